@@ -1,0 +1,9 @@
+#pragma once
+
+// The whole array core for the host. <tare/core/device.hpp> adds CUDA.
+#include "tare/core/array.hpp"
+#include "tare/core/assign.hpp"
+#include "tare/core/reshape.hpp"
+#include "tare/core/slice.hpp"
+#include "tare/core/vec.hpp"
+#include "tare/core/view.hpp"

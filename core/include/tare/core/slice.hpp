@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cassert>
+
+#include "tare/core/view.hpp"
+
+namespace tare::core {
+
+struct FullExtent {};
+
+/// Keeps a whole dimension.
+inline constexpr FullExtent full_extent{};
+
+/// Keeps the indices from `first` up to, and not including, `last`.
+struct Range {
+  Index first;
+  Index last;
+};
+
+/// Keeps `first`, `first + step` and so on, short of `last`. `Step{n - 1, -1, -1}` reverses.
+struct Step {
+  Index first;
+  Index last;
+  Index step;
+};
+
+namespace detail {
+
+enum class Cut { index, full, range, step };
+
+template <class S>
+concept SliceSpecifier = std::integral<S> || std::same_as<S, FullExtent> ||
+                         std::same_as<S, Range> || std::same_as<S, Step>;
+
+template <class S>
+inline constexpr Cut cut_of = std::integral<S>              ? Cut::index
+                              : std::same_as<S, FullExtent> ? Cut::full
+                              : std::same_as<S, Range>      ? Cut::range
+                                                            : Cut::step;
+
+/// From the slowest dimension on: indices, at most one range, then only whole dimensions.
+template <class Layout, class... Specs>
+TARE_HOST_DEVICE constexpr bool stays_contiguous() {
+  const Cut cuts[] = {cut_of<Specs>...};
+  bool kept_one = false;
+  for (std::size_t position = 0; position != sizeof...(Specs); ++position) {
+    const Cut cut = cuts[Mapping<sizeof...(Specs), Layout>::dimension(position)];
+    if (cut == Cut::step || (kept_one && cut != Cut::full)) return false;
+    kept_one = kept_one || cut != Cut::index;
+  }
+  return true;
+}
+
+struct Selection {
+  Index first;
+  Index count;
+  Index step;
+};
+
+template <class S>
+TARE_INLINE constexpr Selection select([[maybe_unused]] S spec, [[maybe_unused]] Index extent) {
+  if constexpr (cut_of<S> == Cut::index) {
+    const auto at = static_cast<Index>(spec);
+    assert(0 <= at && at < extent && "slice index out of bounds");
+    return {at, 1, 1};
+  } else if constexpr (cut_of<S> == Cut::full) {
+    return {0, extent, 1};
+  } else if constexpr (cut_of<S> == Cut::range) {
+    assert(0 <= spec.first && spec.first <= spec.last && spec.last <= extent &&
+           "slice range out of bounds");
+    return {spec.first, spec.last - spec.first, 1};
+  } else {
+    require(spec.step != 0, "slice: the step is zero");
+    assert((spec.step > 0 ? 0 <= spec.first && spec.first <= spec.last && spec.last <= extent
+                          : -1 <= spec.last && spec.last <= spec.first && spec.first < extent) &&
+           "slice range out of bounds");
+    const Index round_up = spec.step > 0 ? spec.step - 1 : spec.step + 1;
+    return {spec.first, (spec.last - spec.first + round_up) / spec.step, spec.step};
+  }
+}
+
+template <class S, std::size_t Rank, class Layout>
+TARE_INLINE constexpr void keep_dimension(Mapping<Rank, Layout>& mapping, std::size_t& kept,
+                                          const Selection& selection, Index stride) {
+  if constexpr (cut_of<S> != Cut::index) {
+    mapping.extents[kept] = selection.count;
+    if constexpr (std::is_same_v<Layout, LayoutStride>) {
+      mapping.strides[kept] = stride * selection.step;
+    }
+    ++kept;
+  }
+}
+
+template <class T, std::size_t Rank, class Layout, class Access, std::size_t... R, class... Specs>
+TARE_INLINE constexpr auto slice(const View<T, Rank, Layout, Access>& view,
+                                 std::index_sequence<R...>, Specs... specs) {
+  constexpr std::size_t rank = (std::size_t{cut_of<Specs> != Cut::index} + ...);
+  using Result = std::conditional_t<stays_contiguous<Layout, Specs...>(), Layout, LayoutStride>;
+
+  const Selection selections[] = {select(specs, view.extent(R))...};
+  Mapping<rank, Result> mapping{};
+  std::size_t kept = 0;
+  (keep_dimension<Specs>(mapping, kept, selections[R], view.stride(R)), ...);
+
+  // An empty range may start outside the memory, where not even a pointer may be formed.
+  const bool nowhere = ((cut_of<Specs> >= Cut::range && selections[R].count == 0) || ...);
+  const Index offset = nowhere ? 0 : view.mapping()(Indices<Rank>(selections[R].first...));
+  return View<T, rank, Result, Access>(Access::template offset<T>(view.data_handle(), offset),
+                                       mapping);
+}
+
+}  // namespace detail
+
+/// Takes one specifier for each dimension: an index, which drops it, `full_extent`, a Range or a
+/// Step. The result keeps a contiguous layout whenever the specifiers' types guarantee one.
+template <class T, std::size_t Rank, class Layout, class Access, detail::SliceSpecifier... Specs>
+  requires(sizeof...(Specs) == Rank && Rank > 0)
+TARE_INLINE constexpr auto slice(const View<T, Rank, Layout, Access>& view, Specs... specs) {
+  return detail::slice(view, std::make_index_sequence<Rank>{}, specs...);
+}
+
+}  // namespace tare::core

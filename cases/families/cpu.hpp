@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cases/families/call.hpp"
+#include "cases/families/reinterpret.hpp"
+#include "cases/families/reset.hpp"
+#include "cases/families/view.hpp"
+
+namespace tare::cases {
+
+/// Every CPU family, for one array library.
+template <Adapter A>
+void declare_cpu_families(suite::Suite& suite) {
+  declare_views<A, 3, 4, 5, 6>(suite);
+  declare_reinterpret<A>(suite);
+  declare_calls<A>(suite);
+  declare_reset<A>(suite);
+  declare_resize<A>(suite);
+}
+
+}  // namespace tare::cases

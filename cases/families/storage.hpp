@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/align/aligned_allocator.hpp>
+#include <cstring>
+#include <random>
+#include <tare/suite.hpp>
+#include <vector>
+
+#include "cases/adapter.hpp"
+
+// Host memory for fixtures. A reference and its variants work on the very same bytes, since where
+// data lies changes its speed as much as an abstraction does.
+namespace tare::cases {
+
+template <class T>
+using Storage = std::vector<T, boost::alignment::aligned_allocator<T, 4096>>;
+
+inline constexpr int poison_byte = 0xcd;
+
+template <class Container>
+void poison(Container& container) {
+  std::memset(static_cast<void*>(container.data()), poison_byte,
+              container.size() * sizeof(*container.data()));
+}
+
+/// Small whole numbers, whose sums are exact, in an order that repeats only after a prime length.
+template <class Container>
+void scramble(Container& container) {
+  std::minstd_rand random(1);
+  const std::size_t period = std::min<std::size_t>(container.size(), 4099);
+  for (std::size_t i = 0; i != period; ++i) container[i] = 1 + static_cast<int>(random() % 15);
+  for (std::size_t i = period; i < container.size(); i += period) {
+    std::copy_n(container.begin(), std::min(period, container.size() - i), &container[i]);
+  }
+}
+
+/// Says exactly what a block holds, if that is one element over and over.
+inline suite::Output repetition(const void* block, std::size_t bytes, std::size_t element) {
+  const auto* first = static_cast<const char*>(block);
+  return suite::Output()
+      .bytes("first element", first, element)
+      .number("elements differ", std::memcmp(first, first + element, bytes - element) != 0 ? 1 : 0);
+}
+
+}  // namespace tare::cases

@@ -1,0 +1,56 @@
+find_package(benchmark 1.7 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+# The suite library: what a suite's executable links.
+add_library(tare_suite STATIC
+  suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/google_benchmark.cpp
+  suite/output.cpp suite/serve.cpp)
+add_library(tare::suite ALIAS tare_suite)
+set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite)
+target_compile_features(tare_suite PUBLIC cxx_std_20)
+target_include_directories(tare_suite PRIVATE . PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(tare_suite PUBLIC benchmark::benchmark
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_sources(tare_suite INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/suite/main.cpp>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/tare/main.cpp>)
+# Where a loop lies against a 64-byte line can change its time by a third.
+target_compile_options(tare_suite INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
+tare_record_build_flags(tare_suite BUILD_INTERFACE)
+
+# The driver, in the order that data flows through it.
+add_library(tare_driver STATIC
+  suite/axis.cpp
+  statistics/median.cpp
+  results/baselines.cpp results/fields.cpp results/files.cpp results/pattern.cpp
+  results/run_reader.cpp results/run_writer.cpp
+  measure/child_process.cpp measure/host.cpp measure/interrupt.cpp measure/pairing.cpp
+  measure/plan.cpp measure/sampler.cpp measure/schedule.cpp measure/suite_process.cpp
+  judge/budgets.cpp judge/counts.cpp judge/verdict.cpp
+  report/groups.cpp report/listings.cpp report/terminal.cpp report/verdict_table.cpp
+  cli/baseline.cpp cli/campaign.cpp cli/console.cpp cli/options.cpp cli/run.cpp)
+target_compile_features(tare_driver PUBLIC cxx_std_20)
+target_include_directories(tare_driver PUBLIC . include)
+target_compile_definitions(tare_driver PRIVATE TARE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers CLI11::CLI11)
+
+add_executable(tare cli/main.cpp)
+add_executable(tare::tare ALIAS tare)
+target_link_libraries(tare PRIVATE tare_driver)
+set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# None of this code is timed, and it builds much faster with less optimisation.
+foreach(target tare tare_driver tare_suite)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()
+
+install(TARGETS tare tare_suite EXPORT tare)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES suite/main.cpp DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)

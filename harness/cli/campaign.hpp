@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "judge/verdict.hpp"
+#include "measure/child_process.hpp"
+#include "measure/schedule.hpp"
+
+namespace tare::cli {
+
+/// The suites that the options name, planned and ready to be measured.
+class Campaign {
+ public:
+  /// Throws InputError for a suite that cannot be found or described, and for unknown axes.
+  Campaign(const Options& options, const Console& console);
+
+  const std::vector<measure::Plan>& plans() const { return plans_; }
+  std::vector<Case> cases() const;
+
+  /// Whether the gpu suite was wanted by default and has not been built.
+  bool lacks_gpu_suite() const { return lacks_gpu_suite_; }
+
+  std::vector<results::Baseline> read_baselines() const;
+
+  /// Measures every case at least `least_launches` times, and judges it.
+  Run run(const judge::Policy& policy, const measure::Schedule& schedule, std::size_t least_launches);
+
+  /// The budgets, the baselines and the thresholds that the options ask for.
+  judge::Policy read_policy() const;
+
+  /// The selected cases that the baseline has and the suites no longer offer.
+  std::vector<Case> missing(const judge::Policy& policy) const;
+
+ private:
+  void add_notes(const judge::Policy& policy, Run& run) const;
+
+  const Options& options_;
+  const Console& console_;
+  std::deque<measure::Executable> executables_;
+  std::vector<protocol::Catalog> catalogs_;
+  std::vector<measure::Plan> plans_;
+  bool lacks_gpu_suite_ = false;
+};
+
+/// From `--baseline`, or else from the suites' folders.
+std::vector<results::Baseline> read_baselines(const Options& options,
+                                              const std::vector<std::string>& suites);
+
+[[noreturn]] void refuse_empty_selection(const Options& options);
+
+/// Writes the run under `results/` and to `--json`, and says where. Returns false, after saying
+/// why, if either could not be written.
+bool store(const Run& run, const Options& options, const Console& console);
+
+}  // namespace tare::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+
+namespace tare::cli {
+
+enum ExitStatus : int {
+  passed = 0,
+  regression = 1,
+  bad_input = 2,
+  unproven = 3,
+  interrupted = 130,
+};
+
+/// Whether `--require-gpu` was given and a GPU case did not run.
+bool lacks_required_gpu(const Run& run, const Options& options);
+
+ExitStatus exit_status(const Run& run, const Options& options);
+
+ExitStatus list(const Options& options, const Console& console);
+ExitStatus run(const Options& options, const Console& console);
+ExitStatus update_baseline(const Options& options, const Console& console);
+ExitStatus show_baseline(const Options& options, const Console& console);
+
+}  // namespace tare::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "measure/plan.hpp"
+
+namespace tare::cli {
+
+enum class Command { list, run, baseline_update, baseline_show };
+
+struct Options {
+  Command command = Command::run;
+  std::string program;  ///< As it was typed, for the commands that the output suggests.
+  std::vector<std::string> suites;
+  measure::Selection selection;
+
+  std::filesystem::path baselines = "baselines";
+  std::optional<std::filesystem::path> baseline;
+  std::optional<std::filesystem::path> budgets;
+  std::filesystem::path results = "results";
+  std::optional<std::filesystem::path> json;
+
+  std::optional<std::uint64_t> seed;
+  std::optional<double> max_time;
+  double timeout = 20;
+
+  std::optional<double> threshold;
+  std::set<std::string> fail_on;
+  bool gate_time = false;
+  bool require_gpu = false;
+  bool verbose = false;
+
+  std::string reason;
+  std::optional<std::filesystem::path> from;
+  bool adopt_budgets = false;
+
+  std::filesystem::path budgets_file() const {
+    return budgets.value_or(baselines / "budgets.json");
+  }
+};
+
+/// Nothing if it only had to print the help or the version. Throws InputError for wrong usage.
+std::optional<Options> parse_options(int argc, const char* const* argv, std::ostream& out);
+
+}  // namespace tare::cli

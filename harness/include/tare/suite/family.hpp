@@ -1,0 +1,198 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "tare/suite/axis.hpp"
+#include "tare/suite/barrier.hpp"
+#include "tare/suite/output.hpp"
+#include "tare/suite/stopwatch.hpp"
+
+namespace tare::suite {
+
+/// One run of a variant's loop.
+struct Slice {
+  void* fixture = nullptr;
+  void (*restore)(void*) = nullptr;
+  Stopwatch* stopwatch = nullptr;  ///< Without one, Google Benchmark times the whole loop.
+  AllocationCount allocations;
+  std::optional<double> result;
+};
+
+struct VariantDefinition {
+  std::string name;
+  bool starred = false;
+  void (*loop)(benchmark::State&, Slice&) = nullptr;
+  Output (*answer)(void*) = nullptr;
+};
+
+/// A family with its fixture's type erased. The hooks that a fixture lacks are null.
+struct FamilyDefinition {
+  std::string name;
+  std::vector<Axis> axes;
+  std::vector<VariantDefinition> variants;
+  int version = 1;
+  double tolerance = 0;
+  Device* device = nullptr;
+
+  std::shared_ptr<void> (*make)(const Point&) = nullptr;
+  void (*reset)(void*) = nullptr;
+  void (*restore)(void*) = nullptr;
+  Output (*output)(void*) = nullptr;
+  Output (*answer)(void*) = nullptr;
+  double (*operations)(void*) = nullptr;
+  double (*bytes)(void*) = nullptr;
+};
+
+namespace detail {
+
+template <class Fixture, class Operation>
+void timed_loop(benchmark::State& state, Slice& slice) {
+  Fixture& fixture = *static_cast<Fixture*>(slice.fixture);
+  const auto call = [&]() __attribute__((always_inline)) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Operation, Fixture&>>) {
+      Operation{}(fixture);
+    } else {
+      slice.result = static_cast<double>(Operation{}(fixture));
+    }
+    keep(fixture);
+  };
+  if (slice.stopwatch == nullptr) {
+    const AllocationCount before = host_allocations();
+    for ([[maybe_unused]] auto iteration : state) call();
+    slice.allocations.add(before, host_allocations());
+    return;
+  }
+  for ([[maybe_unused]] auto iteration : state) {
+    if (slice.restore != nullptr) slice.restore(slice.fixture);
+    const AllocationCount before = slice.stopwatch->allocations();
+    slice.stopwatch->start();
+    call();
+    state.SetIterationTime(slice.stopwatch->stop());
+    slice.allocations.add(before, slice.stopwatch->allocations());
+  }
+}
+
+}  // namespace detail
+
+/// Declares one job: its axes, then its reference, then its variants. Each is a lambda without
+/// captures that takes the fixture and returns nothing or a number.
+///
+/// The fixture is built from a `const Point&`, or from nothing. It may have these members:
+///
+///     void reset();         before each check: set the inputs and poison the outputs
+///     void restore();       before each call, untimed
+///     Output output();      what a call changed; needed unless the lambdas return a number
+///     Output answer();      a known answer, which the reference must give too
+///     auto operations();    how many operations one call batches; 1 otherwise
+///     auto bytes();         how many bytes one call reads and writes, for the bandwidth
+template <class Fixture>
+class Family {
+ public:
+  explicit Family(FamilyDefinition& definition) : family_(definition) {
+    family_.make = [](const Point& point) -> std::shared_ptr<void> {
+      if constexpr (requires { Fixture{point}; }) {
+        return std::shared_ptr<Fixture>(new Fixture{point});
+      } else {
+        return std::make_shared<Fixture>();
+      }
+    };
+    if constexpr (requires(Fixture& f) { f.reset(); }) {
+      family_.reset = [](void* f) { cast(f).reset(); };
+    }
+    if constexpr (requires(Fixture& f) { f.restore(); }) {
+      family_.restore = [](void* f) { cast(f).restore(); };
+    }
+    if constexpr (requires(Fixture& f) { f.output(); }) {
+      family_.output = [](void* f) -> Output { return cast(f).output(); };
+    }
+    if constexpr (requires(Fixture& f) { f.answer(); }) {
+      family_.answer = [](void* f) -> Output { return cast(f).answer(); };
+    }
+    if constexpr (requires(Fixture& f) { f.operations(); }) {
+      family_.operations = [](void* f) { return static_cast<double>(cast(f).operations()); };
+    }
+    if constexpr (requires(Fixture& f) { f.bytes(); }) {
+      family_.bytes = [](void* f) { return static_cast<double>(cast(f).bytes()); };
+    }
+  }
+
+  Family& axis(Axis axis) {
+    family_.axes.push_back(std::move(axis));
+    return *this;
+  }
+
+  /// Raise it when the work changes, so that old baselines are not compared with it.
+  Family& version(int version) {
+    family_.version = version;
+    return *this;
+  }
+
+  /// The relative difference allowed between numbers in the outputs. 0 otherwise.
+  Family& tolerance(double relative) {
+    family_.tolerance = relative;
+    return *this;
+  }
+
+  Family& on(Device& device) {
+    family_.device = &device;
+    return *this;
+  }
+
+  /// The best plain code for the job. Every variant is timed and checked against it.
+  template <class Operation>
+  Family& reference(std::string name, Operation) {
+    return add<Operation>(std::move(name), Role::reference);
+  }
+
+  /// A variant that promises to cost nothing over the reference.
+  template <class Operation>
+  Family& starred(std::string name, Operation) {
+    return add<Operation>(std::move(name), Role::starred);
+  }
+
+  template <class Operation>
+  Family& variant(std::string name, Operation) {
+    return add<Operation>(std::move(name), Role::plain);
+  }
+
+  /// Gives the variant just declared a known answer of its own: a lambda from fixture to Output.
+  template <class Answer>
+  Family& answering(Answer) {
+    if (family_.variants.empty()) refuse("answering() must follow a variant");
+    family_.variants.back().answer = [](void* f) -> Output { return Answer{}(cast(f)); };
+    return *this;
+  }
+
+ private:
+  enum class Role { reference, starred, plain };
+
+  static Fixture& cast(void* fixture) { return *static_cast<Fixture*>(fixture); }
+
+  [[noreturn]] void refuse(const char* reason) const {
+    throw std::invalid_argument(family_.name + ": " + reason);
+  }
+
+  template <class Operation>
+  Family& add(std::string name, Role role) {
+    static_assert(std::is_empty_v<Operation> && std::is_default_constructible_v<Operation>,
+                  "a variant is a lambda without captures: keep its state in the fixture");
+    if ((role == Role::reference) != family_.variants.empty()) {
+      refuse("a family has one reference, declared before its variants");
+    }
+    family_.variants.push_back(
+        {std::move(name), role == Role::starred, &detail::timed_loop<Fixture, Operation>, nullptr});
+    return *this;
+  }
+
+  FamilyDefinition& family_;
+};
+
+}  // namespace tare::suite

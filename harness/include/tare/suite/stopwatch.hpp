@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace tare::suite {
+
+struct AllocationCount {
+  std::uint64_t calls = 0;
+  std::uint64_t bytes = 0;
+
+  void add(const AllocationCount& before, const AllocationCount& after) {
+    calls += after.calls - before.calls;
+    bytes += after.bytes - before.bytes;
+  }
+};
+
+/// Every `malloc`, its relatives and `new` so far, on all threads.
+AllocationCount host_allocations();
+
+/// Times operations one by one, where something untimed has to happen between them.
+class Stopwatch {
+ public:
+  virtual ~Stopwatch() = default;
+  virtual void start() = 0;
+  /// Waits for the work, and returns the seconds since `start`.
+  virtual double stop() = 0;
+  virtual AllocationCount allocations() const = 0;
+};
+
+struct DeviceStatus {
+  std::string unavailable;  ///< Why cases cannot run. Empty if they can.
+  std::string model;
+  std::string driver;
+  std::string compiler;
+  std::string busy;  ///< Signs of other work on the card. Empty if there are none.
+  double peak_bytes_per_second = 0;
+};
+
+/// An accelerator on which a family runs. <tare/gpu_suite.hpp> supplies CUDA's.
+class Device : public Stopwatch {
+ public:
+  virtual DeviceStatus status() = 0;
+  /// These bracket the life of a fixture.
+  virtual void open() = 0;
+  virtual void close() = 0;
+  /// Waits until the device is idle, and throws if any of its work failed.
+  virtual void settle() = 0;
+  virtual bool ran_out_of_memory() const = 0;
+};
+
+/// Thrown by a fixture or a variant that cannot run here. The case is `skipped`, with the reason.
+class Skip : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace tare::suite

@@ -1,0 +1,228 @@
+#include "judge/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/findings.hpp"
+#include "results/run_file.hpp"
+
+namespace tare::judge {
+namespace {
+
+using statistics::estimate_median;
+using statistics::quotient;
+
+/// Clearing a case wrongly costs one miss, but any one wrong alarm spoils the whole run. So the
+/// two are held to different standards, and only suspects pay for the stricter one.
+struct Evidence {
+  Estimate ordinary;
+  Estimate strict;  ///< With the false-alarm budget split over the suspects (Bonferroni).
+  Estimate shown;   ///< The ordinary interval, or the samples' range while there is none.
+};
+
+Evidence weigh(const std::vector<double>& samples, const Policy& policy) {
+  const double strict_error =
+      false_alarm_budget / static_cast<double>(std::max<std::size_t>(policy.suspects, 1));
+  Evidence evidence{estimate_median(samples, interval_error),
+                    estimate_median(samples, strict_error),
+                    {}};
+  const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
+  evidence.shown = {evidence.ordinary.value, std::max(evidence.ordinary.low, *least),
+                    std::min(evidence.ordinary.high, *most)};
+  return evidence;
+}
+
+Estimate tidy(const Estimate& estimate) {
+  return {results::rounded(estimate.value, 6), results::rounded(estimate.low, 6),
+          results::rounded(estimate.high, 6)};
+}
+
+std::string spelled(const Estimate& estimate) {
+  return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);
+}
+
+void judge_overhead(const Evidence& overhead, double limit, Findings& findings) {
+  if (overhead.ordinary.high <= limit) return;
+  const bool over = overhead.strict.low > limit;
+  findings.push_back({over ? Verdict::over_budget : Verdict::inconclusive,
+                      {over ? "overhead-over-budget" : "budget-undecided",
+                       fmt::format("takes {} times its reference; the budget is {:g}",
+                                   spelled(overhead.shown), limit)}});
+}
+
+Change compare(const Evidence& now, const Estimate& before, Basis basis, double threshold,
+               bool gated, Findings& findings) {
+  const Change change{tidy(quotient(now.shown, before)), basis, threshold};
+  const Estimate ordinary = quotient(now.ordinary, before);
+  const Estimate strict = quotient(now.strict, before);
+  const double limit = 1 + threshold;
+  if (ordinary.high <= limit && ordinary.low >= 1 / limit) return change;
+
+  const std::string what =
+      fmt::format("its {} is {} times the baseline's; the threshold is {:g}%",
+                  basis == Basis::time ? "time" : "overhead", spelled(change.ratio), threshold * 100);
+  if (!gated) {
+    findings.push_back(
+        {Verdict::inconclusive, {"time-not-gated", what + "; times gate only with --gate-time"}});
+  } else if (strict.low > limit) {
+    findings.push_back({Verdict::regressed, {"slower", what}});
+  } else if (strict.high < 1 / limit) {
+    findings.push_back({Verdict::improved, {"faster", what}});
+  } else {
+    findings.push_back({Verdict::inconclusive, {"change-undecided", what}});
+  }
+  return change;
+}
+
+/// A reference is the yardstick of its variants, and its time is held against it only where it has
+/// plainly moved. Otherwise most references would be undecided on any shared machine.
+bool has_moved(const Evidence& now, const Estimate& before, double threshold) {
+  const Estimate change = quotient(now.ordinary, before);
+  return change.low > 1 + threshold || change.high < 1 / (1 + threshold);
+}
+
+void judge_change(Case& item, const std::optional<Evidence>& evidence, double threshold,
+                  const Policy& policy, Findings& findings) {
+  const results::Baseline* baseline = closest(policy.baselines, item.suite, item.machine);
+  if (baseline == nullptr || !baseline->cases.contains(item.name)) {
+    return findings.push_back({Verdict::fresh, {}});
+  }
+  const Case& base = baseline->cases.at(item.name);
+  if (base.version != item.version || base.reference != item.reference ||
+      base.kernel.has_value() != item.kernel.has_value()) {
+    return findings.push_back(
+        {Verdict::fresh,
+         {"not-compared", fmt::format("not compared: its work has changed since the baseline "
+                                      "(version {}, then {})",
+                                      item.version, base.version)}});
+  }
+  compare_counts(item, base, threshold, findings);
+  if (!evidence) return;
+  if (!baseline->machine.same_hardware(item.machine)) {
+    findings.push_back({Verdict::fresh, {}});
+  } else if (!item.reference) {
+    item.change =
+        compare(*evidence, base.overhead.value(), Basis::overhead, threshold, true, findings);
+  } else if (item.alone || policy.gate_time || has_moved(*evidence, base.time.value(), threshold)) {
+    item.change =
+        compare(*evidence, base.time.value(), Basis::time, threshold, policy.gate_time, findings);
+  }
+}
+
+Budget judge_budget(const Case& item, const std::optional<Evidence>& evidence, const Terms& terms,
+                    Findings& findings) {
+  Findings own;
+  judge_counts(item, terms.limits, own);
+  if (evidence && terms.limits.overhead) judge_overhead(*evidence, *terms.limits.overhead, own);
+  Budget budget{terms.limits, BudgetStatus::within, terms.provisional};
+  for (const Finding& finding : own) {
+    const bool over = finding.verdict == Verdict::over_budget;
+    budget.status = std::max(budget.status, over ? BudgetStatus::over : BudgetStatus::undecided);
+    findings.push_back(finding);
+  }
+  return budget;
+}
+
+std::string describe(const Machine& machine) {
+  return fmt::format("{}{}{}", machine.cpu, machine.gpu.empty() ? "" : " with ", machine.gpu);
+}
+
+}  // namespace
+
+bool is_suspect(const Case& item, const Policy& policy) {
+  return item.outcome == Outcome::measured && !item.kernel && (!item.reference || policy.gate_time);
+}
+
+double default_threshold(const Case& item) {
+  // A ratio between two different loops drifts with the load on the machine.
+  return item.starred || item.reference || item.kernel ? 0.1 : 1.0;
+}
+
+Case judged(Case item, const Policy& policy) {
+  const Terms terms = terms_for(policy.rules, item);
+  if (item.outcome != Outcome::measured) {
+    item.verdict = item.outcome == Outcome::failed ? Verdict::failed : Verdict::skipped;
+    if (terms.limits != Limits{}) {
+      item.budget = {terms.limits, BudgetStatus::undecided, terms.provisional};
+    }
+    item.bandwidth.reset();
+    return item;
+  }
+
+  std::optional<Evidence> evidence;
+  if (!item.time_samples.empty()) {
+    evidence = weigh(item.time_samples, policy);
+    item.time = tidy(evidence->shown);
+  }
+  if (!item.overhead_samples.empty()) {
+    evidence = weigh(item.overhead_samples, policy);
+    item.overhead = tidy(evidence->shown);
+  }
+
+  Findings findings;
+  const double threshold = policy.threshold.value_or(terms.threshold.value_or(default_threshold(item)));
+  judge_change(item, evidence, threshold, policy, findings);
+  if (terms.limits != Limits{}) item.budget = judge_budget(item, evidence, terms, findings);
+
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.verdict < b.verdict; });
+  item.verdict = findings.empty() ? Verdict::unchanged : findings.front().verdict;
+  for (const Finding& finding : findings) {
+    if (!finding.note.code.empty()) item.notes.push_back(finding.note);
+  }
+  if (evidence && std::isinf(evidence->ordinary.high)) {
+    item.notes.push_back(
+        {"few-samples", fmt::format("only {} of the {} launches that an interval needs, so the "
+                                    "range of the samples stands in (--max-time)",
+                                    item.time_samples.size(),
+                                    statistics::fewest_samples(interval_error))});
+  }
+  return item;
+}
+
+bool is_decided(const Case& item, const Policy& policy) {
+  const Case result = judged(item, policy);
+  if (result.has_note("few-samples")) return false;
+  // An undecided change could still turn over-budget into regressed.
+  return result.verdict == Verdict::regressed ||
+         !(result.has_note("change-undecided") ||
+           (result.verdict == Verdict::inconclusive && result.has_note("budget-undecided")));
+}
+
+Case as_missing(const Case& entry, const std::string& suite, const Machine& machine) {
+  Case item;
+  item.suite = suite;
+  item.name = entry.name;
+  item.family = entry.family;
+  item.variant = entry.variant;
+  item.axes = entry.axes;
+  item.version = entry.version;
+  item.reference = entry.reference;
+  item.machine = machine;
+  item.verdict = Verdict::missing;
+  item.notes.push_back({"missing", "in the baseline, but no longer in the suite"});
+  return item;
+}
+
+std::optional<Note> baseline_note(const Policy& policy, const std::string& suite,
+                                  const Machine& machine) {
+  const results::Baseline* baseline = closest(policy.baselines, suite, machine);
+  if (baseline == nullptr) {
+    return Note{"no-baseline", suite + ": no baseline for this machine, so only budgets gate."};
+  }
+  const Machine& stored = baseline->machine;
+  if (!stored.same_hardware(machine)) {
+    return Note{"no-baseline",
+                fmt::format("{}: no baseline for this machine. Budgets gate as usual; the baseline "
+                            "from {} gates allocations only.",
+                            suite, describe(stored))};
+  }
+  if (stored == machine) return std::nullopt;
+  return Note{"other-toolchain",
+              fmt::format("{}: compared with a baseline from another toolchain ({} {}; now {} {}).",
+                          suite, stored.compiler, stored.flags, machine.compiler, machine.flags)};
+}
+
+}  // namespace tare::judge

@@ -1,0 +1,71 @@
+#include "measure/pairing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "statistics/median.hpp"
+
+namespace tare::measure {
+namespace {
+
+constexpr double shortest_iteration = 1e-11;  // Keeps every ratio finite.
+
+double per_iteration(double seconds, std::int64_t iterations) {
+  return std::max(seconds / static_cast<double>(iterations), shortest_iteration);
+}
+
+}  // namespace
+
+double calibrate(const Side& side, double slice_seconds) {
+  std::int64_t count = 1;
+  double wall = side(count).wall_seconds;
+  while (wall < slice_seconds / 8 && count < iterations_for(shortest_iteration, slice_seconds)) {
+    count *= 4;
+    wall = side(count).wall_seconds;
+  }
+  // One preemption would otherwise shorten every slice of the run.
+  if (wall < 0.1) wall = std::min({wall, side(count).wall_seconds, side(count).wall_seconds});
+  return per_iteration(wall, count);
+}
+
+void Slices::run(const Side& side, std::int64_t count) {
+  const protocol::Timing timing = side(count);
+  seconds.push_back(per_iteration(timing.seconds, count));
+  iterations += count;
+  allocations.add({}, timing.allocations);
+}
+
+void Slices::absorb(const Slices& other) {
+  seconds.insert(seconds.end(), other.seconds.begin(), other.seconds.end());
+  iterations += other.iterations;
+  allocations.add({}, other.allocations);
+}
+
+std::int64_t iterations_for(double pace, double slice_seconds) {
+  return std::max<std::int64_t>(1, std::llround(slice_seconds / pace));
+}
+
+PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size_t pairs,
+                       double slice_seconds, std::mt19937_64& random) {
+  const std::int64_t base_count = iterations_for(base.pace, slice_seconds);
+  // Equal counts cancel the cost of starting a slice, where the two sides are near enough for it.
+  const bool alike = head.pace < 2 * base.pace && base.pace < 2 * head.pace;
+  const std::int64_t head_count = alike ? base_count : iterations_for(head.pace, slice_seconds);
+
+  std::vector<char> head_first(pairs, 0);
+  std::fill_n(head_first.begin(), pairs / 2, 1);
+  std::shuffle(head_first.begin(), head_first.end(), random);
+
+  PairedSlices result;
+  std::vector<double> ratios;
+  for (const char swapped : head_first) {
+    if (swapped != 0) result.head.run(head.side, head_count);
+    result.base.run(base.side, base_count);
+    if (swapped == 0) result.head.run(head.side, head_count);
+    ratios.push_back(result.head.seconds.back() / result.base.seconds.back());
+  }
+  result.ratio = statistics::median(ratios);
+  return result;
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,231 @@
+#include "measure/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+namespace tare::measure {
+namespace {
+
+using suite::Axis;
+
+constexpr std::size_t longest_name = 1000;
+
+/// A whole number, which may be typed as 1e6.
+std::optional<std::int64_t> whole_number(const std::string& text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end || value != std::floor(value) || std::abs(value) > 9e15) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+bool spells(const std::string& text, const AxisValue& value) {
+  const auto* number = std::get_if<std::int64_t>(&value);
+  return number != nullptr ? whole_number(text) == *number : text == std::get<std::string>(value);
+}
+
+std::vector<Axis> with_nightly_values(std::vector<Axis> axes) {
+  for (Axis& axis : axes) {
+    axis.values.insert(axis.values.end(), axis.nightly.begin(), axis.nightly.end());
+  }
+  return axes;
+}
+
+/// The axes to expand. A size that was asked for replaces the declared ones.
+std::vector<Axis> chosen_axes(const std::vector<Axis>& declared, const Selection& selection) {
+  std::vector<Axis> axes = selection.nightly ? with_nightly_values(declared) : declared;
+  for (Axis& axis : axes) {
+    const auto asked = selection.axes.find(axis.name);
+    if (asked == selection.axes.end() || axis.largest == 0) continue;
+    std::set<AxisValue> sizes;
+    for (const std::string& text : asked->second) {
+      if (const auto size = whole_number(text)) sizes.insert(*size);
+    }
+    axis.values.assign(sizes.begin(), sizes.end());
+  }
+  return axes;
+}
+
+void check_sizes(const protocol::FamilyEntry& family, const Coordinates& point) {
+  for (std::size_t k = 0; k != point.size(); ++k) {
+    const Axis& axis = family.axes[k];
+    if (axis.largest == 0) continue;
+    const auto size = std::get<std::int64_t>(point[k].second);
+    if (size < 1 || size > axis.largest) {
+      throw InputError(fmt::format("--axis {}={} is outside the limits of {}, 1 to {}", axis.name,
+                                   size, family.name, axis.largest));
+    }
+  }
+}
+
+/// Warnings, debug information and paths change no generated code, so they make no new class.
+std::string code_generation_flags(const std::string& flags) {
+  std::vector<std::string> kept;
+  std::istringstream words(flags);
+  for (std::string flag; words >> flag;) {
+    const bool idle = flag.starts_with("-W") || flag.starts_with("-g") ||
+                      flag.starts_with("-fdiagnostics") || flag.find('/') != std::string::npos;
+    if (!idle) kept.push_back(flag);
+  }
+  return fmt::format("{}", fmt::join(kept, " "));
+}
+
+class Planner {
+ public:
+  Planner(const std::string& suite, const Selection& selection) : selection_(selection) {
+    plan_.suite = suite;
+  }
+
+  void add_family(std::size_t index, const protocol::FamilyEntry& family, const Machine& machine,
+                  const std::string& unavailable) {
+    plan_.machines.insert(machine);
+    for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
+      for (const auto& variant : family.variants) {
+        offer(suite::case_name(family.name, point, variant.name));
+      }
+    }
+    for (const Coordinates& point : suite::combinations(chosen_axes(family.axes, selection_))) {
+      PlannedPoint planned{index, point, family.gpu, {}};
+      std::vector<Case> cases;
+      for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {
+        Case item = new_case(family.name, point, family.variants[variant].name, machine);
+        item.version = family.version;
+        item.reference = variant == 0;
+        item.alone = family.variants.size() == 1;
+        item.starred = family.variants[variant].starred;
+        if (!unavailable.empty()) {
+          item.outcome = Outcome::skipped;
+          item.notes.push_back({"no-gpu", unavailable});
+        }
+        if (!selection_.admits(item)) continue;
+        planned.cases[variant] = plan_.cases.size() + cases.size();
+        cases.push_back(item);
+      }
+      if (cases.empty()) continue;
+      check_sizes(family, point);
+      for (const Case& item : cases) overridden_.insert(item.name);
+      if (!falls_to_this_shard()) continue;
+      plan_.cases.insert(plan_.cases.end(), cases.begin(), cases.end());
+      if (unavailable.empty()) plan_.points.push_back(planned);
+    }
+  }
+
+  void add_kernel(const suite::KernelRecord& record, const Machine& machine) {
+    plan_.machines.insert(machine);
+    Case item = new_case("kernel", {{"arch", record.arch}}, record.name, machine);
+    item.kernel = record.facts;
+    offer(item.name);
+    if (selection_.admits(item) && falls_to_this_shard()) plan_.cases.push_back(item);
+  }
+
+  Plan finish() {
+    plan_.offered.merge(overridden_);
+    return std::move(plan_);
+  }
+
+ private:
+  Case new_case(const std::string& family, const Coordinates& point, const std::string& variant,
+                const Machine& machine) const {
+    Case item;
+    item.suite = plan_.suite;
+    item.name = suite::case_name(family, point, variant);
+    item.family = family;
+    item.variant = variant;
+    item.axes = point;
+    item.machine = machine;
+    return item;
+  }
+
+  void offer(const std::string& name) {
+    if (name.size() > longest_name) {
+      throw InputError(fmt::format("{}: the name {:.60}... is over the limit of {} characters",
+                                   plan_.suite, name, longest_name));
+    }
+    if (!plan_.offered.insert(name).second) {
+      throw InputError(fmt::format("{} declares {} twice", plan_.suite, name));
+    }
+  }
+
+  /// Deals out whole points, so that a variant stays with its reference.
+  bool falls_to_this_shard() { return dealt_++ % selection_.shards == selection_.shard - 1; }
+
+  const Selection& selection_;
+  Plan plan_;
+  std::set<std::string> overridden_;
+  std::size_t dealt_ = 0;
+};
+
+}  // namespace
+
+bool Selection::admits(const Case& item) const {
+  for (const auto& coordinate : item.axes) {
+    const auto asked = axes.find(coordinate.first);
+    if (asked != axes.end() &&
+        std::none_of(asked->second.begin(), asked->second.end(),
+                     [&](const std::string& text) { return spells(text, coordinate.second); })) {
+      return false;
+    }
+  }
+  return filter.matches(item.name);
+}
+
+void check_axes(const Selection& selection, const std::vector<protocol::Catalog>& catalogs) {
+  std::map<std::string, std::set<AxisValue>> values;
+  std::set<std::string> sizes;
+  for (const protocol::Catalog& catalog : catalogs) {
+    for (const auto& kernel : catalog.kernels.kernels) values["arch"].insert(kernel.arch);
+    for (const auto& family : catalog.families) {
+      for (const Axis& axis : with_nightly_values(family.axes)) {
+        values[axis.name].insert(axis.values.begin(), axis.values.end());
+        if (axis.largest > 0) sizes.insert(axis.name);
+      }
+    }
+  }
+  for (const auto& [axis, asked] : selection.axes) {
+    std::vector<std::string> known;
+    if (!values.contains(axis)) {
+      known.reserve(values.size());
+      for (const auto& entry : values) known.push_back(entry.first);
+      throw InputError(fmt::format("--axis: there is no axis named '{}'; the axes are: {}", axis,
+                                   fmt::join(known, ", ")));
+    }
+    for (const std::string& text : asked) {
+      bool found = sizes.contains(axis) && whole_number(text);
+      for (const AxisValue& value : values[axis]) {
+        found = found || spells(text, value);
+        known.push_back(suite::to_string(value));
+      }
+      if (!found) {
+        throw InputError(fmt::format("--axis: {} has no value '{}'; it takes {}{}", axis, text,
+                                     sizes.contains(axis) ? "whole numbers, such as " : "",
+                                     fmt::join(known, ", ")));
+      }
+      known.clear();
+    }
+  }
+}
+
+Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,
+               const Selection& selection) {
+  const Machine host{cpu, "", catalog.compiler, code_generation_flags(catalog.flags)};
+  const Machine device{cpu, catalog.device.model.empty() ? no_gpu : catalog.device.model,
+                       catalog.device.compiler + ", " + host.compiler, host.flags};
+  Planner planner(suite, selection);
+  for (std::size_t index = 0; index != catalog.families.size(); ++index) {
+    const protocol::FamilyEntry& family = catalog.families[index];
+    planner.add_family(index, family, family.gpu ? device : host,
+                       family.gpu ? catalog.device.unavailable : "");
+  }
+  for (const auto& record : catalog.kernels.kernels) {
+    planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
+  }
+  return planner.finish();
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "protocol/messages.hpp"
+#include "results/model.hpp"
+#include "results/pattern.hpp"
+
+namespace tare::measure {
+
+/// The GPU model in the class of a GPU case on a machine that has none.
+inline constexpr const char* no_gpu = "none";
+
+/// Which cases the user asked for. An axis says nothing about the families that lack it.
+struct Selection {
+  results::Pattern filter;
+  std::map<std::string, std::vector<std::string>> axes;
+  bool nightly = false;
+  std::size_t shard = 1;
+  std::size_t shards = 1;
+
+  /// By the filter and the axes.
+  bool admits(const Case& item) const;
+};
+
+/// The selected cases that share one fixture.
+struct PlannedPoint {
+  std::size_t family = 0;
+  Coordinates coordinates;
+  bool gpu = false;
+  std::map<std::size_t, std::size_t> cases;  ///< From a variant's number to its place in the plan.
+};
+
+struct Plan {
+  std::string suite;
+  std::vector<Case> cases;
+  std::vector<PlannedPoint> points;
+  std::set<std::string> offered;  ///< Every name that the suite has, selected or not.
+  std::set<Machine> machines;     ///< The classes of those.
+};
+
+/// Throws InputError for an axis or a value that none of the catalogs has.
+void check_axes(const Selection& selection, const std::vector<protocol::Catalog>& catalogs);
+
+/// Lists the selected cases. Kernel records come measured, and cases without their device skipped.
+Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,
+               const Selection& selection);
+
+}  // namespace tare::measure

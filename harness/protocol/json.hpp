@@ -1,0 +1,45 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "protocol/messages.hpp"
+
+template <>
+struct nlohmann::adl_serializer<tare::suite::AxisValue> {
+  static void to_json(json& to, const tare::suite::AxisValue& value) {
+    std::visit([&](const auto& held) { to = held; }, value);
+  }
+  static void from_json(const json& from, tare::suite::AxisValue& value) {
+    if (from.is_string()) {
+      value = from.get<std::string>();
+    } else {
+      value = from.get<std::int64_t>();
+    }
+  }
+};
+
+#define TARE_MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+
+namespace tare::suite {
+TARE_MESSAGE(Axis, name, values, nightly, largest)
+TARE_MESSAGE(AllocationCount, calls, bytes)
+TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second)
+TARE_MESSAGE(KernelFacts, registers, stack, spills, widest_store)
+TARE_MESSAGE(KernelRecord, name, arch, facts)
+TARE_MESSAGE(KernelRecords, compiler, kernels)
+}  // namespace tare::suite
+
+namespace tare::protocol {
+TARE_MESSAGE(VariantEntry, name, starred)
+TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
+TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels)
+TARE_MESSAGE(Workload, operations, bytes)
+TARE_MESSAGE(Timing, seconds, wall_seconds, allocations)
+
+/// A message is one line.
+inline std::string encode(const nlohmann::json& message) {
+  return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tare::protocol

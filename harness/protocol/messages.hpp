@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tare/suite/axis.hpp"
+#include "tare/suite/kernel_record.hpp"
+#include "tare/suite/stopwatch.hpp"
+
+// What the driver and a suite say to each other; docs/protocol.md has the exchange. Fields may be
+// added within a version, since a reader ignores those it does not know and defaults the rest.
+namespace tare::protocol {
+
+inline constexpr int version = 1;
+inline constexpr int socket_descriptor = 3;
+inline constexpr const char* serve_flag = "--tare-serve";
+
+struct VariantEntry {
+  std::string name;
+  bool starred = false;
+};
+
+struct FamilyEntry {
+  std::string name;
+  int version = 1;
+  bool gpu = false;
+  std::vector<suite::Axis> axes;
+  std::vector<VariantEntry> variants;  ///< The first is the reference.
+};
+
+struct Catalog {
+  std::string compiler;
+  std::string flags;
+  std::vector<FamilyEntry> families;
+  suite::DeviceStatus device;
+  suite::KernelRecords kernels;
+};
+
+/// What one call of a variant amounts to, at the open point.
+struct Workload {
+  double operations = 1;
+  double bytes = 0;
+};
+
+/// Totals over a slice.
+struct Timing {
+  double seconds = 0;
+  double wall_seconds = 0;  ///< With the untimed work between operations.
+  suite::AllocationCount allocations;
+};
+
+}  // namespace tare::protocol

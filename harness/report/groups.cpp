@@ -1,0 +1,96 @@
+#include "report/groups.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace tare::report {
+namespace {
+
+using Cases = std::vector<const Case*>;
+
+/// Splits by a key, in order of first appearance.
+template <class KeyOf>
+std::vector<Cases> partition(const Cases& cases, const KeyOf& key_of) {
+  std::vector<Cases> parts;
+  std::map<decltype(key_of(*cases.front())), std::size_t> places;
+  for (const Case* item : cases) {
+    const auto [place, is_new] = places.emplace(key_of(*item), parts.size());
+    if (is_new) parts.emplace_back();
+    parts[place->second].push_back(item);
+  }
+  return parts;
+}
+
+std::set<AxisValue> values_on(const Cases& cases, std::size_t axis) {
+  std::set<AxisValue> values;
+  for (const Case* item : cases) values.insert(item->axes[axis].second);
+  return values;
+}
+
+std::string describe(const std::string& axis, const std::set<AxisValue>& some,
+                     const std::set<AxisValue>& all) {
+  if (some.size() > 1 && std::holds_alternative<std::int64_t>(*some.rbegin())) {
+    if (std::equal(some.rbegin(), some.rend(), all.rbegin())) {
+      return fmt::format("{} {} and up", axis, suite::to_string(*some.begin()));
+    }
+    if (std::equal(some.begin(), some.end(), all.begin())) {
+      return fmt::format("{} up to {}", axis, suite::to_string(*some.rbegin()));
+    }
+  }
+  std::vector<std::string> words;
+  words.reserve(some.size());
+  for (const AxisValue& value : some) words.push_back(suite::to_string(value));
+  return fmt::format("{} {}", axis, fmt::join(words, " or "));
+}
+
+/// `all` are the variant's cases of any verdict. Axes before `first_free` were split already.
+void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
+                std::vector<Group>& groups) {
+  const Coordinates& axes = cases.front()->axes;
+  std::vector<std::string> phrases;
+  Cases covered = all;
+  for (std::size_t axis = 0; axis != axes.size(); ++axis) {
+    const auto some = values_on(cases, axis);
+    const auto every = values_on(all, axis);
+    if (some != every) phrases.push_back(describe(axes[axis].first, some, every));
+    std::erase_if(covered, [&](const Case* item) { return !some.contains(item->axes[axis].second); });
+  }
+  if (covered.size() == cases.size() || first_free == axes.size()) {
+    return groups.push_back({cases, fmt::format("{}", fmt::join(phrases, ", "))});
+  }
+  // Values of this axis stay together if the same points of the later axes go with them.
+  std::map<AxisValue, std::set<Coordinates>> companions;
+  for (const Case* item : cases) {
+    const auto here = item->axes.begin() + static_cast<std::ptrdiff_t>(first_free);
+    companions[here->second].emplace(here + 1, item->axes.end());
+  }
+  const auto key = [&](const Case& item) { return companions[item.axes[first_free].second]; };
+  for (const Cases& part : partition(cases, key)) add_groups(part, all, first_free + 1, groups);
+}
+
+}  // namespace
+
+std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
+  Cases pointers;
+  for (const Case& item : cases) pointers.push_back(&item);
+  const auto variant = [](const Case& item) {
+    std::vector<std::string> key = {item.suite, item.family, item.variant};
+    for (const auto& axis : item.axes) key.push_back(axis.first);
+    return key;
+  };
+  const auto finding = [](const Case& item) {
+    const bool explained = !item.notes.empty() && item.verdict != Verdict::unchanged;
+    return std::tuple(item.verdict, explained ? item.notes.front().code : "");
+  };
+  std::vector<Group> groups;
+  for (const Cases& all : partition(pointers, variant)) {
+    for (const Cases& alike : partition(all, finding)) add_groups(alike, all, 0, groups);
+  }
+  return groups;
+}
+
+}  // namespace tare::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/model.hpp"
+
+namespace tare::report {
+
+/// Cases of one variant of one family that have one verdict.
+struct Group {
+  std::vector<const Case*> cases;
+  std::string where;  ///< Such as "rank 5 and up". Empty if it holds everywhere.
+};
+
+/// Folds cases along their axes, keeping their order. `where` never claims a case outside its
+/// group: a set that is no product of axis values is split until its parts are.
+std::vector<Group> group_along_axes(const std::vector<Case>& cases);
+
+}  // namespace tare::report

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/terminal.hpp"
+#include "report/text.hpp"
+
+namespace tare::report {
+namespace {
+
+using CaseIterator = std::vector<Case>::const_iterator;
+
+std::string family_heading(CaseIterator first, CaseIterator last) {
+  std::string text = fmt::format("{}: {}", first->suite, first->family);
+  for (const auto& axis : first->axes) {
+    std::vector<std::string> values;
+    for (auto item = first; item != last; ++item) {
+      for (const auto& [name, value] : item->axes) {
+        const std::string word = suite::to_string(value);
+        if (name == axis.first && std::count(values.begin(), values.end(), word) == 0) {
+          values.push_back(word);
+        }
+      }
+    }
+    text += fmt::format("  {}={}", axis.first, fmt::join(values, ","));
+  }
+  return text;
+}
+
+/// What a baseline entry holds, in a few words.
+std::string stored(const std::optional<Case>& entry) {
+  if (!entry) return "";
+  if (entry->kernel) {
+    const KernelFacts& facts = *entry->kernel;
+    return fmt::format("{} registers, stack {}, spills {}, stores {}", facts.registers, facts.stack,
+                       facts.spills, facts.widest_store);
+  }
+  const double allocations = entry->allocations.value().count;
+  return (entry->overhead ? figure(entry->overhead->value) + "x"
+                          : duration(entry->time.value().value)) +
+         (allocations == 0 ? "" : fmt::format(", {:.6g} allocations", allocations));
+}
+
+}  // namespace
+
+std::string case_list(const std::vector<Case>& cases) {
+  std::string text;
+  for (auto first = cases.begin(); first != cases.end();) {
+    const auto last = std::find_if(first, cases.end(), [&](const Case& item) {
+      return item.suite != first->suite || item.family != first->family;
+    });
+    text += printable(family_heading(first, last)) + '\n';
+    for (; first != last; ++first) {
+      text += fmt::format("  {}{}\n", printable(first->name),
+                          first->reference ? "  (reference)" : first->starred ? "  (starred)" : "");
+    }
+  }
+  return text;
+}
+
+std::string baseline_table(const results::Baseline& baseline) {
+  const Machine& machine = baseline.machine;
+  std::vector<std::string> traits = {machine.cpu, machine.gpu, machine.compiler, machine.flags};
+  std::erase(traits, "");
+  std::vector<Row> rows = {{{"case", "stored", "interval", "reason"}}};
+  for (const auto& [name, entry] : baseline.cases) {
+    const auto& overhead = entry.overhead;
+    const std::string interval =
+        overhead ? fmt::format("{:.3f} to {:.3f}", overhead->low, overhead->high) : "";
+    rows.push_back({{name, stored(entry), interval, entry.reason}});
+  }
+  return printable(fmt::format("{}: {}", baseline.suite, baseline.file.string())) + '\n' +
+         printable(fmt::format("{}", fmt::join(traits, "; "))) + '\n' + tabulate(rows, false);
+}
+
+std::string edit_table(const std::vector<Edit>& edits) {
+  std::vector<Row> rows = {{{"edit", "case", "before", "after"}}};
+  for (const auto& [before, after] : edits) {
+    const char* edit = !before ? "added" : !after ? "removed" : "updated";
+    rows.push_back({{edit, (after ? after : before).value().name, stored(before), stored(after)}});
+  }
+  return tabulate(rows, false);
+}
+
+}  // namespace tare::report

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/model.hpp"
+
+namespace tare::report {
+
+/// Users' text with its control characters made visible, so that it cannot drive a terminal.
+std::string printable(std::string_view text);
+
+/// Three significant digits, without an exponent.
+std::string figure(double value);
+
+/// Such as "1.25 us".
+std::string duration(double nanoseconds);
+
+/// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+std::string painted(const std::string& text, Verdict verdict, bool colour);
+
+struct Row {
+  std::vector<std::string> cells;
+  std::optional<Verdict> verdict = std::nullopt;  ///< Colours the first cell.
+  std::vector<std::string> details = {};          ///< Lines under the second cell.
+};
+
+/// Aligns the columns. The first row is the heading, and a column with nothing else is left out.
+std::string tabulate(const std::vector<Row>& rows, bool colour);
+
+}  // namespace tare::report

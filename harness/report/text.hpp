@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/baselines.hpp"
+
+namespace tare::report {
+
+struct Style {
+  bool colour = false;
+  bool every_case = false;  ///< One row for each case, instead of groups.
+};
+
+/// What needs attention, worst first; then the rest; then the run's notes.
+std::string verdict_table(const Run& run, const Style& style);
+
+/// One line. `headline` is coloured as a pass or as a failure.
+std::string summary(const Run& run, const std::string& headline, bool passed, const Style& style);
+
+/// The families with their axes, and their cases.
+std::string case_list(const std::vector<Case>& cases);
+
+std::string baseline_table(const results::Baseline& baseline);
+
+/// What an update does to one entry.
+struct Edit {
+  std::optional<Case> before;
+  std::optional<Case> after;
+};
+
+std::string edit_table(const std::vector<Edit>& edits);
+
+}  // namespace tare::report

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tare::results {
+
+using Json = nlohmann::ordered_json;
+
+enum class Comments { allowed, refused };
+
+/// Throws InputError, with the file and the line, unless the file holds one JSON value, nested at
+/// most 64 deep and without repeated keys.
+Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed);
+
+/// An object, with its fields on lines of their own, and each element of the array `list` on one
+/// line: a change to one case or rule is then a change to one line.
+std::string dump_with_list(const Json& head, const char* list, const std::vector<Json>& elements);
+
+/// Typed access to a JSON object, with errors that say where in which file the fault is.
+/// Optional fields may be absent or null.
+class Fields {
+ public:
+  Fields(const Json& object, std::string place);
+
+  [[noreturn]] void refuse(const std::string& problem) const;
+  void require_format(int newest) const;
+
+  const Json& json() const { return object_; }
+  bool has(const char* key) const;
+
+  std::string text(const char* key) const;
+  std::string text_or(const char* key, const std::string& fallback) const;
+  bool flag(const char* key, bool fallback = false) const;
+  /// Finite and not negative, as all of tare's numbers are.
+  double number(const char* key) const;
+  std::optional<double> optional_number(const char* key) const;
+  int integer(const char* key) const;
+  std::vector<double> positive_numbers(const char* key) const;
+  Fields object(const char* key) const;
+  std::vector<Fields> objects(const char* key) const;
+
+ private:
+  const Json& typed(const char* key, bool (Json::*is)() const noexcept, const char* kind) const;
+
+  const Json& object_;
+  std::string place_;
+};
+
+}  // namespace tare::results

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tare::results {
+
+/// Throws InputError for a file that is unreadable or over 1 GB.
+std::string read_file(const std::filesystem::path& path);
+
+/// After a full disk, a kill or a power cut, the file is either the old one or the new one.
+/// Creates its folder if need be. Throws InputError.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace tare::results

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "results/model.hpp"
+
+// Results and baselines on disk. docs/formats.md lists the fields.
+namespace tare::results {
+
+inline constexpr int format_version = 1;
+
+std::string to_json(const Run& run);
+
+/// Throws InputError. Fields that it does not know are ignored.
+Run read_run(const std::filesystem::path& path);
+
+/// `value` to so many significant digits.
+double rounded(double value, int digits);
+
+}  // namespace tare::results

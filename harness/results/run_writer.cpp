@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "results/fields.hpp"
+#include "results/run_file.hpp"
+
+namespace tare::results {
+namespace {
+
+/// Whole numbers are written without a fraction.
+Json number(double value) {
+  if (value == std::floor(value) && value < 1e15) return static_cast<std::int64_t>(value);
+  return value;
+}
+
+void put(Json& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+void put(Json& object, const char* key, const std::optional<double>& value) {
+  if (value) object[key] = number(*value);
+}
+
+void put(Json& object, const char* key, const std::vector<Note>& notes) {
+  for (const Note& note : notes) {
+    object[key].push_back({{"code", note.code}, {"message", note.message}});
+  }
+}
+
+Json encode(const Machine& machine) {
+  Json object = Json::object();
+  put(object, "cpu", machine.cpu);
+  put(object, "gpu", machine.gpu);
+  put(object, "compiler", machine.compiler);
+  put(object, "flags", machine.flags);
+  return object;
+}
+
+Json encode(const Estimate& estimate, const char* key) {
+  return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+void put_conclusions(Json& object, const Case& item) {
+  if (item.verdict) object["verdict"] = name_of(*item.verdict);
+  if (item.overhead) object["overhead"] = encode(*item.overhead, "ratio");
+  if (item.time) object["time"] = encode(*item.time, "ns");
+  if (item.change) {
+    Json& change = object["change"] = encode(item.change->ratio, "ratio");
+    change["basis"] = basis_names.at(static_cast<std::size_t>(item.change->basis));
+    change["threshold"] = item.change->threshold;
+  }
+  if (item.budget) {
+    Json& budget = object["budget"];
+    for (const auto& [name, member] : limit_fields) put(budget, name, item.budget->limits.*member);
+    budget["status"] = budget_status_names.at(static_cast<std::size_t>(item.budget->status));
+    if (item.budget->provisional) budget["provisional"] = true;
+  }
+}
+
+void put_counts(Json& object, const Case& item) {
+  if (item.allocations) {
+    object["allocations"] = number(item.allocations->count);
+    object["allocated_bytes"] = number(item.allocations->bytes);
+    if (!item.allocations->steady) object["allocations_vary"] = true;
+  }
+  if (item.bandwidth) {
+    object["bandwidth"]["gb_per_s"] = item.bandwidth->gigabytes_per_second;
+    put(object["bandwidth"], "share_of_peak", item.bandwidth->share_of_peak);
+  }
+  if (item.kernel) {
+    for (const KernelField& field : kernel_fields) {
+      object["kernel"][field.name] = *item.kernel.*field.fact;
+    }
+  }
+}
+
+Json encode(const Case& item, const std::optional<Machine>& implied) {
+  Json object = {{"suite", item.suite}, {"name", item.name}};
+  put(object, "family", item.family);
+  put(object, "variant", item.variant);
+  Json& axes = object["axes"] = Json::object();
+  for (const auto& [axis, value] : item.axes) {
+    axes[axis] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  object["version"] = item.version;
+  if (item.reference) object["reference"] = true;
+  if (item.alone) object["alone"] = true;
+  if (item.starred) object["starred"] = true;
+  put_conclusions(object, item);
+  put_counts(object, item);
+  put(object, "notes", item.notes);
+  put(object, "reason", item.reason);
+  // A baseline is all of one class, and names it once.
+  if (item.verdict || item.machine != implied) object["machine"] = encode(item.machine);
+  if (!item.time_samples.empty()) object["samples"]["ns"] = item.time_samples;
+  if (!item.overhead_samples.empty()) object["samples"]["overhead"] = item.overhead_samples;
+  return object;
+}
+
+}  // namespace
+
+double rounded(double value, int digits) { return std::stod(fmt::format("{:.{}g}", value, digits)); }
+
+std::string to_json(const Run& run) {
+  Json head = {{"format", format_version}};
+  put(head, "date", run.date);
+  put(head, "commit", run.commit);
+  if (run.seed) head["seed"] = *run.seed;
+  put(head, "seconds", run.seconds);
+  head["complete"] = run.complete;
+  if (run.machine) head["machine"] = encode(*run.machine);
+  put(head, "gpu_driver", run.gpu_driver);
+  put(head, "notes", run.notes);
+
+  std::vector<Json> cases;
+  cases.reserve(run.cases.size());
+  for (const Case& item : run.cases) cases.push_back(encode(item, run.machine));
+  return dump_with_list(head, "cases", cases);
+}
+
+}  // namespace tare::results

@@ -1,0 +1,54 @@
+#include "statistics/median.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/beta.hpp>
+#include <cmath>
+#include <limits>
+
+namespace tare::statistics {
+namespace {
+
+/// The logarithm of the integral over p in [1/2, 1] of 2 (2p)^agree (2 - 2p)^dissent.
+double log_evidence(std::size_t agree, std::size_t dissent) {
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const auto a = static_cast<double>(agree + 1);
+  const auto b = static_cast<double>(dissent + 1);
+  return (a + b - 1) * std::log(2.0) + std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b) +
+         std::log(boost::math::ibetac(a, b, 0.5, InDouble()));
+}
+
+}  // namespace
+
+double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+std::optional<std::size_t> dissent_allowed(std::size_t count, double alpha) {
+  std::optional<std::size_t> allowed;
+  for (std::size_t dissent = 0; 2 * dissent < count; ++dissent) {
+    if (log_evidence(count - dissent, dissent) < -std::log(alpha)) break;
+    allowed = dissent;
+  }
+  return allowed;
+}
+
+std::size_t fewest_samples(double alpha) {
+  std::size_t count = 1;
+  while (!dissent_allowed(count, alpha)) ++count;
+  return count;
+}
+
+Estimate estimate_median(std::vector<double> samples, double alpha) {
+  std::sort(samples.begin(), samples.end());
+  const auto dissent = dissent_allowed(samples.size(), alpha);
+  if (!dissent) return {median(samples), 0, std::numeric_limits<double>::infinity()};
+  return {median(samples), samples[*dissent], samples[samples.size() - 1 - *dissent]};
+}
+
+Estimate quotient(const Estimate& numerator, const Estimate& denominator) {
+  return {numerator.value / denominator.value, numerator.low / denominator.high,
+          numerator.high / denominator.low};
+}
+
+}  // namespace tare::statistics

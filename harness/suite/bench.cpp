@@ -1,0 +1,102 @@
+#include "suite/bench.hpp"
+
+#include <chrono>
+
+#include "suite/google_benchmark.hpp"
+
+namespace tare::suite {
+namespace {
+
+/// Cheaper than pausing Google Benchmark's timer, which asks the kernel for CPU time.
+class HostStopwatch final : public Stopwatch {
+ public:
+  void start() override { started_ = std::chrono::steady_clock::now(); }
+  double stop() override {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+  }
+  AllocationCount allocations() const override { return host_allocations(); }
+
+ private:
+  std::chrono::steady_clock::time_point started_;
+};
+
+}  // namespace
+
+Bench::Bench(const FamilyDefinition& family, const Point& point) : family_(family) {
+  if (family_.device != nullptr) family_.device->open();
+  fixture_ = family_.make(point);
+}
+
+Bench::~Bench() {
+  fixture_.reset();
+  if (family_.device != nullptr) family_.device->close();
+}
+
+protocol::Workload Bench::workload() const {
+  protocol::Workload workload;
+  if (family_.operations != nullptr) workload.operations = family_.operations(fixture_.get());
+  if (family_.bytes != nullptr) workload.bytes = family_.bytes(fixture_.get());
+  if (!(workload.operations > 0)) throw std::invalid_argument("operations() must be above 0");
+  return workload;
+}
+
+Slice Bench::new_slice() {
+  static HostStopwatch host;
+  Slice slice;
+  slice.fixture = fixture_.get();
+  slice.restore = family_.restore;
+  slice.stopwatch = family_.device;
+  if (slice.stopwatch == nullptr && slice.restore != nullptr) slice.stopwatch = &host;
+  return slice;
+}
+
+Output Bench::observe() {
+  if (family_.device != nullptr) family_.device->settle();
+  return family_.output != nullptr ? family_.output(fixture_.get()) : Output();
+}
+
+void Bench::check(std::size_t variant) {
+  const VariantDefinition& definition = family_.variants.at(variant);
+  const auto answer = definition.answer != nullptr ? definition.answer : family_.answer;
+  if (family_.reset != nullptr) family_.reset(fixture_.get());
+  if (family_.restore != nullptr) family_.restore(fixture_.get());
+  // Unless a correct run changes the output, a variant that does nothing would pass.
+  const Output untouched = variant == 0 ? observe() : Output();
+
+  Slice slice = new_slice();
+  slice.restore = nullptr;
+  run_loop(definition, slice, 1);
+  Output output = observe();
+  if (slice.result) output.number("result", *slice.result);
+
+  if (output.empty()) {
+    throw std::runtime_error("nothing to check: return a number, or give the fixture an output()");
+  }
+  if (variant == 0) {
+    if (output.identical(untouched)) {
+      throw std::runtime_error("the reference left the output as it was: no work was done");
+    }
+    if (!slice.result && family_.reset == nullptr && family_.restore == nullptr &&
+        family_.variants.size() > 1) {
+      throw std::runtime_error(
+          "give the fixture a reset(): a variant that does nothing would inherit this output");
+    }
+    reference_output_ = output;
+  }
+  if (answer == nullptr && !reference_output_) throw std::logic_error("check the reference first");
+  const Output expected = answer != nullptr ? answer(fixture_.get()) : *reference_output_;
+  if (const auto difference = output.difference(expected, family_.tolerance)) {
+    throw std::runtime_error("wrong answer: " + *difference);
+  }
+}
+
+protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations) {
+  HostStopwatch wall;
+  Slice slice = new_slice();
+  wall.start();
+  const double seconds = run_loop(family_.variants.at(variant), slice, iterations);
+  // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
+  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop(), slice.allocations};
+}
+
+}  // namespace tare::suite

@@ -1,0 +1,45 @@
+// The only file that drives Google Benchmark. It keeps to what versions 1.7 to 1.9 share: it names
+// no Benchmark type, reads no error field, and lets exceptions carry failures.
+#include "suite/google_benchmark.hpp"
+
+#include <exception>
+
+namespace tare::suite {
+namespace {
+
+/// Running more than once is safe only with a reporter of one's own.
+class Collector final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context&) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) seconds = run.real_accumulated_time;
+  }
+
+  std::optional<double> seconds;
+};
+
+}  // namespace
+
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations) {
+  std::exception_ptr thrown;
+  // Each run expands every registered benchmark, so only this one is registered.
+  benchmark::ClearRegisteredBenchmarks();
+  auto* registered = benchmark::RegisterBenchmark("slice", [&](benchmark::State& state) {
+    try {
+      variant.loop(state, slice);
+    } catch (...) {
+      thrown = std::current_exception();
+      state.SkipWithError("threw");
+    }
+  });
+  registered->Iterations(iterations)->Repetitions(1);
+  if (slice.stopwatch != nullptr) registered->UseManualTime();
+
+  Collector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  if (thrown) std::rethrow_exception(thrown);
+  if (!collector.seconds) throw std::runtime_error("Google Benchmark ran nothing");
+  return *collector.seconds;
+}
+
+}  // namespace tare::suite

@@ -65,7 +65,18 @@ TARE_KERNEL void view_traverse(const View& given_to, const View& given_from) {
 }
 
 TARE_BEST_VECTORS static void raw_fill_block(float* data, Index count, float value) {
+#pragma GCC unroll 8
   for (Index i = 0; i != count; ++i) data[i] = value;
+}
+
+/// Calls `step` for 0 to `count`, four at a time: a strided loop is otherwise bound by its branch.
+template <class Step>
+TARE_FLATTEN void unrolled(Index count, const Step& step) {
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
+    for (Index k = 0; k != 4; ++k) step(i + k);
+  }
+  for (; i != count; ++i) step(i);
 }
 
 template <Layout L, std::size_t Rank>
@@ -75,7 +86,7 @@ TARE_KERNEL void raw_fill(const RawArray<Rank>& given, float value) {
     raw_fill_block(to.data, to.extents[0] * to.strides[0], value);
   } else {
     raw_rows(to, to, to.data, to.data, 0, [&](float* target, const float*, Index) {
-      for (Index i = 0; i != to.extents[Rank - 1]; ++i) target[i * raw_step<L>(to)] = value;
+      unrolled(to.extents[Rank - 1], [&](Index i) { target[i * raw_step<L>(to)] = value; });
     });
   }
 }
@@ -90,7 +101,7 @@ TARE_KERNEL void raw_broadcast(const RawArray<Rank>& given_to, const RawArray<Ra
     if constexpr (L == Layout::contiguous) {
       std::memcpy(target, source, static_cast<std::size_t>(length) * sizeof(float));
     } else {
-      for (Index i = 0; i != length; ++i) target[i * raw_step<L>(to)] = source[i];
+      unrolled(length, [&](Index i) { target[i * raw_step<L>(to)] = source[i]; });
     }
   });
 }

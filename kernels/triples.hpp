@@ -6,7 +6,7 @@
 #include "kernels/shape.hpp"
 
 // Work on N three-vectors, as 3N raw scalars and through a view of vectors. Each pair does the same
-// arithmetic in the same order.
+// arithmetic in the same order. No `element` is const: GCC 12 keeps any const struct in memory.
 namespace tare::kernels {
 
 template <class T>
@@ -17,7 +17,7 @@ TARE_KERNEL void raw_lookup(const T* data, std::span<const Index> picks, T* out)
 template <class A, class T, class View>
 TARE_KERNEL void view_lookup(const View view, std::span<const Index> picks, T* out) {
   for (const Index i : picks) {
-    const typename A::template Triple<T> element = A::at(view, i);
+    typename A::template Triple<T> element = A::at(view, i);
     *out++ = element[0] + element[1] * element[2];
   }
 }
@@ -46,7 +46,7 @@ TARE_KERNEL LaneSums<T> view_sum(const View view) {
   const Index count = A::extent(view, 0);
   LaneSums<T> sums{};
   const auto add = [&](Index lane, Index i) __attribute__((always_inline)) {
-    const typename A::template Triple<T> element = A::at(view, i);
+    typename A::template Triple<T> element = A::at(view, i);
     for (Index k = 0; k != 3; ++k) sums[3 * lane + k] += element[k];
   };
   Index i = 0;
@@ -71,7 +71,7 @@ template <class A, class T, class View>
 TARE_KERNEL void view_write(const View view, T x, T y, T z) {
   using Triple = typename A::template Triple<T>;
   for (Index i = 0; i != A::extent(view, 0); ++i) {
-    const Triple element = A::at(view, i);
+    Triple element = A::at(view, i);
     A::at(view, i) = Triple{element[0] * x, element[1] * y, element[2] * z};
   }
 }

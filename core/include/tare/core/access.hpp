@@ -3,6 +3,7 @@
 #include <cassert>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "tare/core/vec.hpp"
 
@@ -12,33 +13,47 @@ namespace detail {
 template <class T>
 using ByteOf = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
 
-// Vectors move by component, which compiles to what a loop over scalars would. Without the
-// promise of alignment, nvcc moves single bytes.
-template <class T>
-TARE_INLINE T load(const std::byte* from) {
-  T value;
-  if constexpr (is_vec<T>) {
-    using Scalar = typename T::value_type;
-    for (std::size_t k = 0; k != sizeof(T) / sizeof(Scalar); ++k) {
-      value[k] = load<Scalar>(from + k * sizeof(Scalar));
-    }
-  } else {
-    memcpy(&value, __builtin_assume_aligned(from, alignof(T)), sizeof(T));
-  }
-  return value;
+/// Without this promise nvcc moves single bytes; with it, GCC no longer vectorises.
+template <class T, class Byte>
+TARE_INLINE Byte* aligned(Byte* bytes) {
+#ifdef __CUDA_ARCH__
+  return static_cast<Byte*>(__builtin_assume_aligned(bytes, alignof(T)));
+#else
+  return bytes;
+#endif
 }
 
 template <class T>
-TARE_INLINE void store(std::byte* to, const T& value) {
-  if constexpr (is_vec<T>) {
-    using Scalar = typename T::value_type;
-    for (std::size_t k = 0; k != sizeof(T) / sizeof(Scalar); ++k) {
-      store(to + k * sizeof(Scalar), value[k]);
-    }
-  } else {
-    memcpy(__builtin_assume_aligned(to, alignof(T)), &value, sizeof(T));
+struct Transfer {
+  TARE_INLINE static T load(const std::byte* from) {
+    T value;
+    memcpy(&value, aligned<T>(from), sizeof(T));
+    return value;
   }
-}
+  TARE_INLINE static void store(std::byte* to, const T& value) {
+    memcpy(aligned<T>(to), &value, sizeof(T));
+  }
+};
+
+// Vectors move by component, which compiles to what a loop over scalars would.
+template <class T, std::size_t N>
+struct Transfer<Vec<T, N>> {
+  TARE_INLINE static Vec<T, N> load(const std::byte* from) {
+    return load(from, std::make_index_sequence<N>{});
+  }
+  TARE_INLINE static void store(std::byte* to, const Vec<T, N>& value) {
+    store(to, value, std::make_index_sequence<N>{});
+  }
+
+  template <std::size_t... K>
+  TARE_INLINE static Vec<T, N> load(const std::byte* from, std::index_sequence<K...>) {
+    return {{Transfer<T>::load(from + K * sizeof(T))...}};
+  }
+  template <std::size_t... K>
+  TARE_INLINE static void store(std::byte* to, const Vec<T, N>& value, std::index_sequence<K...>) {
+    (Transfer<T>::store(to + K * sizeof(T), value.values[K]), ...);
+  }
+};
 
 }  // namespace detail
 
@@ -49,10 +64,10 @@ class ByteRef {
   TARE_INLINE explicit ByteRef(std::byte* bytes) : bytes_(bytes) {}
   ByteRef(const ByteRef&) = default;
 
-  TARE_INLINE operator T() const { return detail::load<T>(bytes_); }
+  TARE_INLINE operator T() const { return detail::Transfer<T>::load(bytes_); }
 
   TARE_INLINE ByteRef& operator=(const T& value) {
-    detail::store(bytes_, value);
+    detail::Transfer<T>::store(bytes_, value);
     return *this;
   }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): assigns the element, like a reference
@@ -104,7 +119,7 @@ struct ByteAccess {
   template <class T>
   TARE_INLINE static auto access(Handle<T> handle) {
     if constexpr (std::is_const_v<T>) {
-      return detail::load<std::remove_const_t<T>>(handle);
+      return detail::Transfer<std::remove_const_t<T>>::load(handle);
     } else {
       return ByteRef<T>(handle);
     }

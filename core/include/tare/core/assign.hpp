@@ -28,6 +28,16 @@ __attribute__((noinline)) void for_each_row(const LoopNest<Rank>& nest, const Ro
   for_each_row<LoopNest<Rank>::capacity - 1>(nest, nest.to, nest.from, row);
 }
 
+/// Four steps to a branch, which is what otherwise bounds a strided loop.
+template <class Step>
+__attribute__((always_inline)) inline void unrolled(Index count, const Step& step) {
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
+    for (Index k = 0; k != 4; ++k) step(i + k);
+  }
+  for (; i != count; ++i) step(i);
+}
+
 /// Repeats `period` bytes from `pattern` over a block.
 __attribute__((always_inline)) inline void fill_block(std::byte* to, std::size_t bytes,
                                                       const std::byte* pattern,
@@ -55,11 +65,7 @@ void fill_rows(const LoopNest<Rank>& nest, const T& value) {
   const Index step = nest.loops[0].to;
   if (step != size) {
     for_each_row(nest, [=](std::byte* to, const std::byte*) {
-      Index i = 0;
-      for (; i + 4 <= count; i += 4) {
-        for (Index k = 0; k != 4; ++k) std::memcpy(to + (i + k) * step, &value, size);
-      }
-      for (; i != count; ++i) std::memcpy(to + i * step, &value, size);
+      unrolled(count, [&](Index i) { std::memcpy(to + i * step, &value, size); });
     });
   } else if (count * size < shortest_patterned_row) {
     for_each_row(nest, [=](std::byte* to, const std::byte*) {
@@ -84,11 +90,14 @@ void copy_rows(const LoopNest<Rank>& nest) {
     for_each_row(nest, [=](std::byte* __restrict to, const std::byte* __restrict from) {
       for (Index i = 0; i != row.count; ++i) std::memcpy(to + i * Size, from, Size);
     });
+  } else if (row.from == Size) {
+    for_each_row(nest, [=](std::byte* to, const std::byte* from) {
+      unrolled(row.count, [&](Index i) { std::memcpy(to + i * row.to, from + i * Size, Size); });
+    });
   } else {
     for_each_row(nest, [=](std::byte* to, const std::byte* from) {
-      for (Index i = 0; i != row.count; ++i) {
-        std::memcpy(to + i * row.to, from + i * row.from, Size);
-      }
+      unrolled(row.count,
+               [&](Index i) { std::memcpy(to + i * row.to, from + i * row.from, Size); });
     });
   }
 }

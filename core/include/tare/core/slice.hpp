@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstdint>
 
 #include "tare/core/view.hpp"
 
@@ -102,11 +103,19 @@ TARE_INLINE constexpr auto slice(const View<T, Rank, Layout, Access>& view,
   std::size_t kept = 0;
   (keep_dimension<Specs>(mapping, kept, selections[R], view.stride(R)), ...);
 
-  // An empty range may start outside the memory, where not even a pointer may be formed.
-  const bool nowhere = ((cut_of<Specs> >= Cut::range && selections[R].count == 0) || ...);
-  const Index offset = nowhere ? 0 : view.mapping()(Indices<Rank>(selections[R].first...));
-  return View<T, rank, Result, Access>(Access::template offset<T>(view.data_handle(), offset),
-                                       mapping);
+  using Sliced = View<T, rank, Result, Access>;
+  const Index offset = view.mapping()(Indices<Rank>(selections[R].first...));
+#ifndef __CUDA_ARCH__
+  // An empty strided slice may start outside the memory, where pointer arithmetic is undefined.
+  // Integers can go there, and unlike a test for emptiness they cost nothing.
+  if (std::is_same_v<Result, LayoutStride> && !std::is_constant_evaluated()) {
+    const auto address = reinterpret_cast<std::uintptr_t>(view.data_handle()) +
+                         static_cast<std::uintptr_t>(offset) * sizeof(T);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return Sliced(reinterpret_cast<typename Sliced::data_handle_type>(address), mapping);
+  }
+#endif
+  return Sliced(Access::template offset<T>(view.data_handle(), offset), mapping);
 }
 
 }  // namespace detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <cstring>
 
 #include "kernels/shape.hpp"
@@ -43,7 +45,15 @@ TARE_KERNEL void raw_traverse(const RawArray<Rank>& given_to, const RawArray<Ran
       target[i * raw_step<L>(to)] = source[i * raw_step<L>(from)] + static_cast<float>(sum);
     }
   };
-  raw_rows(to, from, to.data, from.data, 0, row);
+  if constexpr (L == Layout::strided) {
+    raw_rows(to, from, to.data, from.data, 0, row);
+  } else {
+    Index offset = 0;
+    raw_rows(to, from, to.data, from.data, 0, [&](float*, const float*, Index sum) {
+      row(to.data + offset, from.data + offset, sum);
+      offset += to.extents[Rank - 1];
+    });
+  }
 }
 
 template <class A, std::size_t Rank, class View, class... Outer>
@@ -79,14 +89,15 @@ TARE_FLATTEN void unrolled(Index count, const Step& step) {
   for (; i != count; ++i) step(i);
 }
 
+/// Takes the float as its bits, since integer stores can issue faster than floating-point ones.
 template <Layout L, std::size_t Rank>
-TARE_KERNEL void raw_fill(const RawArray<Rank>& given, float value) {
+TARE_KERNEL void raw_fill(const RawArray<Rank>& given, std::uint32_t bits) {
   const RawArray<Rank> to = given;
   if constexpr (L == Layout::contiguous) {
-    raw_fill_block(to.data, to.extents[0] * to.strides[0], value);
+    raw_fill_block(to.data, to.extents[0] * to.strides[0], std::bit_cast<float>(bits));
   } else {
     raw_rows(to, to, to.data, to.data, 0, [&](float* target, const float*, Index) {
-      unrolled(to.extents[Rank - 1], [&](Index i) { target[i * raw_step<L>(to)] = value; });
+      unrolled(to.extents[Rank - 1], [&](Index i) { std::memcpy(target + i * raw_step<L>(to), &bits, sizeof bits); });
     });
   }
 }
@@ -101,7 +112,7 @@ TARE_KERNEL void raw_broadcast(const RawArray<Rank>& given_to, const RawArray<Ra
     if constexpr (L == Layout::contiguous) {
       std::memcpy(target, source, static_cast<std::size_t>(length) * sizeof(float));
     } else {
-      unrolled(length, [&](Index i) { target[i * raw_step<L>(to)] = source[i]; });
+      unrolled(length, [&](Index i) { std::memcpy(target + i * raw_step<L>(to), source + i, sizeof(float)); });
     }
   });
 }

@@ -58,8 +58,10 @@ struct Picked : Grid<A, L, Rank> {
   suite::Output output() const { return suite::Output().elements("results", results); }
   std::size_t operations() const { return picks.size(); }
 
-  alignas(64) std::array<Shape<Rank>, 128> picks{};
-  alignas(64) std::array<Result, 128> results{};
+  // Long enough to dwarf one mispredicted loop exit, short enough to stay near the first cache.
+  static constexpr std::size_t batch = sizeof(Result) > sizeof(void*) ? 256 : 512;
+  alignas(64) std::array<Shape<Rank>, batch> picks{};
+  alignas(64) std::array<Result, batch> results{};
 };
 
 /// A grid that is written whole. Its gaps must come through untouched.
@@ -121,7 +123,7 @@ void declare_view_families(suite::Suite& suite) {
         .starred("view", [](auto& f) { view_traverse<A, Rank>(f.view, f.source.view); });
 
     family("view/fill", type_identity<Swept<A, L, Rank>>())
-        .reference("raw", [](auto& f) { raw_fill<L>(f.raw, f.value); })
+        .reference("raw", [](auto& f) { raw_fill<L>(f.raw, std::bit_cast<std::uint32_t>(f.value)); })
         .starred("core", [](auto& f) { A::fill(f.view, f.value); });
 
     family("view/broadcast", type_identity<Broadcast<A, L, Rank>>())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <memory>
 
@@ -32,9 +33,10 @@ __attribute__((noinline)) void for_each_row(const LoopNest<Rank>& nest, const Ro
 template <class Step>
 __attribute__((always_inline)) inline void unrolled(Index count, const Step& step) {
   Index i = 0;
-  for (; i + 4 <= count; i += 4) {
+  for (Index fours = count >> 2; fours != 0; --fours, i += 4) {
     for (Index k = 0; k != 4; ++k) step(i + k);
   }
+  if (__builtin_expect(count & 3, 0) == 0) return;
   for (; i != count; ++i) step(i);
 }
 
@@ -76,6 +78,27 @@ void fill_rows(const LoopNest<Rank>& nest, const T& value) {
   }
 }
 
+/// Spreads a block over a strided row. Four-byte elements are read two at a time, since the loop
+/// is bound by its loads and stores together.
+template <Index Size>
+__attribute__((always_inline)) inline void scatter(std::byte* to, Index step, const std::byte* from,
+                                                   Index count) {
+  Index i = 0;
+  if constexpr (Size == 4 && std::endian::native == std::endian::little) {
+    for (Index fours = count >> 2; fours != 0; --fours, i += 4) {
+      for (Index k = i; k != i + 4; k += 2) {
+        std::uint64_t pair = 0;
+        std::memcpy(&pair, from + k * Size, 2 * Size);
+        std::memcpy(to + k * step, &pair, Size);
+        pair >>= 32;
+        std::memcpy(to + (k + 1) * step, &pair, Size);
+      }
+    }
+    if (__builtin_expect(count & 3, 0) == 0) return;
+  }
+  unrolled(count - i, [&](Index k) { std::memcpy(to + (i + k) * step, from + (i + k) * Size, Size); });
+}
+
 /// The target and the source do not overlap.
 template <Index Size, std::size_t Rank>
 void copy_rows(const LoopNest<Rank>& nest) {
@@ -92,7 +115,7 @@ void copy_rows(const LoopNest<Rank>& nest) {
     });
   } else if (row.from == Size) {
     for_each_row(nest, [=](std::byte* to, const std::byte* from) {
-      unrolled(row.count, [&](Index i) { std::memcpy(to + i * row.to, from + i * Size, Size); });
+      scatter<Size>(to, row.to, from, row.count);
     });
   } else {
     for_each_row(nest, [=](std::byte* to, const std::byte* from) {

@@ -145,7 +145,10 @@ Overlap overlap(const LoopNest<Rank>& nest) {
 
 /// Whether memset can write this value. Bytes decide: -0.0 equals zero and is not all zeros.
 inline bool is_one_byte_repeated(const std::byte* value, std::size_t size) {
-  return std::memcmp(value, value + 1, size - 1) == 0;
+  for (std::size_t k = 1; k < size; ++k) {
+    if (value[k] != value[0]) return false;
+  }
+  return true;
 }
 
 template <class Target>

@@ -99,8 +99,12 @@ enum class StoreKind { portable, avx2, streaming };
 /// A block larger than the last-level cache cannot stay there, so its lines need not be read first.
 inline StoreKind choose_stores([[maybe_unused]] std::size_t bytes) {
 #ifdef __x86_64__
-  static const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  if (bytes > static_cast<std::size_t>(cache > 0 ? cache : 32 << 20)) return StoreKind::streaming;
+  // The C library may report a whole socket's cache, of which one core can use 32 MiB at best.
+  static const std::size_t cache = [] {
+    const long reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return static_cast<std::size_t>(reported > 0 && reported < 32 << 20 ? reported : 32 << 20);
+  }();
+  if (bytes > cache) return StoreKind::streaming;
   if (__builtin_cpu_supports("avx2")) return StoreKind::avx2;
 #endif
   return StoreKind::portable;

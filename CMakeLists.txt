@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(tare VERSION 0.1.0 LANGUAGES CXX)
 
+option(TARE_CUDA "Build the GPU suites if nvcc is found" ON)
 option(TARE_TESTS "Build the tests" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -10,8 +11,33 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
 
+find_package(benchmark 1.7 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
 include(GNUInstallDirs)
 include(cmake/build_flags.cmake)
+
+if(TARE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(TARE_CUDA AND CMAKE_CUDA_COMPILER)
+  set(TARE_HAS_CUDA ON)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "sm_80, sm_90 and PTX")
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 13 REQUIRED)
+  set(CMAKE_CUDA_STANDARD 20)
+  include(cmake/gpu_suite.cmake)
+else()
+  message(NOTICE "No nvcc, or TARE_CUDA is off: leaving out the gpu and gpu-sweep suites, "
+    "the kernel gate and tare::gpu_suite.")
+  file(REMOVE ${PROJECT_BINARY_DIR}/suites/gpu ${PROJECT_BINARY_DIR}/suites/gpu-sweep)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(harness)

@@ -1,5 +1,3 @@
-find_package(Boost 1.74 REQUIRED CONFIG)
-
 # The families and their kernels, as templates over an adapter.
 add_library(tare_cases INTERFACE)
 add_library(tare::cases ALIAS tare_cases)
@@ -23,3 +21,12 @@ endfunction()
 
 add_executable(suite_core suites/core.cpp)
 ship_suite(suite_core core)
+
+if(TARE_HAS_CUDA)
+  tare_add_gpu_suite(suite_gpu SOURCES suites/gpu.cu LIBRARIES tare::cases tare::core)
+  ship_suite(suite_gpu gpu)
+
+  add_executable(suite_gpu_sweep suites/gpu_sweep.cu)
+  target_link_libraries(suite_gpu_sweep PRIVATE tare::gpu_suite)
+  ship_suite(suite_gpu_sweep gpu-sweep)
+endif()

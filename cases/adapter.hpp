@@ -10,12 +10,10 @@ namespace tare::cases {
 using kernels::Index;
 using kernels::Layout;
 using kernels::Shape;
+using kernels::ViewOf;
 
-/// The type of an adapter's views.
-template <class A, Layout L, class T, std::size_t Rank>
-using ViewOf = decltype(A::template wrap<L>(std::declval<T*>(), Shape<Rank>{}, Shape<Rank>{}));
-
-/// Views, as both the CPU and the GPU families need them. They are cheap to copy.
+/// Views, as both the CPU and the GPU families need them. They are cheap to copy. For the GPU
+/// families, `at`, `extent` and the triple must work in kernels.
 template <class A>
 concept ViewAdapter = requires(float* data, Shape<2> shape, Index i,
                                const ViewOf<A, Layout::contiguous, float, 2>& view,
@@ -28,6 +26,7 @@ concept ViewAdapter = requires(float* data, Shape<2> shape, Index i,
   A::template wrap<Layout::strided>(data, shape, shape);
   A::at(view, i, i) = 1.0F;
   { A::extent(view, 0) } -> std::convertible_to<Index>;
+  { A::data(view) } -> std::convertible_to<float*>;
   A::reshape(flat, shape);
   // The last dimension shrinks to a third, or grows threefold.
   A::template reinterpret<decltype(triple)>(flat);

@@ -9,3 +9,8 @@ if(NOT TARGET tare::suite)
   include(${CMAKE_CURRENT_LIST_DIR}/build_flags.cmake)
   tare_record_build_flags(tare::suite 1)
 endif()
+
+if(CMAKE_CUDA_COMPILER_LOADED)
+  find_dependency(CUDAToolkit)
+  include(${CMAKE_CURRENT_LIST_DIR}/gpu_suite.cmake)
+endif()

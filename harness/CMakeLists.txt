@@ -1,9 +1,3 @@
-find_package(benchmark 1.7 REQUIRED)
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(CLI11 2.1 REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-
 # The suite library: what a suite's executable links.
 add_library(tare_suite STATIC
   suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/google_benchmark.cpp
@@ -16,9 +10,10 @@ target_include_directories(tare_suite PRIVATE . PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(tare_suite PUBLIC benchmark::benchmark
   PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set(is_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
 target_sources(tare_suite INTERFACE
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/suite/main.cpp>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/tare/main.cpp>)
+  $<BUILD_INTERFACE:$<${is_executable}:${CMAKE_CURRENT_SOURCE_DIR}/suite/main.cpp>>
+  $<INSTALL_INTERFACE:$<${is_executable}:$<INSTALL_PREFIX>/${CMAKE_INSTALL_DATADIR}/tare/main.cpp>>)
 # Where a loop lies against a 64-byte line can change its time by a third.
 target_compile_options(tare_suite INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
@@ -46,11 +41,22 @@ add_executable(tare::tare ALIAS tare)
 target_link_libraries(tare PRIVATE tare_driver)
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# The build step that records the compiler's figures for CUDA kernels.
+add_library(tare_compiled STATIC compiled/kernel_facts.cpp)
+target_link_libraries(tare_compiled PUBLIC tare_driver PRIVATE Boost::headers)
+add_executable(tare_record_kernels compiled/record_kernels.cpp)
+add_executable(tare::record_kernels ALIAS tare_record_kernels)
+target_link_libraries(tare_record_kernels PRIVATE tare_compiled)
+set_target_properties(tare_record_kernels PROPERTIES
+  EXPORT_NAME record_kernels OUTPUT_NAME tare-record-kernels)
+
+add_subdirectory(gpu)
+
 # None of this code is timed, and it builds much faster with less optimisation.
-foreach(target tare tare_driver tare_suite)
+foreach(target tare tare_compiled tare_driver tare_record_kernels tare_suite)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endforeach()
 
-install(TARGETS tare tare_suite EXPORT tare)
+install(TARGETS tare tare_record_kernels tare_suite EXPORT tare)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES suite/main.cpp DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)

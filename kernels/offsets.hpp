@@ -14,7 +14,7 @@ using Picks = std::span<const Shape<Rank>>;
 /// What a slice that drops one dimension amounts to. Strides are filled in only where they are
 /// not implied by the layout.
 template <std::size_t Rank>
-struct Sliced {
+struct alignas(32) Sliced {
   const float* data;
   Shape<Rank - 1> extents;
   Shape<Rank - 1> strides;
@@ -55,7 +55,8 @@ TARE_KERNEL void view_pointers(const View& given, Picks<Rank> picks, const float
     for (const Shape<Rank>& at : picks) {
       *out++ = A::data(A::slice(view, specifier.template operator()<R>(at)...));
     }
-  }(std::make_index_sequence<Rank>{});
+  }
+  (std::make_index_sequence<Rank>{});
 }
 
 template <Layout L, std::size_t Rank>
@@ -100,7 +101,8 @@ TARE_KERNEL void view_slices(const View& given, Picks<Rank> picks, Sliced<Rank>*
       }
       ++out;
     }
-  }(std::make_index_sequence<Rank>{});
+  }
+  (std::make_index_sequence<Rank>{});
 }
 
 template <Layout L, std::size_t Rank>
@@ -114,7 +116,8 @@ TARE_KERNEL void view_gather(const View& given, Picks<Rank> picks, float* out) {
   const View view = given;
   [&]<std::size_t... R>(std::index_sequence<R...>) __attribute__((always_inline)) {
     for (const Shape<Rank>& at : picks) *out++ = A::at(view, at[R]...);
-  }(std::make_index_sequence<Rank>{});
+  }
+  (std::make_index_sequence<Rank>{});
 }
 
 }  // namespace tare::kernels

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 // Each timed kernel is a function of its own, so that it starts on a 64-byte line and is compiled
 // without knowledge of its arguments, whatever calls it.
@@ -18,6 +19,10 @@ using Shape = std::array<Index, Rank>;
 
 /// `contiguous` is row-major.
 enum class Layout { contiguous, column_major, strided };
+
+/// The type of an adapter's views.
+template <class A, Layout L, class T, std::size_t Rank>
+using ViewOf = decltype(A::template wrap<L>(std::declval<T*>(), Shape<Rank>{}, Shape<Rank>{}));
 
 /// Slice specifiers, beside a plain Index.
 struct All {};

@@ -74,7 +74,8 @@ TARE_KERNEL void view_traverse(const View& given_to, const View& given_from) {
   view_rows<A, Rank>(to, from, 0);
 }
 
-TARE_BEST_VECTORS static void raw_fill_block(float* data, Index count, float value) {
+[[maybe_unused]] TARE_BEST_VECTORS static void raw_fill_block(float* data, Index count,
+                                                              float value) {
 #pragma GCC unroll 8
   for (Index i = 0; i != count; ++i) data[i] = value;
 }
@@ -97,7 +98,8 @@ TARE_KERNEL void raw_fill(const RawArray<Rank>& given, std::uint32_t bits) {
     raw_fill_block(to.data, to.extents[0] * to.strides[0], std::bit_cast<float>(bits));
   } else {
     raw_rows(to, to, to.data, to.data, 0, [&](float* target, const float*, Index) {
-      unrolled(to.extents[Rank - 1], [&](Index i) { std::memcpy(target + i * raw_step<L>(to), &bits, sizeof bits); });
+      unrolled(to.extents[Rank - 1],
+               [&](Index i) { std::memcpy(target + i * raw_step<L>(to), &bits, sizeof bits); });
     });
   }
 }
@@ -112,7 +114,9 @@ TARE_KERNEL void raw_broadcast(const RawArray<Rank>& given_to, const RawArray<Ra
     if constexpr (L == Layout::contiguous) {
       std::memcpy(target, source, static_cast<std::size_t>(length) * sizeof(float));
     } else {
-      unrolled(length, [&](Index i) { std::memcpy(target + i * raw_step<L>(to), source + i, sizeof(float)); });
+      unrolled(length, [&](Index i) {
+        std::memcpy(target + i * raw_step<L>(to), source + i, sizeof(float));
+      });
     }
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <span>
 
 #include "kernels/shape.hpp"
@@ -11,15 +12,15 @@ namespace tare::kernels {
 
 template <class T>
 TARE_KERNEL void raw_lookup(const T* data, std::span<const Index> picks, T* out) {
-  for (const Index i : picks) *out++ = data[3 * i] + data[3 * i + 1] * data[3 * i + 2];
+  for (const Index i : picks) {
+    std::memcpy(out, data + 3 * i, 3 * sizeof(T));
+    out += 3;
+  }
 }
 
-template <class A, class T, class View>
-TARE_KERNEL void view_lookup(const View view, std::span<const Index> picks, T* out) {
-  for (const Index i : picks) {
-    typename A::template Triple<T> element = A::at(view, i);
-    *out++ = element[0] + element[1] * element[2];
-  }
+template <class A, class Triple, class View>
+TARE_KERNEL void view_lookup(const View view, std::span<const Index> picks, Triple* out) {
+  for (const Index i : picks) *out++ = A::at(view, i);
 }
 
 /// Sums keep this many vectors apart, so that they do not wait on one chain of additions.

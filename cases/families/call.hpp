@@ -34,7 +34,8 @@ void declare_distance(suite::Suite& suite) {
   suite.family<F>("call/distance")
       .axis(suite::sizes("floats", {1'000}, {10'000}, 50'000))
       .reference("inlined", [](F& f) { return pairs_by_hand(f.owner->data(), f.count, f.radius); })
-      .starred("by-value", [](F& f) { return f.template pairs<distance_by_value<A, View>>(f.view); })
+      .starred("by-value",
+               [](F& f) { return f.template pairs<distance_by_value<A, View>>(f.view); })
       .starred("by-reference",
                [](F& f) { return f.template pairs<distance_by_reference<A, View>>(f.view); })
       .starred("by-pointer",

@@ -46,7 +46,7 @@ struct Lookups : Triples<A, T> {
     }
   }
 
-  void raw() { kernels::raw_lookup(this->scalars.data(), picks, results.data()); }
+  void raw() { kernels::raw_lookup(this->scalars.data(), picks, &results[0][0]); }
   void through(const auto& view) { kernels::view_lookup<A>(view, picks, results.data()); }
   void copy_back(const void*) {}
 
@@ -54,8 +54,8 @@ struct Lookups : Triples<A, T> {
   suite::Output output() const { return suite::Output().elements("results", results); }
   std::size_t operations() const { return picks.size(); }
 
-  alignas(64) std::array<Index, 1024> picks{};
-  alignas(64) std::array<T, 1024> results{};
+  alignas(64) std::array<Index, 768> picks{};
+  alignas(64) std::array<typename Triples<A, T>::Triple, 768> results{};
 };
 
 template <class A, class T>

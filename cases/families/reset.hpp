@@ -38,7 +38,7 @@ struct Reset {
 
   static suite::Output holding(const Triple* block, std::size_t size, const Triple* before,
                                const Triple* after) {
-    return repetition(block, size, sizeof(Triple))
+    return suite::repetition(block, size, sizeof(Triple))
         .bytes("guard before", before, guard * sizeof(Triple))
         .bytes("guard after", after, guard * sizeof(Triple));
   }
@@ -64,7 +64,9 @@ void declare_reset(suite::Suite& suite) {
       .starred("scalar-fill", [](F& f) { A::fill(f.scalars(), f.value.scalar); })
       .answering([](F& f) { return F::filled_with(f.value.of_scalar()); })
       .starred("scalar-broadcast",
-               [](F& f) { A::broadcast(A::reshape(f.scalars(), Shape<2>{f.count, 3}), f.row); })
+               [](F& f) {
+                 A::broadcast(A::reshape(f.scalars(), Shape<2>{f.count, 3}), f.row);
+               })
       .variant("copy", [](F& f) { std::memcpy(f.data, f.prepared(), f.bytes()); })
       .variant("element-loop", [](F& f) { kernels::assign_each(f.data, f.count, f.value.triple); });
 }
@@ -82,7 +84,7 @@ struct Resize {
   }
 
   void reset() {
-    std::memset(data, poison_byte, sizes.capacity * sizeof(Triple));
+    std::memset(data, suite::poison_byte, sizes.capacity * sizeof(Triple));
     cleared = data;
     size = sizes.after;
   }
@@ -94,7 +96,7 @@ struct Resize {
   }
 
   suite::Output output() const {
-    return repetition(cleared, sizes.after * sizeof(Triple), sizeof(Triple))
+    return suite::repetition(cleared, sizes.after * sizeof(Triple), sizeof(Triple))
         .number("size", static_cast<double>(size));
   }
 

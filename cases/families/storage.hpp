@@ -16,11 +16,9 @@ namespace tare::cases {
 template <class T>
 using Storage = std::vector<T, boost::alignment::aligned_allocator<T, 4096>>;
 
-inline constexpr int poison_byte = 0xcd;
-
 template <class Container>
 void poison(Container& container) {
-  std::memset(static_cast<void*>(container.data()), poison_byte,
+  std::memset(static_cast<void*>(container.data()), suite::poison_byte,
               container.size() * sizeof(*container.data()));
 }
 
@@ -33,14 +31,6 @@ void scramble(Container& container) {
   for (std::size_t i = period; i < container.size(); i += period) {
     std::copy_n(container.begin(), std::min(period, container.size() - i), &container[i]);
   }
-}
-
-/// Says exactly what a block holds, if that is one element over and over.
-inline suite::Output repetition(const void* block, std::size_t bytes, std::size_t element) {
-  const auto* first = static_cast<const char*>(block);
-  return suite::Output()
-      .bytes("first element", first, element)
-      .number("elements differ", std::memcmp(first, first + element, bytes - element) != 0 ? 1 : 0);
 }
 
 }  // namespace tare::cases

@@ -123,7 +123,8 @@ void declare_view_families(suite::Suite& suite) {
         .starred("view", [](auto& f) { view_traverse<A, Rank>(f.view, f.source.view); });
 
     family("view/fill", type_identity<Swept<A, L, Rank>>())
-        .reference("raw", [](auto& f) { raw_fill<L>(f.raw, std::bit_cast<std::uint32_t>(f.value)); })
+        .reference("raw",
+                   [](auto& f) { raw_fill<L>(f.raw, std::bit_cast<std::uint32_t>(f.value)); })
         .starred("core", [](auto& f) { A::fill(f.view, f.value); });
 
     family("view/broadcast", type_identity<Broadcast<A, L, Rank>>())

@@ -100,7 +100,8 @@ std::map<fs::path, std::vector<report::Edit>> apply(const Run& run, const Option
     if (item.verdict != Verdict::missing) {
       edit.after = results::baseline_entry(item, options.reason);
       // A kernel's figures are exact, so its line changes only when they do.
-      if (item.kernel && edit.before && edit.before->kernel == item.kernel) edit.after = edit.before;
+      if (item.kernel && edit.before && edit.before->kernel == item.kernel)
+        edit.after = edit.before;
       baseline->cases[item.name] = edit.after.value();
     }
     if (edit.before != edit.after) edits[baseline->file].push_back(edit);

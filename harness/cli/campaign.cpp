@@ -74,7 +74,8 @@ Campaign::Campaign(const Options& options, const Console& console)
 
 std::vector<Case> Campaign::cases() const {
   std::vector<Case> all;
-  for (const measure::Plan& plan : plans_) all.insert(all.end(), plan.cases.begin(), plan.cases.end());
+  for (const measure::Plan& plan : plans_)
+    all.insert(all.end(), plan.cases.begin(), plan.cases.end());
   return all;
 }
 
@@ -188,6 +189,10 @@ std::vector<results::Baseline> read_baselines(const Options& options,
   }
   const bool updating = options.command == Command::baseline_update;
   if (updating && !fs::exists(*options.baseline)) return baselines;
+  if (updating && results::read_run(*options.baseline).seed) {
+    throw InputError(options.baseline->string() +
+                     " is a result file, whose samples an update would drop; give it to --from");
+  }
   baselines = results::read_baseline_file(*options.baseline);
   // Two single suites are matched by their cases' names, whatever their files are called.
   const auto same_suite = [&](const auto& other) { return other.suite == baselines[0].suite; };
@@ -201,7 +206,8 @@ std::vector<results::Baseline> read_baselines(const Options& options,
 void refuse_empty_selection(const Options& options) {
   const measure::Selection& selection = options.selection;
   std::vector<std::string> causes;
-  if (!selection.filter.text().empty()) causes.push_back("--filter '" + selection.filter.text() + "'");
+  if (!selection.filter.text().empty())
+    causes.push_back("--filter '" + selection.filter.text() + "'");
   for (const auto& [axis, values] : selection.axes) {
     causes.push_back(fmt::format("--axis {}={}", axis, fmt::join(values, ",")));
   }

@@ -26,7 +26,8 @@ class Campaign {
   std::vector<results::Baseline> read_baselines() const;
 
   /// Measures every case at least `least_launches` times, and judges it.
-  Run run(const judge::Policy& policy, const measure::Schedule& schedule, std::size_t least_launches);
+  Run run(const judge::Policy& policy, const measure::Schedule& schedule,
+          std::size_t least_launches);
 
   /// The budgets, the baselines and the thresholds that the options ask for.
   judge::Policy read_policy() const;

@@ -36,8 +36,8 @@ CLI::Option* add_path(CLI::App& app, const std::string& name, const char* type, 
 }
 
 double parse_seconds(const std::string& text) {
-  static const std::map<std::string, double> units = {
-      {"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  static const std::map<std::string, double> units = {{"", 1},   {"ms", 1e-3}, {"s", 1},
+                                                      {"m", 60}, {"min", 60},  {"h", 3600}};
   double amount = 0;
   const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
   const auto scale = units.find(CLI::detail::trim_copy(unit));
@@ -86,9 +86,9 @@ void add_selection(CLI::App& app, Options& options) {
   add(app, "--axis", "NAME=V,...", "Select values of an axis, or set sizes; may be repeated",
       [&](const std::string& text) { read_axis(text, selection); })
       ->take_all();
-  add(app, "--profile", "NAME", "nightly adds the large sizes",
-      [&](const std::string& text) { selection.nightly = text == "nightly"; })
-      ->check(CLI::IsMember({"default", "nightly"}));
+  add(app, "--profile", "NAME", "nightly adds the large sizes", [&](const std::string& text) {
+    selection.nightly = text == "nightly";
+  })->check(CLI::IsMember({"default", "nightly"}));
   add(app, "--shard", "K/N", "The Kth of N parts of the cases, from 1",
       [&](const std::string& text) { read_shard(text, selection); });
   add(app, "--timeout", "TIME", "A case that is silent for this long has failed (default: 20s)",
@@ -171,7 +171,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
     app.exit(error, out, out);
     return std::nullopt;
   }
-  if (app.get_subcommands().empty()) throw InputError("expected list, run or baseline (see --help)");
+  if (app.get_subcommands().empty())
+    throw InputError("expected list, run or baseline (see --help)");
   if (baseline->parsed() && baseline->get_subcommands().empty()) {
     throw InputError("expected baseline update or baseline show");
   }

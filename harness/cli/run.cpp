@@ -45,8 +45,8 @@ bool lacks_required_gpu(const Run& run, const Options& options) {
   const auto skipped = [](const Case& item) {
     return item.verdict == Verdict::skipped && !item.machine.gpu.empty();
   };
-  return options.require_gpu &&
-         (has_note(run, "no-gpu-suite") || std::any_of(run.cases.begin(), run.cases.end(), skipped));
+  return options.require_gpu && (has_note(run, "no-gpu-suite") ||
+                                 std::any_of(run.cases.begin(), run.cases.end(), skipped));
 }
 
 ExitStatus exit_status(const Run& run, const Options& options) {

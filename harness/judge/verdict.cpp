@@ -20,18 +20,43 @@ struct Evidence {
   Estimate ordinary;
   Estimate strict;  ///< With the false-alarm budget split over the suspects (Bonferroni).
   Estimate shown;   ///< The ordinary interval, or the samples' range while there is none.
+  /// A busy neighbour on the same physical core can favour one of two loops for minutes, which no
+  /// number of launches averages out. An alarm must hold in the quietest of them too.
+  double quiet = 0;
 };
 
-Evidence weigh(const std::vector<double>& samples, const Policy& policy) {
+/// The median sample of the three launches in which the machine was fastest.
+double when_quietest(const Case& item, const std::vector<double>& samples) {
+  std::vector<std::pair<double, double>> launches;
+  for (std::size_t k = 0; k != samples.size(); ++k) {
+    // The geometric mean of both sides' times, which favours neither.
+    const double ratio = item.overhead_samples.empty() ? 1 : item.overhead_samples.at(k);
+    launches.emplace_back(item.time_samples.at(k) / std::sqrt(ratio), samples[k]);
+  }
+  std::sort(launches.begin(), launches.end());
+  std::vector<double> quietest(std::min<std::size_t>(launches.size(), 3));
+  for (std::size_t k = 0; k != quietest.size(); ++k) quietest[k] = launches[k].second;
+  return statistics::median(quietest);
+}
+
+Evidence weigh(const Case& item, const std::vector<double>& samples, const Policy& policy) {
   const double strict_error =
       false_alarm_budget / static_cast<double>(std::max<std::size_t>(policy.suspects, 1));
-  Evidence evidence{estimate_median(samples, interval_error),
-                    estimate_median(samples, strict_error),
-                    {}};
+  const Estimate ordinary = estimate_median(samples, interval_error);
   const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
-  evidence.shown = {evidence.ordinary.value, std::max(evidence.ordinary.low, *least),
-                    std::min(evidence.ordinary.high, *most)};
-  return evidence;
+  return {ordinary,
+          estimate_median(samples, strict_error),
+          {ordinary.value, std::max(ordinary.low, *least), std::min(ordinary.high, *most)},
+          when_quietest(item, samples)};
+}
+
+/// Whether the case is above `limit` beyond doubt.
+bool convicts(const Evidence& evidence, double limit, Findings& findings) {
+  if (evidence.strict.low <= limit) return false;
+  if (evidence.quiet > limit) return true;
+  findings.push_back({Verdict::inconclusive,
+                      {"depends-on-load", "it is within the limit when the machine is quietest"}});
+  return false;
 }
 
 Estimate tidy(const Estimate& estimate) {
@@ -45,7 +70,7 @@ std::string spelled(const Estimate& estimate) {
 
 void judge_overhead(const Evidence& overhead, double limit, Findings& findings) {
   if (overhead.ordinary.high <= limit) return;
-  const bool over = overhead.strict.low > limit;
+  const bool over = convicts(overhead, limit, findings);
   findings.push_back({over ? Verdict::over_budget : Verdict::inconclusive,
                       {over ? "overhead-over-budget" : "budget-undecided",
                        fmt::format("takes {} times its reference; the budget is {:g}",
@@ -56,19 +81,18 @@ Change compare(const Evidence& now, const Estimate& before, Basis basis, double 
                bool gated, Findings& findings) {
   const Change change{tidy(quotient(now.shown, before)), basis, threshold};
   const Estimate ordinary = quotient(now.ordinary, before);
-  const Estimate strict = quotient(now.strict, before);
   const double limit = 1 + threshold;
   if (ordinary.high <= limit && ordinary.low >= 1 / limit) return change;
 
-  const std::string what =
-      fmt::format("its {} is {} times the baseline's; the threshold is {:g}%",
-                  basis == Basis::time ? "time" : "overhead", spelled(change.ratio), threshold * 100);
+  const std::string what = fmt::format("its {} is {} times the baseline's; the threshold is {:g}%",
+                                       basis == Basis::time ? "time" : "overhead",
+                                       spelled(change.ratio), threshold * 100);
   if (!gated) {
     findings.push_back(
         {Verdict::inconclusive, {"time-not-gated", what + "; times gate only with --gate-time"}});
-  } else if (strict.low > limit) {
+  } else if (convicts(now, limit * before.high, findings)) {
     findings.push_back({Verdict::regressed, {"slower", what}});
-  } else if (strict.high < 1 / limit) {
+  } else if (std::max(now.strict.high, now.quiet) < before.low / limit) {
     findings.push_back({Verdict::improved, {"faster", what}});
   } else {
     findings.push_back({Verdict::inconclusive, {"change-undecided", what}});
@@ -153,31 +177,36 @@ Case judged(Case item, const Policy& policy) {
 
   std::optional<Evidence> evidence;
   if (!item.time_samples.empty()) {
-    evidence = weigh(item.time_samples, policy);
+    evidence = weigh(item, item.time_samples, policy);
     item.time = tidy(evidence->shown);
   }
   if (!item.overhead_samples.empty()) {
-    evidence = weigh(item.overhead_samples, policy);
+    evidence = weigh(item, item.overhead_samples, policy);
     item.overhead = tidy(evidence->shown);
   }
 
   Findings findings;
-  const double threshold = policy.threshold.value_or(terms.threshold.value_or(default_threshold(item)));
+  const double threshold =
+      policy.threshold.value_or(terms.threshold.value_or(default_threshold(item)));
   judge_change(item, evidence, threshold, policy, findings);
   if (terms.limits != Limits{}) item.budget = judge_budget(item, evidence, terms, findings);
 
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.verdict < b.verdict; });
   item.verdict = findings.empty() ? Verdict::unchanged : findings.front().verdict;
+  const std::vector<Note> from_measuring = std::exchange(item.notes, {});
   for (const Finding& finding : findings) {
-    if (!finding.note.code.empty()) item.notes.push_back(finding.note);
+    if (!finding.note.code.empty() &&
+        std::count(item.notes.begin(), item.notes.end(), finding.note) == 0)
+      item.notes.push_back(finding.note);
   }
+  item.notes.insert(item.notes.end(), from_measuring.begin(), from_measuring.end());
   if (evidence && std::isinf(evidence->ordinary.high)) {
     item.notes.push_back(
-        {"few-samples", fmt::format("only {} of the {} launches that an interval needs, so the "
-                                    "range of the samples stands in (--max-time)",
-                                    item.time_samples.size(),
-                                    statistics::fewest_samples(interval_error))});
+        {"few-samples",
+         fmt::format("only {} of the {} launches that an interval needs, so the "
+                     "range of the samples stands in (--max-time)",
+                     item.time_samples.size(), statistics::fewest_samples(interval_error))});
   }
   return item;
 }

@@ -30,7 +30,9 @@ int checked(int result) {
   return result;
 }
 
-std::string proc_path(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+std::string proc_path(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.get());
+}
 
 /// Google Benchmark takes its defaults from BENCHMARK_* variables.
 std::vector<char*> child_environment() {

@@ -12,7 +12,8 @@ std::string cpu_model() {
   std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line) && !line.empty();) {
     const std::size_t colon = line.find(": ");
-    if (colon != std::string::npos) fields[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
+    if (colon != std::string::npos)
+      fields[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
   }
   if (fields.contains("CPU part")) {
     return "Arm (implementer " + fields["CPU implementer"] + ", part " + fields["CPU part"] + ")";

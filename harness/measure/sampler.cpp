@@ -8,14 +8,16 @@
 namespace tare::measure {
 namespace {
 
-double slice_seconds(const PlannedPoint& point) { return point.gpu ? 2e-3 : 200e-6; }
+constexpr double shortest_steady_call = 5e-9;
+
+double slice_seconds(const PlannedPoint& point) { return point.gpu ? 2e-3 : 100e-6; }
 
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
 std::size_t pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.time_samples.size() < 8 ? 1 : 2;
   const double allowance = (item.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
-  return std::clamp<std::size_t>(affordable, item.starred ? 4 : 2, 12 * boost);
+  return std::clamp<std::size_t>(affordable, item.starred ? 4 : 2, 24 * boost);
 }
 
 }  // namespace
@@ -95,6 +97,11 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
         run_pairs(reference, head, pairs_for(item, pair_seconds), slice, random_);
     item.overhead_samples.push_back(results::rounded(pairs.ratio, 5));
     record(item, pairs.head, workload);
+    if (reference.pace < shortest_steady_call && !item.has_note("tiny-call")) {
+      item.notes.push_back({"tiny-call",
+                            "a call of its reference takes under 5 ns, too short for "
+                            "a steady ratio; batch several operations"});
+    }
     reference_slices.absorb(pairs.base);
     wanted_[index] = false;
   }
@@ -144,7 +151,8 @@ void Sampler::record(Case& item, const Slices& slices, const protocol::Workload&
   all.bytes += (now.bytes - all.bytes) / launches;
 
   if (workload.bytes > 0) {
-    const double rate = workload.bytes / workload.operations / statistics::median(item.time_samples);
+    const double rate =
+        workload.bytes / workload.operations / statistics::median(item.time_samples);
     item.bandwidth = {results::rounded(rate, 4), std::nullopt};
     if (!item.machine.gpu.empty() && peak_ > 0) {
       item.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
@@ -157,11 +165,11 @@ void Sampler::blame(const PlannedPoint& point, const Refusal& refusal) {
   for (const auto& [variant, index] : point.cases) {
     Case& item = plan_.cases[index];
     if (item.outcome != Outcome::measured || (running_ > 0U && running_ != variant)) continue;
-    const std::string culprit = !running_ ? "its fixture: "
+    const std::string culprit = !running_             ? "its fixture: "
                                 : running_ != variant ? "its reference: "
                                                       : "";
     item.outcome = refusal.outcome;
-    item.notes.push_back({refusal.code, culprit + refusal.what()});
+    item.notes = {{refusal.code, culprit + refusal.what()}};
     wanted_[index] = false;
   }
 }

@@ -60,7 +60,8 @@ class SuiteProcess final : public Session {
   void check(std::size_t variant) override { ask<json>({{"op", "check"}, {"variant", variant}}); }
 
   protocol::Timing slice(std::size_t variant, std::int64_t iterations) override {
-    return ask<protocol::Timing>({{"op", "slice"}, {"variant", variant}, {"iterations", iterations}});
+    return ask<protocol::Timing>(
+        {{"op", "slice"}, {"variant", variant}, {"iterations", iterations}});
   }
 
   void close() override { ask<json>({{"op", "close"}}); }

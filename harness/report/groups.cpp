@@ -57,7 +57,8 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
     const auto some = values_on(cases, axis);
     const auto every = values_on(all, axis);
     if (some != every) phrases.push_back(describe(axes[axis].first, some, every));
-    std::erase_if(covered, [&](const Case* item) { return !some.contains(item->axes[axis].second); });
+    std::erase_if(covered,
+                  [&](const Case* item) { return !some.contains(item->axes[axis].second); });
   }
   if (covered.size() == cases.size() || first_free == axes.size()) {
     return groups.push_back({cases, fmt::format("{}", fmt::join(phrases, ", "))});

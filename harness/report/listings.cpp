@@ -52,7 +52,9 @@ std::string case_list(const std::vector<Case>& cases) {
     text += printable(family_heading(first, last)) + '\n';
     for (; first != last; ++first) {
       text += fmt::format("  {}{}\n", printable(first->name),
-                          first->reference ? "  (reference)" : first->starred ? "  (starred)" : "");
+                          first->reference ? "  (reference)"
+                          : first->starred ? "  (starred)"
+                                           : "");
     }
   }
   return text;

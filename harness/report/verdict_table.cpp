@@ -27,10 +27,16 @@ std::string span(const Group& group, const Get& get, const Format& format) {
 }
 
 Value time_of(const Case& item) { return item.time ? Value(item.time->value) : Value(); }
-Value overhead_of(const Case& item) { return item.overhead ? Value(item.overhead->value) : Value(); }
-Value change_of(const Case& item) { return item.change ? Value(item.change->ratio.value) : Value(); }
+Value overhead_of(const Case& item) {
+  return item.overhead ? Value(item.overhead->value) : Value();
+}
+Value change_of(const Case& item) {
+  return item.change ? Value(item.change->ratio.value) : Value();
+}
 Value budget_of(const Case& item) { return item.budget ? item.budget->limits.overhead : Value(); }
-Value share_of(const Case& item) { return item.bandwidth ? item.bandwidth->share_of_peak : Value(); }
+Value share_of(const Case& item) {
+  return item.bandwidth ? item.bandwidth->share_of_peak : Value();
+}
 Value rate_of(const Case& item) {
   return share_of(item) ? Value(item.bandwidth.value().gigabytes_per_second) : Value();
 }
@@ -41,11 +47,14 @@ std::string percent_change(double ratio) {
   return percent == 0 ? "0%" : fmt::format("{:+}%", percent);
 }
 
-double severity(const Case& item) { return change_of(item).value_or(overhead_of(item).value_or(1)); }
+double severity(const Case& item) {
+  return change_of(item).value_or(overhead_of(item).value_or(1));
+}
 
 const Case& worst(const Group& group) {
-  return **std::max_element(group.cases.begin(), group.cases.end(),
-                            [](const Case* a, const Case* b) { return severity(*a) < severity(*b); });
+  return **std::max_element(
+      group.cases.begin(), group.cases.end(),
+      [](const Case* a, const Case* b) { return severity(*a) < severity(*b); });
 }
 
 bool needs_attention(Verdict verdict) {
@@ -106,8 +115,9 @@ class Table {
       } else if (yardstick && (verdict == Verdict::fresh || verdict == Verdict::unchanged)) {
         ++folded_[{verdict, item.suite, "reference", ""}];
       } else if (yardstick && verdict == Verdict::inconclusive && item.has_note("time-not-gated")) {
-        ++folded_[{verdict, item.suite, "reference",
-                   "absolute times moved, as they do on a shared machine (--gate-time gates them)"}];
+        ++folded_[{
+            verdict, item.suite, "reference",
+            "absolute times moved, as they do on a shared machine (--gate-time gates them)"}];
       } else {
         return false;
       }
@@ -126,12 +136,13 @@ class Table {
         prefix(item.suite) + (by_name ? item.name : item.family + " " + item.variant) +
         (item.starred ? "*" : "") + (by_name || group.where.empty() ? "" : ", " + group.where);
     const bool provisional = item.budget && item.budget->provisional;
-    Row row{{std::string(name_of(verdict)), label, span(group, time_of, duration),
-             span(group, overhead_of, figure),
-             span(group, budget_of, figure) + (provisional ? " (provisional)" : ""),
-             span(group, change_of, percent_change), span(group, rate_of, figure),
-             span(group, share_of, [](double share) { return fmt::format("{:.0f}%", share * 100); })},
-            verdict};
+    Row row{
+        {std::string(name_of(verdict)), label, span(group, time_of, duration),
+         span(group, overhead_of, figure),
+         span(group, budget_of, figure) + (provisional ? " (provisional)" : ""),
+         span(group, change_of, percent_change), span(group, rate_of, figure),
+         span(group, share_of, [](double share) { return fmt::format("{:.0f}%", share * 100); })},
+        verdict};
     if (!by_name && needs_attention(verdict)) {
       row.details.push_back(fmt::format("worst of {}: {}", group.cases.size(), item.name));
     }

@@ -24,8 +24,8 @@ Json read_json(const std::filesystem::path& path, Comments comments) {
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
     if (depth > deepest_nesting) {
-      throw InputError(fmt::format("{} is nested deeper than the limit of {}", path.string(),
-                                   deepest_nesting));
+      throw InputError(
+          fmt::format("{} is nested deeper than the limit of {}", path.string(), deepest_nesting));
     }
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();

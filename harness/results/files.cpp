@@ -38,7 +38,8 @@ std::string read_file(const fs::path& path) {
     throw InputError(fmt::format("{} is larger than the limit of 1 GB", path.string()));
   }
   std::string text(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
+  if (!std::ifstream(path, std::ios::binary)
+           .read(text.data(), static_cast<std::streamsize>(size))) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   }
   return text;

@@ -96,12 +96,13 @@ struct LimitField {
   const char* name;
   std::optional<double> Limits::*member;
 };
-inline constexpr std::array<LimitField, 6> limit_fields = {{{"overhead", &Limits::overhead},
-                                                            {"allocations", &Limits::allocations},
-                                                            {"registers", &Limits::registers},
-                                                            {"stack", &Limits::stack},
-                                                            {"spills", &Limits::spills},
-                                                            {"widest_store", &Limits::widest_store}}};
+inline constexpr std::array<LimitField, 6> limit_fields = {
+    {{"overhead", &Limits::overhead},
+     {"allocations", &Limits::allocations},
+     {"registers", &Limits::registers},
+     {"stack", &Limits::stack},
+     {"spills", &Limits::spills},
+     {"widest_store", &Limits::widest_store}}};
 
 struct KernelField {
   const char* name;

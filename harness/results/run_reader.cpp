@@ -10,7 +10,8 @@ namespace tare::results {
 namespace {
 
 template <class Enum, std::size_t N>
-Enum read_enum(const Fields& fields, const char* key, const std::array<std::string_view, N>& names) {
+Enum read_enum(const Fields& fields, const char* key,
+               const std::array<std::string_view, N>& names) {
   const auto found = std::find(names.begin(), names.end(), fields.text(key));
   if (found == names.end()) {
     fields.refuse(fmt::format("\"{}\" must be one of {}", key, fmt::join(names, ", ")));

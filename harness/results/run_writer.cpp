@@ -100,7 +100,9 @@ Json encode(const Case& item, const std::optional<Machine>& implied) {
 
 }  // namespace
 
-double rounded(double value, int digits) { return std::stod(fmt::format("{:.{}g}", value, digits)); }
+double rounded(double value, int digits) {
+  return std::stod(fmt::format("{:.{}g}", value, digits));
+}
 
 std::string to_json(const Run& run) {
   Json head = {{"format", format_version}};

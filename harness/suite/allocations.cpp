@@ -1,7 +1,12 @@
 // Counts every allocation in the process. An executable's own malloc takes the place of the C
 // library's for all shared libraries too, and operator new calls it.
+#include "suite/allocations.hpp"
+
+#include <malloc.h>
+
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <cstddef>
 #include <new>
 
@@ -29,6 +34,11 @@ void count(std::size_t size) {
 
 tare::suite::AllocationCount tare::suite::host_allocations() {
   return {calls.load(std::memory_order_relaxed), bytes.load(std::memory_order_relaxed)};
+}
+
+void tare::suite::steady_the_allocator() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // The highest that the library would adapt to.
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the libraries' names

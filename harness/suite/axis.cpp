@@ -25,7 +25,8 @@ Axis numbers(std::string name, const std::vector<std::int64_t>& values) {
 
 Axis sizes(std::string name, const std::vector<std::int64_t>& values,
            const std::vector<std::int64_t>& nightly, std::int64_t largest) {
-  return {std::move(name), {values.begin(), values.end()}, {nightly.begin(), nightly.end()}, largest};
+  return {
+      std::move(name), {values.begin(), values.end()}, {nightly.begin(), nightly.end()}, largest};
 }
 
 std::int64_t Point::number(const std::string& axis) const {

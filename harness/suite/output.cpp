@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <string_view>
 
 namespace tare::suite {
@@ -40,7 +41,8 @@ std::optional<std::string> Output::difference(const Output& expected, double tol
     }
     const auto value = std::bit_cast<double>(part.bits);
     const auto right = std::bit_cast<double>(wanted.bits);
-    const bool close = std::isfinite(right) && std::abs(value - right) <= tolerance * std::abs(right);
+    const bool close =
+        std::isfinite(right) && std::abs(value - right) <= tolerance * std::abs(right);
     if (value != right && !close) {
       return fmt::format("'{}' is {}, expected {}", part.name, value, right);
     }
@@ -49,5 +51,16 @@ std::optional<std::string> Output::difference(const Output& expected, double tol
 }
 
 bool Output::identical(const Output& other) const { return parts_ == other.parts_; }
+
+Output repetition(const void* data, std::size_t bytes, std::size_t element) {
+  const auto* first = static_cast<const char*>(data);
+  return repetition_of(first, element, std::memcmp(first, first + element, bytes - element) != 0);
+}
+
+Output repetition_of(const void* first, std::size_t element, bool others_differ) {
+  return Output()
+      .bytes("first element", first, element)
+      .number("others differ", others_differ ? 1 : 0);
+}
 
 }  // namespace tare::suite

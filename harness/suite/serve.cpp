@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "protocol/json.hpp"
+#include "suite/allocations.hpp"
 #include "suite/bench.hpp"
 #include "tare/suite.hpp"
 
@@ -59,7 +60,8 @@ class Server {
         bench_.reset();
         return bench_.emplace(*family_, Point{request.at("point").get<Coordinates>()}).workload();
       }
-      if (op == "slice") return bench_.value().time(request.at("variant"), request.at("iterations"));
+      if (op == "slice")
+        return bench_.value().time(request.at("variant"), request.at("iterations"));
       if (op == "check") {
         bench_.value().check(request.at("variant"));
       } else if (op == "close") {
@@ -134,6 +136,7 @@ KernelRecords& recorded_kernels() {
 }
 
 int serve(int argc, char** argv, const char* compiler, const char* flags) {
+  steady_the_allocator();
   try {
     Suite suite;
     declare(suite);

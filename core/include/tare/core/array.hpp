@@ -18,7 +18,8 @@ struct HostMemory {
 
   template <class T>
   static T* allocate(Index count) {
-    return static_cast<T*>(::operator new(static_cast<std::size_t>(count) * sizeof(T), alignment<T>));
+    return static_cast<T*>(
+        ::operator new(static_cast<std::size_t>(count) * sizeof(T), alignment<T>));
   }
   template <class T>
   static void deallocate(T* data) noexcept {

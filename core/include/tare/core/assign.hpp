@@ -96,7 +96,8 @@ __attribute__((always_inline)) inline void scatter(std::byte* to, Index step, co
     }
     if (__builtin_expect(count & 3, 0) == 0) return;
   }
-  unrolled(count - i, [&](Index k) { std::memcpy(to + (i + k) * step, from + (i + k) * Size, Size); });
+  unrolled(count - i,
+           [&](Index k) { std::memcpy(to + (i + k) * step, from + (i + k) * Size, Size); });
 }
 
 /// The target and the source do not overlap.
@@ -170,9 +171,7 @@ void assign(const Target& target, const typename Target::value_type& value) {
 template <class Target, detail::AssignableTo<Target> Source>
   requires(Source::rank() == Target::rank())
 void copy(const Source& source, const Target& target) {
-  if (source.extents() != target.extents()) {
-    detail::refuse_shapes("copy", source.extents(), target.extents());
-  }
+  detail::require_equal_extents(source, target);
   assign(target, source);
 }
 

@@ -31,6 +31,11 @@ class BasicArray {
     memory_.zero(data_, size());
   }
 
+  /// Without this, `Array<T, 1>({n})` could as well be a copy of `{n}`.
+  template <std::integral I>
+    requires(Rank == 1)
+  explicit BasicArray(const I (&extent)[1]) : BasicArray(Extents<1>(extent[0])) {}
+
   BasicArray(const BasicArray& other) : BasicArray(discard, other.extents_, other.memory_) {
     memory_.copy(other.view(), view());
   }

@@ -61,7 +61,9 @@ struct Mapping<Rank, LayoutStride> {
   template <std::size_t... R>
   TARE_INLINE constexpr Index dot([[maybe_unused]] const Indices<Rank>& at,
                                   std::index_sequence<R...>) const {
-    return (Index{0} + ... + (at[R] * strides[R]));
+    Index offset = 0;
+    ((offset += at[R] * strides[R]), ...);
+    return offset;
   }
 };
 

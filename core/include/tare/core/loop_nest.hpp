@@ -104,6 +104,12 @@ template <std::size_t From, std::size_t To>
   throw ShapeError(std::string("cannot ") + verb + " " + describe(from) + " to " + describe(to));
 }
 
+template <class Source, class Target>
+void require_equal_extents(const Source& source, const Target& target) {
+  if (source.extents() != target.extents())
+    refuse_shapes("copy", source.extents(), target.extents());
+}
+
 /// The source's strides along the target's dimensions, by NumPy's rules: the last dimensions are
 /// paired, and one that is absent or of extent 1 repeats.
 template <class Source, std::size_t Rank>

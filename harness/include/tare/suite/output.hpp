@@ -42,4 +42,13 @@ class Output {
   std::vector<Part> parts_;
 };
 
+/// For filling an output before a check, so that what a variant fails to write shows.
+inline constexpr int poison_byte = 0xcd;
+
+/// Says exactly what a block holds, if that is `element` bytes over and over, however long it is.
+Output repetition(const void* data, std::size_t bytes, std::size_t element);
+
+/// The same, from the first element and from whether any other differs.
+Output repetition_of(const void* first, std::size_t element, bool others_differ);
+
 }  // namespace tare::suite

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "cases/adapter.hpp"
+
+namespace tare::cases {
+
+/// How the GPU families reach an array library. Each operation queues its work on the stream and
+/// need not wait. adapters/core_device.hpp is an example.
+///
+/// An adapter that also has `fill_many(views, value, stream)`, for a vector of views, gets the
+/// variant that resets many arrays in one launch.
+template <class A>
+concept DeviceAdapter =
+    ViewAdapter<A> &&
+    requires(Index count, cudaStream_t stream, const ViewOf<A, Layout::contiguous, float, 2>& view,
+             typename A::template Array<float>& array) {
+      // An owning array of rank 1, in device memory. Resizing may discard the contents.
+      {
+        A::template allocate<float>(count, stream)
+      } -> std::same_as<typename A::template Array<float>>;
+      A::resize(array, count, stream);
+      A::fill(A::view(array), 1.0F, stream);
+      A::broadcast(view, view, stream);  // The target, then the source.
+    };
+
+}  // namespace tare::cases

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cases/families/gpu/reset.hpp"
+#include "cases/families/gpu/resize.hpp"
+#include "cases/families/gpu/view.hpp"
+
+namespace tare::cases {
+
+/// Every GPU family, for one array library.
+template <DeviceAdapter A>
+void declare_gpu_families(suite::Suite& suite) {
+  gpu::declare_reset<A>(suite);
+  gpu::declare_reset_many<A>(suite);
+  gpu::declare_resize<A>(suite);
+  gpu::declare_view<A, 3>(suite);
+  gpu::declare_view<A, 4>(suite);
+  gpu::declare_view<A, 5>(suite);
+  gpu::declare_view<A, 6>(suite);
+  gpu::declare_reinterpret<A>(suite);
+}
+
+}  // namespace tare::cases

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+
+#include "cases/families/gpu/buffer.hpp"
+#include "cases/families/reset_job.hpp"
+
+namespace tare::cases::gpu {
+
+/// An array that is put back to its old size before each operation, so that every one resizes.
+template <class A>
+struct Resize {
+  using Triple = typename A::template Triple<float>;
+
+  explicit Resize(const suite::Point& point) : sizes(point) {}
+
+  std::size_t bytes() const { return sizes.after * sizeof(Triple); }
+
+  void restore() {
+    A::resize(array, sizes.before, stream());
+    fresh.reset();
+  }
+
+  void reset() {
+    suite::gpu::poison(data, sizes.capacity * sizeof(Triple));
+    cleared = data;
+    size = sizes.after;
+  }
+
+  void clear(auto& result) {
+    A::fill(A::view(result), Triple{0, 0, 0}, stream());
+    size = A::extent(A::view(result), 0);
+    cleared = A::data(A::view(result));
+  }
+
+  suite::Output output() const {
+    return suite::gpu::repetition(cleared, bytes(), sizeof(Triple))
+        .number("size", static_cast<double>(size));
+  }
+
+  Resizing sizes;
+  typename A::template Array<Triple> array = A::template allocate<Triple>(sizes.capacity, stream());
+  std::optional<decltype(array)> fresh;
+  Triple* data = A::data(A::view(array));
+  const Triple* cleared = data;
+  Index size = sizes.after;
+};
+
+template <DeviceAdapter A>
+void declare_resize(suite::Suite& suite) {
+  using F = Resize<A>;
+  using Triple = typename F::Triple;
+  suite::gpu::family<F>(suite, "resize/gpu", suite::gpu::Timing::wall_clock)
+      .axis(suite::sizes("elements", {1'000'000, 100'000'000}))
+      .axis(change_axis())
+      .reference("bare-fill", [](F& f) { set_bytes(f.data, 0, f.bytes()); })
+      .starred("core",
+               [](F& f) {
+                 A::resize(f.array, f.sizes.after, stream());
+                 f.clear(f.array);
+               })
+      .variant("reallocating", [](F& f) {
+        auto& fresh = f.fresh.emplace(A::template allocate<Triple>(f.sizes.after, stream()));
+        copy_bytes(A::data(A::view(fresh)), f.data,
+                   std::min(f.sizes.before, f.sizes.after) * sizeof(Triple));
+        f.clear(fresh);
+      });
+}
+
+}  // namespace tare::cases::gpu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tare/suite/stopwatch.hpp"
+
+namespace tare::suite::gpu {
+
+/// Every call so far to one of the CUDA runtime's allocators of linear device memory.
+AllocationCount device_allocations();
+
+/// Whether the latest of those calls found too little memory.
+bool last_allocation_failed();
+
+}  // namespace tare::suite::gpu

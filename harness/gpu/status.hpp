@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "tare/suite/stopwatch.hpp"
+
+namespace tare::suite::gpu {
+
+/// Why no device can be used. Empty if one can.
+std::string unavailability();
+
+int attribute(cudaDeviceAttr which);
+
+/// Creates no context, so whatever load it finds on the card is someone else's.
+DeviceStatus probe();
+
+}  // namespace tare::suite::gpu

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Checks the format of all code, and lints it. With --fix, formats it instead.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" libgtest-dev git clang-format-16 clang-tidy-16 shellcheck
+python_tools lint-tools ruff==0.6.9 mypy==1.11.2
+PATH=$PWD/build/lint-tools/bin:$PATH
+
+each() { git ls-files -z --cached --others --exclude-standard "$@"; }
+sources=('*.cpp' '*.hpp' '*.h' '*.cu')
+
+if [[ ${1:-} == --fix ]]; then
+  each "${sources[@]}" | xargs -0 clang-format-16 -i
+  exec ruff format
+fi
+
+each "${sources[@]}" | xargs -0 clang-format-16 --dry-run --Werror
+each '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+ruff format --check
+ruff check
+mypy --strict scripts
+
+# Without nvcc, the tests' simulated runtime is the only CUDA, and all device code is plain C++.
+cmake --preset test -B build/lint -DTARE_CUDA=OFF --log-level=ERROR >/dev/null
+# clang-tidy checks a file once for each command that compiles it; one is enough.
+python3 -c '
+import json, sys
+commands = {entry["file"]: entry for entry in json.load(open(sys.argv[1]))}
+json.dump(list(commands.values()), open(sys.argv[1], "w"))' build/lint/compile_commands.json
+each '*.cpp' '*.cu' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-16 -p build/lint --quiet \
+  --extra-arg=-fno-caret-diagnostics

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the project's root, and installs what is missing.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+
+build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
+  nlohmann-json3-dev)
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "No apt here; assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then return; fi
+  if ((EUID != 0)); then as_root=(sudo); fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build PRESET [PACKAGE...] prints to standard error only, and fails with tare's status for a
+# build that does not work.
+build() {
+  install_packages "${build_packages[@]}" "${@:2}" &&
+    cmake --preset "$1" --log-level=NOTICE >/dev/null &&
+    cmake --build --preset "$1" --parallel "$(nproc)" >&2 || exit 2
+}
+
+# python_tools NAME REQUIREMENT... installs from PyPI into build/NAME.
+python_tools() {
+  local folder=build/$1
+  if [[ $(cat "$folder/installed" 2>/dev/null) == "$*" ]]; then return; fi
+  install_packages python3-venv &&
+    python3 -m venv --clear "$folder" &&
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "${@:2}" &&
+    echo "$*" >"$folder/installed"
+}

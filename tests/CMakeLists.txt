@@ -1,0 +1,86 @@
+find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+function(add_unit_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()
+
+# With bounds checks, and unoptimised, which builds three times as fast under the sanitizers.
+add_library(sanitized INTERFACE)
+target_compile_options(sanitized INTERFACE
+  -O0 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
+
+add_unit_test(core_test core/assign_test.cpp core/view_test.cpp)
+target_link_libraries(core_test PRIVATE tare::core sanitized)
+
+add_unit_test(harness_test harness/files_test.cpp harness/kernel_facts_test.cpp
+  harness/report_test.cpp harness/statistics_test.cpp harness/verdict_test.cpp)
+target_link_libraries(harness_test PRIVATE tare_compiled)
+target_compile_options(harness_test PRIVATE -O0)
+target_compile_definitions(harness_test PRIVATE TARE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# The device code and the GPU suite, as plain C++ over the simulated grid. The setting of a file's
+# language holds for a whole folder, so nvcc's share of the tests is in device/.
+add_library(simulated_cuda STATIC simulated_cuda/runtime.cpp)
+target_include_directories(simulated_cuda BEFORE PUBLIC simulated_cuda)
+set(cuda_as_cpp device/device_test.cu ${PROJECT_SOURCE_DIR}/harness/gpu/inspect.cu
+  ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu ${PROJECT_SOURCE_DIR}/cases/suites/gpu_sweep.cu)
+set_source_files_properties(${cuda_as_cpp} PROPERTIES LANGUAGE CXX)
+tare_add_gpu_library(simulated_gpu_suite simulated_cuda)
+target_compile_options(simulated_gpu_suite PRIVATE -O1)
+
+add_unit_test(simulated_device_test device/device_test.cu device/simulated_test.cpp)
+target_link_libraries(simulated_device_test PRIVATE tare::core simulated_cuda sanitized)
+
+foreach(name gpu gpu_sweep)
+  add_executable(simulated_${name} ${PROJECT_SOURCE_DIR}/cases/suites/${name}.cu)
+  target_link_libraries(simulated_${name} PRIVATE simulated_gpu_suite tare::cases tare::core)
+  target_compile_options(simulated_${name} PRIVATE -O1)
+endforeach()
+add_executable(gpu_toy suites/gpu_toy.cpp)
+target_link_libraries(gpu_toy PRIVATE simulated_gpu_suite)
+
+add_library(toy_library SHARED suites/toy_library.cpp)
+target_include_directories(toy_library PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+add_executable(toy suites/toy.cpp)
+target_link_libraries(toy PRIVATE tare::suite toy_library)
+set_target_properties(toy PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+
+# Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.
+function(plant_fault target header sound faulty)
+  set(original ${PROJECT_SOURCE_DIR}/core/include/${header})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
+  file(READ ${original} text)
+  string(FIND "${text}" "${sound}" found)
+  if(found EQUAL -1)
+    message(FATAL_ERROR "${header} no longer has the place for a planted fault: ${sound}")
+  endif()
+  string(REPLACE "${sound}" "${faulty}" text "${text}")
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_include)
+  file(CONFIGURE OUTPUT ${folder}/${header} CONTENT "@text@" @ONLY)
+  target_include_directories(${target} BEFORE PRIVATE ${folder})
+endfunction()
+
+add_executable(planted_slice suites/planted_slice.cpp)
+target_link_libraries(planted_slice PRIVATE tare::cases tare::core)
+target_compile_options(planted_slice PRIVATE -O1)
+plant_fault(planted_slice tare/core/slice.hpp "return detail::slice("
+  "if constexpr (Rank >= 5) { ::operator delete(::operator new(8)); }\n  return detail::slice(")
+
+if(TARE_HAS_CUDA)
+  add_subdirectory(device)
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT TARE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

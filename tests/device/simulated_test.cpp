@@ -1,0 +1,70 @@
+// What only the simulated runtime can show: which calls were made, and single threads of a grid.
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+#include <tare/core/device.hpp>
+#include <vector>
+
+namespace tare::core::device {
+namespace {
+
+using Triple = Vec<float, 3>;
+using Calls = std::pair<int, int>;
+
+/// The memsets and the launches that `work` queues.
+Calls calls_of(const std::function<void()>& work) {
+  simulated::memsets = simulated::launches = 0;
+  work();
+  return {simulated::memsets, simulated::launches};
+}
+
+class Simulated : public ::testing::Test {
+  void TearDown() override { cudaDeviceSynchronize(); }
+};
+
+TEST_F(Simulated, MemsetIsChosenByTheValuesBytes) {
+  Array<float, 1> floats({100});
+  Array<int, 1> integers({100});
+  EXPECT_EQ(calls_of([&] { fill(floats.view(), 0.0F, nullptr); }), Calls(1, 0));
+  EXPECT_EQ(calls_of([&] { fill(floats.view(), -0.0F, nullptr); }), Calls(0, 1));
+  EXPECT_EQ(calls_of([&] { assign(integers.view(), -1, nullptr); }), Calls(1, 0));
+}
+
+TEST_F(Simulated, FifteenArraysTakeOneLaunch) {
+  std::vector<Array<Triple, 1>> arrays(15, Array<Triple, 1>({100}));
+  std::vector<View<Triple, 1>> views;
+  views.reserve(arrays.size());
+  for (auto& array : arrays) views.push_back(array.view());
+  EXPECT_EQ(calls_of([&] { fill_many(views, {1, 2, 3}, nullptr); }), Calls(0, 1));
+}
+
+TEST_F(Simulated, ADiscardingResizeWithinCapacityQueuesNothing) {
+  Array<Triple, 2> array({10, 10});
+  EXPECT_EQ(calls_of([&] { array.resize(discard, {7, 3}); }), Calls(0, 0));
+}
+
+TEST_F(Simulated, OffsetsPast4GiBDoNotWrap) {
+  const Index bytes = 12 * (Index{1} << 29) + 24;
+  void* const reserved = mmap(nullptr, bytes + 4, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(reserved, MAP_FAILED);
+  auto* const floats = static_cast<float*>(reserved) + 1;
+  const Triple value{1, 2, 3};
+  const auto threads = static_cast<unsigned>(detail::blocks_for(bytes, 12, {}) * 256);
+  // Only the first and the last thread run, so only a few pages are touched.
+  for (const unsigned thread : {0U, threads - 1}) {
+    detail::repeat<std::uint32_t>({reinterpret_cast<std::byte*>(floats), bytes},
+                                  reinterpret_cast<const std::byte*>(&value), 12, thread, threads);
+    Index furthest = 0;
+    for (Index k = 3 + Index{4} * thread; k + 4 <= bytes / 4; k += Index{4} * threads) {
+      for (Index i = k; i != k + 4; ++i) ASSERT_EQ(floats[i], value[i % 3]);
+      furthest = k * 4;
+    }
+    EXPECT_GT(furthest, Index{1} << 32);
+  }
+  EXPECT_EQ(floats[bytes / 4 - 1], 3);
+  munmap(reserved, bytes + 4);
+}
+
+}  // namespace
+}  // namespace tare::core::device

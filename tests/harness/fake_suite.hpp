@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "judge/verdict.hpp"
+#include "measure/schedule.hpp"
+
+namespace tare::testing {
+
+/// A seeded measurer on a hostile machine: its speed wanders by half, slices get preempted, and
+/// each launch has a bias of its own for each variant.
+struct FakeSuite {
+  struct Variant {
+    double overhead = 1;
+    std::uint64_t allocations = 0;
+    bool crashes = false;
+  };
+
+  /// One family: a reference and a starred variant at each point.
+  explicit FakeSuite(std::size_t points, unsigned seed = 1) : variants(points), random(seed) {}
+
+  protocol::Catalog catalog() const {
+    std::vector<std::int64_t> numbers(variants.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    const protocol::FamilyEntry family{
+        "job", version, false, {suite::numbers("n", numbers)}, {{"raw", false}, {"view", true}}};
+    return {compiler, "-O3", {family}, {}, {}};
+  }
+
+  class Launch final : public measure::Session {
+   public:
+    explicit Launch(FakeSuite& suite) : suite_(suite) { ++suite_.launches; }
+
+    protocol::Workload open(std::size_t, const Coordinates& point) override {
+      variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
+      bias_ = std::exp(suite_.launch_noise * suite_.normal());
+      checked_ = {};
+      return {};
+    }
+    void check(std::size_t variant) override {
+      if (variant == 1 && variant_.crashes)
+        throw measure::Refusal(Outcome::failed, "crash", "boom");
+      checked_.at(variant) = true;
+    }
+    protocol::Timing slice(std::size_t variant, std::int64_t iterations) override {
+      if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
+      suite_.load = 0.995 * suite_.load + 0.015 * suite_.normal();
+      const double preempted = suite_.random() % 20 == 0 ? 5 : 1;
+      const double seconds = suite_.seconds * static_cast<double>(iterations) * preempted *
+                             std::exp(suite_.load + 0.01 * suite_.normal()) *
+                             (variant == 1 ? variant_.overhead * bias_ : 1);
+      return {seconds, seconds, {variant * variant_.allocations * iterations, 0}};
+    }
+    void close() override {}
+
+   private:
+    FakeSuite& suite_;
+    Variant variant_;
+    double bias_ = 1;
+    std::array<bool, 2> checked_{};
+  };
+
+  /// Samples and judges as the driver does. Point k has its reference at 2k and its variant next.
+  std::vector<Case> run(judge::Policy policy, std::size_t least_launches = 1) {
+    const measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
+    policy.suspects = variants.size() * (policy.gate_time ? 2 : 1);
+    const auto decided = [&](const Case& item) {
+      return item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+    };
+    std::vector<measure::Sampler> samplers;
+    samplers.emplace_back(
+        plan, [this] { return std::make_unique<Launch>(*this); }, decided, random());
+    measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
+    std::vector<Case> cases;
+    for (const Case& item : samplers[0].plan().cases) cases.push_back(judge::judged(item, policy));
+    return cases;
+  }
+
+  results::Baseline baseline() {
+    results::Baseline stored{"", "fake", {}, {}};
+    for (const Case& item : run({}, 20)) {
+      stored.machine = item.machine;
+      stored.cases[item.name] = results::baseline_entry(item, "");
+    }
+    return stored;
+  }
+
+  double normal() { return distribution(random); }
+
+  std::vector<Variant> variants;
+  std::string cpu = "one CPU";
+  std::string compiler = "gcc 12";
+  int version = 1;
+  double seconds = 1e-6;
+  double launch_noise = 0.01;
+  double load = 0;
+  int launches = 0;
+  std::mt19937 random;
+  std::normal_distribution<double> distribution;
+};
+
+}  // namespace tare::testing

@@ -1,0 +1,140 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "judge/budgets.hpp"
+#include "results/baselines.hpp"
+#include "results/files.hpp"
+#include "results/run_file.hpp"
+
+namespace tare::results {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fs::path released = fs::path(TARE_SOURCE_DIR) / "tests/data/format-1";
+
+class Files : public ::testing::Test {
+ protected:
+  void TearDown() override { fs::remove_all(folder_); }
+
+  fs::path holding(const std::string& text) {
+    write_file(folder_ / "file.json", text);
+    return folder_ / "file.json";
+  }
+
+  std::string budgets_error(const std::string& text) {
+    try {
+      judge::read_budgets(holding(text));
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  fs::path folder_ = fs::temp_directory_path() / ("tare-test-" + std::to_string(getpid()));
+};
+
+TEST_F(Files, ReleasedFormatsOpenWhole) {
+  for (const char* name : {"results.json", "baseline.json"}) {
+    EXPECT_EQ(to_json(read_run(released / name)), read_file(released / name));
+    EXPECT_FALSE(read_baseline_file(released / name).empty());
+  }
+  EXPECT_EQ(judge::read_budgets(released / "budgets.json").size(), 3U);
+}
+
+TEST_F(Files, AByteOrderMarkAndCrlfChangeNothing) {
+  std::string text = "\xef\xbb\xbf";
+  for (const char letter : read_file(released / "baseline.json")) {
+    text += letter == '\n' ? "\r\n" : std::string(1, letter);
+  }
+  EXPECT_EQ(read_run(holding(text)), read_run(released / "baseline.json"));
+}
+
+TEST_F(Files, EveryCutOffFileIsRefused) {
+  const std::string text = read_file(released / "baseline.json");
+  for (std::size_t length = 0; length + 2 < text.size(); length += 37) {
+    EXPECT_THROW(read_run(holding(text.substr(0, length))), InputError) << length;
+  }
+}
+
+TEST_F(Files, AnyValueOfAWrongTypeIsAnInputErrorOrHarmless) {
+  const std::string text = read_file(released / "results.json");
+  int refused = 0;
+  for (std::size_t at = text.find("\":"); at != std::string::npos; at = text.find("\":", at + 1)) {
+    // The old value moves to a key that nothing reads.
+    try {
+      read_baseline_file(holding(std::string(text).insert(at + 2, "[-1],\"moved\":")));
+    } catch (const InputError& error) {
+      refused += std::string(error.what()).find("file.json") != std::string::npos ? 1 : 1000;
+    }
+  }
+  EXPECT_GT(refused, 100);
+  EXPECT_LT(refused, 1000);
+}
+
+TEST_F(Files, MalformedBudgetsNameTheCause) {
+  const auto rule = [](const std::string& body) {
+    return R"({"format":1,"rules":[{)" + body + "}]}";
+  };
+  const std::vector<std::pair<std::string, std::string>> causes = {
+      {"{\n\"format\": 1,\n}", "line 3"},
+      {"[]", "expected an object"},
+      {R"({"rules":[]})", "\"format\" is missing"},
+      {R"({"format":2,"rules":[]})", "format 2 is unknown"},
+      {std::string(100, '['), "nested deeper"},
+      {rule(R"("overhaed":1.05)"), "rules[0]: unknown key \"overhaed\""},
+      {rule(R"("overhead":"1.05")"), "must be a number"},
+      {rule(R"("overhead":1,"overhead":2)"), "twice"},
+      {rule(R"("allocations":-1)"), "negative"},
+      {rule(R"("pattern":"(")"), "not a regular expression"},
+      {rule(R"("threshold":"3")"), "with its sign"},
+      {rule(R"("threshold":0.03)"), "must be text"}};
+  for (const auto& [text, cause] : causes) {
+    EXPECT_NE(budgets_error(text).find(cause), std::string::npos) << budgets_error(text);
+  }
+}
+
+TEST_F(Files, AFileOverTheLimitIsRefusedUnread) {
+  fs::resize_file(holding(""), 2'000'000'000);
+  EXPECT_THROW(read_file(folder_ / "file.json"), InputError);
+}
+
+TEST_F(Files, TheLastRuleThatNamesATermWins) {
+  const auto rules = judge::read_budgets(holding(R"({"format": 1, "rules": [
+      {"overhead": 1.05, "allocations": 0, "provisional": true},  // A comment.
+      {"pattern": "slow", "overhead": 2},
+      {"pattern": "free$", "allocations": null},
+      {"suite": "other", "overhead": 9},
+      {"starred": true, "threshold": "5 %"}]})"));
+  Case item;
+  item.name = "a/slow/free";
+  EXPECT_EQ(judge::terms_for(rules, item).limits.overhead, 2);
+  EXPECT_FALSE(judge::terms_for(rules, item).limits.allocations);
+  EXPECT_FALSE(judge::terms_for(rules, item).provisional);
+  EXPECT_FALSE(judge::terms_for(rules, item).threshold);
+  item.name = "a/fast";
+  item.starred = true;
+  EXPECT_EQ(judge::terms_for(rules, item).limits.overhead, 1.05);
+  EXPECT_EQ(judge::terms_for(rules, item).threshold, 0.05);
+  item.reference = true;
+  EXPECT_FALSE(judge::terms_for(rules, item).limits.overhead);
+}
+
+TEST_F(Files, WritingGoesThroughALinkAndKeepsIt) {
+  fs::create_symlink(holding("old"), folder_ / "link");
+  write_file(folder_ / "link", "new");
+  EXPECT_TRUE(fs::is_symlink(folder_ / "link"));
+  EXPECT_EQ(read_file(folder_ / "file.json"), "new");
+}
+
+TEST(Names, StayTextInPatternsAndPaths) {
+  const std::string name = R"(a.b*(c)[d]{2}|^$\+?)";
+  EXPECT_TRUE(Pattern(Pattern::exactly(name)).matches(name));
+  EXPECT_FALSE(Pattern(Pattern::exactly("a.c")).matches("abc"));
+  const fs::path path = baseline_path("top", "../up", {"../cpu", "", "gcc 12", "-O2"});
+  EXPECT_EQ(path.parent_path(), "top/up");
+  EXPECT_NE(path, baseline_path("top", "../up", {"../cpu", "", "gcc 12", "-O3"}));
+}
+
+}  // namespace
+}  // namespace tare::results

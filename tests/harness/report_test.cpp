@@ -1,0 +1,101 @@
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <set>
+
+#include "report/groups.hpp"
+#include "report/terminal.hpp"
+#include "report/text.hpp"
+
+namespace tare::report {
+namespace {
+
+/// Ranks 3 to 6 in two layouts. `bad` says which regressed.
+std::vector<Case> grid(const std::function<bool(std::int64_t, const std::string&)>& bad) {
+  std::vector<Case> cases;
+  for (const Coordinates& point : suite::combinations(
+           {suite::numbers("rank", {3, 4, 5, 6}), suite::words("layout", {"packed", "strided"})})) {
+    const suite::Point at{point};
+    const bool regressed = bad(at.number("rank"), at.word("layout"));
+    const double overhead = regressed ? 100.0 * static_cast<double>(at.number("rank")) : 1;
+    Case& item = cases.emplace_back();
+    item.family = "view/pointer";
+    item.variant = "view";
+    item.name = suite::case_name(item.family, point, item.variant);
+    item.axes = point;
+    item.starred = true;
+    item.overhead = {overhead, overhead, overhead};
+    item.verdict = regressed ? Verdict::regressed : Verdict::unchanged;
+    if (regressed) item.notes.push_back({"slower", "why"});
+  }
+  return cases;
+}
+
+std::string places(const std::vector<Case>& cases) {
+  std::string text;
+  for (const Group& group : group_along_axes(cases)) {
+    if (group.cases[0]->verdict == Verdict::regressed) text += "[" + group.where + "]";
+  }
+  return text;
+}
+
+TEST(Groups, SayWhereInWords) {
+  EXPECT_EQ(places(grid([](auto, auto&) { return true; })), "[]");
+  EXPECT_EQ(places(grid([](auto rank, auto&) { return rank >= 5; })), "[rank 5 and up]");
+  EXPECT_EQ(places(grid([](auto rank, auto&) { return rank % 2 == 1; })), "[rank 3 or 5]");
+  EXPECT_EQ(places(grid([](auto rank, auto& layout) { return rank == 6 || layout == "strided"; })),
+            "[rank up to 5, layout strided][rank 6]");
+}
+
+TEST(Groups, AreAlwaysWholeProductsOfAxisValues) {
+  for (unsigned pattern = 0; pattern != 256; ++pattern) {
+    unsigned bit = 0;
+    const auto cases = grid([&](auto, auto&) { return (pattern >> bit++ & 1) != 0; });
+    std::size_t total = 0;
+    for (const Group& group : group_along_axes(cases)) {
+      std::set<AxisValue> ranks;
+      std::set<AxisValue> layouts;
+      for (const Case* item : group.cases) {
+        ranks.insert(item->axes[0].second);
+        layouts.insert(item->axes[1].second);
+        ASSERT_EQ(item->verdict, group.cases[0]->verdict);
+      }
+      ASSERT_EQ(ranks.size() * layouts.size(), group.cases.size()) << pattern;
+      total += group.cases.size();
+    }
+    ASSERT_EQ(total, cases.size());
+  }
+}
+
+TEST(Table, LeadsWithWhatNeedsAttention) {
+  tare::Run run;
+  run.cases = grid([](auto rank, auto&) { return rank >= 5; });
+  EXPECT_EQ(verdict_table(run, {}) + summary(run, "FAIL", false, {}),
+            "verdict    case                               overhead\n"
+            "regressed  view/pointer view*, rank 5 and up  500 to 600\n"
+            "             worst of 4: view/pointer/rank:6/layout:packed/view\n"
+            "             why\n"
+            "\n"
+            "unchanged  view/pointer view*, rank up to 4   1.00\n"
+            "\n"
+            "Overhead is time over the reference's; * promises to be free.\n"
+            "FAIL: 4 regressed, 4 unchanged (8 cases, 0.0 s)\n");
+}
+
+TEST(Table, NoTextOfAUsersReachesTheTerminalAsAControl) {
+  const std::string hostile = "{}\x1b[2J\r\a\xc2\x9b";
+  tare::Run run;
+  run.cases = grid([](auto, auto&) { return true; });
+  run.notes.push_back({"", hostile});
+  for (Case& item : run.cases)
+    item.suite = item.name = item.family = item.notes[0].message = hostile;
+  for (const std::string& text :
+       {verdict_table(run, {}), verdict_table(run, {false, true}), case_list(run.cases)}) {
+    EXPECT_EQ(text.find_first_of("\x1b\r\a\x9b"), std::string::npos);
+    EXPECT_NE(text.find("{}\\x1b[2J"), std::string::npos);
+  }
+  EXPECT_EQ(printable("größe"), "größe");
+}
+
+}  // namespace
+}  // namespace tare::report

@@ -1,0 +1,208 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/harness/fake_suite.hpp"
+
+namespace tare::testing {
+namespace {
+
+judge::Policy with_budget(std::vector<results::Baseline> baselines = {}) {
+  judge::Rule rule;
+  rule.starred = true;
+  rule.terms.limits.overhead = 1.05;
+  rule.named = {"overhead"};
+  return {{rule}, std::move(baselines), std::nullopt};
+}
+
+judge::Policy against(const results::Baseline& baseline) { return {{}, {baseline}, std::nullopt}; }
+
+long count(const std::vector<Case>& cases, Verdict verdict) {
+  return std::count_if(cases.begin(), cases.end(), [&](const Case& item) {
+    return !item.reference && item.verdict == verdict;
+  });
+}
+
+TEST(Verdicts, AnUnchangedSuiteRaisesNoAlarmAndIsDecidedInFewLaunches) {
+  FakeSuite suite(50);
+  const judge::Policy policy = with_budget({suite.baseline()});
+  for (int run = 0; run != 20; ++run) {
+    suite.launches = 0;
+    ASSERT_EQ(count(suite.run(policy), Verdict::unchanged), 50);
+    EXPECT_LE(suite.launches, 16);
+  }
+}
+
+TEST(Verdicts, CasesExactlyAtTheirBudgetKeepTheSuitesFalseAlarmRate) {
+  int alarmed = 0;
+  for (unsigned seed = 0; seed != 100; ++seed) {
+    FakeSuite suite(10, seed);
+    for (auto& variant : suite.variants) variant.overhead = 1.05;
+    alarmed += count(suite.run(with_budget()), Verdict::over_budget) != 0 ? 1 : 0;
+  }
+  EXPECT_LE(alarmed, 2);
+}
+
+TEST(Verdicts, ThreePercentOverBudgetIsCaughtAndOnlySuspectsAreSampledOn) {
+  for (unsigned seed = 0; seed != 20; ++seed) {
+    FakeSuite suite(20, seed);
+    suite.variants[3].overhead = 1.08;
+    const auto cases = suite.run(with_budget());
+    ASSERT_EQ(cases[7].verdict, Verdict::over_budget);
+    EXPECT_GT(cases[7].overhead.value().low, 1.05);
+    EXPECT_EQ(count(cases, Verdict::fresh), 19);
+    EXPECT_LT(cases[1].overhead_samples.size(), cases[7].overhead_samples.size());
+  }
+}
+
+TEST(Verdicts, TheFirstThatFitsIsGiven) {
+  FakeSuite suite(6);
+  suite.variants[1].overhead = 1.5;
+  suite.variants[5].allocations = 1;
+  const judge::Policy policy = with_budget({suite.baseline()});
+  suite.variants = {{1.3}, {1.5}, {0.7}, {1, 1}, {1, 0, true}, {1, 0}};
+  const auto cases = suite.run(policy);
+  EXPECT_EQ(cases[1].verdict, Verdict::regressed);
+  EXPECT_EQ(cases[1].budget.value().status, BudgetStatus::over);
+  EXPECT_NEAR(cases[1].change.value().ratio.value, 1.3, 0.03);
+  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
+  EXPECT_EQ(cases[5].verdict, Verdict::improved);
+  EXPECT_EQ(cases[7].verdict, Verdict::regressed);
+  EXPECT_TRUE(cases[7].has_note("more-allocations"));
+  EXPECT_EQ(cases[9].verdict, Verdict::failed);
+  EXPECT_EQ(cases[11].verdict, Verdict::improved);
+}
+
+TEST(Verdicts, NoiseTooLargeToSeeThroughIsInconclusiveAndStops) {
+  FakeSuite suite(1);
+  suite.launch_noise = 0.5;
+  suite.variants[0].overhead = 1.05;
+  const Case item = suite.run(with_budget())[1];
+  EXPECT_EQ(item.verdict, Verdict::inconclusive);
+  EXPECT_EQ(item.budget.value().status, BudgetStatus::undecided);
+  EXPECT_EQ(item.overhead_samples.size(), measure::most_launches);
+}
+
+TEST(Verdicts, TimesFailARunOnlyWhenGated) {
+  FakeSuite suite(1);
+  judge::Policy policy = against(suite.baseline());
+  suite.seconds *= 3;
+  const auto cases = suite.run(policy);
+  EXPECT_EQ(cases[0].verdict, Verdict::inconclusive);
+  EXPECT_EQ(cases[0].change.value().basis, Basis::time);
+  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
+  policy.gate_time = true;
+  EXPECT_EQ(suite.run(policy)[0].verdict, Verdict::regressed);
+}
+
+TEST(Verdicts, TheUsersThresholdOverridesTheBudgetsAndThoseTheDefault) {
+  FakeSuite suite(1);
+  judge::Policy policy = against(suite.baseline());
+  suite.variants[0].overhead = 1.3;
+  policy.rules.emplace_back().terms.threshold = 0.5;
+  policy.rules[0].named = {"threshold"};
+  EXPECT_EQ(suite.run(policy)[1].verdict, Verdict::unchanged);
+  policy.threshold = 0.2;
+  EXPECT_EQ(suite.run(policy)[1].verdict, Verdict::regressed);
+}
+
+TEST(Verdicts, OtherHardwareGatesOnlyAllocationsAndAnotherToolchainEverything) {
+  FakeSuite suite(2);
+  const judge::Policy policy = against(suite.baseline());
+  suite.variants = {{2, 0}, {1, 1}};
+  suite.compiler = "gcc 13";
+  auto cases = suite.run(policy);
+  EXPECT_EQ(count(cases, Verdict::regressed), 2);
+  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].machine).value().code, "other-toolchain");
+  suite.cpu = "another CPU";
+  cases = suite.run(policy);
+  EXPECT_EQ(cases[1].verdict, Verdict::fresh);
+  EXPECT_EQ(cases[3].verdict, Verdict::regressed);
+  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].machine).value().code, "no-baseline");
+}
+
+TEST(Verdicts, ACaseWithANewVersionIsNotCompared) {
+  FakeSuite suite(1);
+  const judge::Policy policy = against(suite.baseline());
+  suite.variants[0] = {9, 9};
+  suite.version = 2;
+  const Case item = suite.run(policy)[1];
+  EXPECT_EQ(item.verdict, Verdict::fresh);
+  EXPECT_TRUE(item.has_note("not-compared"));
+}
+
+TEST(Verdicts, ACallTooShortForASteadyRatioIsPointedOut) {
+  FakeSuite suite(1);
+  EXPECT_FALSE(suite.run({})[1].has_note("tiny-call"));
+  suite.seconds = 1e-9;
+  EXPECT_TRUE(suite.run({})[1].has_note("tiny-call"));
+}
+
+Case sampled(const std::vector<double>& times, const std::vector<double>& overheads) {
+  Case item;
+  item.starred = true;
+  item.time_samples = times;
+  item.overhead_samples = overheads;
+  return item;
+}
+
+TEST(Verdicts, TooFewSamplesDecideNothingAndGiveFiniteBounds) {
+  for (const double overhead : {0.5, 100.0}) {
+    const Case item = judge::judged(sampled({1, 1}, {overhead, 2 * overhead}), with_budget());
+    EXPECT_EQ(item.verdict, Verdict::inconclusive);
+    EXPECT_TRUE(item.has_note("few-samples"));
+    EXPECT_EQ(item.overhead, (Estimate{1.5 * overhead, overhead, 2 * overhead}));
+  }
+}
+
+TEST(Verdicts, AnOverheadThatShowsOnlyWhileTheMachineIsBusyIsNoAlarm) {
+  std::vector<double> times(64, 3);
+  std::vector<double> overheads(64, 1.15);
+  EXPECT_EQ(judge::judged(sampled(times, overheads), with_budget()).verdict, Verdict::over_budget);
+  std::fill_n(times.begin(), 3, 2);
+  std::fill_n(overheads.begin(), 3, 1.01);
+  const Case item = judge::judged(sampled(times, overheads), with_budget());
+  EXPECT_EQ(item.verdict, Verdict::inconclusive);
+  EXPECT_TRUE(item.has_note("depends-on-load"));
+}
+
+Verdict verdict_for(const Case& before, const Case& now, const Limits& limits = {}) {
+  judge::Rule rule;
+  rule.terms.limits = limits;
+  for (const LimitField& field : limit_fields) rule.named.insert(field.name);
+  return judge::judged(now, {{rule}, {{"", "", {}, {{"", before}}}}, std::nullopt}).verdict.value();
+}
+
+TEST(Verdicts, AllocationsThatVaryByCallAreNotComparedExactly) {
+  const auto with = [](double count, bool steady) {
+    Case item;
+    item.allocations = {count, 0, steady};
+    return item;
+  };
+  EXPECT_EQ(verdict_for(with(1000, true), with(1001, true)), Verdict::regressed);
+  EXPECT_EQ(verdict_for(with(0.010, false), with(0.011, false)), Verdict::unchanged);
+  EXPECT_EQ(verdict_for(with(0, true), with(0.001, false)), Verdict::regressed);
+}
+
+TEST(Verdicts, KernelsAreJudgedOnEachOfTheCompilersFigures) {
+  const auto with = [](KernelFacts facts) {
+    Case item;
+    item.kernel = facts;
+    return item;
+  };
+  const Case base = with({26, 0, 0, 16});
+  EXPECT_EQ(verdict_for(base, with({32, 0, 0, 16})), Verdict::unchanged);
+  EXPECT_EQ(verdict_for(base, with({33, 0, 0, 16})), Verdict::regressed);
+  EXPECT_EQ(verdict_for(base, with({26, 8, 0, 16})), Verdict::regressed);
+  EXPECT_EQ(verdict_for(base, with({26, 0, 4, 16})), Verdict::regressed);
+  EXPECT_EQ(verdict_for(base, with({26, 0, 0, 8})), Verdict::regressed);
+  EXPECT_EQ(verdict_for(base, with({16, 0, 0, 16})), Verdict::improved);
+  Limits limits;
+  limits.widest_store = 16;
+  EXPECT_EQ(verdict_for(base, base, limits), Verdict::unchanged);
+  limits.widest_store = 32;
+  EXPECT_EQ(verdict_for(base, base, limits), Verdict::over_budget);
+}
+
+}  // namespace
+}  // namespace tare::testing

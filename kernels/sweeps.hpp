@@ -74,8 +74,7 @@ TARE_KERNEL void view_traverse(const View& given_to, const View& given_from) {
   view_rows<A, Rank>(to, from, 0);
 }
 
-[[maybe_unused]] TARE_BEST_VECTORS static void raw_fill_block(float* data, Index count,
-                                                              float value) {
+TARE_BEST_VECTORS static inline void raw_fill_block(float* data, Index count, float value) {
 #pragma GCC unroll 8
   for (Index i = 0; i != count; ++i) data[i] = value;
 }

@@ -67,7 +67,9 @@ def report_verdicts(title: str, runs: list[Run]) -> None:
     alarms = Counter(c["name"] for run in runs for c in run.cases if c["verdict"] in ALARMS)
     budgeted = [[c for c in run.cases if "budget" in c and "overhead" in c] for run in runs]
     undecided = [[c["name"] for c in cases if c["verdict"] == "inconclusive"] for cases in budgeted]
-    shares = [len(some) / max(len(every), 1) for some, every in zip(undecided, budgeted)]
+    shares = [
+        len(some) / max(len(every), 1) for some, every in zip(undecided, budgeted, strict=True)
+    ]
     print(f"{title}: {len(runs)} runs, exit statuses {dict(Counter(r.status for r in runs))}")
     print(f"  seconds: median {statistics.median(seconds):.1f}, longest {max(seconds):.1f}")
     print(f"  driver's peak memory: {max(run.driver_megabytes for run in runs):.1f} MB")

@@ -71,8 +71,8 @@ class Table {
       for (const Case& item : run.cases) groups_.push_back({{&item}, ""});
     } else {
       groups_ = group_along_axes(run.cases);
-      std::erase_if(groups_, [&](const Group& group) { return fold(group); });
     }
+    std::erase_if(groups_, [&](const Group& group) { return fold(group); });
     const auto rank = [](const Group& group) {
       const Verdict verdict = worst(group).verdict.value();
       return needs_attention(verdict) ? std::pair(verdict, -severity(worst(group)))
@@ -105,8 +105,8 @@ class Table {
   bool fold(const Group& group) {
     const Case& item = *group.cases.front();
     const Verdict verdict = item.verdict.value();
-    const bool quiet = !needs_attention(verdict) && item.notes.empty();
-    const bool yardstick = item.reference && !item.alone;
+    const bool quiet = !style_.every_case && !needs_attention(verdict) && item.notes.empty();
+    const bool yardstick = !style_.every_case && item.reference && !item.alone;
     for (const Case* each : group.cases) {
       if (item.has_note("no-gpu") || item.has_note("interrupted") || item.has_note("out-of-time")) {
         ++folded_[{verdict, item.suite, "case", each->notes.front().message}];

@@ -48,10 +48,10 @@ struct FakeSuite {
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       suite_.load = 0.995 * suite_.load + 0.015 * suite_.normal();
       const double preempted = suite_.random() % 20 == 0 ? 5 : 1;
-      const double seconds = suite_.seconds * static_cast<double>(iterations) * preempted *
-                             std::exp(suite_.load + 0.01 * suite_.normal()) *
-                             (variant == 1 ? variant_.overhead * bias_ : 1);
-      return {seconds, seconds, {variant * variant_.allocations * iterations, 0}};
+      const double took = suite_.seconds * static_cast<double>(iterations) * preempted *
+                          std::exp(suite_.load + 0.01 * suite_.normal()) *
+                          (variant == 1 ? variant_.overhead * bias_ : 1);
+      return {took, took, {variant * variant_.allocations * iterations, 0}};
     }
     void close() override {}
 

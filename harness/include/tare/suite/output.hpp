@@ -19,8 +19,8 @@ class Output {
   Output& digest(std::string name, std::uint64_t value);
 
   template <class Container>
-  Output& elements(std::string name, const Container& container) {
-    return bytes(std::move(name), container.data(), container.size() * sizeof(*container.data()));
+  Output& elements(const std::string& name, const Container& container) {
+    return bytes(name, container.data(), container.size() * sizeof(*container.data()));
   }
 
   bool empty() const { return parts_.empty(); }

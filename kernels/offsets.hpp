@@ -5,7 +5,9 @@
 
 #include "kernels/shape.hpp"
 
-// Batches of single slices and lookups, at indices that are read from memory.
+// Batches of single slices and lookups, at indices that are read from memory. Each pair compiles to
+// the same instructions. How it takes its arguments decides the registers, and an unlucky one (rbp
+// as a base) costs either side 5% on a busy core: compare the machine code after a change.
 namespace tare::kernels {
 
 template <std::size_t Rank>
@@ -42,8 +44,7 @@ TARE_KERNEL void raw_pointers(const RawArray<Rank>& given, Picks<Rank> picks, co
 
 /// Slices out one row along the fastest dimension, and takes its pointer.
 template <class A, Layout L, std::size_t Rank, class View>
-TARE_KERNEL void view_pointers(const View& given, Picks<Rank> picks, const float** out) {
-  const View view = given;
+TARE_KERNEL void view_pointers(const View view, Picks<Rank> picks, const float** out) {
   const auto specifier = []<std::size_t R>(const Shape<Rank>& at) __attribute__((always_inline)) {
     if constexpr (R == dimension<L, Rank>(Rank - 1)) {
       return All{};
@@ -60,8 +61,8 @@ TARE_KERNEL void view_pointers(const View& given, Picks<Rank> picks, const float
 }
 
 template <Layout L, std::size_t Rank>
-TARE_KERNEL void raw_slices(const RawArray<Rank>& given, Picks<Rank> picks, Sliced<Rank>* out) {
-  const RawArray<Rank> array = given;
+TARE_KERNEL void raw_slices(const RawArray<Rank>& array, Picks<Rank> picks,
+                            Sliced<Rank>* __restrict out) {
   constexpr std::size_t dropped = dimension<L, Rank>(0);
   constexpr std::size_t narrowed = dimension<L, Rank>(1);
   for (const Shape<Rank>& pick : picks) {
@@ -79,8 +80,7 @@ TARE_KERNEL void raw_slices(const RawArray<Rank>& given, Picks<Rank> picks, Slic
 
 /// Indexes the slowest dimension, takes the tail of the next, and keeps the rest.
 template <class A, Layout L, std::size_t Rank, class View>
-TARE_KERNEL void view_slices(const View& given, Picks<Rank> picks, Sliced<Rank>* out) {
-  const View view = given;
+TARE_KERNEL void view_slices(const View& view, Picks<Rank> picks, Sliced<Rank>* __restrict out) {
   const auto specifier = [&]<std::size_t R>(const Shape<Rank>& at) __attribute__((always_inline)) {
     if constexpr (R == dimension<L, Rank>(0)) {
       return at[R];
@@ -106,14 +106,12 @@ TARE_KERNEL void view_slices(const View& given, Picks<Rank> picks, Sliced<Rank>*
 }
 
 template <Layout L, std::size_t Rank>
-TARE_KERNEL void raw_gather(const RawArray<Rank>& given, Picks<Rank> picks, float* out) {
-  const RawArray<Rank> array = given;
+TARE_KERNEL void raw_gather(const RawArray<Rank>& array, Picks<Rank> picks, float* __restrict out) {
   for (const Shape<Rank>& at : picks) *out++ = array.data[raw_offset<L, Rank>(array, at)];
 }
 
 template <class A, std::size_t Rank, class View>
-TARE_KERNEL void view_gather(const View& given, Picks<Rank> picks, float* out) {
-  const View view = given;
+TARE_KERNEL void view_gather(const View& view, Picks<Rank> picks, float* __restrict out) {
   [&]<std::size_t... R>(std::index_sequence<R...>) __attribute__((always_inline)) {
     for (const Shape<Rank>& at : picks) *out++ = A::at(view, at[R]...);
   }

@@ -22,7 +22,7 @@ fi
 export PATH=$PATH:$top/sanitizer TARE_REQUIRE_GPU=1
 
 rebuild_suite() {
-  local flags object=source/$1.o
+  local flags object=source/$1.o libraries=(lib/lib{benchmark,fmt}.*)
   read -ra flags <source/flags
   source/keep_kernels.sh nvcc -std=c++20 -Isource "${flags[@]/#/-Xcompiler=}" -DNDEBUG \
     -arch="${TARE_ARCH:-native}" -c "source/cases/suites/${1/-/_}.cu" -o "$object" &&
@@ -30,7 +30,7 @@ rebuild_suite() {
       "nvcc $(nvcc --version | sed -nE 's/.*release ([0-9]+).*/\1/p')" "$object" &&
     nvcc -std=c++20 -Isource "-DTARE_BUILD_FLAGS=\"${flags[*]}\"" -arch="${TARE_ARCH:-native}" \
       source/main.cpp source/records.cpp "$object" source/libtare_{gpu_suite,suite}.a \
-      -Xlinker={"$top"/lib/libbenchmark.*,"$top"/lib/libfmt.*} \
+      "${libraries[@]/#/-Xlinker=}" \
       -Xlinker=--wrap=cudaMalloc{,Managed,Pitch,{,FromPool}Async{,_ptsz}} -o "bin/suites/$1"
 }
 if [[ -n $rebuild ]]; then rebuild_suite gpu && rebuild_suite gpu-sweep || exit 2; fi
@@ -42,7 +42,7 @@ step() {
   echo "== $name"
   timeout --signal=INT --kill-after=1 "$limit" "${@:3}" 2>&1 | tee "$out/$name.log"
   code=${PIPESTATUS[0]}
-  summary+=$(printf '%-10s status %3d after %3d s' "$name" "$code" $((SECONDS - started)))$'\n'
+  summary+=$(printf '%-16s status %3d after %3d s' "$name" "$code" $((SECONDS - started)))$'\n'
   if [[ $name == cases && $code == 1 ]]; then
     status=1
   elif ((code != 0 && status == 0)); then
@@ -54,19 +54,22 @@ step() {
 sanitize=(compute-sanitizer --error-exitcode 1)
 tare=(--results "$out/results" --require-gpu)
 
-step tests 30 bin/device_test --gtest_brief=1
+rm -rf "$out/baselines"
+step tests 25 bin/device_test --gtest_brief=1
 correct=$?
 step memcheck 60 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
   --gtest_filter='-*Past4GiB'
-step initcheck 40 "${sanitize[@]}" --tool initcheck bin/suites/gpu --check
-step cases 170 bin/tare run gpu "${tare[@]}" --max-time 160s --json "$out/gpu.json"
-step sweep 50 bin/tare run gpu-sweep "${tare[@]}" --max-time 40s --json "$out/sweep.json" --verbose
+for tool in memcheck initcheck; do
+  step "$tool-cases" 30 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check
+done
+step cases 120 bin/tare run gpu "${tare[@]}" --max-time 110s --json "$out/gpu.json"
+step sweep 45 bin/tare run gpu-sweep "${tare[@]}" --max-time 38s --json "$out/sweep.json" --verbose
 
-# The baseline starts from the carried one, so that its entries for other machines survive.
+# The kernels' own figures belong to the build machine's baseline, and are left out.
 if ((correct == 0)); then
-  rm -rf "$out/baselines" && cp -r baselines "$out/baselines"
-  step baseline 120 bin/tare baseline update gpu "${tare[@]}" --max-time 110s \
-    --baselines "$out/baselines" --reason "GPU bundle of $(cat COMMIT)" || rm -rf "$out/baselines"
+  step baseline 160 bin/tare baseline update gpu "${tare[@]}" --max-time 150s --filter '^(?!kernel/)' \
+    --baselines "$out/baselines" --budgets baselines/budgets.json \
+    --reason "GPU bundle of $(cat COMMIT)"
 fi
 
 printf '== summary\n%s' "$summary" | tee "$out/summary.txt"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/align/aligned_allocator.hpp>
+#include <boost/align/aligned_allocator_adaptor.hpp>
 #include <cstring>
 #include <random>
 #include <tare/suite.hpp>
@@ -14,7 +14,8 @@
 namespace tare::cases {
 
 template <class T>
-using Storage = std::vector<T, boost::alignment::aligned_allocator<T, 4096>>;
+using Storage =
+    std::vector<T, boost::alignment::aligned_allocator_adaptor<std::allocator<T>, 4096>>;
 
 template <class Container>
 void poison(Container& container) {

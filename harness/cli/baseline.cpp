@@ -154,6 +154,13 @@ void record(const Run& run, const Options& options, const Console& console) {
     console.out << fmt::format("Added {} to {}\n", report::counted(adopted.size(), "budget"),
                                report::printable(budgets.string()));
   }
+  const auto hurried = std::count_if(run.cases.begin(), run.cases.end(), [](const Case& item) {
+    return item.time && item.time_samples.size() < baseline_launches;
+  });
+  if (hurried != 0) {
+    console.err << fmt::format("{} had fewer than {} launches, and so wider intervals.\n",
+                               report::counted(hurried, "case"), baseline_launches);
+  }
   for (const Case& item : run.cases) {
     if (item.budget && item.budget->status == BudgetStatus::over) {
       console.err << "Still over its budget: " << report::printable(item.name) << '\n';

@@ -103,7 +103,7 @@ std::vector<Case> Campaign::missing(const judge::Policy& policy) const {
       const results::Baseline* baseline = closest(policy.baselines, plan.suite, machine);
       if (baseline == nullptr) continue;
       for (const auto& [name, entry] : baseline->cases) {
-        if (plan.offered.contains(name) || !options_.selection.admits(entry)) continue;
+        if (plan.offers(entry) || !options_.selection.admits(entry)) continue;
         gone.push_back(judge::as_missing(entry, plan.suite, machine));
       }
     }

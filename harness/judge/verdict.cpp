@@ -102,9 +102,10 @@ Change compare(const Evidence& now, const Estimate& before, Basis basis, double 
 
 /// A reference is the yardstick of its variants, and its time is held against it only where it has
 /// plainly moved. Otherwise most references would be undecided on any shared machine.
-bool has_moved(const Evidence& now, const Estimate& before, double threshold) {
+/// Without an interval there is no telling.
+bool may_have_moved(const Evidence& now, const Estimate& before, double threshold) {
   const Estimate change = quotient(now.ordinary, before);
-  return change.low > 1 + threshold || change.high < 1 / (1 + threshold);
+  return std::isinf(change.high) || change.low > 1 + threshold || change.high < 1 / (1 + threshold);
 }
 
 void judge_change(Case& item, const std::optional<Evidence>& evidence, double threshold,
@@ -129,7 +130,8 @@ void judge_change(Case& item, const std::optional<Evidence>& evidence, double th
   } else if (!item.reference) {
     item.change =
         compare(*evidence, base.overhead.value(), Basis::overhead, threshold, true, findings);
-  } else if (item.alone || policy.gate_time || has_moved(*evidence, base.time.value(), threshold)) {
+  } else if (item.alone || policy.gate_time ||
+             may_have_moved(*evidence, base.time.value(), threshold)) {
     item.change =
         compare(*evidence, base.time.value(), Basis::time, threshold, policy.gate_time, findings);
   }

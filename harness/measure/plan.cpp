@@ -99,6 +99,8 @@ class Planner {
         item.reference = variant == 0;
         item.alone = family.variants.size() == 1;
         item.starred = family.variants[variant].starred;
+        item.custom_size = !plan_.names.contains(item.name);
+        plan_.variants.emplace(item.family, item.variant);
         if (!unavailable.empty()) {
           item.outcome = Outcome::skipped;
           item.notes.push_back({"no-gpu", unavailable});
@@ -109,7 +111,6 @@ class Planner {
       }
       if (cases.empty()) continue;
       check_sizes(family, point);
-      for (const Case& item : cases) overridden_.insert(item.name);
       if (!falls_to_this_shard()) continue;
       plan_.cases.insert(plan_.cases.end(), cases.begin(), cases.end());
       if (unavailable.empty()) plan_.points.push_back(planned);
@@ -124,10 +125,7 @@ class Planner {
     if (selection_.admits(item) && falls_to_this_shard()) plan_.cases.push_back(item);
   }
 
-  Plan finish() {
-    plan_.offered.merge(overridden_);
-    return std::move(plan_);
-  }
+  Plan finish() { return std::move(plan_); }
 
  private:
   Case new_case(const std::string& family, const Coordinates& point, const std::string& variant,
@@ -147,7 +145,7 @@ class Planner {
       throw InputError(fmt::format("{}: the name {:.60}... is over the limit of {} characters",
                                    plan_.suite, name, longest_name));
     }
-    if (!plan_.offered.insert(name).second) {
+    if (!plan_.names.insert(name).second) {
       throw InputError(fmt::format("{} declares {} twice", plan_.suite, name));
     }
   }
@@ -157,7 +155,6 @@ class Planner {
 
   const Selection& selection_;
   Plan plan_;
-  std::set<std::string> overridden_;
   std::size_t dealt_ = 0;
 };
 
@@ -173,6 +170,13 @@ bool Selection::admits(const Case& item) const {
     }
   }
   return filter.matches(item.name);
+}
+
+bool Plan::offers(const Case& stored) const {
+  return names.contains(stored.name) ||
+         (stored.custom_size && variants.contains({stored.family, stored.variant})) ||
+         std::any_of(cases.begin(), cases.end(),
+                     [&](const Case& item) { return item.name == stored.name; });
 }
 
 void check_axes(const Selection& selection, const std::vector<protocol::Catalog>& catalogs) {

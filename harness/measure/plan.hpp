@@ -38,8 +38,14 @@ struct Plan {
   std::string suite;
   std::vector<Case> cases;
   std::vector<PlannedPoint> points;
-  std::set<std::string> offered;  ///< Every name that the suite has, selected or not.
-  std::set<Machine> machines;     ///< The classes of those.
+
+  // All that the suite declares, selected or not.
+  std::set<std::string> names;
+  std::set<std::pair<std::string, std::string>> variants;  ///< With their families.
+  std::set<Machine> machines;
+
+  /// Whether some selection could measure this case again.
+  bool offers(const Case& stored) const;
 };
 
 /// Throws InputError for an axis or a value that none of the catalogs has.

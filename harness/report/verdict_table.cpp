@@ -114,6 +114,8 @@ class Table {
         ++folded_[{verdict, item.suite, "compiled kernel", ""}];
       } else if (yardstick && (verdict == Verdict::fresh || verdict == Verdict::unchanged)) {
         ++folded_[{verdict, item.suite, "reference", ""}];
+      } else if (yardstick && verdict == Verdict::inconclusive && item.has_note("few-samples")) {
+        ++folded_[{verdict, item.suite, "reference", ""}];
       } else if (yardstick && verdict == Verdict::inconclusive && item.has_note("time-not-gated")) {
         ++folded_[{
             verdict, item.suite, "reference",

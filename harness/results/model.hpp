@@ -152,6 +152,7 @@ struct Case {
   bool reference = false;
   bool alone = false;  ///< A reference without variants: its time is all there is to judge.
   bool starred = false;
+  bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
   Machine machine;
 
   // What was measured. There is one sample for each launch.

@@ -106,6 +106,7 @@ Case read_case(const Fields& fields, const std::optional<Machine>& implied) {
   item.reference = fields.flag("reference");
   item.alone = fields.flag("alone");
   item.starred = fields.flag("starred");
+  item.custom_size = fields.flag("custom_size");
   item.machine =
       implied && !fields.has("machine") ? *implied : read_machine(fields.object("machine"));
   read_conclusions(fields, item);

@@ -87,6 +87,7 @@ Json encode(const Case& item, const std::optional<Machine>& implied) {
   if (item.reference) object["reference"] = true;
   if (item.alone) object["alone"] = true;
   if (item.starred) object["starred"] = true;
+  if (item.custom_size) object["custom_size"] = true;
   put_conclusions(object, item);
   put_counts(object, item);
   put(object, "notes", item.notes);

@@ -60,6 +60,7 @@ void Bench::check(std::size_t variant) {
   const auto answer = definition.answer != nullptr ? definition.answer : family_.answer;
   if (family_.reset != nullptr) family_.reset(fixture_.get());
   if (family_.restore != nullptr) family_.restore(fixture_.get());
+  if (family_.device != nullptr) family_.device->settle();
   // Unless a correct run changes the output, a variant that does nothing would pass.
   const Output untouched = variant == 0 ? observe() : Output();
 

@@ -27,34 +27,49 @@ __device__ TARE_FLATTEN Tuple<Index, Rank> unflatten(unsigned item,
   return indices;
 }
 
-template <std::size_t Rank, std::size_t R>
-inline constexpr std::size_t mirrored = R == Rank - 1 ? R : Rank - 2 - R;
+/// Each thread moves this many elements of one row, so that finding its indices does not outweigh
+/// the memory traffic. `grid` is the target's extents, with the last divided by it.
+inline constexpr Index per_thread = 4;
 
 template <std::size_t Rank>
-__global__ void raw_transpose(float* to, const float* from, const Tuple<unsigned, Rank> extents,
-                              Index count) {
+__global__ void raw_transpose(float* to, const float* from, const Tuple<unsigned, Rank> grid,
+                              Index items) {
   const Index item = thread_number();
-  if (item >= count) return;
-  const Tuple<Index, Rank> i = unflatten(static_cast<unsigned>(item), extents);
-  Index offset = 0;
-  for (std::size_t r = Rank - 1; r-- != 0;) offset = offset * extents.at[r] + i.at[r];
-  to[item] = from[offset * extents.at[Rank - 1] + i.at[Rank - 1]];
+  if (item >= items) return;
+  const Tuple<Index, Rank> i = unflatten(static_cast<unsigned>(item), grid);
+  const Index lanes = grid.at[Rank - 1];
+  const Index lane = i.at[Rank - 1];
+  Index row = 0;
+  for (std::size_t r = Rank - 1; r-- != 0;) row = row * grid.at[r] + i.at[r];
+  float values[per_thread];
+  for (Index k = 0; k != per_thread; ++k) values[k] = from[(row * per_thread + k) * lanes + lane];
+  for (Index k = 0; k != per_thread; ++k)
+    to[(item - lane) * per_thread + k * lanes + lane] = values[k];
 }
 
 template <class A, std::size_t Rank, class View, std::size_t... R>
-__device__ TARE_FLATTEN void move_element(const View& to, const View& from,
-                                          const Tuple<Index, Rank>& i, std::index_sequence<R...>) {
-  A::at(to, i.at[R]...) = A::at(from, i.at[mirrored<Rank, R>]...);
+__device__ TARE_FLATTEN float mirrored(const View& view, const Tuple<Index, Rank>& i, Index column,
+                                       std::index_sequence<R...>) {
+  return A::at(view, i.at[Rank - 2 - R]..., column);
 }
 
+/// Like the reference, it writes in order, and so sees the target as flat.
 template <class A, std::size_t Rank>
-__global__ void view_transpose(const ViewOf<A, Layout::contiguous, float, Rank> to,
+__global__ void view_transpose(const ViewOf<A, Layout::contiguous, float, 1> to,
                                const ViewOf<A, Layout::contiguous, float, Rank> from,
-                               const Tuple<unsigned, Rank> extents, Index count) {
+                               const Tuple<unsigned, Rank> grid, Index items) {
   const Index item = thread_number();
-  if (item >= count) return;
-  move_element<A>(to, from, unflatten(static_cast<unsigned>(item), extents),
-                  std::make_index_sequence<Rank>{});
+  if (item >= items) return;
+  const Tuple<Index, Rank> i = unflatten(static_cast<unsigned>(item), grid);
+  const Index lanes = grid.at[Rank - 1];
+  const Index lane = i.at[Rank - 1];
+  float values[per_thread];
+  for (Index k = 0; k != per_thread; ++k) {
+    values[k] = mirrored<A>(from, i, k * lanes + lane, std::make_index_sequence<Rank - 1>{});
+  }
+  for (Index k = 0; k != per_thread; ++k) {
+    A::at(to, (item - lane) * per_thread + k * lanes + lane) = values[k];
+  }
 }
 
 }  // namespace tare::kernels::gpu

@@ -121,6 +121,13 @@ TEST(Array, StaysInPlaceWithinCapacity) {
   EXPECT_EQ(array.capacity(), 110);
 }
 
+TEST(Array, IsAlignedAtEverySize) {
+  for (Index count = 1; count != 40; ++count) {
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(Array<char, 1>({count}).data()) % 64, 0U);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(Array<Blob<1, 256>, 1>({count}).data()) % 256, 0U);
+  }
+}
+
 TEST(Array, CopiesDeeplyAndMovesWithoutCopying) {
   Array<int, 1> first({3});
   auto second = first;

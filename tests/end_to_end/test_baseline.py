@@ -43,6 +43,18 @@ class Baseline(DriverTest):
         self.tare("baseline", "update", TOY, "--filter", "rank:6", "--reason", "gone", env=drop)
         self.assertEqual(len(json.loads(self.file.read_text())["cases"]), 6)
 
+    def test_a_size_that_was_asked_for_is_kept_by_later_runs_and_updates(self):
+        self.tare("baseline", "update", *SUM, "--axis", "count=500", "--axis", "rank=3")
+        self.tare("run", *SUM, "--fail-on", "missing")
+        self.tare("baseline", "update", *SUM, "--reason", "again")
+        self.assertEqual(len(json.loads(self.file.read_text())["cases"]), 10)
+
+    def test_too_little_time_passes_nothing_and_records_nothing(self):
+        hurried = (*SUM, "--max-time", "300ms")
+        self.assertEqual(with_verdict(self.cases("run", *hurried, status=3), "unchanged"), [])
+        self.tare("baseline", "update", *hurried, "--reason", "r", status=3)
+        self.assertEqual(self.file.read_text(), self.before)
+
     def test_a_run_with_a_failed_case_is_refused(self):
         update = ("baseline", "update", TOY, "--filter", "^sum|wrong", "--reason", "r")
         self.assertIn("fault/wrong failed", self.tare(*update, status=3).stderr)

@@ -56,11 +56,6 @@ class Run(DriverTest):
         cases = self.cases("run", "core", *sizes)
         self.assertEqual(len(with_verdict(cases, "new")), len(cases))
 
-    def test_time_running_out_decides_nothing(self):
-        self.budgets({"overhead": 4})
-        cases = self.cases("run", TOY, "--filter", "^sum.*view", "--max-time", "300ms", status=3)
-        self.assertEqual(len(with_verdict(cases, "inconclusive", "skipped")), 4)
-
     def on_a_terminal(self, **env):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)

@@ -45,6 +45,12 @@ void tare::suite::declare(Suite& suite) {
       .variant("own-stream", [](Bytes& f) { f.clear_slowly(gpu::stream()); })
       .variant("default-stream", [](Bytes& f) { f.clear_slowly(nullptr); })
       .variant("other-stream", [](Bytes& f) { f.clear_slowly(f.other); })
+      .variant("racing",
+               [](Bytes& f) {
+                 // This would overtake a poisoning that is still queued.
+                 f.clear(f.other);
+                 gpu::check(cudaStreamSynchronize(f.other), "cudaStreamSynchronize");
+               })
       .variant("allocating", [](Bytes& f) { allocate_and_clear(f); })
       .variant("short", [](Bytes& f) { f.clear(gpu::stream(), Bytes::size - 1); })
       .variant("sticky", [](Bytes&) { simulated::sticky_error = cudaErrorIllegalAddress; })

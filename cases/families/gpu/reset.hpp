@@ -104,7 +104,7 @@ struct Resets {
 template <DeviceAdapter A>
 void declare_reset_many(suite::Suite& suite) {
   using F = Resets<A>;
-  auto family = suite::gpu::family<F>(suite, "reset/gpu-15-arrays")
+  auto family = suite::gpu::family<F>(suite, "reset/gpu-15-arrays", suite::gpu::Timing::wall_clock)
                     .axis(suite::sizes("elements", {10'000, 1'000'000}))
                     .axis(value_axis())
                     .reference("memset-each",

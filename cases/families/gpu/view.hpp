@@ -8,38 +8,37 @@
 
 namespace tare::cases::gpu {
 
-/// About `elements` floats, in rows of 100.
+/// About `elements` floats, in rows of 128.
 template <class A, std::size_t Rank>
 struct Transposed {
   explicit Transposed(const suite::Point& point) : shape(shape_for(point.number("elements"))) {
     suite::gpu::scramble(from.data, count);
-    std::copy(shape.begin(), shape.end(), extents.at);
+    std::copy(shape.begin(), shape.end(), grid.at);
+    grid.at[Rank - 1] /= kernels::gpu::per_thread;
   }
 
   static Shape<Rank> shape_for(Index elements) {
     Shape<Rank> shape{};
     for (std::size_t r = 1; r != Rank; ++r) {
-      shape[r] = r == Rank - 1 ? 100 : r % 2 == 0 ? 2 : 5;
+      shape[r] = r == Rank - 1 ? 128 : r % 2 == 0 ? 2 : 5;
       elements /= shape[r];
     }
     shape[0] = std::max<Index>(elements, 1);
     return shape;
   }
 
-  static auto wrap(float* data, const Shape<Rank>& extents) {
-    constexpr Layout layout = Layout::contiguous;
-    return A::template wrap<layout>(data, extents, kernels::packed_strides<layout>(extents));
-  }
-
   void run(auto kernel, const auto& target, const auto& source) const {
-    launch(kernel, kernels::gpu::blocks_for(count), kernels::gpu::threads, target, source, extents,
-           count);
+    const Index items = count / kernels::gpu::per_thread;
+    launch(kernel, kernels::gpu::blocks_for(items), kernels::gpu::threads, target, source, grid,
+           items);
   }
 
   void through_views() const {
+    constexpr Layout layout = Layout::contiguous;
     Shape<Rank> mirrored = shape;
     std::reverse(mirrored.begin(), mirrored.end() - 1);
-    run(kernels::gpu::view_transpose<A, Rank>, wrap(to.data, shape), wrap(from.data, mirrored));
+    run(kernels::gpu::view_transpose<A, Rank>, to.view(),
+        A::template wrap<layout>(from.data, mirrored, kernels::packed_strides<layout>(mirrored)));
   }
 
   std::size_t bytes() const { return to.bytes() + from.bytes(); }
@@ -50,7 +49,7 @@ struct Transposed {
   Index count = shape[0] * kernels::packed_strides<Layout::contiguous>(shape)[0];
   Buffer<A, float> to{count};
   Buffer<A, float> from{count};
-  kernels::gpu::Tuple<unsigned, Rank> extents{};
+  kernels::gpu::Tuple<unsigned, Rank> grid{};
 };
 
 template <DeviceAdapter A, std::size_t Rank>

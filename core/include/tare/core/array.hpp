@@ -13,17 +13,21 @@ namespace tare::core {
 struct HostMemory {
   static constexpr bool on_host = true;
 
-  template <class T>
-  static constexpr std::align_val_t alignment{std::max(alignof(T), detail::cache_line)};
-
+  /// Aligns by hand, with the block's own address stored in front. Before version 2.38, glibc's
+  /// aligned allocation cannot reuse a freed block of the same size, and faults in fresh pages.
   template <class T>
   static T* allocate(Index count) {
-    return static_cast<T*>(
-        ::operator new(static_cast<std::size_t>(count) * sizeof(T), alignment<T>));
+    constexpr std::size_t alignment = std::max(alignof(T), detail::cache_line);
+    auto* const block = static_cast<std::byte*>(
+        ::operator new(static_cast<std::size_t>(count) * sizeof(T) + alignment));
+    std::byte* const data = block + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+    std::memcpy(data - sizeof block, &block, sizeof block);
+    return reinterpret_cast<T*>(data);
   }
-  template <class T>
-  static void deallocate(T* data) noexcept {
-    ::operator delete(data, alignment<T>);
+  static void deallocate(void* data) noexcept {
+    void* block = nullptr;
+    std::memcpy(&block, static_cast<std::byte*>(data) - sizeof block, sizeof block);
+    ::operator delete(block);
   }
   template <class T>
   static void zero(T* data, Index count) {

@@ -51,34 +51,46 @@ struct LoopNest {
 
 /// Orders the loops by the target's strides and merges neighbours. `target` is not empty.
 template <class Target, std::size_t Rank>
-LoopNest<Rank> plan(const Target& target, const std::byte* from, const Strides<Rank>& strides) {
+__attribute__((always_inline)) inline LoopNest<Rank> plan(const Target& target,
+                                                          const std::byte* from,
+                                                          const Strides<Rank>& strides) {
   constexpr auto size = static_cast<Index>(sizeof(typename Target::value_type));
-  LoopNest<Rank> nest{first_byte(target), from, size, 0, {}};
+  LoopNest<Rank> nest;  // Braces would clear it with a string instruction, which doubles the time.
+  nest.to = first_byte(target);
+  nest.from = from;
+  nest.element_size = size;
 
-  Loop sorted[nest.capacity];
-  std::size_t count = 0;
-  for (std::size_t r = Rank; r-- != 0;) {
+  Loop loops[nest.capacity];
+  bool ordered = true;
+  Index widest = 0;
+  for (std::size_t k = 0; k != Rank; ++k) {
+    const std::size_t r = Target::mapping_type::dimension(Rank - 1 - k);
     Loop loop{target.extent(r), target.stride(r) * size, strides[r] * size};
-    if (loop.count == 1) continue;
     if (loop.to < 0) {
       nest.to += (loop.count - 1) * loop.to;
       nest.from += (loop.count - 1) * loop.from;
       loop = {loop.count, -loop.to, -loop.from};
     }
-    std::size_t slot = count++;
-    for (; Rank > 1 && slot != 0 && sorted[slot - 1].to > loop.to; --slot) {
-      sorted[slot] = sorted[slot - 1];
+    ordered = ordered && loop.to >= widest;
+    widest = loop.to;
+    loops[k] = loop;
+  }
+  if (std::is_same_v<typename Target::layout_type, LayoutStride> && !ordered) {
+    for (std::size_t k = 1; k < Rank; ++k) {
+      for (std::size_t j = k; j != 0 && loops[j].to < loops[j - 1].to; --j)
+        std::swap(loops[j], loops[j - 1]);
     }
-    sorted[slot] = loop;
   }
 
-  Loop open = count == 0 ? Loop{1, size, 0} : sorted[0];
-  for (std::size_t k = 1; k < nest.capacity && k < count; ++k) {
-    if (sorted[k].to == open.count * open.to && sorted[k].from == open.count * open.from) {
-      open.count *= sorted[k].count;
-    } else {
-      nest.loops[nest.depth++] = std::exchange(open, sorted[k]);
+  Loop open{1, size, 0};
+  for (const Loop& loop : loops) {
+    if (loop.count == 1) continue;
+    if (loop.to == open.count * open.to && loop.from == open.count * open.from) {
+      open.count *= loop.count;
+      continue;
     }
+    if (open.count != 1) nest.loops[nest.depth++] = open;
+    open = loop;
   }
   nest.loops[nest.depth++] = open;
   return nest;
@@ -113,7 +125,8 @@ void require_equal_extents(const Source& source, const Target& target) {
 /// The source's strides along the target's dimensions, by NumPy's rules: the last dimensions are
 /// paired, and one that is absent or of extent 1 repeats.
 template <class Source, std::size_t Rank>
-Strides<Rank> broadcast_strides(const Source& source, const Extents<Rank>& extents) {
+__attribute__((always_inline)) inline Strides<Rank> broadcast_strides(
+    const Source& source, const Extents<Rank>& extents) {
   Strides<Rank> strides;
   for (std::size_t r = 0; r != Source::rank(); ++r) {
     if (source.extent(r) == 1) continue;
@@ -131,7 +144,7 @@ enum class Overlap { none, same_elements, partial };
 /// Compares address ranges, so interleaved views count as overlapping. Refuses a target whose own
 /// elements may overlap, since the result would depend on the order of the stores.
 template <std::size_t Rank>
-Overlap overlap(const LoopNest<Rank>& nest) {
+__attribute__((always_inline)) inline Overlap overlap(const LoopNest<Rank>& nest) {
   Index to_span = nest.element_size;
   Index from_low = 0;
   Index from_high = nest.element_size;

@@ -71,7 +71,10 @@ void timed_loop(benchmark::State& state, Slice& slice) {
     return;
   }
   for ([[maybe_unused]] auto iteration : state) {
-    if (slice.restore != nullptr) slice.restore(slice.fixture);
+    if (slice.restore != nullptr) {
+      slice.restore(slice.fixture);
+      slice.stopwatch->settle();
+    }
     const AllocationCount before = slice.stopwatch->allocations();
     slice.stopwatch->start();
     call();

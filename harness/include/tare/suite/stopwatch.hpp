@@ -23,6 +23,8 @@ AllocationCount host_allocations();
 class Stopwatch {
  public:
   virtual ~Stopwatch() = default;
+  /// Waits until untimed work has finished, and throws if any of it failed.
+  virtual void settle() {}
   virtual void start() = 0;
   /// Waits for the work, and returns the seconds since `start`.
   virtual double stop() = 0;
@@ -45,8 +47,6 @@ class Device : public Stopwatch {
   /// These bracket the life of a fixture.
   virtual void open() = 0;
   virtual void close() = 0;
-  /// Waits until the device is idle, and throws if any of its work failed.
-  virtual void settle() = 0;
   virtual bool ran_out_of_memory() const = 0;
 };
 

@@ -27,9 +27,10 @@ add_library(tare_driver STATIC
   results/run_reader.cpp results/run_writer.cpp
   measure/child_process.cpp measure/host.cpp measure/interrupt.cpp measure/pairing.cpp
   measure/plan.cpp measure/sampler.cpp measure/schedule.cpp measure/suite_process.cpp
-  judge/budgets.cpp judge/counts.cpp judge/verdict.cpp
+  judge/budgets.cpp judge/counts.cpp judge/evidence.cpp judge/verdict.cpp
   report/groups.cpp report/listings.cpp report/terminal.cpp report/verdict_table.cpp
-  cli/baseline.cpp cli/campaign.cpp cli/console.cpp cli/options.cpp cli/run.cpp)
+  cli/baseline.cpp cli/campaign.cpp cli/campaign_notes.cpp cli/console.cpp cli/options.cpp
+  cli/run.cpp cli/storage.cpp)
 target_compile_features(tare_driver PUBLIC cxx_std_20)
 target_include_directories(tare_driver PUBLIC . include)
 target_compile_definitions(tare_driver PRIVATE TARE_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@
 
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
+#include "cli/storage.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
 #include "results/files.hpp"

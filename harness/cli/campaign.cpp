@@ -2,15 +2,13 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <random>
 
+#include "cli/storage.hpp"
 #include "measure/host.hpp"
 #include "measure/suite_process.hpp"
-#include "report/terminal.hpp"
-#include "results/files.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::cli {
@@ -26,24 +24,6 @@ fs::path locate(const std::string& suite) {
   if (fs::is_regular_file(suite)) return suite;
   throw InputError(fmt::format("there is no suite '{}' in {}{}", suite, shipped_suites().string(),
                                suite == "gpu" ? "; it is built only where nvcc is found" : ""));
-}
-
-std::string shell_word(const std::string& word) {
-  const char* const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-std::string recording_command(const Options& options) {
-  std::string command = shell_word(options.program) + " baseline update";
-  for (const std::string& suite : options.suites) command += " " + shell_word(suite);
-  if (options.baseline) command += " --baseline " + shell_word(*options.baseline);
-  if (options.baselines != Options().baselines) {
-    command += " --baselines " + shell_word(options.baselines);
-  }
-  return command + " --reason 'first baseline on this machine'";
 }
 
 }  // namespace
@@ -147,62 +127,6 @@ Run Campaign::run(const judge::Policy& policy, const measure::Schedule& schedule
   return run;
 }
 
-void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
-  const auto add = [&](const Note& note) {
-    if (std::count(run.notes.begin(), run.notes.end(), note) == 0) run.notes.push_back(note);
-  };
-  bool unrecorded = false;
-  for (const Case& item : run.cases) {
-    if (item.outcome != Outcome::measured) continue;
-    if (const auto note = judge::baseline_note(policy, item.suite, item.machine)) {
-      add(*note);
-      unrecorded = true;
-    }
-  }
-  if (unrecorded) add({"how-to-record", "To record one: " + recording_command(options_)});
-  if (!fs::exists(options_.budgets_file())) {
-    add({"no-budgets", "No budgets apply: there is no " + options_.budgets_file().string() + "."});
-  }
-  if (lacks_gpu_suite_) add({"no-gpu-suite", "The gpu suite was left out of this build."});
-  for (std::size_t k = 0; k != plans_.size(); ++k) {
-    const suite::DeviceStatus& device = catalogs_[k].device;
-    if (!device.driver.empty()) run.gpu_driver = device.driver;
-    if (!device.busy.empty()) add({"gpu-busy", "The GPU is busy with other work: " + device.busy});
-    if (const std::string& failure = executables_[k].copy_failure(); !failure.empty()) {
-      add({"no-fresh-copies",
-           fmt::format("{}: no copies could be made beside it ({}), so ratios may be biased by a "
-                       "few percent.",
-                       plans_[k].suite, failure)});
-    }
-  }
-}
-
-std::vector<results::Baseline> read_baselines(const Options& options,
-                                              const std::vector<std::string>& suites) {
-  std::vector<results::Baseline> baselines;
-  if (!options.baseline) {
-    for (const std::string& suite : suites) {
-      const auto own = results::read_baselines(options.baselines, suite);
-      baselines.insert(baselines.end(), own.begin(), own.end());
-    }
-    return baselines;
-  }
-  const bool updating = options.command == Command::baseline_update;
-  if (updating && !fs::exists(*options.baseline)) return baselines;
-  if (updating && results::read_run(*options.baseline).seed) {
-    throw InputError(options.baseline->string() +
-                     " is a result file, whose samples an update would drop; give it to --from");
-  }
-  baselines = results::read_baseline_file(*options.baseline);
-  // Two single suites are matched by their cases' names, whatever their files are called.
-  const auto same_suite = [&](const auto& other) { return other.suite == baselines[0].suite; };
-  if (!updating && suites.size() == 1 &&
-      std::all_of(baselines.begin(), baselines.end(), same_suite)) {
-    for (results::Baseline& baseline : baselines) baseline.suite = suites.front();
-  }
-  return baselines;
-}
-
 void refuse_empty_selection(const Options& options) {
   const measure::Selection& selection = options.selection;
   std::vector<std::string> causes;
@@ -217,26 +141,6 @@ void refuse_empty_selection(const Options& options) {
   if (causes.empty()) throw InputError("there are no cases");
   throw InputError(
       fmt::format("no case matches {}; `tare list` shows them all", fmt::join(causes, " with ")));
-}
-
-bool store(const Run& run, const Options& options, const Console& console) {
-  std::string stamp = run.date;
-  std::erase(stamp, ':');
-  std::vector<fs::path> files = {options.results / fmt::format("{}-{}.json", stamp, getpid())};
-  if (options.json) files.push_back(*options.json);
-
-  const std::string text = results::to_json(run);
-  bool stored = true;
-  for (const fs::path& file : files) {
-    try {
-      results::write_file(file, text);
-      console.err << "Results: " << report::printable(file.string()) << '\n';
-    } catch (const InputError& error) {
-      console.err << "tare: " << report::printable(error.what()) << '\n';
-      stored = false;
-    }
-  }
-  return stored;
 }
 
 }  // namespace tare::cli

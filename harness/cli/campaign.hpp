@@ -20,9 +20,6 @@ class Campaign {
   const std::vector<measure::Plan>& plans() const { return plans_; }
   std::vector<Case> cases() const;
 
-  /// Whether the gpu suite was wanted by default and has not been built.
-  bool lacks_gpu_suite() const { return lacks_gpu_suite_; }
-
   std::vector<results::Baseline> read_baselines() const;
 
   /// Measures every case at least `least_launches` times, and judges it.
@@ -43,17 +40,9 @@ class Campaign {
   std::deque<measure::Executable> executables_;
   std::vector<protocol::Catalog> catalogs_;
   std::vector<measure::Plan> plans_;
-  bool lacks_gpu_suite_ = false;
+  bool lacks_gpu_suite_ = false;  ///< It was wanted by default, and has not been built.
 };
 
-/// From `--baseline`, or else from the suites' folders.
-std::vector<results::Baseline> read_baselines(const Options& options,
-                                              const std::vector<std::string>& suites);
-
 [[noreturn]] void refuse_empty_selection(const Options& options);
-
-/// Writes the run under `results/` and to `--json`, and says where. Returns false, after saying
-/// why, if either could not be written.
-bool store(const Run& run, const Options& options, const Console& console);
 
 }  // namespace tare::cli

@@ -16,8 +16,6 @@ enum ExitStatus : int {
 /// Whether `--require-gpu` was given and a GPU case did not run.
 bool lacks_required_gpu(const Run& run, const Options& options);
 
-ExitStatus exit_status(const Run& run, const Options& options);
-
 ExitStatus list(const Options& options, const Console& console);
 ExitStatus run(const Options& options, const Console& console);
 ExitStatus update_baseline(const Options& options, const Console& console);

@@ -2,6 +2,7 @@
 
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
+#include "cli/storage.hpp"
 #include "report/text.hpp"
 #include "results/files.hpp"
 #include "results/run_file.hpp"
@@ -47,10 +48,6 @@ bool lacks_required_gpu(const Run& run, const Options& options) {
   };
   return options.require_gpu && (has_note(run, "no-gpu-suite") ||
                                  std::any_of(run.cases.begin(), run.cases.end(), skipped));
-}
-
-ExitStatus exit_status(const Run& run, const Options& options) {
-  return conclude(run, options).first;
 }
 
 ExitStatus list(const Options& options, const Console& console) {

@@ -5,50 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "judge/evidence.hpp"
 #include "judge/findings.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::judge {
 namespace {
 
-using statistics::estimate_median;
 using statistics::quotient;
-
-/// Clearing a case wrongly costs one miss, but any one wrong alarm spoils the whole run. So the
-/// two are held to different standards, and only suspects pay for the stricter one.
-struct Evidence {
-  Estimate ordinary;
-  Estimate strict;  ///< With the false-alarm budget split over the suspects (Bonferroni).
-  Estimate shown;   ///< The ordinary interval, or the samples' range while there is none.
-  /// A busy neighbour on the same physical core can favour one of two loops for minutes, which no
-  /// number of launches averages out. An alarm must hold in the quietest of them too.
-  double quiet = 0;
-};
-
-/// The median sample of the three launches in which the machine was fastest.
-double when_quietest(const Case& item, const std::vector<double>& samples) {
-  std::vector<std::pair<double, double>> launches;
-  for (std::size_t k = 0; k != samples.size(); ++k) {
-    // The geometric mean of both sides' times, which favours neither.
-    const double ratio = item.overhead_samples.empty() ? 1 : item.overhead_samples.at(k);
-    launches.emplace_back(item.time_samples.at(k) / std::sqrt(ratio), samples[k]);
-  }
-  std::sort(launches.begin(), launches.end());
-  std::vector<double> quietest(std::min<std::size_t>(launches.size(), 3));
-  for (std::size_t k = 0; k != quietest.size(); ++k) quietest[k] = launches[k].second;
-  return statistics::median(quietest);
-}
-
-Evidence weigh(const Case& item, const std::vector<double>& samples, const Policy& policy) {
-  const double strict_error =
-      false_alarm_budget / static_cast<double>(std::max<std::size_t>(policy.suspects, 1));
-  const Estimate ordinary = estimate_median(samples, interval_error);
-  const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
-  return {ordinary,
-          estimate_median(samples, strict_error),
-          {ordinary.value, std::max(ordinary.low, *least), std::min(ordinary.high, *most)},
-          when_quietest(item, samples)};
-}
 
 /// Whether the case is above `limit` beyond doubt.
 bool convicts(const Evidence& evidence, double limit, Findings& findings) {
@@ -179,11 +143,11 @@ Case judged(Case item, const Policy& policy) {
 
   std::optional<Evidence> evidence;
   if (!item.time_samples.empty()) {
-    evidence = weigh(item, item.time_samples, policy);
+    evidence = weigh(item, item.time_samples, policy.suspects);
     item.time = tidy(evidence->shown);
   }
   if (!item.overhead_samples.empty()) {
-    evidence = weigh(item, item.overhead_samples, policy);
+    evidence = weigh(item, item.overhead_samples, policy.suspects);
     item.overhead = tidy(evidence->shown);
   }
 

@@ -8,11 +8,6 @@
 
 namespace tare::judge {
 
-/// For each bound of the interval that is reported, and that clears a case: 95% together.
-inline constexpr double interval_error = 0.025;
-/// For all the alarms of a run together.
-inline constexpr double false_alarm_budget = 0.01;
-
 /// What cases are judged against.
 struct Policy {
   std::vector<Rule> rules;

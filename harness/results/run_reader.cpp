@@ -46,6 +46,8 @@ Coordinates read_axes(const Fields& fields) {
   for (const auto& [axis, value] : fields.json().items()) {
     if (value.is_number_integer()) {
       axes.emplace_back(axis, value.get<std::int64_t>());
+    } else if (value.is_number()) {
+      axes.emplace_back(axis, fields.integer(axis.c_str()));
     } else {
       axes.emplace_back(axis, fields.text(axis.c_str()));
     }

@@ -9,7 +9,7 @@ SUM = (TOY, "--filter", "^sum")
 
 class Run(DriverTest):
     def test_without_a_baseline_budgets_gate_and_the_output_says_how_to_record_one(self):
-        self.budgets({"pattern": "view", "overhead": 4})
+        self.budgets({"pattern": "view", "overhead": 4}, {"suite": "toy", "pattern": "veiw"})
         cases = self.cases("run", *SUM, "--seed", "7", status=1, env={"TOY_FROM": "5"})
         slow = ["sum/rank:5/count:1000/view", "sum/rank:6/count:1000/view"]
         self.assertEqual(with_verdict(cases, "over-budget"), slow)
@@ -19,6 +19,7 @@ class Run(DriverTest):
         self.assertEqual(self.stored["seed"], 7)
         self.assertIn("-falign-loops=64", self.stored["machine"]["flags"])
         self.assertNotIn("no-fresh-copies", str(self.stored["notes"]))
+        self.assertIn("rules[1] matches no case of toy", self.done.stdout)
         lines = self.done.stdout.splitlines()
         self.assertRegex(lines[1], "^over-budget +sum view, rank 5 and up")
         self.assertIn(f"baseline update {TOY}", self.done.stdout)

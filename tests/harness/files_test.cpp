@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <regex>
+
 #include "judge/budgets.hpp"
 #include "results/baselines.hpp"
 #include "results/files.hpp"
@@ -47,6 +49,13 @@ TEST_F(Files, AByteOrderMarkAndCrlfChangeNothing) {
   for (const char letter : read_file(released / "baseline.json")) {
     text += letter == '\n' ? "\r\n" : std::string(1, letter);
   }
+  EXPECT_EQ(read_run(holding(text)), read_run(released / "baseline.json"));
+}
+
+TEST_F(Files, WholeNumbersMayHaveAPoint) {
+  const std::string text = std::regex_replace(read_file(released / "baseline.json"),
+                                              std::regex(R"(":\s?(\d+)([,}]))"), R"(":$1.0$2)");
+  ASSERT_NE(text.find(R"("rank":5.0)"), std::string::npos);
   EXPECT_EQ(read_run(holding(text)), read_run(released / "baseline.json"));
 }
 

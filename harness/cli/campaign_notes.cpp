@@ -1,0 +1,81 @@
+// What is to be said about a run as a whole.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/campaign.hpp"
+
+namespace tare::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string shell_word(const std::string& word) {
+  const char* const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string recording_command(const Options& options) {
+  std::string command = shell_word(options.program) + " baseline update";
+  for (const std::string& suite : options.suites) command += " " + shell_word(suite);
+  if (options.baseline) command += " --baseline " + shell_word(*options.baseline);
+  if (options.baselines != Options().baselines) {
+    command += " --baselines " + shell_word(options.baselines);
+  }
+  return command + " --reason 'first baseline on this machine'";
+}
+
+/// A mistyped pattern would otherwise gate nothing, in silence.
+std::vector<std::size_t> idle_rules(const std::vector<judge::Rule>& rules,
+                                    const measure::Plan& plan) {
+  std::vector<std::size_t> idle;
+  for (std::size_t k = 0; k != rules.size(); ++k) {
+    const auto matches = [&](const std::string& name) { return rules[k].pattern.matches(name); };
+    if (rules[k].suite == plan.suite &&
+        std::none_of(plan.names.begin(), plan.names.end(), matches)) {
+      idle.push_back(k);
+    }
+  }
+  return idle;
+}
+
+}  // namespace
+
+void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
+  const auto add = [&](const Note& note) {
+    if (std::count(run.notes.begin(), run.notes.end(), note) == 0) run.notes.push_back(note);
+  };
+  bool unrecorded = false;
+  for (const Case& item : run.cases) {
+    if (item.outcome != Outcome::measured) continue;
+    if (const auto note = judge::baseline_note(policy, item.suite, item.machine)) {
+      add(*note);
+      unrecorded = true;
+    }
+  }
+  if (unrecorded) add({"how-to-record", "To record one: " + recording_command(options_)});
+  if (!fs::exists(options_.budgets_file())) {
+    add({"no-budgets", "No budgets apply: there is no " + options_.budgets_file().string() + "."});
+  }
+  if (lacks_gpu_suite_) add({"no-gpu-suite", "The gpu suite was left out of this build."});
+  for (std::size_t k = 0; k != plans_.size(); ++k) {
+    const suite::DeviceStatus& device = catalogs_[k].device;
+    if (!device.driver.empty()) run.gpu_driver = device.driver;
+    if (!device.busy.empty()) add({"gpu-busy", "The GPU is busy with other work: " + device.busy});
+    for (const std::size_t idle : idle_rules(policy.rules, plans_[k])) {
+      add({"idle-rule", fmt::format("{}: rules[{}] matches no case of {}.",
+                                    options_.budgets_file().string(), idle, plans_[k].suite)});
+    }
+    if (const std::string& failure = executables_[k].copy_failure(); !failure.empty()) {
+      add({"no-fresh-copies",
+           fmt::format("{}: no copies could be made beside it ({}), so ratios may be biased by a "
+                       "few percent.",
+                       plans_[k].suite, failure)});
+    }
+  }
+}
+
+}  // namespace tare::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "results/baselines.hpp"
+
+namespace tare::cli {
+
+/// From `--baseline`, or else from the suites' folders.
+std::vector<results::Baseline> read_baselines(const Options& options,
+                                              const std::vector<std::string>& suites);
+
+/// Writes the run under `results/` and to `--json`, and says where. Returns false, after saying
+/// why, if either could not be written.
+bool store(const Run& run, const Options& options, const Console& console);
+
+}  // namespace tare::cli

@@ -107,14 +107,14 @@ class Table {
     const Verdict verdict = item.verdict.value();
     const bool quiet = !style_.every_case && !needs_attention(verdict) && item.notes.empty();
     const bool yardstick = !style_.every_case && item.reference && !item.alone;
+    const bool hurried = verdict == Verdict::inconclusive && item.has_note("few-samples");
     for (const Case* each : group.cases) {
       if (item.has_note("no-gpu") || item.has_note("interrupted") || item.has_note("out-of-time")) {
         ++folded_[{verdict, item.suite, "case", each->notes.front().message}];
       } else if (item.kernel && quiet) {
         ++folded_[{verdict, item.suite, "compiled kernel", ""}];
-      } else if (yardstick && (verdict == Verdict::fresh || verdict == Verdict::unchanged)) {
-        ++folded_[{verdict, item.suite, "reference", ""}];
-      } else if (yardstick && verdict == Verdict::inconclusive && item.has_note("few-samples")) {
+      } else if (yardstick &&
+                 (verdict == Verdict::fresh || verdict == Verdict::unchanged || hurried)) {
         ++folded_[{verdict, item.suite, "reference", ""}];
       } else if (yardstick && verdict == Verdict::inconclusive && item.has_note("time-not-gated")) {
         ++folded_[{

@@ -76,7 +76,7 @@ __attribute__((always_inline)) inline LoopNest<Rank> plan(const Target& target,
     loops[k] = loop;
   }
   if (std::is_same_v<typename Target::layout_type, LayoutStride> && !ordered) {
-    for (std::size_t k = 1; k < Rank; ++k) {
+    for (std::size_t k = 1; k != nest.capacity; ++k) {
       for (std::size_t j = k; j != 0 && loops[j].to < loops[j - 1].to; --j)
         std::swap(loops[j], loops[j - 1]);
     }

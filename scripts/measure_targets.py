@@ -74,6 +74,8 @@ def report_verdicts(title: str, runs: list[Run]) -> None:
     print(f"  seconds: median {statistics.median(seconds):.1f}, longest {max(seconds):.1f}")
     print(f"  driver's peak memory: {max(run.driver_megabytes for run in runs):.1f} MB")
     print(f"  false alarms: {sum(alarms.values())} {dict(alarms) or ''}")
+    for case in (c for run in runs for c in run.cases if c["verdict"] in ALARMS):
+        print(f"    {case['name']}: {case['notes']} {case.get('samples')}")
     print(f"  budgeted cases inconclusive: mean {statistics.mean(shares):.1%}, ", end="")
     print(f"worst run {max(shares):.1%}")
     for name, count in Counter(name for names in undecided for name in names).most_common(5):

@@ -17,26 +17,29 @@ double per_iteration(double seconds, std::int64_t iterations) {
 }  // namespace
 
 double calibrate(const Side& side, double slice_seconds) {
-  std::int64_t count = 1;
-  double wall = side(count).wall_seconds;
-  while (wall < slice_seconds / 8 && count < iterations_for(shortest_iteration, slice_seconds)) {
-    count *= 4;
-    wall = side(count).wall_seconds;
+  // A short slice mostly measures its own cold start, so the count grows until it fills one. The
+  // better of two tries keeps a preemption from ending that early.
+  for (std::int64_t count = 1;;) {
+    double wall = side(count).wall_seconds;
+    if (wall < 0.1) wall = std::min(wall, side(count).wall_seconds);
+    const double pace = per_iteration(wall, count);
+    const std::int64_t wanted = iterations_for(pace, slice_seconds);
+    if (wanted < 2 * count) return pace;
+    count = wanted;
   }
-  // One preemption would otherwise shorten every slice of the run.
-  if (wall < 0.1) wall = std::min({wall, side(count).wall_seconds, side(count).wall_seconds});
-  return per_iteration(wall, count);
 }
 
 void Slices::run(const Side& side, std::int64_t count) {
   const protocol::Timing timing = side(count);
   seconds.push_back(per_iteration(timing.seconds, count));
+  paces.push_back(per_iteration(timing.wall_seconds, count));
   iterations += count;
   allocations.add({}, timing.allocations);
 }
 
 void Slices::absorb(const Slices& other) {
   seconds.insert(seconds.end(), other.seconds.begin(), other.seconds.end());
+  paces.insert(paces.end(), other.paces.begin(), other.paces.end());
   iterations += other.iterations;
   allocations.add({}, other.allocations);
 }

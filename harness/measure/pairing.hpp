@@ -19,6 +19,7 @@ double calibrate(const Side& side, double slice_seconds);
 /// The slices of one side in one launch.
 struct Slices {
   std::vector<double> seconds;  ///< For one iteration.
+  std::vector<double> paces;    ///< Likewise, by the wall clock.
   std::int64_t iterations = 0;
   suite::AllocationCount allocations;
 

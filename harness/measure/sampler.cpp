@@ -102,6 +102,10 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
                             "a call of its reference takes under 5 ns, too short for "
                             "a steady ratio; batch several operations"});
     }
+    // Slices of unequal length bias a ratio by their cold starts. Pacing both sides anew from the
+    // same moments keeps one bad calibration from doing that to every launch of the run.
+    paces_[{point, 0}] = statistics::median(pairs.base.paces);
+    paces_[{point, variant}] = statistics::median(pairs.head.paces);
     reference_slices.absorb(pairs.base);
     wanted_[index] = false;
   }

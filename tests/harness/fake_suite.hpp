@@ -47,9 +47,10 @@ struct FakeSuite {
     protocol::Timing slice(std::size_t variant, std::int64_t iterations) override {
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       suite_.load = 0.995 * suite_.load + 0.015 * suite_.normal();
-      const double preempted = suite_.random() % 20 == 0 ? 5 : 1;
-      const double took = suite_.seconds * static_cast<double>(iterations) * preempted *
-                          std::exp(suite_.load + 0.01 * suite_.normal()) *
+      const bool stalled = variant == 1 && suite_.stalls-- > 0;
+      const double preempted = stalled || suite_.random() % 20 == 0 ? 5 : 1;
+      const double took = (suite_.cold_start + suite_.seconds * static_cast<double>(iterations)) *
+                          preempted * std::exp(suite_.load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
       return {took, took, {variant * variant_.allocations * iterations, 0}};
     }
@@ -94,6 +95,8 @@ struct FakeSuite {
   std::string compiler = "gcc 12";
   int version = 1;
   double seconds = 1e-6;
+  double cold_start = 2e-6;
+  int stalls = 0;  ///< So many of the variants' next slices are preempted.
   double launch_noise = 0.01;
   double load = 0;
   int launches = 0;

@@ -55,6 +55,15 @@ TEST(Verdicts, ThreePercentOverBudgetIsCaughtAndOnlySuspectsAreSampledOn) {
   }
 }
 
+TEST(Verdicts, ABadCalibrationOfAnyLengthDoesNotBiasTheRun) {
+  for (int stalls = 0; stalls != 20; ++stalls) {
+    FakeSuite suite(1, stalls);
+    suite.stalls = stalls;
+    suite.cold_start = 5e-6;
+    EXPECT_NEAR(suite.run(with_budget())[1].overhead.value().value, 1, 0.02) << stalls;
+  }
+}
+
 TEST(Verdicts, TheFirstThatFitsIsGiven) {
   FakeSuite suite(6);
   suite.variants[1].overhead = 1.5;
@@ -135,6 +144,7 @@ TEST(Verdicts, ACallTooShortForASteadyRatioIsPointedOut) {
   FakeSuite suite(1);
   EXPECT_FALSE(suite.run({})[1].has_note("tiny-call"));
   suite.seconds = 1e-9;
+  suite.cold_start = 0;
   EXPECT_TRUE(suite.run({})[1].has_note("tiny-call"));
 }
 

@@ -28,7 +28,7 @@ class Package(DriverTest):
         self.cmake("--build", "out")
 
     def test_the_core_installs_alone(self):
-        self.cmake("-S", ROOT / "core", "-Bcore")
+        self.cmake("-S", ROOT / "core", "-Bcore", "-GNinja")
         files = {
             "CMakeLists.txt": example("docs/core.md", "cmake", "tare_core"),
             "example.cpp": example("docs/core.md", "cpp", "int main"),

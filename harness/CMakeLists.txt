@@ -19,18 +19,18 @@ target_compile_options(tare_suite INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
 tare_record_build_flags(tare_suite BUILD_INTERFACE)
 
-# The driver, in the order that data flows through it.
-add_library(tare_driver STATIC
-  suite/axis.cpp
-  statistics/median.cpp
-  results/baselines.cpp results/fields.cpp results/files.cpp results/pattern.cpp
-  results/run_reader.cpp results/run_writer.cpp
-  measure/child_process.cpp measure/host.cpp measure/interrupt.cpp measure/pairing.cpp
-  measure/plan.cpp measure/sampler.cpp measure/schedule.cpp measure/suite_process.cpp
-  judge/budgets.cpp judge/counts.cpp judge/evidence.cpp judge/verdict.cpp
-  report/groups.cpp report/listings.cpp report/terminal.cpp report/verdict_table.cpp
-  cli/baseline.cpp cli/campaign.cpp cli/campaign_notes.cpp cli/console.cpp cli/options.cpp
-  cli/run.cpp cli/storage.cpp)
+# The driver, in the order that data flows through it. Each layer is compiled, and linted, as one
+# unit: parsing the libraries' headers once for each file would take most of the time.
+add_library(tare_driver STATIC suite/axis.cpp)
+foreach(layer statistics results measure judge explain report cli)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /main.cpp$)
+  target_sources(tare_driver PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+# CLI11 takes long to compile, and this file seldom changes.
+set_source_files_properties(cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(tare_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(tare_driver PUBLIC cxx_std_20)
 target_include_directories(tare_driver PUBLIC . include)
 target_compile_definitions(tare_driver PRIVATE TARE_VERSION="${PROJECT_VERSION}")

@@ -19,8 +19,9 @@ target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
 add_unit_test(core_test core/assign_test.cpp core/view_test.cpp)
 target_link_libraries(core_test PRIVATE tare::core sanitized)
 
-add_unit_test(harness_test harness/files_test.cpp harness/kernel_facts_test.cpp
-  harness/report_test.cpp harness/statistics_test.cpp harness/verdict_test.cpp)
+file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)
+add_unit_test(harness_test ${harness_tests})
+set_target_properties(harness_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(harness_test PRIVATE tare_compiled)
 target_compile_options(harness_test PRIVATE -O0)
 target_compile_definitions(harness_test PRIVATE TARE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

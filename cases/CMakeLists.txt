@@ -10,23 +10,29 @@ install(TARGETS tare_cases EXPORT tare)
 install(DIRECTORY ../cases ../kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tare
   FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN suites EXCLUDE)
 
-add_custom_target(suites)
+include(${PROJECT_SOURCE_DIR}/cmake/array_suites.cmake)
 
-function(ship_suite target name)
-  target_link_libraries(${target} PRIVATE tare::cases tare::core)
-  set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suites)
-  add_dependencies(suites ${target})
-endfunction()
+option(TARE_SUITES "Build the shipped suites" ${PROJECT_IS_TOP_LEVEL})
+if(NOT TARE_SUITES)
+  return()
+endif()
 
-add_executable(suite_core suites/core.cpp)
-ship_suite(suite_core core)
+tare_add_array_suites(core LIBRARIES tare::core
+  HEADER adapters/core.hpp ADAPTER tare::cases::Core
+  DEVICE_HEADER suites/gpu.hpp DEVICE_ADAPTER tare::cases::CoreDevice GPU_NAME gpu)
+tare_add_array_suites(faulty LIBRARIES tare::core
+  HEADER adapters/faulty.hpp ADAPTER tare::cases::Faulty)
+set(installed suite_core suite_faulty)
 
 if(TARE_HAS_CUDA)
-  tare_add_gpu_suite(suite_gpu SOURCES suites/gpu.cu LIBRARIES tare::cases tare::core)
-  ship_suite(suite_gpu gpu)
-
+  list(APPEND installed suite_gpu)
   add_executable(suite_gpu_sweep suites/gpu_sweep.cu)
-  target_link_libraries(suite_gpu_sweep PRIVATE tare::gpu_suite)
-  ship_suite(suite_gpu_sweep gpu-sweep)
+  target_link_libraries(suite_gpu_sweep PRIVATE tare::gpu_suite tare::cases tare::core)
+  set_target_properties(suite_gpu_sweep PROPERTIES
+    OUTPUT_NAME gpu-sweep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suites)
 endif()
+install(TARGETS ${installed} RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/tare/suites)
+
+get_directory_property(suites BUILDSYSTEM_TARGETS)
+add_custom_target(suites)
+add_dependencies(suites ${suites})

@@ -12,8 +12,58 @@ using kernels::Layout;
 using kernels::Shape;
 using kernels::ViewOf;
 
-/// Views, as both the CPU and the GPU families need them. They are cheap to copy. For the GPU
-/// families, `at`, `extent` and the triple must work in kernels.
+namespace required {
+
+template <class A>
+using Flat = ViewOf<A, Layout::contiguous, float, 1>;
+
+template <class A>
+concept Triple = requires(typename A::template Triple<float> triple) {
+  requires sizeof(triple) == 3 * sizeof(float);
+  { triple[0] } -> std::convertible_to<float>;
+};
+template <class A>
+concept Wrap = requires { typename Flat<A>; };
+template <class A>
+concept At = requires(const Flat<A>& view, Index i) { A::at(view, i) = 1.0F; };
+template <class A>
+concept Extent = requires(const Flat<A>& view) {
+  { A::extent(view, 0) } -> std::convertible_to<Index>;
+};
+template <class A>
+concept Data = requires(const Flat<A>& view) {
+  { A::data(view) } -> std::convertible_to<float*>;
+};
+
+}  // namespace required
+
+/// What no family can do without. Every other operation is optional, and listed in offered.hpp.
+template <class A>
+concept BasicAdapter = required::Triple<A> && required::Wrap<A> && required::At<A> &&
+                       required::Extent<A> && required::Data<A>;
+
+/// Whether `A` is a BasicAdapter, with one compile error for each operation that it lacks.
+template <class A>
+constexpr bool check_required_operations() {
+  static_assert(required::Triple<A>,
+                "the adapter needs `template <class T> using Triple`: three scalars without "
+                "padding, with operator[]");
+  static_assert(required::Wrap<A>,
+                "the adapter needs `template <Layout L, class T, std::size_t Rank> static auto "
+                "wrap(T* data, const Shape<Rank>& extents, const Shape<Rank>& strides)`");
+  if constexpr (required::Wrap<A>) {
+    static_assert(required::At<A>,
+                  "the adapter needs `static T& at(const View&, Index...)`, which can be assigned "
+                  "to although the view is const");
+    static_assert(required::Extent<A>,
+                  "the adapter needs `static Index extent(const View&, std::size_t dimension)`");
+    static_assert(required::Data<A>, "the adapter needs `static T* data(const View&)`");
+  }
+  return BasicAdapter<A>;
+}
+
+/// Views with every operation that the CPU and the GPU families share. They are cheap to copy. For
+/// the GPU families, `at`, `extent` and the triple must work in kernels.
 template <class A>
 concept ViewAdapter = requires(float* data, Shape<2> shape, Index i,
                                const ViewOf<A, Layout::contiguous, float, 2>& view,
@@ -32,8 +82,8 @@ concept ViewAdapter = requires(float* data, Shape<2> shape, Index i,
   A::template reinterpret<decltype(triple)>(flat);
 };
 
-/// How the CPU families reach an array library: through static functions, which are expected to
-/// inline. adapters/core.hpp is an example.
+/// An adapter for which no CPU case is skipped. Its functions are static, and expected to inline.
+/// adapters/core.hpp is an example.
 template <class A>
 concept Adapter =
     ViewAdapter<A> && requires(Index i, const ViewOf<A, Layout::contiguous, float, 2>& view,

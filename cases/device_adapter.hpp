@@ -6,11 +6,11 @@
 
 namespace tare::cases {
 
-/// How the GPU families reach an array library. Each operation queues its work on the stream and
-/// need not wait. adapters/core_device.hpp is an example.
+/// An adapter for every GPU family. Each operation queues its work on the stream and need not
+/// wait. adapters/core_device.hpp is an example.
 ///
-/// An adapter that also has `fill_many(views, value, stream)`, for a vector of views, gets the
-/// variant that resets many arrays in one launch.
+/// The variant that resets many arrays in one launch also needs `fill_many(views, value, stream)`,
+/// for a vector of views.
 template <class A>
 concept DeviceAdapter =
     ViewAdapter<A> &&

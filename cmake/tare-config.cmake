@@ -10,6 +10,8 @@ if(NOT TARGET tare::suite)
   tare_record_build_flags(tare::suite 1)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/array_suites.cmake)
+
 if(CMAKE_CUDA_COMPILER_LOADED)
   find_dependency(CUDAToolkit)
   include(${CMAKE_CURRENT_LIST_DIR}/gpu_suite.cmake)

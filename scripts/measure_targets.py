@@ -51,7 +51,7 @@ def run_once(folder: Path, arguments: list[str]) -> Run:
 @contextlib.contextmanager
 def compiling() -> Iterator[None]:
     flags = "-std=c++20 -O3 -pipe -I. -Icore/include -Iharness/include -S -o /dev/null"
-    loop = f"while c++ {flags} cases/suites/core.cpp; do :; done"
+    loop = f"while c++ {flags} build/cases/suite_core.cpp; do :; done"
     compiler = subprocess.Popen(["sh", "-c", loop], cwd=ROOT, start_new_session=True)
     try:
         yield

@@ -26,8 +26,8 @@ struct Points {
   kernels::CountedHandle handle{owner, owner->data()};
 };
 
-template <Adapter A>
-void declare_distance(suite::Suite& suite) {
+template <BasicAdapter A>
+TARE_UNTIMED void declare_distance(suite::Suite& suite) {
   using namespace kernels;
   using View = ViewOf<A, Layout::contiguous, float, 1>;
   using F = Points<View, A>;
@@ -67,22 +67,26 @@ struct Walk {
   kernels::VoxelSums sums;
 };
 
-template <class T>
-void declare_voxel(suite::Suite& suite, const char* type) {
+/// `A` is the adapter whose `callable`, if it has one, takes the conversion.
+template <class T, class A = offered::Nothing>
+TARE_UNTIMED void declare_voxel(suite::Suite& suite, const char* type) {
   suite.family<Walk<T>>("callable/voxel")
       .axis(suite::words("type", {type}))
       .reference("built-in", [](auto& f) { f.with(kernels::BuiltIn{}); })
-      .starred("template", [](auto& f) { f.with([](T x) { return kernels::voxel_of(x); }); })
+      .starred("template",
+               [](auto& f) {
+                 f.with(offered::callable<A, Index(T)>([](T x) { return kernels::voxel_of(x); }));
+               })
       .variant("function-pointer", [](auto& f) { f.with(f.pointer); })
       .variant("std-function", [](auto& f) { f.with(f.function); });
 }
 
-template <Adapter A>
+template <BasicAdapter A>
 void declare_calls(suite::Suite& suite) {
   declare_distance<A>(suite);
-  declare_voxel<int>(suite, "int");
-  declare_voxel<float>(suite, "float");
-  declare_voxel<double>(suite, "double");
+  declare_voxel<int, A>(suite, "int");
+  declare_voxel<float, A>(suite, "float");
+  declare_voxel<double, A>(suite, "double");
 }
 
 }  // namespace tare::cases

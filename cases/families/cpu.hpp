@@ -7,14 +7,16 @@
 
 namespace tare::cases {
 
-/// Every CPU family, for one array library.
-template <Adapter A>
+/// Every CPU family, for one array library. What its adapter does not offer is skipped.
+template <class A>
 void declare_cpu_families(suite::Suite& suite) {
-  declare_views<A, 3, 4, 5, 6>(suite);
-  declare_reinterpret<A>(suite);
-  declare_calls<A>(suite);
-  declare_reset<A>(suite);
-  declare_resize<A>(suite);
+  if constexpr (check_required_operations<A>()) {
+    declare_views<A, 3, 4, 5, 6>(suite);
+    declare_reinterpret<A>(suite);
+    declare_calls<A>(suite);
+    declare_reset<A>(suite);
+    declare_resize<A>(suite);
+  }
 }
 
 }  // namespace tare::cases

@@ -16,24 +16,28 @@ struct Triples {
   }
 
   /// The cast that users fall back on. It breaks the aliasing rules.
-  auto wrapped() { return wrap_contiguous<A>(reinterpret_cast<Triple*>(scalars.data()), count); }
+  auto wrapped() {
+    return offered::wrap_contiguous<A>(reinterpret_cast<Triple*>(scalars.data()), count);
+  }
 
-  auto reinterpreted() { return A::template reinterpret<Triple>(flat); }
+  auto reinterpreted() { return offered::reinterpret<A, Triple>(flat); }
 
   auto reshaped() {
-    const auto column = A::template reinterpret<Triple>(A::reshape(flat, Shape<2>{count, 3}));
-    return A::reshape(column, Shape<1>{count});
+    const auto column =
+        offered::reinterpret<A, Triple>(offered::reshape<A>(flat, Shape<2>{count, 3}));
+    return offered::reshape<A>(column, Shape<1>{count});
   }
 
   auto copied() {
-    auto array = A::template allocate<Triple>(count);
-    std::memcpy(A::data(A::view(array)), scalars.data(), scalars.size() * sizeof(T));
+    auto array = offered::allocate<A, Triple>(count);
+    std::memcpy(offered::elements<A, Triple>(array), scalars.data(), scalars.size() * sizeof(T));
     return array;
   }
 
   Index count;
   Storage<T> scalars;
-  ViewOf<A, Layout::contiguous, T, 1> flat = wrap_contiguous<A>(scalars.data(), 3 * count);
+  offered::View<A, Layout::contiguous, T, 1> flat =
+      offered::wrap_contiguous<A>(scalars.data(), 3 * count);
 };
 
 template <class A, class T>
@@ -48,10 +52,11 @@ struct Lookups : Triples<A, T> {
 
   void raw() { kernels::raw_lookup(this->scalars.data(), picks, &results[0][0]); }
   void through(const auto& view) { kernels::view_lookup<A>(view, picks, results.data()); }
+  void through(offered::Absent) {}
   void copy_back(const void*) {}
 
   void reset() { poison(results); }
-  suite::Output output() const { return suite::Output().elements("results", results); }
+  suite::Output output() const { return output_of("results", results); }
   std::size_t operations() const { return picks.size(); }
 
   alignas(64) std::array<Index, 768> picks{};
@@ -64,10 +69,11 @@ struct Sums : Triples<A, T> {
 
   void raw() { sums = kernels::raw_sum(this->scalars.data(), this->count); }
   void through(const auto& view) { sums = kernels::view_sum<A, T>(view); }
+  void through(offered::Absent) {}
   void copy_back(const void*) {}
 
   void reset() { poison(sums); }
-  suite::Output output() const { return suite::Output().elements("sums", sums); }
+  suite::Output output() const { return output_of("sums", sums); }
 
   kernels::LaneSums<T> sums{};
 };
@@ -78,12 +84,13 @@ struct Writes : Triples<A, T> {
 
   void raw() { kernels::raw_write(this->scalars.data(), this->count, flip, stay, flip); }
   void through(const auto& view) { kernels::view_write<A>(view, flip, stay, flip); }
+  void through(offered::Absent) {}
   void copy_back(const void* copy) {
     std::memcpy(this->scalars.data(), copy, this->scalars.size() * sizeof(T));
   }
 
   void reset() { scramble(this->scalars); }
-  suite::Output output() const { return suite::Output().elements("array", this->scalars); }
+  suite::Output output() const { return output_of("array", this->scalars); }
 
   // Factors that never drive a value to infinity or to a slow subnormal.
   T flip = suite::opaque(T{-1});
@@ -91,7 +98,7 @@ struct Writes : Triples<A, T> {
 };
 
 template <class A, class Fixture>
-void declare_access(suite::Suite& suite, const char* name, const char* type) {
+TARE_UNTIMED void declare_access(suite::Suite& suite, const char* name, const char* type) {
   suite.family<Fixture>(name)
       .axis(suite::sizes("elements", {10'000, 1'000'000}))
       .axis(suite::words("type", {type}))
@@ -101,12 +108,12 @@ void declare_access(suite::Suite& suite, const char* name, const char* type) {
       .starred("reshaped", [](auto& f) { f.through(f.reshaped()); })
       .variant("copied", [](auto& f) {
         auto copy = f.copied();
-        f.through(A::view(copy));
-        f.copy_back(A::data(A::view(copy)));
+        f.through(offered::view<A>(copy));
+        f.copy_back(offered::elements<A, typename Fixture::Triple>(copy));
       });
 }
 
-template <Adapter A>
+template <BasicAdapter A>
 void declare_reinterpret(suite::Suite& suite) {
   declare_access<A, Lookups<A, float>>(suite, "reinterpret/element", "float");
   declare_access<A, Lookups<A, double>>(suite, "reinterpret/element", "double");

@@ -17,7 +17,7 @@ struct Reset {
   explicit Reset(const suite::Point& point) : count(point.number("elements")), value(point) {}
 
   std::size_t bytes() const { return count * sizeof(Triple); }
-  auto scalars() { return A::template reinterpret<float>(view); }
+  auto scalars() { return offered::reinterpret<A, float>(view); }
 
   /// Made by the check, and so never in a timed loop, nor for a launch that does not need it.
   const Triple* prepared() {
@@ -48,25 +48,27 @@ struct Reset {
   Storage<Triple> storage = Storage<Triple>(count + 2 * guard);
   Storage<Triple> source;
   Triple* data = storage.data() + guard;
-  ViewOf<A, Layout::contiguous, Triple, 1> view = wrap_contiguous<A>(data, count);
-  ViewOf<A, Layout::contiguous, float, 1> row = wrap_contiguous<A>(&value.triple[0], Index{3});
+  offered::View<A, Layout::contiguous, Triple, 1> view = offered::wrap_contiguous<A>(data, count);
+  offered::View<A, Layout::contiguous, float, 1> row =
+      offered::wrap_contiguous<A>(&value.triple[0], Index{3});
 };
 
-template <Adapter A>
-void declare_reset(suite::Suite& suite) {
+template <BasicAdapter A>
+TARE_UNTIMED void declare_reset(suite::Suite& suite) {
   using F = Reset<A>;
   suite.family<F>("reset/cpu")
       .axis(suite::sizes("elements", {10'000, 1'000'000}, {100'000'000}))
       .axis(value_axis())
       .reference("memset", [](F& f) { std::memset(f.data, f.value.byte, f.bytes()); })
       .answering([](F& f) { return F::filled_with(f.value.of_memset()); })
-      .starred("fill", [](F& f) { A::fill(f.view, f.value.triple); })
-      .starred("scalar-fill", [](F& f) { A::fill(f.scalars(), f.value.scalar); })
+      .starred("fill", [](F& f) { offered::fill<A>(f.view, f.value.triple); })
+      .starred("scalar-fill", [](F& f) { offered::fill<A>(f.scalars(), f.value.scalar); })
       .answering([](F& f) { return F::filled_with(f.value.of_scalar()); })
-      .starred("scalar-broadcast",
-               [](F& f) {
-                 A::broadcast(A::reshape(f.scalars(), Shape<2>{f.count, 3}), f.row);
-               })
+      .starred(
+          "scalar-broadcast",
+          [](F& f) {
+            offered::broadcast<A>(offered::reshape<A>(f.scalars(), Shape<2>{f.count, 3}), f.row);
+          })
       .variant("copy", [](F& f) { std::memcpy(f.data, f.prepared(), f.bytes()); })
       .variant("element-loop", [](F& f) { kernels::assign_each(f.data, f.count, f.value.triple); });
 }
@@ -79,7 +81,7 @@ struct Resize {
   explicit Resize(const suite::Point& point) : sizes(point) {}
 
   void restore() {
-    A::resize(array, sizes.before);
+    offered::resize<A>(array, sizes.before);
     fresh.reset();
   }
 
@@ -90,9 +92,9 @@ struct Resize {
   }
 
   void clear(auto& result) {
-    A::fill(A::view(result), zero);
-    size = A::extent(A::view(result), 0);
-    cleared = A::data(A::view(result));
+    offered::fill<A>(offered::view<A>(result), zero);
+    size = offered::size<A>(result);
+    cleared = offered::elements<A, Triple>(result);
   }
 
   suite::Output output() const {
@@ -102,15 +104,15 @@ struct Resize {
 
   Resizing sizes;
   Triple zero = suite::opaque(Triple{0, 0, 0});
-  typename A::template Array<Triple> array = A::template allocate<Triple>(sizes.capacity);
+  offered::Array<A, Triple> array = offered::allocate<A, Triple>(sizes.capacity);
   std::optional<decltype(array)> fresh;
-  Triple* data = A::data(A::view(array));
+  Triple* data = offered::elements<A, Triple>(array);
   const Triple* cleared = data;
   Index size = sizes.after;
 };
 
-template <Adapter A>
-void declare_resize(suite::Suite& suite) {
+template <BasicAdapter A>
+TARE_UNTIMED void declare_resize(suite::Suite& suite) {
   using F = Resize<A>;
   using Triple = typename F::Triple;
   suite.family<F>("resize/cpu")
@@ -119,12 +121,12 @@ void declare_resize(suite::Suite& suite) {
       .reference("bare-fill", [](F& f) { std::memset(f.data, 0, f.sizes.after * sizeof(Triple)); })
       .starred("core",
                [](F& f) {
-                 A::resize(f.array, f.sizes.after);
+                 offered::resize<A>(f.array, f.sizes.after);
                  f.clear(f.array);
                })
       .variant("reallocating", [](F& f) {
-        auto& fresh = f.fresh.emplace(A::template allocate<Triple>(f.sizes.after));
-        std::memcpy(A::data(A::view(fresh)), f.data,
+        auto& fresh = f.fresh.emplace(offered::allocate<A, Triple>(f.sizes.after));
+        std::memcpy(offered::elements<A, Triple>(fresh), f.data,
                     std::min(f.sizes.before, f.sizes.after) * sizeof(Triple));
         suite::keep(fresh);
         f.clear(fresh);

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <tare/suite.hpp>
 
-#include "cases/adapter.hpp"
+#include "cases/offered.hpp"
 
 // What the CPU's and the GPU's resets and resizes have in common.
 namespace tare::cases {

@@ -4,10 +4,11 @@
 #include <boost/align/aligned_allocator_adaptor.hpp>
 #include <cstring>
 #include <random>
+#include <span>
 #include <tare/suite.hpp>
 #include <vector>
 
-#include "cases/adapter.hpp"
+#include "cases/offered.hpp"
 
 // Host memory for fixtures. A reference and its variants work on the very same bytes, since where
 // data lies changes its speed as much as an abstraction does.
@@ -23,9 +24,19 @@ void poison(Container& container) {
               container.size() * sizeof(*container.data()));
 }
 
+/// Not a template, and so compiled once for all fixtures.
+TARE_UNTIMED inline suite::Output output_of(const char* name, std::span<const std::byte> bytes) {
+  return suite::Output().elements(name, bytes);
+}
+
+template <class Container>
+suite::Output output_of(const char* name, const Container& container) {
+  return output_of(name, std::span<const std::byte>(std::as_bytes(std::span(container))));
+}
+
 /// Small whole numbers, whose sums are exact, in an order that repeats only after a prime length.
 template <class Container>
-void scramble(Container& container) {
+__attribute__((noinline)) void scramble(Container& container) {
   std::minstd_rand random(1);
   const std::size_t period = std::min<std::size_t>(container.size(), 4099);
   for (std::size_t i = 0; i != period; ++i) container[i] = 1 + static_cast<int>(random() % 15);

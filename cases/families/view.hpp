@@ -30,10 +30,10 @@ struct Grid {
     return strides;
   }
 
-  explicit Grid(const Shape<Rank>& extents = shape())
+  TARE_UNTIMED explicit Grid(const Shape<Rank>& extents = shape())
       : raw{nullptr, extents, strides_of(extents)},
         storage(extents[slowest] * raw.strides[slowest]),
-        view(A::template wrap<L>(storage.data(), extents, raw.strides)) {
+        view(offered::wrap<A, L>(storage.data(), extents, raw.strides)) {
     raw.data = storage.data();
     scramble(storage);
   }
@@ -41,13 +41,13 @@ struct Grid {
   static constexpr std::size_t slowest = kernels::dimension<L, Rank>(0);
   kernels::RawArray<Rank> raw;
   Storage<float> storage;
-  ViewOf<A, L, float, Rank> view;
+  offered::View<A, L, float, Rank> view;
 };
 
 /// A batch of random places in a grid, and a result for each.
 template <class A, Layout L, std::size_t Rank, class Result>
 struct Picked : Grid<A, L, Rank> {
-  Picked() {
+  TARE_UNTIMED Picked() {
     std::minstd_rand random(2);
     for (Shape<Rank>& at : picks) {
       for (std::size_t r = 0; r != Rank; ++r) at[r] = Index(random()) % this->raw.extents[r];
@@ -55,7 +55,7 @@ struct Picked : Grid<A, L, Rank> {
   }
 
   void reset() { poison(results); }
-  suite::Output output() const { return suite::Output().elements("results", results); }
+  suite::Output output() const { return output_of("results", results); }
   std::size_t operations() const { return picks.size(); }
 
   // Long enough to dwarf one mispredicted loop exit, short enough to stay near the first cache.
@@ -68,7 +68,7 @@ struct Picked : Grid<A, L, Rank> {
 template <class A, Layout L, std::size_t Rank>
 struct Swept : Grid<A, L, Rank> {
   void reset() { poison(this->storage); }
-  suite::Output output() const { return suite::Output().elements("array", this->storage); }
+  suite::Output output() const { return output_of("array", this->storage); }
 
   float value = suite::opaque(1.5F);
 };
@@ -93,47 +93,74 @@ struct Broadcast : Swept<A, L, Rank> {
   Grid<A, Layout::contiguous, Rank> source;
 };
 
-template <Adapter A, Layout L, std::size_t Rank>
-void declare_view_families(suite::Suite& suite) {
+template <BasicAdapter A, Layout L, std::size_t Rank>
+TARE_UNTIMED void declare_view_families(suite::Suite& suite) {
   using namespace kernels;
-  const auto family = [&]<class Fixture>(const char* name, std::type_identity<Fixture>) {
-    constexpr std::array layouts = {"contiguous", "column-major", "strided"};
-    return suite.family<Fixture>(name)
-        .axis(suite::numbers("rank", {Rank}))
-        .axis(suite::words("layout", {layouts[static_cast<std::size_t>(L)]}));
+  constexpr std::array layouts = {"contiguous", "column-major", "strided"};
+  const suite::Axis rank = suite::numbers("rank", {Rank});
+  const suite::Axis layout = suite::words("layout", {layouts[static_cast<std::size_t>(L)]});
+  const auto family = [&]<class Fixture>(const char* name, std::type_identity<Fixture>)
+      __attribute__((always_inline)) {
+    return suite.family<Fixture>(name).axis(rank).axis(layout);
   };
   using std::type_identity;
+  using View = offered::View<A, L, float, Rank>;
 
   family("view/pointer", type_identity<Picked<A, L, Rank, const float*>>())
       .reference("raw", [](auto& f) { raw_pointers<L, Rank>(f.raw, f.picks, f.results.data()); })
-      .starred("view",
-               [](auto& f) { view_pointers<A, L, Rank>(f.view, f.picks, f.results.data()); });
+      .starred("view", [](auto& f) {
+        if constexpr (offered::slices_rows<A, View, L, Rank>) {
+          view_pointers<A, L, Rank>(f.view, f.picks, f.results.data());
+        } else {
+          offered::skip("slice(const View&, Index or All...) whose result has data()");
+        }
+      });
 
   family("view/slice", type_identity<Picked<A, L, Rank, Sliced<Rank>>>())
       .reference("raw", [](auto& f) { raw_slices<L, Rank>(f.raw, f.picks, f.results.data()); })
-      .starred("view", [](auto& f) { view_slices<A, L, Rank>(f.view, f.picks, f.results.data()); });
+      .starred("view", [](auto& f) {
+        if constexpr (offered::slices_blocks<A, View, L, Rank>) {
+          view_slices<A, L, Rank>(f.view, f.picks, f.results.data());
+        } else {
+          offered::skip(
+              "slice(const View&, Index, Between or All...) whose result has data(), extent() and, "
+              "if strided, stride(const View&, std::size_t)");
+        }
+      });
 
   if constexpr (L != Layout::column_major) {
     family("view/index", type_identity<Picked<A, L, Rank, float>>())
         .reference("raw", [](auto& f) { raw_gather<L, Rank>(f.raw, f.picks, f.results.data()); })
-        .starred("view", [](auto& f) { view_gather<A, Rank>(f.view, f.picks, f.results.data()); });
+        .starred("view", [](auto& f) {
+          if constexpr (offered::indexes<A, View, Rank>) {
+            view_gather<A, Rank>(f.view, f.picks, f.results.data());
+          } else {
+            offered::skip("at(const View&, Index...)");
+          }
+        });
 
     family("view/traverse", type_identity<Traversed<A, L, Rank>>())
         .reference("raw", [](auto& f) { raw_traverse<L>(f.raw, f.source.raw); })
-        .starred("view", [](auto& f) { view_traverse<A, Rank>(f.view, f.source.view); });
+        .starred("view", [](auto& f) {
+          if constexpr (offered::indexes<A, View, Rank>) {
+            view_traverse<A, Rank>(f.view, f.source.view);
+          } else {
+            offered::skip("at(const View&, Index...)");
+          }
+        });
 
     family("view/fill", type_identity<Swept<A, L, Rank>>())
         .reference("raw",
                    [](auto& f) { raw_fill<L>(f.raw, std::bit_cast<std::uint32_t>(f.value)); })
-        .starred("core", [](auto& f) { A::fill(f.view, f.value); });
+        .starred("core", [](auto& f) { offered::fill<A>(f.view, f.value); });
 
     family("view/broadcast", type_identity<Broadcast<A, L, Rank>>())
         .reference("raw", [](auto& f) { raw_broadcast<L>(f.raw, f.source.raw); })
-        .starred("core", [](auto& f) { A::broadcast(f.view, f.source.view); });
+        .starred("core", [](auto& f) { offered::broadcast<A>(f.view, f.source.view); });
   }
 }
 
-template <Adapter A, std::size_t... Ranks>
+template <BasicAdapter A, std::size_t... Ranks>
 void declare_views(suite::Suite& suite) {
   ((declare_view_families<A, Layout::contiguous, Ranks>(suite),
     declare_view_families<A, Layout::column_major, Ranks>(suite),

@@ -1,10 +1,6 @@
-#include "cases/adapters/core_device.hpp"
+// The gpu suite, for the builds that name its source: the GPU bundle's and the tests'.
+#include "cases/suites/gpu.hpp"
+
 #include "cases/families/gpu.hpp"
 
 void tare::suite::declare(Suite& suite) { cases::declare_gpu_families<cases::CoreDevice>(suite); }
-
-// No family has elements that are aligned only to a byte. These put their kernels under the gate.
-namespace tare::core::device::detail {
-template void fill_nest<std::uint8_t, 2>(LoopNest<2>, const std::byte*, cudaStream_t, LaunchShape);
-template class BatchFiller<std::uint8_t>;
-}  // namespace tare::core::device::detail

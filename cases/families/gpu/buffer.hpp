@@ -3,6 +3,7 @@
 #include <tare/gpu_suite.hpp>
 
 #include "cases/device_adapter.hpp"
+#include "cases/offered.hpp"
 
 namespace tare::cases::gpu {
 
@@ -10,16 +11,40 @@ using suite::gpu::check;
 using suite::gpu::launch;
 using suite::gpu::stream;
 
-/// Device memory from the adapter, with guards on both sides that keep its alignment.
+/// Memory from the adapter, or from CUDA for one that has only views.
+template <class A, class T>
+struct Allocation {
+  explicit Allocation(Index count) {
+    check(cudaMallocAsync(&block, count * sizeof(T), queue), "cudaMallocAsync");
+  }
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation() { cudaFreeAsync(block, queue); }
+
+  T* data() { return static_cast<T*>(block); }
+
+  cudaStream_t queue = stream();
+  void* block = nullptr;
+};
+
+template <class A, class T>
+  requires offered::Allocates<A, T, cudaStream_t>
+struct Allocation<A, T> {
+  explicit Allocation(Index count) : array(A::template allocate<T>(count, stream())) {}
+  T* data() { return A::data(A::view(array)); }
+
+  offered::Array<A, T, cudaStream_t> array;
+};
+
+/// Device memory with guards on both sides that keep its alignment.
 template <class A, class T>
 struct Buffer {
   static constexpr Index guard = 256;
 
-  explicit Buffer(Index elements)
-      : count(elements), owner(A::template allocate<T>(count + 2 * guard, stream())) {}
+  explicit Buffer(Index elements) : count(elements), owner(count + 2 * guard) {}
 
   std::size_t bytes() const { return count * sizeof(T); }
-  auto view() const { return wrap_contiguous<A>(data, count); }
+  auto view() const { return offered::wrap_contiguous<A>(data, count); }
 
   void poison() { suite::gpu::poison(data - guard, bytes() + 2 * guard * sizeof(T)); }
 
@@ -46,8 +71,8 @@ struct Buffer {
   }
 
   Index count;
-  typename A::template Array<T> owner;
-  T* data = A::data(A::view(owner)) + guard;
+  Allocation<A, T> owner;
+  T* data = owner.data() + guard;
 };
 
 inline void set_bytes(void* data, int byte, std::size_t bytes) {

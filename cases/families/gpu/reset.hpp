@@ -20,7 +20,7 @@ struct ResetWays : Reset<A> {
     suite::gpu::upload(row.data, &this->value.triple, sizeof(Triple));
   }
 
-  auto scalars() const { return A::template reinterpret<float>(this->buffer.view()); }
+  auto scalars() const { return offered::reinterpret<A, float>(this->buffer.view()); }
 
   /// Made by the check, so that a card too small for two arrays skips only the copy.
   const Triple* prepared() {
@@ -46,7 +46,7 @@ struct ResetWays : Reset<A> {
   std::optional<Buffer<A, Triple>> source;
 };
 
-template <DeviceAdapter A>
+template <BasicAdapter A>
 void declare_reset(suite::Suite& suite) {
   using F = ResetWays<A>;
   suite::gpu::family<F>(suite, "reset/gpu")
@@ -54,13 +54,13 @@ void declare_reset(suite::Suite& suite) {
       .axis(value_axis())
       .reference("memset", [](F& f) { f.memset(); })
       .answering([](F& f) { return f.filled_with(f.value.of_memset()); })
-      .starred("fill", [](F& f) { A::fill(f.buffer.view(), f.value.triple, stream()); })
-      .starred("scalar-fill", [](F& f) { A::fill(f.scalars(), f.value.scalar, stream()); })
+      .starred("fill", [](F& f) { offered::fill<A>(f.buffer.view(), f.value.triple, stream()); })
+      .starred("scalar-fill", [](F& f) { offered::fill<A>(f.scalars(), f.value.scalar, stream()); })
       .answering([](F& f) { return f.filled_with(f.value.of_scalar()); })
       .starred("scalar-broadcast",
                [](F& f) {
-                 const auto table = A::reshape(f.scalars(), Shape<2>{f.buffer.count, 3});
-                 A::broadcast(table, f.row.view(), stream());
+                 const auto table = offered::reshape<A>(f.scalars(), Shape<2>{f.buffer.count, 3});
+                 offered::broadcast<A>(table, f.row.view(), stream());
                })
       .variant("copy", [](F& f) { copy_bytes(f.buffer.data, f.prepared(), f.bytes()); })
       .variant("kernel-by-element", [](F& f) { f.by_element(f.buffer.data); })
@@ -98,26 +98,27 @@ struct Resets {
   }
 
   std::deque<Reset<A>> each;
-  std::vector<ViewOf<A, Layout::contiguous, Triple, 1>> views;
+  std::vector<offered::View<A, Layout::contiguous, Triple, 1>> views;
 };
 
-template <DeviceAdapter A>
+template <BasicAdapter A>
 void declare_reset_many(suite::Suite& suite) {
   using F = Resets<A>;
-  auto family = suite::gpu::family<F>(suite, "reset/gpu-15-arrays", suite::gpu::Timing::wall_clock)
-                    .axis(suite::sizes("elements", {10'000, 1'000'000}))
-                    .axis(value_axis())
-                    .reference("memset-each",
-                               [](F& f) {
-                                 for (const auto& one : f.each) one.memset();
-                               })
-                    .answering([](F& f) { return F::filled_with(f.value().of_memset()); })
-                    .variant("fill-each", [](F& f) {
-                      for (const auto& view : f.views) A::fill(view, f.value().triple, stream());
-                    });
-  if constexpr (requires(F& f) { A::fill_many(f.views, f.value().triple, stream()); }) {
-    family.starred("one-launch", [](F& f) { A::fill_many(f.views, f.value().triple, stream()); });
-  }
+  suite::gpu::family<F>(suite, "reset/gpu-15-arrays", suite::gpu::Timing::wall_clock)
+      .axis(suite::sizes("elements", {10'000, 1'000'000}))
+      .axis(value_axis())
+      .reference("memset-each",
+                 [](F& f) {
+                   for (const auto& one : f.each) one.memset();
+                 })
+      .answering([](F& f) { return F::filled_with(f.value().of_memset()); })
+      .variant("fill-each",
+               [](F& f) {
+                 for (const auto& view : f.views)
+                   offered::fill<A>(view, f.value().triple, stream());
+               })
+      .starred("one-launch",
+               [](F& f) { offered::fill_many<A>(f.views, f.value().triple, stream()); });
 }
 
 }  // namespace tare::cases::gpu

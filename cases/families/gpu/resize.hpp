@@ -17,7 +17,7 @@ struct Resize {
   std::size_t bytes() const { return sizes.after * sizeof(Triple); }
 
   void restore() {
-    A::resize(array, sizes.before, stream());
+    offered::resize<A>(array, sizes.before, stream());
     fresh.reset();
   }
 
@@ -28,9 +28,9 @@ struct Resize {
   }
 
   void clear(auto& result) {
-    A::fill(A::view(result), Triple{0, 0, 0}, stream());
-    size = A::extent(A::view(result), 0);
-    cleared = A::data(A::view(result));
+    offered::fill<A>(offered::view<A>(result), Triple{0, 0, 0}, stream());
+    size = offered::size<A>(result);
+    cleared = offered::elements<A, Triple>(result);
   }
 
   suite::Output output() const {
@@ -39,14 +39,15 @@ struct Resize {
   }
 
   Resizing sizes;
-  typename A::template Array<Triple> array = A::template allocate<Triple>(sizes.capacity, stream());
+  offered::Array<A, Triple, cudaStream_t> array =
+      offered::allocate<A, Triple>(sizes.capacity, stream());
   std::optional<decltype(array)> fresh;
-  Triple* data = A::data(A::view(array));
+  Triple* data = offered::elements<A, Triple>(array);
   const Triple* cleared = data;
   Index size = sizes.after;
 };
 
-template <DeviceAdapter A>
+template <BasicAdapter A>
 void declare_resize(suite::Suite& suite) {
   using F = Resize<A>;
   using Triple = typename F::Triple;
@@ -56,12 +57,12 @@ void declare_resize(suite::Suite& suite) {
       .reference("bare-fill", [](F& f) { set_bytes(f.data, 0, f.bytes()); })
       .starred("core",
                [](F& f) {
-                 A::resize(f.array, f.sizes.after, stream());
+                 offered::resize<A>(f.array, f.sizes.after, stream());
                  f.clear(f.array);
                })
       .variant("reallocating", [](F& f) {
-        auto& fresh = f.fresh.emplace(A::template allocate<Triple>(f.sizes.after, stream()));
-        copy_bytes(A::data(A::view(fresh)), f.data,
+        auto& fresh = f.fresh.emplace(offered::allocate<A, Triple>(f.sizes.after, stream()));
+        copy_bytes(offered::elements<A, Triple>(fresh), f.data,
                    std::min(f.sizes.before, f.sizes.after) * sizeof(Triple));
         f.clear(fresh);
       });

@@ -37,8 +37,13 @@ struct Transposed {
     constexpr Layout layout = Layout::contiguous;
     Shape<Rank> mirrored = shape;
     std::reverse(mirrored.begin(), mirrored.end() - 1);
-    run(kernels::gpu::view_transpose<A, Rank>, to.view(),
-        A::template wrap<layout>(from.data, mirrored, kernels::packed_strides<layout>(mirrored)));
+    const auto source =
+        offered::wrap<A, layout>(from.data, mirrored, kernels::packed_strides<layout>(mirrored));
+    if constexpr (offered::indexes<A, decltype(source), Rank>) {
+      run(kernels::gpu::view_transpose<A, Rank>, to.view(), source);
+    } else {
+      offered::skip("at(const View&, Index...)");
+    }
   }
 
   std::size_t bytes() const { return to.bytes() + from.bytes(); }
@@ -52,7 +57,7 @@ struct Transposed {
   kernels::gpu::Tuple<unsigned, Rank> grid{};
 };
 
-template <DeviceAdapter A, std::size_t Rank>
+template <BasicAdapter A, std::size_t Rank>
 void declare_view(suite::Suite& suite) {
   using F = Transposed<A, Rank>;
   suite::gpu::family<F>(suite, "view/gpu")
@@ -68,10 +73,10 @@ template <class A>
 struct Wrapped {
   using Adapter = A;
   using Triple = typename A::template Triple<float>;
-  using View = ViewOf<A, Layout::contiguous, Triple, 1>;
+  using View = offered::View<A, Layout::contiguous, Triple, 1>;
 
   static View of(float* data, Index count) {
-    return wrap_contiguous<A>(reinterpret_cast<Triple*>(data), count);
+    return offered::wrap_contiguous<A>(reinterpret_cast<Triple*>(data), count);
   }
 };
 
@@ -81,7 +86,7 @@ struct Reinterpreted {
 
   static auto of(float* data, Index count) {
     using Triple = typename A::template Triple<float>;
-    return A::template reinterpret<Triple>(wrap_contiguous<A>(data, 3 * count));
+    return offered::reinterpret<A, Triple>(wrap_contiguous<A>(data, 3 * count));
   }
   using View = decltype(of(nullptr, 0));
 };
@@ -98,7 +103,8 @@ struct Scaled {
 
   template <class Access>
   void through() const {
-    run(kernels::gpu::view_scale<Access>, Access::of(scalars.data, count));
+    [[maybe_unused]] const auto view = Access::of(scalars.data, count);
+    if constexpr (offered::Present<decltype(view)>) run(kernels::gpu::view_scale<Access>, view);
   }
 
   std::size_t bytes() const { return 2 * scalars.bytes(); }
@@ -112,7 +118,7 @@ struct Scaled {
   Buffer<A, float> scalars{3 * count};
 };
 
-template <DeviceAdapter A>
+template <BasicAdapter A>
 void declare_reinterpret(suite::Suite& suite) {
   using F = Scaled<A>;
   suite::gpu::family<F>(suite, "reinterpret/gpu")

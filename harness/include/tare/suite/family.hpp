@@ -15,6 +15,9 @@
 #include "tare/suite/output.hpp"
 #include "tare/suite/stopwatch.hpp"
 
+// For code that declares or checks a case. Optimising it for speed would take much of the build.
+#define TARE_UNTIMED __attribute__((cold, noinline))
+
 namespace tare::suite {
 
 /// One run of a variant's loop.
@@ -83,6 +86,25 @@ void timed_loop(benchmark::State& state, Slice& slice) {
   }
 }
 
+enum class Role { reference, starred, plain };
+
+[[noreturn]] inline void refuse(const FamilyDefinition& family, const char* reason) {
+  throw std::invalid_argument(family.name + ": " + reason);
+}
+
+TARE_UNTIMED inline void add_variant(FamilyDefinition& family, std::string& name, Role role,
+                                     void (*loop)(benchmark::State&, Slice&)) {
+  if ((role == Role::reference) != family.variants.empty()) {
+    refuse(family, "a family has one reference, declared before its variants");
+  }
+  family.variants.push_back({std::move(name), role == Role::starred, loop, nullptr});
+}
+
+/// Not a template, so that fixtures share one instance of the pointer's machinery.
+TARE_UNTIMED inline std::shared_ptr<void> own(void* fixture, void (*destroy)(void*)) {
+  return {fixture, destroy};
+}
+
 }  // namespace detail
 
 /// Declares one job: its axes, then its reference, then its variants. Each is a lambda without
@@ -101,10 +123,11 @@ class Family {
  public:
   explicit Family(FamilyDefinition& definition) : family_(definition) {
     family_.make = [](const Point& point) -> std::shared_ptr<void> {
+      const auto destroy = [](void* f) { std::default_delete<Fixture>()(&cast(f)); };
       if constexpr (requires { Fixture{point}; }) {
-        return std::shared_ptr<Fixture>(new Fixture{point});
+        return detail::own(new Fixture{point}, destroy);
       } else {
-        return std::make_shared<Fixture>();
+        return detail::own(new Fixture(), destroy);
       }
     };
     if constexpr (requires(Fixture& f) { f.reset(); }) {
@@ -152,46 +175,38 @@ class Family {
   /// The best plain code for the job. Every variant is timed and checked against it.
   template <class Operation>
   Family& reference(std::string name, Operation) {
-    return add<Operation>(std::move(name), Role::reference);
+    return add<Operation>(name, Role::reference);
   }
 
   /// A variant that promises to cost nothing over the reference.
   template <class Operation>
   Family& starred(std::string name, Operation) {
-    return add<Operation>(std::move(name), Role::starred);
+    return add<Operation>(name, Role::starred);
   }
 
   template <class Operation>
   Family& variant(std::string name, Operation) {
-    return add<Operation>(std::move(name), Role::plain);
+    return add<Operation>(name, Role::plain);
   }
 
   /// Gives the variant just declared a known answer of its own: a lambda from fixture to Output.
   template <class Answer>
   Family& answering(Answer) {
-    if (family_.variants.empty()) refuse("answering() must follow a variant");
+    if (family_.variants.empty()) detail::refuse(family_, "answering() must follow a variant");
     family_.variants.back().answer = [](void* f) -> Output { return Answer{}(cast(f)); };
     return *this;
   }
 
  private:
-  enum class Role { reference, starred, plain };
+  using Role = detail::Role;
 
   static Fixture& cast(void* fixture) { return *static_cast<Fixture*>(fixture); }
 
-  [[noreturn]] void refuse(const char* reason) const {
-    throw std::invalid_argument(family_.name + ": " + reason);
-  }
-
   template <class Operation>
-  Family& add(std::string name, Role role) {
+  Family& add(std::string& name, Role role) {
     static_assert(std::is_empty_v<Operation> && std::is_default_constructible_v<Operation>,
                   "a variant is a lambda without captures: keep its state in the fixture");
-    if ((role == Role::reference) != family_.variants.empty()) {
-      refuse("a family has one reference, declared before its variants");
-    }
-    family_.variants.push_back(
-        {std::move(name), role == Role::starred, &detail::timed_loop<Fixture, Operation>, nullptr});
+    detail::add_variant(family_, name, role, &detail::timed_loop<Fixture, Operation>);
     return *this;
   }
 

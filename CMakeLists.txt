@@ -46,6 +46,7 @@ add_subdirectory(cases)
 if(TARE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tare)

@@ -30,10 +30,15 @@ foreach(layer statistics results measure judge explain report cli)
 endforeach()
 # CLI11 takes long to compile, and this file seldom changes.
 set_source_files_properties(cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Nearly all the time of comparing two large files is spent here.
+set_source_files_properties(results/benchmark_rows.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
 set_target_properties(tare_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(tare_driver PUBLIC cxx_std_20)
 target_include_directories(tare_driver PUBLIC . include)
-target_compile_definitions(tare_driver PRIVATE TARE_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH installed_suites ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tare/suites)
+target_compile_definitions(tare_driver PRIVATE
+  TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::headers CLI11::CLI11)
 

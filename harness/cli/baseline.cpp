@@ -5,6 +5,7 @@
 
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
+#include "cli/conclusion.hpp"
 #include "cli/storage.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
@@ -53,7 +54,7 @@ std::optional<Run> measure_for_baseline(const Options& options, const Console& c
 Run read_for_baseline(const fs::path& file, const Options& options) {
   Run run = results::read_run(file);
   if (!run.complete) throw InputError(file.string() + " is from an interrupted run");
-  results::read_baseline_file(file);  // Refuses entries that lack their figures.
+  results::baselines_in(run, file);  // Refuses entries that lack their figures.
   std::set<std::string> suites;
   for (const std::string& suite : options.suites) suites.insert(fs::path(suite).filename());
   std::erase_if(run.cases, [&](const Case& item) {

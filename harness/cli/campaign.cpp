@@ -1,54 +1,43 @@
 #include "cli/campaign.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 
+#include "cli/sides.hpp"
 #include "cli/storage.hpp"
 #include "measure/host.hpp"
-#include "measure/suite_process.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-fs::path shipped_suites() { return fs::read_symlink("/proc/self/exe").parent_path() / "suites"; }
-
-fs::path locate(const std::string& suite) {
-  if (suite.find('/') != std::string::npos) return suite;
-  if (fs::is_regular_file(shipped_suites() / suite)) return shipped_suites() / suite;
-  if (fs::is_regular_file(suite)) return suite;
-  throw InputError(fmt::format("there is no suite '{}' in {}{}", suite, shipped_suites().string(),
-                               suite == "gpu" ? "; it is built only where nvcc is found" : ""));
-}
-
-}  // namespace
 
 Campaign::Campaign(const Options& options, const Console& console)
     : options_(options), console_(console) {
-  std::vector<std::string> wanted = options.suites;
-  if (wanted.empty()) {
-    wanted = {"core", "gpu"};
-    lacks_gpu_suite_ = !fs::exists(shipped_suites() / "gpu");
-    if (lacks_gpu_suite_) wanted.pop_back();
-  }
-  std::vector<std::string> names;
-  for (const std::string& suite : wanted) {
-    const fs::path path = locate(suite);
-    if (std::count(names.begin(), names.end(), path.filename()) != 0) {
-      throw InputError(fmt::format("two suites are named {}", path.filename().string()));
+  measure::Settings settings = options.settings();
+  const auto add = [&](const std::string& suite) {
+    const std::filesystem::path path = locate_suite(suite);
+    for (const measure::Target& target : targets_) {
+      if (target.name() == path.filename()) throw InputError("two suites are named " + target.name());
     }
-    names.push_back(path.filename());
-    catalogs_.push_back(measure::describe(executables_.emplace_back(path), options.timeout));
+    targets_.emplace_back(path, settings);
+  };
+  for (const std::string& suite : options.suites) add(suite);
+  // Only a Google Benchmark program takes arguments. Otherwise `--` just ends the options.
+  if (std::none_of(targets_.begin(), targets_.end(), [](auto& target) { return target.program(); })) {
+    for (const std::string& suite : std::exchange(settings.arguments, {})) add(suite);
   }
-  measure::check_axes(options.selection, catalogs_);
+  if (targets_.empty()) {
+    add("core");
+    lacks_gpu_suite_ = !std::filesystem::exists(shipped_suites() / "gpu");
+    if (!lacks_gpu_suite_) add("gpu");
+  }
+  std::vector<protocol::Catalog> catalogs;
+  for (const measure::Target& target : targets_) catalogs.push_back(target.catalog());
+  measure::check_axes(options.selection, catalogs);
   const std::string cpu = measure::cpu_model();
-  for (std::size_t k = 0; k != names.size(); ++k) {
-    plans_.push_back(measure::make_plan(names[k], catalogs_[k], cpu, options.selection));
+  for (const measure::Target& target : targets_) {
+    plans_.push_back(measure::make_plan(target.name(), target.catalog(), cpu, options.selection));
   }
 }
 
@@ -67,11 +56,10 @@ std::vector<results::Baseline> Campaign::read_baselines() const {
 }
 
 judge::Policy Campaign::read_policy() const {
-  judge::Policy policy{{}, read_baselines(), options_.threshold, options_.gate_time, 0};
-  if (fs::exists(options_.budgets_file()) || (options_.budgets && !options_.adopt_budgets)) {
-    policy.rules = judge::read_budgets(options_.budgets_file());
+  judge::Policy policy{read_rules(options_), read_baselines(), options_.threshold, options_.gate_time, 0};
+  for (const measure::Plan& plan : plans_) {
+    for (const Case& item : plan.cases) policy.suspects += judge::is_suspect(item, policy) ? 1 : 0;
   }
-  for (const Case& item : cases()) policy.suspects += judge::is_suspect(item, policy) ? 1 : 0;
   return policy;
 }
 
@@ -94,37 +82,56 @@ std::vector<Case> Campaign::missing(const judge::Policy& policy) const {
 Run Campaign::run(const judge::Policy& policy, const measure::Schedule& schedule,
                   std::size_t least_launches) {
   const std::vector<Case> gone = missing(policy);
-  if (cases().empty() && gone.empty()) refuse_empty_selection(options_);
+  const auto selects = [](const measure::Plan& plan) { return plan.any_selected; };
+  if (gone.empty() && std::none_of(plans_.begin(), plans_.end(), selects)) refuse_empty_selection(options_);
 
-  Run run;
-  run.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-  run.commit = measure::current_commit();
-  run.seed = options_.seed.value_or(std::random_device()());
-
-  const auto decided = [&](const Case& item) {
-    return item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+  Run run = new_run(options_);
+  const measure::Commit commit = measure::current_commit();
+  run.commit = commit.id;
+  run.commit_date = commit.date;
+  const auto need = [&](const Case& item) {
+    const bool decided = item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+    return decided ? measure::Need::nothing : measure::Need::overhead;
   };
   std::vector<measure::Sampler> samplers;
+  samplers.reserve(plans_.size());
   for (std::size_t k = 0; k != plans_.size(); ++k) {
-    const auto launcher = [this, k] { return measure::launch(executables_[k], options_.timeout); };
-    samplers.emplace_back(plans_[k], launcher, decided, *run.seed + k,
-                          catalogs_[k].device.peak_bytes_per_second);
+    const measure::Sampler::Builds builds{[this, k] { return targets_[k].launch(); }, {},
+                                          targets_[k].catalog().device.peak_bytes_per_second};
+    samplers.emplace_back(plans_[k], builds, need, *run.seed + k);
   }
-  const auto started = std::chrono::steady_clock::now();
-  {
-    ProgressBar bar(console_, samplers);
-    run.complete = measure::run_schedule(samplers, schedule, [&] { bar.tick(); });
-  }
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
-  run.seconds = results::rounded(elapsed.count(), 4);
+  measure_all(samplers, schedule, console_, run);
 
   for (const measure::Sampler& sampler : samplers) {
     for (const Case& item : sampler.plan().cases) run.cases.push_back(judge::judged(item, policy));
   }
   run.cases.insert(run.cases.end(), gone.begin(), gone.end());
-  run.machine = run.cases.front().machine;
+  if (!run.cases.empty()) run.machine = run.cases.front().machine;
   add_notes(policy, run);
   return run;
+}
+
+Run new_run(const Options& options) {
+  Run run;
+  run.date = results::iso_date(std::time(nullptr));
+  run.seed = options.seed.value_or(std::random_device()());
+  if (const measure::Selection& selection = options.selection; selection.shards > 1) {
+    run.shard = {static_cast<int>(selection.shard), static_cast<int>(selection.shards)};
+  }
+  return run;
+}
+
+void measure_all(std::vector<measure::Sampler>& samplers, const measure::Schedule& schedule,
+                 const Console& console, Run& run) {
+  const double started = measure::now();
+  ProgressBar bar(console, samplers);
+  run.complete = measure::run_schedule(samplers, schedule, [&] { bar.tick(); });
+  run.seconds = results::rounded(measure::now() - started, 4);
+}
+
+measure::Schedule schedule_for(const Options& options, double suite_seconds) {
+  if (options.max_time) return {options.max_time, std::nullopt};
+  return {std::nullopt, options.selection.nightly ? 1200 : suite_seconds};
 }
 
 void refuse_empty_selection(const Options& options) {
@@ -134,9 +141,6 @@ void refuse_empty_selection(const Options& options) {
     causes.push_back("--filter '" + selection.filter.text() + "'");
   for (const auto& [axis, values] : selection.axes) {
     causes.push_back(fmt::format("--axis {}={}", axis, fmt::join(values, ",")));
-  }
-  if (selection.shards > 1) {
-    causes.push_back(fmt::format("--shard {}/{}", selection.shard, selection.shards));
   }
   if (causes.empty()) throw InputError("there are no cases");
   throw InputError(

@@ -6,8 +6,8 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "judge/verdict.hpp"
-#include "measure/child_process.hpp"
 #include "measure/schedule.hpp"
+#include "measure/target.hpp"
 
 namespace tare::cli {
 
@@ -37,11 +37,20 @@ class Campaign {
 
   const Options& options_;
   const Console& console_;
-  std::deque<measure::Executable> executables_;
-  std::vector<protocol::Catalog> catalogs_;
+  std::deque<measure::Target> targets_;
   std::vector<measure::Plan> plans_;
   bool lacks_gpu_suite_ = false;  ///< It was wanted by default, and has not been built.
 };
+
+/// A run that starts now, with its date and its seed.
+Run new_run(const Options& options);
+
+/// Runs the schedule under a progress bar, and notes in `run` how that went.
+void measure_all(std::vector<measure::Sampler>& samplers, const measure::Schedule& schedule,
+                 const Console& console, Run& run);
+
+/// `--max-time` for all suites, or else so many seconds for each, and more for the nightly profile.
+measure::Schedule schedule_for(const Options& options, double suite_seconds);
 
 [[noreturn]] void refuse_empty_selection(const Options& options);
 

@@ -25,7 +25,10 @@ std::string recording_command(const Options& options) {
   if (options.baselines != Options().baselines) {
     command += " --baselines " + shell_word(options.baselines);
   }
-  return command + " --reason 'first baseline on this machine'";
+  command += " --reason 'first baseline on this machine'";
+  if (!options.arguments.empty()) command += " --";
+  for (const std::string& argument : options.arguments) command += " " + shell_word(argument);
+  return command;
 }
 
 /// A mistyped pattern would otherwise gate nothing, in silence.
@@ -45,9 +48,7 @@ std::vector<std::size_t> idle_rules(const std::vector<judge::Rule>& rules,
 }  // namespace
 
 void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
-  const auto add = [&](const Note& note) {
-    if (std::count(run.notes.begin(), run.notes.end(), note) == 0) run.notes.push_back(note);
-  };
+  const auto add = [&](const Note& note) { run.note_once(note); };
   bool unrecorded = false;
   for (const Case& item : run.cases) {
     if (item.outcome != Outcome::measured) continue;
@@ -62,19 +63,14 @@ void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
   }
   if (lacks_gpu_suite_) add({"no-gpu-suite", "The gpu suite was left out of this build."});
   for (std::size_t k = 0; k != plans_.size(); ++k) {
-    const suite::DeviceStatus& device = catalogs_[k].device;
+    const suite::DeviceStatus& device = targets_[k].catalog().device;
     if (!device.driver.empty()) run.gpu_driver = device.driver;
     if (!device.busy.empty()) add({"gpu-busy", "The GPU is busy with other work: " + device.busy});
     for (const std::size_t idle : idle_rules(policy.rules, plans_[k])) {
       add({"idle-rule", fmt::format("{}: rules[{}] matches no case of {}.",
                                     options_.budgets_file().string(), idle, plans_[k].suite)});
     }
-    if (const std::string& failure = executables_[k].copy_failure(); !failure.empty()) {
-      add({"no-fresh-copies",
-           fmt::format("{}: no copies could be made beside it ({}), so ratios may be biased by a "
-                       "few percent.",
-                       plans_[k].suite, failure)});
-    }
+    if (const auto note = targets_[k].copy_note()) add(*note);
   }
 }
 

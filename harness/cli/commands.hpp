@@ -13,11 +13,11 @@ enum ExitStatus : int {
   interrupted = 130,
 };
 
-/// Whether `--require-gpu` was given and a GPU case did not run.
-bool lacks_required_gpu(const Run& run, const Options& options);
-
 ExitStatus list(const Options& options, const Console& console);
 ExitStatus run(const Options& options, const Console& console);
+ExitStatus compare(const Options& options, const Console& console);
+ExitStatus calibrate(const Options& options, const Console& console);
+ExitStatus merge(const Options& options, const Console& console);
 ExitStatus update_baseline(const Options& options, const Console& console);
 ExitStatus show_baseline(const Options& options, const Console& console);
 

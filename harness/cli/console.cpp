@@ -30,9 +30,9 @@ void ProgressBar::tick() {
   std::size_t launches = 0;
   for (const measure::Sampler& sampler : samplers_) {
     for (const Case& item : sampler.plan().cases) taken += item.time_samples.size();
-    // Most cases take eight launches; after those, the bar expects four more of what is left.
+    // After the usual launches, the bar expects four more of what is left.
     undecided += sampler.undecided();
-    expected += sampler.undecided() * (12 - std::min<std::size_t>(sampler.launches(), 8));
+    expected += sampler.undecided() * (4 + measure::usual_launches - std::min(sampler.launches(), measure::usual_launches));
     launches += sampler.launches();
   }
   const std::size_t filled = bar_width * taken / (taken + expected);

@@ -29,6 +29,12 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       return list(*options, console);
     case Command::run:
       return run(*options, console);
+    case Command::compare:
+      return compare(*options, console);
+    case Command::calibrate:
+      return calibrate(*options, console);
+    case Command::merge:
+      return merge(*options, console);
     case Command::baseline_update:
       return update_baseline(*options, console);
     case Command::baseline_show:

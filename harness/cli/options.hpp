@@ -8,17 +8,36 @@
 #include <string>
 #include <vector>
 
+#include "measure/benchmark_program.hpp"
 #include "measure/plan.hpp"
+#include "measure/revision.hpp"
 
 namespace tare::cli {
 
-enum class Command { list, run, baseline_update, baseline_show };
+enum class Command { list, run, compare, baseline_update, baseline_show, explain, report, history, bisect, merge, calibrate, export_file };
 
 struct Options {
   Command command = Command::run;
   std::string program;  ///< As it was typed, for the commands that the output suggests.
   std::vector<std::string> suites;
+  std::vector<std::string> arguments;  ///< What follows `--`.
   measure::Selection selection;
+
+  std::string base;
+  std::string head;
+  std::string case_name;
+  std::vector<std::filesystem::path> inputs;
+  results::Metric metric;
+
+  std::string build_command = measure::default_build_command;
+  std::optional<std::filesystem::path> cache;
+  std::optional<std::filesystem::path> accepted;
+  std::optional<std::filesystem::path> again;
+  std::filesystem::path out;
+  std::string image_base;
+  std::size_t rounds = 10;
+  bool instructions = false;
+  bool no_causes = false;
 
   std::filesystem::path baselines = "baselines";
   std::optional<std::filesystem::path> baseline;
@@ -40,6 +59,7 @@ struct Options {
   std::optional<std::filesystem::path> from;
   bool adopt_budgets = false;
 
+  measure::Settings settings() const { return {timeout, arguments, metric}; }
   std::filesystem::path budgets_file() const {
     return budgets.value_or(baselines / "budgets.json");
   }

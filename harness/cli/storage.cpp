@@ -25,11 +25,12 @@ std::vector<results::Baseline> read_baselines(const Options& options,
   }
   const bool updating = options.command == Command::baseline_update;
   if (updating && !fs::exists(*options.baseline)) return baselines;
-  if (updating && results::read_run(*options.baseline).seed) {
+  const Run stored = results::read_run(*options.baseline);
+  if (updating && stored.seed) {
     throw InputError(options.baseline->string() +
                      " is a result file, whose samples an update would drop; give it to --from");
   }
-  baselines = results::read_baseline_file(*options.baseline);
+  baselines = results::baselines_in(stored, *options.baseline);
   // Two single suites are matched by their cases' names, whatever their files are called.
   const auto same_suite = [&](const auto& other) { return other.suite == baselines[0].suite; };
   if (!updating && suites.size() == 1 &&
@@ -39,11 +40,21 @@ std::vector<results::Baseline> read_baselines(const Options& options,
   return baselines;
 }
 
+std::vector<judge::Rule> read_rules(const Options& options) {
+  const bool required = options.budgets && !options.adopt_budgets;
+  if (!required && !fs::exists(options.budgets_file())) return {};
+  return judge::read_budgets(options.budgets_file());
+}
+
 bool store(const Run& run, const Options& options, const Console& console) {
   std::string stamp = run.date;
   std::erase(stamp, ':');
-  std::vector<fs::path> files = {options.results / fmt::format("{}-{}.json", stamp, getpid())};
+  std::vector<fs::path> files;
+  if (options.command == Command::run || options.command == Command::baseline_update) {
+    files.push_back(options.results / fmt::format("{}-{}.json", stamp, getpid()));
+  }
   if (options.json) files.push_back(*options.json);
+  if (files.empty()) return true;
 
   const std::string text = results::to_json(run);
   bool stored = true;

@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "judge/budgets.hpp"
 #include "results/baselines.hpp"
 
 namespace tare::cli {
@@ -13,7 +14,10 @@ namespace tare::cli {
 std::vector<results::Baseline> read_baselines(const Options& options,
                                               const std::vector<std::string>& suites);
 
-/// Writes the run under `results/` and to `--json`, and says where. Returns false, after saying
+/// None, if the default file does not exist.
+std::vector<judge::Rule> read_rules(const Options& options);
+
+/// Writes to `--json`, and a run also under `results/`, and says where. Returns false, after saying
 /// why, if either could not be written.
 bool store(const Run& run, const Options& options, const Console& console);
 

@@ -16,24 +16,15 @@ using results::Json;
 
 constexpr int format_version = 1;
 
-void refuse_unknown_keys(const Fields& fields, const std::vector<std::string>& known) {
-  for (const auto& entry : fields.json().items()) {
-    if (std::find(known.begin(), known.end(), entry.key()) == known.end()) {
-      fields.refuse(
-          fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(known, ", ")));
-    }
-  }
-}
-
 Rule read_rule(const Fields& fields) {
   std::vector<std::string> known = {"suite",     "pattern",     "starred",
-                                    "threshold", "provisional", "reason"};
+                                    "threshold", "paired_threshold", "provisional", "reason"};
   Rule rule;
   for (const auto& [name, member] : limit_fields) {
     known.emplace_back(name);
     rule.terms.limits.*member = fields.optional_number(name);
   }
-  refuse_unknown_keys(fields, known);
+  fields.require_known(known);
   for (const auto& entry : fields.json().items()) rule.named.insert(entry.key());
   if (rule.terms.limits.overhead == 0.0) {
     fields.refuse("\"overhead\" is a ratio above 0, such as 1.05");
@@ -44,9 +35,11 @@ Rule read_rule(const Fields& fields) {
 
   const std::string pattern = fields.text_or("pattern", "");
   const std::string threshold = fields.text_or("threshold", "");
+  const std::string paired = fields.text_or("paired_threshold", "");
   try {
     rule.pattern = results::Pattern(pattern);
     if (fields.has("threshold")) rule.terms.threshold = parse_percentage(threshold);
+    if (fields.has("paired_threshold")) rule.terms.paired_threshold = parse_percentage(paired);
   } catch (const InputError& error) {
     fields.refuse(error.what());
   }
@@ -65,7 +58,10 @@ Terms terms_for(const std::vector<Rule>& rules, const Case& item) {
     for (const auto& [name, member] : limit_fields) {
       if (rule.named.contains(name)) terms.limits.*member = rule.terms.limits.*member;
     }
-    if (rule.named.contains("threshold")) terms.threshold = rule.terms.threshold;
+    if (rule.named.contains("threshold")) {
+      terms.threshold = terms.paired_threshold = rule.terms.threshold;
+    }
+    if (rule.named.contains("paired_threshold")) terms.paired_threshold = rule.terms.paired_threshold;
     if (rule.named.contains("overhead") || rule.named.contains("provisional")) {
       terms.provisional = rule.terms.provisional;
     }
@@ -84,7 +80,7 @@ std::vector<Rule> read_budgets(const std::filesystem::path& file) {
   const Json json = results::read_json(file);
   const Fields fields(json, file.string());
   fields.require_format(format_version);
-  refuse_unknown_keys(fields, {"format", "rules"});
+  fields.require_known({"format", "rules"});
   std::vector<Rule> rules;
   for (const Fields& entry : fields.objects("rules")) rules.push_back(read_rule(entry));
   return rules;

@@ -15,6 +15,7 @@ namespace tare::judge {
 struct Terms {
   Limits limits;
   std::optional<double> threshold;  ///< 0.1 for 10%.
+  std::optional<double> paired_threshold;
   bool provisional = false;
 };
 

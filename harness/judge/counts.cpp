@@ -36,7 +36,7 @@ bool within_threshold(int registers, int other, double threshold) {
 
 }  // namespace
 
-void judge_counts(const Case& item, const Limits& limits, Findings& findings) {
+void judge_counts(const Measurements& item, const Limits& limits, Findings& findings) {
   if (item.allocations && limits.allocations && item.allocations->count > *limits.allocations) {
     findings.push_back({Verdict::over_budget,
                         {"allocations-over-budget",
@@ -55,13 +55,22 @@ void judge_counts(const Case& item, const Limits& limits, Findings& findings) {
   }
 }
 
-void compare_counts(const Case& item, const Case& base, double threshold, Findings& findings) {
+void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings) {
+  if (!item.instructions || !base.instructions) return;
+  if (*item.instructions <= *base.instructions * (1 + instruction_threshold)) return;
+  findings.push_back({Verdict::unchanged,
+                      {"more-instructions", fmt::format("{:.7g} instructions per operation, from {:.7g}",
+                                                        *item.instructions, *base.instructions)}});
+}
+
+void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,
+                    double threshold, Findings& findings) {
   if (item.allocations && base.allocations) {
     const bool more = exceeds(*item.allocations, *base.allocations);
     if (more || exceeds(*base.allocations, *item.allocations)) {
       findings.push_back({more ? Verdict::regressed : Verdict::improved,
                           {more ? "more-allocations" : "fewer-allocations",
-                           fmt::format("{}; the baseline has {:.6g}", describe(*item.allocations),
+                           fmt::format("{}; the {} has {:.6g}", describe(*item.allocations), base_noun,
                                        base.allocations->count)}});
     }
   }
@@ -74,7 +83,7 @@ void compare_counts(const Case& item, const Case& base, double threshold, Findin
     const bool worse = worsening(field, value, before) > 0;
     findings.push_back({worse ? Verdict::regressed : Verdict::improved,
                         {worse ? "kernel-worse" : "kernel-better",
-                         fmt::format("{}; the baseline has {}", describe(field, value), before)}});
+                         fmt::format("{}; the {} has {}", describe(field, value), base_noun, before)}});
   }
 }
 

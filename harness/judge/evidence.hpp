@@ -22,7 +22,12 @@ struct Evidence {
   double quiet = 0;
 };
 
-/// `samples` are the case's overheads or its times. `suspects` cases share the false-alarm budget.
-Evidence weigh(const Case& item, const std::vector<double>& samples, std::size_t suspects);
+/// `ratios` may stop short of `times`, the launches' times of their numerator. Without them, the
+/// times themselves are weighed. `suspects` tests share the false-alarm budget.
+Evidence weigh(const std::vector<double>& times, const std::vector<double>& ratios,
+               std::size_t suspects);
+
+/// The one-sided error rate of each of so many tests.
+double strict_error(std::size_t suspects);
 
 }  // namespace tare::judge

@@ -7,39 +7,11 @@
 
 #include "judge/evidence.hpp"
 #include "judge/findings.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::judge {
 namespace {
 
 using statistics::quotient;
-
-/// Whether the case is above `limit` beyond doubt.
-bool convicts(const Evidence& evidence, double limit, Findings& findings) {
-  if (evidence.strict.low <= limit) return false;
-  if (evidence.quiet > limit) return true;
-  findings.push_back({Verdict::inconclusive,
-                      {"depends-on-load", "it is within the limit when the machine is quietest"}});
-  return false;
-}
-
-Estimate tidy(const Estimate& estimate) {
-  return {results::rounded(estimate.value, 6), results::rounded(estimate.low, 6),
-          results::rounded(estimate.high, 6)};
-}
-
-std::string spelled(const Estimate& estimate) {
-  return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);
-}
-
-void judge_overhead(const Evidence& overhead, double limit, Findings& findings) {
-  if (overhead.ordinary.high <= limit) return;
-  const bool over = convicts(overhead, limit, findings);
-  findings.push_back({over ? Verdict::over_budget : Verdict::inconclusive,
-                      {over ? "overhead-over-budget" : "budget-undecided",
-                       fmt::format("takes {} times its reference; the budget is {:g}",
-                                   spelled(overhead.shown), limit)}});
-}
 
 Change compare(const Evidence& now, const Estimate& before, Basis basis, double threshold,
                bool gated, Findings& findings) {
@@ -81,13 +53,10 @@ void judge_change(Case& item, const std::optional<Evidence>& evidence, double th
   const Case& base = baseline->cases.at(item.name);
   if (base.version != item.version || base.reference != item.reference ||
       base.kernel.has_value() != item.kernel.has_value()) {
-    return findings.push_back(
-        {Verdict::fresh,
-         {"not-compared", fmt::format("not compared: its work has changed since the baseline "
-                                      "(version {}, then {})",
-                                      item.version, base.version)}});
+    return findings.push_back({Verdict::fresh, not_compared(item, base)});
   }
-  compare_counts(item, base, threshold, findings);
+  compare_counts(item, base, "baseline", threshold, findings);
+  if (baseline->machine.same_hardware(item.machine)) compare_instructions(item, base, findings);
   if (!evidence) return;
   if (!baseline->machine.same_hardware(item.machine)) {
     findings.push_back({Verdict::fresh, {}});
@@ -99,20 +68,6 @@ void judge_change(Case& item, const std::optional<Evidence>& evidence, double th
     item.change =
         compare(*evidence, base.time.value(), Basis::time, threshold, policy.gate_time, findings);
   }
-}
-
-Budget judge_budget(const Case& item, const std::optional<Evidence>& evidence, const Terms& terms,
-                    Findings& findings) {
-  Findings own;
-  judge_counts(item, terms.limits, own);
-  if (evidence && terms.limits.overhead) judge_overhead(*evidence, *terms.limits.overhead, own);
-  Budget budget{terms.limits, BudgetStatus::within, terms.provisional};
-  for (const Finding& finding : own) {
-    const bool over = finding.verdict == Verdict::over_budget;
-    budget.status = std::max(budget.status, over ? BudgetStatus::over : BudgetStatus::undecided);
-    findings.push_back(finding);
-  }
-  return budget;
 }
 
 std::string describe(const Machine& machine) {
@@ -133,21 +88,17 @@ double default_threshold(const Case& item) {
 Case judged(Case item, const Policy& policy) {
   const Terms terms = terms_for(policy.rules, item);
   if (item.outcome != Outcome::measured) {
-    item.verdict = item.outcome == Outcome::failed ? Verdict::failed : Verdict::skipped;
-    if (terms.limits != Limits{}) {
-      item.budget = {terms.limits, BudgetStatus::undecided, terms.provisional};
-    }
-    item.bandwidth.reset();
+    conclude_unmeasured(item, terms);
     return item;
   }
 
   std::optional<Evidence> evidence;
   if (!item.time_samples.empty()) {
-    evidence = weigh(item, item.time_samples, policy.suspects);
+    evidence = weigh(item.time_samples, {}, policy.suspects);
     item.time = tidy(evidence->shown);
   }
   if (!item.overhead_samples.empty()) {
-    evidence = weigh(item, item.overhead_samples, policy.suspects);
+    evidence = weigh(item.time_samples, item.overhead_samples, policy.suspects);
     item.overhead = tidy(evidence->shown);
   }
 
@@ -155,24 +106,14 @@ Case judged(Case item, const Policy& policy) {
   const double threshold =
       policy.threshold.value_or(terms.threshold.value_or(default_threshold(item)));
   judge_change(item, evidence, threshold, policy, findings);
-  if (terms.limits != Limits{}) item.budget = judge_budget(item, evidence, terms, findings);
-
-  std::stable_sort(findings.begin(), findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.verdict < b.verdict; });
-  item.verdict = findings.empty() ? Verdict::unchanged : findings.front().verdict;
-  const std::vector<Note> from_measuring = std::exchange(item.notes, {});
-  for (const Finding& finding : findings) {
-    if (!finding.note.code.empty() &&
-        std::count(item.notes.begin(), item.notes.end(), finding.note) == 0)
-      item.notes.push_back(finding.note);
+  if (terms.limits != Limits{}) {
+    const Findings own = budget_findings(item, evidence, terms.limits);
+    item.budget = {terms.limits, status_of(own), terms.provisional};
+    findings.insert(findings.end(), own.begin(), own.end());
   }
-  item.notes.insert(item.notes.end(), from_measuring.begin(), from_measuring.end());
+  conclude(item, findings);
   if (evidence && std::isinf(evidence->ordinary.high)) {
-    item.notes.push_back(
-        {"few-samples",
-         fmt::format("only {} of the {} launches that an interval needs, so the "
-                     "range of the samples stands in (--max-time)",
-                     item.time_samples.size(), statistics::fewest_samples(interval_error))});
+    item.notes.push_back(too_few_launches(item.time_samples.size()));
   }
   return item;
 }
@@ -197,7 +138,7 @@ Case as_missing(const Case& entry, const std::string& suite, const Machine& mach
   item.reference = entry.reference;
   item.machine = machine;
   item.verdict = Verdict::missing;
-  item.notes.push_back({"missing", "in the baseline, but no longer in the suite"});
+  item.notes.push_back({"missing", "measured before, but no longer in the suite"});
   return item;
 }
 

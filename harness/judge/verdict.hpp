@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "judge/accepted.hpp"
 #include "judge/budgets.hpp"
 #include "results/baselines.hpp"
 
@@ -15,6 +16,7 @@ struct Policy {
   std::optional<double> threshold;  ///< Overrides the rules and the defaults.
   bool gate_time = false;
   std::size_t suspects = 1;  ///< How many cases share the false-alarm budget.
+  std::vector<Acceptance> accepted = {};  ///< For comparisons; none of them is spent.
 };
 
 /// Whether a timing of this case could fail a run.

@@ -1,7 +1,7 @@
 #include "measure/host.hpp"
 
-#include <array>
-#include <cstdio>
+#include <chrono>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 
@@ -22,12 +22,38 @@ std::string cpu_model() {
          ")";
 }
 
-std::string current_commit() {
-  FILE* const git = popen("git describe --always --dirty --abbrev=40 --exclude='*' 2>&-", "r");
-  if (git == nullptr) return "";
-  std::array<char, 128> word{};
-  const bool found = std::fscanf(git, "%127s", word.data()) == 1;
-  return pclose(git) == 0 && found ? word.data() : "";
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+CoreLease::CoreLease() {
+  sched_getaffinity(0, sizeof allowed_, &allowed_);
+  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &core_);
+  pin(0);
+}
+
+CoreLease::~CoreLease() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+std::shared_ptr<CoreLease> CoreLease::shared() {
+  static std::weak_ptr<CoreLease> current;
+  auto lease = current.lock();
+  if (!lease) current = lease = std::make_shared<CoreLease>();
+  return lease;
+}
+
+void CoreLease::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "tare-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot create " + name);
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace tare::measure

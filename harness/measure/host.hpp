@@ -1,14 +1,52 @@
 #pragma once
 
+#include <sched.h>
+
+#include <filesystem>
+#include <memory>
 #include <string>
 
+// What the driver takes from the machine that it runs on.
 namespace tare::measure {
 
 /// With the family and model numbers, since virtual machines give many CPUs one name.
 std::string cpu_model();
 
-/// The commit checked out in the working directory, with `-dirty` if tracked files have changed.
-/// Empty outside a repository.
-std::string current_commit();
+/// Seconds on a clock that never steps.
+double now();
+
+/// Holds the driver on the core where the scheduler has it now, which is an idle one if any is.
+/// Children that start meanwhile inherit that core.
+class CoreLease {
+ public:
+  CoreLease();
+  CoreLease(const CoreLease&) = delete;
+  CoreLease& operator=(const CoreLease&) = delete;
+  ~CoreLease();
+
+  /// The lease that is held, or else a new one.
+  static std::shared_ptr<CoreLease> shared();
+
+  void pin(pid_t process) const;
+  const cpu_set_t& all_cores() const { return allowed_; }
+
+ private:
+  cpu_set_t allowed_{};
+  cpu_set_t core_{};
+};
+
+/// A private temporary folder, removed with this object.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 }  // namespace tare::measure

@@ -39,7 +39,6 @@ void Slices::run(const Side& side, std::int64_t count) {
 
 void Slices::absorb(const Slices& other) {
   seconds.insert(seconds.end(), other.seconds.begin(), other.seconds.end());
-  paces.insert(paces.end(), other.paces.begin(), other.paces.end());
   iterations += other.iterations;
   allocations.add({}, other.allocations);
 }
@@ -56,7 +55,7 @@ PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size
   const std::int64_t head_count = alike ? base_count : iterations_for(head.pace, slice_seconds);
 
   std::vector<char> head_first(pairs, 0);
-  std::fill_n(head_first.begin(), pairs / 2, 1);
+  std::fill_n(head_first.begin(), (pairs + (pairs % 2 == 0 ? 0 : random() % 2)) / 2, 1);
   std::shuffle(head_first.begin(), head_first.end(), random);
 
   PairedSlices result;

@@ -40,7 +40,7 @@ struct PairedSide {
   double pace = 0;  ///< From `calibrate`.
 };
 
-/// Runs an even number of pairs, half in each order, shuffled. Whatever slows the machine for
+/// Runs so many pairs, half in each order, shuffled. Whatever slows the machine for
 /// longer than a pair slows both sides, and the median drops the pairs that something shorter hit.
 PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size_t pairs,
                        double slice_seconds, std::mt19937_64& random);

@@ -64,22 +64,12 @@ void check_sizes(const protocol::FamilyEntry& family, const Coordinates& point) 
   }
 }
 
-/// Warnings, debug information and paths change no generated code, so they make no new class.
-std::string code_generation_flags(const std::string& flags) {
-  std::vector<std::string> kept;
-  std::istringstream words(flags);
-  for (std::string flag; words >> flag;) {
-    const bool idle = flag.starts_with("-W") || flag.starts_with("-g") ||
-                      flag.starts_with("-fdiagnostics") || flag.find('/') != std::string::npos;
-    if (!idle) kept.push_back(flag);
-  }
-  return fmt::format("{}", fmt::join(kept, " "));
-}
-
 class Planner {
  public:
-  Planner(const std::string& suite, const Selection& selection) : selection_(selection) {
+  Planner(const std::string& suite, bool foreign, const Selection& selection)
+      : selection_(selection) {
     plan_.suite = suite;
+    plan_.foreign = foreign;
   }
 
   void add_family(std::size_t index, const protocol::FamilyEntry& family, const Machine& machine,
@@ -87,7 +77,7 @@ class Planner {
     plan_.machines.insert(machine);
     for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
       for (const auto& variant : family.variants) {
-        offer(suite::case_name(family.name, point, variant.name));
+        offer(name_for(family.name, point, variant.name));
       }
     }
     for (const Coordinates& point : suite::combinations(chosen_axes(family.axes, selection_))) {
@@ -111,7 +101,7 @@ class Planner {
       }
       if (cases.empty()) continue;
       check_sizes(family, point);
-      if (!falls_to_this_shard()) continue;
+      if (!falls_to_this_shard(family.name)) continue;
       plan_.cases.insert(plan_.cases.end(), cases.begin(), cases.end());
       if (unavailable.empty()) plan_.points.push_back(planned);
     }
@@ -122,17 +112,22 @@ class Planner {
     Case item = new_case("kernel", {{"arch", record.arch}}, record.name, machine);
     item.kernel = record.facts;
     offer(item.name);
-    if (selection_.admits(item) && falls_to_this_shard()) plan_.cases.push_back(item);
+    if (selection_.admits(item) && falls_to_this_shard(item.family)) plan_.cases.push_back(item);
   }
 
   Plan finish() { return std::move(plan_); }
 
  private:
+  std::string name_for(const std::string& family, const Coordinates& point,
+                       const std::string& variant) const {
+    return plan_.foreign ? family : suite::case_name(family, point, variant);
+  }
+
   Case new_case(const std::string& family, const Coordinates& point, const std::string& variant,
                 const Machine& machine) const {
     Case item;
     item.suite = plan_.suite;
-    item.name = suite::case_name(family, point, variant);
+    item.name = name_for(family, point, variant);
     item.family = family;
     item.variant = variant;
     item.axes = point;
@@ -150,15 +145,32 @@ class Planner {
     }
   }
 
-  /// Deals out whole points, so that a variant stays with its reference.
-  bool falls_to_this_shard() { return dealt_++ % selection_.shards == selection_.shard - 1; }
+  /// Deals out whole families, so that the cases that are read together come from one machine.
+  /// In a Google Benchmark executable, a family is what comes before the first slash.
+  bool falls_to_this_shard(const std::string& family) {
+    plan_.any_selected = true;
+    const std::string key = plan_.foreign ? family.substr(0, family.find('/')) : family;
+    return dealt_.emplace(key, dealt_.size()).first->second % selection_.shards ==
+           selection_.shard - 1;
+  }
 
   const Selection& selection_;
   Plan plan_;
-  std::size_t dealt_ = 0;
+  std::map<std::string, std::size_t> dealt_;
 };
 
 }  // namespace
+
+std::string code_generation_flags(const std::string& flags) {
+  std::vector<std::string> kept;
+  std::istringstream words(flags);
+  for (std::string flag; words >> flag;) {
+    const bool idle = flag.starts_with("-W") || flag.starts_with("-g") ||
+                      flag.starts_with("-fdiagnostics") || flag.find('/') != std::string::npos;
+    if (!idle) kept.push_back(flag);
+  }
+  return fmt::format("{}", fmt::join(kept, " "));
+}
 
 bool Selection::admits(const Case& item) const {
   for (const auto& coordinate : item.axes) {
@@ -220,7 +232,7 @@ Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const
   const Machine host{cpu, "", catalog.compiler, code_generation_flags(catalog.flags)};
   const Machine device{cpu, catalog.device.model.empty() ? no_gpu : catalog.device.model,
                        catalog.device.compiler + ", " + host.compiler, host.flags};
-  Planner planner(suite, selection);
+  Planner planner(suite, catalog.foreign, selection);
   for (std::size_t index = 0; index != catalog.families.size(); ++index) {
     const protocol::FamilyEntry& family = catalog.families[index];
     planner.add_family(index, family, family.gpu ? device : host,
@@ -230,6 +242,55 @@ Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const
     planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }
   return planner.finish();
+}
+
+bool keep_only(Plan& plan, const std::string& name) {
+  for (PlannedPoint point : plan.points) {
+    std::erase_if(point.cases, [&](const auto& entry) { return plan.cases[entry.second].name != name; });
+    if (point.cases.empty()) continue;
+    auto& [variant, index] = *point.cases.begin();
+    std::erase_if(point.twin.variants, [kept = variant](const auto& entry) { return entry.first != kept; });
+    plan.cases = {plan.cases[std::exchange(index, 0)]};
+    plan.points = {point};
+    return true;
+  }
+  std::erase_if(plan.cases, [&](const Case& item) { return item.name != name; });
+  plan.points.clear();
+  return !plan.cases.empty();
+}
+
+void pair_up(Plan& head, const Plan& base) {
+  std::map<std::string_view, const Case*> known;
+  for (const Case& item : base.cases) known[item.name] = &item;
+  for (Case& item : head.cases) {
+    const auto found = known.find(item.name);
+    if (found == known.end() || found->second->outcome != Outcome::measured) continue;
+    if (found->second->version == item.version) {
+      item.base = static_cast<const Measurements&>(*found->second);
+    } else {
+      item.notes.push_back(not_compared(item, *found->second));
+    }
+  }
+
+  std::map<std::string_view, std::pair<std::size_t, std::size_t>> places;
+  for (const PlannedPoint& point : base.points) {
+    for (const auto& [variant, index] : point.cases) {
+      places[base.cases[index].name] = {point.family, variant};
+    }
+  }
+  for (PlannedPoint& point : head.points) {
+    for (const auto& [variant, index] : point.cases) {
+      Case& item = head.cases[index];
+      const auto place = places.find(item.name);
+      if (item.base && place != places.end() &&
+          (point.twin.variants.empty() || point.twin.family == place->second.first)) {
+        point.twin.family = place->second.first;
+        point.twin.variants[variant] = place->second.second;
+      } else {
+        item.base.reset();
+      }
+    }
+  }
 }
 
 }  // namespace tare::measure

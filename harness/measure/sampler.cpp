@@ -10,26 +10,34 @@ namespace {
 
 constexpr double shortest_steady_call = 5e-9;
 
-double slice_seconds(const PlannedPoint& point) { return point.gpu ? 2e-3 : 100e-6; }
-
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
-std::size_t pairs_for(const Case& item, double pair_seconds) {
-  const std::size_t boost = item.time_samples.size() < 8 ? 1 : 2;
-  const double allowance = (item.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
+std::size_t pairs_for(const Case& item, bool tight, double pair_seconds) {
+  const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
+  const double allowance = (tight ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
-  return std::clamp<std::size_t>(affordable, item.starred ? 4 : 2, 24 * boost);
+  return std::clamp<std::size_t>(affordable, tight ? 4 : 2, 24 * boost);
+}
+
+/// Where each slice is a process of its own.
+std::size_t launch_pairs_for(const Case& item, double pair_seconds) {
+  if (getenv("LP")) return atoi(getenv("LP"));
+  return item.time_samples.size() >= usual_launches && pair_seconds < 0.05 ? 3 : 1;
+}
+
+double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_seconds) {
+  return std::max(a.pace, slice_seconds) + std::max(b.pace, slice_seconds);
 }
 
 }  // namespace
 
-Sampler::Sampler(Plan plan, Launcher launcher, Decided decided, std::uint64_t seed,
-                 double device_peak_bytes_per_second)
+Sampler::Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed)
     : plan_(std::move(plan)),
-      launcher_(std::move(launcher)),
-      decided_(std::move(decided)),
+      rule_(std::move(rule)),
       random_(seed),
-      peak_(device_peak_bytes_per_second),
-      wanted_(plan_.cases.size(), false) {
+      peak_(builds.device_peak_bytes_per_second),
+      head_(builds.head, false, at_work_),
+      base_(builds.base, true, at_work_),
+      needs_(plan_.cases.size(), Need::nothing) {
   choose_cases();
 }
 
@@ -37,26 +45,54 @@ void Sampler::launch(const std::function<bool()>& proceed) {
   std::vector<std::size_t> order(plan_.points.size());
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random_);
-  for (const std::size_t point : order) visit(point, proceed);
-  session_.reset();
+  std::erase_if(order, [&](std::size_t point) { return !is_wanted(plan_.points[point]); });
+
+  for (auto next = order.begin(); next != order.end() && proceed();) {
+    std::vector<std::size_t> families;
+    std::vector<std::size_t> twins;
+    for (auto later = next; later != order.end(); ++later) {
+      const PlannedPoint& point = plan_.points[*later];
+      families.push_back(point.family);
+      if (!point.twin.variants.empty()) twins.push_back(point.twin.family);
+    }
+    head_.relaunch(families);
+    base_.relaunch(twins);
+    try {
+      for (; next != order.end() && proceed(); ++next) {
+        if (is_wanted(plan_.points[*next])) sample(*next, proceed);
+      }
+    } catch (const Refusal& refusal) {
+      // What went wrong may have damaged the process, so the other cases get a new one.
+      const PlannedPoint& point = plan_.points[*next];
+      at_work_->in_base ? blame_base(point, refusal) : blame(point, refusal);
+    }
+  }
+  head_.relaunch();
+  base_.relaunch();
   ++launches_;
   choose_cases();
 }
 
 void Sampler::choose_cases() {
+  undecided_ = 0;
   for (const PlannedPoint& point : plan_.points) {
     for (const auto& [variant, index] : point.cases) {
       const Case& item = plan_.cases[index];
-      wanted_[index] = item.outcome == Outcome::measured &&
-                       item.time_samples.size() < most_launches &&
-                       (item.time_samples.empty() || !decided_(item));
+      const bool open = item.outcome == Outcome::measured && launches_ < most_launches;
+      needs_[index] = !open ? Need::nothing : item.time_samples.empty() ? Need::overhead : rule_(item);
+      undecided_ += needs_[index] == Need::nothing ? 0 : 1;
     }
   }
-  undecided_ = static_cast<std::size_t>(std::count(wanted_.begin(), wanted_.end(), true));
+}
+
+bool Sampler::is_wanted(const PlannedPoint& point) const {
+  return std::any_of(point.cases.begin(), point.cases.end(),
+                     [&](const auto& entry) { return needs_[entry.second] != Need::nothing; });
 }
 
 void Sampler::give_up(const Note& why) {
-  session_.reset();
+  head_.relaunch();
+  base_.relaunch();
   for (Case& item : plan_.cases) {
     if (item.outcome == Outcome::measured && !item.kernel && item.time_samples.empty()) {
       item.outcome = Outcome::skipped;
@@ -65,81 +101,96 @@ void Sampler::give_up(const Note& why) {
   }
 }
 
-void Sampler::visit(std::size_t point, const std::function<bool()>& proceed) {
-  const auto& cases = plan_.points[point].cases;
-  const auto is_wanted = [&](const auto& entry) -> bool { return wanted_[entry.second]; };
-  while (std::any_of(cases.begin(), cases.end(), is_wanted) && proceed()) {
-    try {
-      sample(point, proceed);
-    } catch (const Refusal& refusal) {
-      // What went wrong may have damaged the process, so the other cases get a new one.
-      session_.reset();
-      blame(plan_.points[point], refusal);
-    }
-  }
-}
-
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  const double slice = slice_seconds(planned);
-  running_.reset();
-  if (!session_) session_ = launcher_();
-  const protocol::Workload workload = session_->open(planned.family, planned.coordinates);
-  const PairedSide reference = side(point, 0);
-
-  Slices reference_slices;
-  for (const auto& [variant, index] : planned.cases) {
-    if (variant == 0 || !wanted_[index] || !proceed()) continue;
-    Case& item = plan_.cases[index];
-    const PairedSide head = side(point, variant);
-    const double pair_seconds = std::max(reference.pace, slice) + std::max(head.pace, slice);
-    const PairedSlices pairs =
-        run_pairs(reference, head, pairs_for(item, pair_seconds), slice, random_);
-    item.overhead_samples.push_back(results::rounded(pairs.ratio, 5));
-    record(item, pairs.head, workload);
-    if (reference.pace < shortest_steady_call && !item.has_note("tiny-call")) {
-      item.notes.push_back({"tiny-call",
-                            "a call of its reference takes under 5 ns, too short for "
-                            "a steady ratio; batch several operations"});
-    }
-    // Slices of unequal length bias a ratio by their cold starts. Pacing both sides anew from the
-    // same moments keeps one bad calibration from doing that to every launch of the run.
-    paces_[{point, 0}] = statistics::median(pairs.base.paces);
-    paces_[{point, variant}] = statistics::median(pairs.head.paces);
-    reference_slices.absorb(pairs.base);
-    wanted_[index] = false;
-  }
-
-  if (const auto own = planned.cases.find(0); own != planned.cases.end() && wanted_[own->second]) {
-    Case& item = plan_.cases[own->second];
-    if (reference_slices.seconds.empty()) {
-      for (auto left = pairs_for(item, std::max(reference.pace, slice)); left != 0; --left) {
-        reference_slices.run(reference.side, iterations_for(reference.pace, slice));
-      }
-    }
-    record(item, reference_slices, workload);
-    wanted_[own->second] = false;
-  }
-  running_.reset();
-  session_->close();
-}
-
-/// Checks the variant's output, so that nothing unchecked is ever timed.
-PairedSide Sampler::side(std::size_t point, std::size_t variant) {
-  running_ = variant;
-  session_->check(variant);
-  const Side run = [this, variant](std::int64_t iterations) {
-    running_ = variant;
-    return session_->slice(variant, iterations);
+  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : getenv("SL") ? atof(getenv("SL")) : 100e-6};
+  const auto open_head = [&] {
+    visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
-  double& pace = paces_[{point, variant}];
-  if (pace == 0) pace = calibrate(run, slice_seconds(plan_.points[point]));
-  return {run, pace};
+  // Whichever fixture is built first gets other memory, so each side is first half the time.
+  const bool paired = std::any_of(planned.cases.begin(), planned.cases.end(), [&](const auto& entry) {
+    return needs_[entry.second] != Need::nothing && plan_.cases[entry.second].base;
+  });
+  const bool head_first = !paired || random_() % 2 == 0;
+  if (head_first) open_head();
+  if (paired) {
+    visit.base_workload = base_.open(point, planned.twin.family, planned.coordinates, visit.slice_seconds);
+  }
+  if (!head_first) open_head();
+
+  // The reference comes last, since the slices that its variants took serve it too.
+  std::vector<std::pair<std::size_t, std::size_t>> turns(planned.cases.begin(), planned.cases.end());
+  if (turns.front().first == 0) std::rotate(turns.begin(), turns.begin() + 1, turns.end());
+  for (const auto& [variant, index] : turns) {
+    if (needs_[index] == Need::nothing || (variant != 0 && !proceed())) continue;
+    Case& item = plan_.cases[index];
+    item.base ? sample_change(visit, variant, item, needs_[index]) : sample_alone(visit, variant, item);
+    needs_[index] = Need::nothing;
+  }
+  head_.close();
+  base_.close();
 }
 
-void Sampler::record(Case& item, const Slices& slices, const protocol::Workload& workload) const {
+PairedSlices Sampler::against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item) {
+  const PairedSide reference = seat.side(0);
+  const PairedSide other = seat.side(variant);
+  const std::size_t count = pairs_for(item, item.starred, pair_seconds(reference, other, visit.slice_seconds));
+  PairedSlices pairs = run_pairs(reference, other, count, visit.slice_seconds, random_);
+  seat.pace_by(0, pairs.base);
+  seat.pace_by(variant, pairs.head);
+  if (reference.pace < shortest_steady_call && !item.has_note("tiny-call")) {
+    item.notes.push_back({"tiny-call",
+                          "a call of its reference takes under 5 ns, too short for "
+                          "a steady ratio; batch several operations"});
+  }
+  return pairs;
+}
+
+void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
+  if (variant != 0) {
+    const PairedSlices pairs = against_reference(head_, visit, variant, item);
+    item.overhead_samples.push_back(results::rounded(pairs.ratio, 5));
+    visit.reference_slices.absorb(pairs.base);
+    return record(item, pairs.head, visit.workload, visit.point.gpu);
+  }
+  if (visit.reference_slices.seconds.empty()) {
+    const PairedSide reference = head_.side(0);
+    auto left = plan_.foreign ? 1 : pairs_for(item, false, std::max(reference.pace, visit.slice_seconds));
+    for (; left != 0; --left) {
+      visit.reference_slices.run(reference.side, iterations_for(reference.pace, visit.slice_seconds));
+    }
+  }
+  record(item, visit.reference_slices, visit.workload, visit.point.gpu);
+}
+
+void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need need) {
+  const std::size_t twin = visit.point.twin.variants.at(variant);
+  const PairedSide base = base_.side(twin);
+  const PairedSide head = head_.side(variant);
+  const double seconds = pair_seconds(base, head, visit.slice_seconds);
+  const std::size_t count = plan_.foreign ? launch_pairs_for(item, seconds) : pairs_for(item, true, seconds);
+  const PairedSlices pairs = run_pairs(base, head, count, visit.slice_seconds, random_);
+  base_.pace_by(twin, pairs.base);
+  head_.pace_by(variant, pairs.head);
+
+  if (variant != 0 && need >= Need::overhead) {
+    item.overhead_samples.push_back(results::rounded(against_reference(head_, visit, variant, item).ratio, 5));
+  }
+  if (twin != 0 && need >= Need::base_overhead) {
+    const double ratio = against_reference(base_, visit, twin, item).ratio;
+    item.base->overhead_samples.push_back(results::rounded(ratio, 5));
+  }
+  const double per_operation = visit.base_workload.operations / visit.workload.operations;
+  item.change_samples.push_back(results::rounded(pairs.ratio * per_operation, 5));
+  record(item, pairs.head, visit.workload, visit.point.gpu);
+  record(*item.base, pairs.base, visit.base_workload, visit.point.gpu);
+}
+
+void Sampler::record(Measurements& into, const Slices& slices, const protocol::Workload& workload,
+                     bool on_gpu) const {
   const double nanoseconds = statistics::median(slices.seconds) * 1e9 / workload.operations;
-  item.time_samples.push_back(results::rounded(nanoseconds, 5));
+  into.time_samples.push_back(results::rounded(nanoseconds, 5));
+  if (plan_.foreign) return;
 
   const auto calls = static_cast<std::uint64_t>(slices.iterations);
   const auto per_operation = [&](std::uint64_t total) {
@@ -148,33 +199,66 @@ void Sampler::record(Case& item, const Slices& slices, const protocol::Workload&
   const Allocations now{per_operation(slices.allocations.calls),
                         per_operation(slices.allocations.bytes),
                         slices.allocations.calls % calls == 0};
-  Allocations& all = item.allocations ? *item.allocations : item.allocations.emplace(now);
-  const auto launches = static_cast<double>(item.time_samples.size());
+  Allocations& all = into.allocations ? *into.allocations : into.allocations.emplace(now);
+  const auto launches = static_cast<double>(into.time_samples.size());
   all.steady = all.steady && now.steady && now.count == all.count;
   all.count += (now.count - all.count) / launches;
   all.bytes += (now.bytes - all.bytes) / launches;
 
   if (workload.bytes > 0) {
     const double rate =
-        workload.bytes / workload.operations / statistics::median(item.time_samples);
-    item.bandwidth = {results::rounded(rate, 4), std::nullopt};
-    if (!item.machine.gpu.empty() && peak_ > 0) {
-      item.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
-    }
+        workload.bytes / workload.operations / statistics::median(into.time_samples);
+    into.bandwidth = {results::rounded(rate, 4), std::nullopt};
+    if (on_gpu && peak_ > 0) into.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
   }
 }
 
 /// A variant answers for itself. The fixture and the reference take the whole point with them.
 void Sampler::blame(const PlannedPoint& point, const Refusal& refusal) {
+  const std::optional<std::size_t> running = at_work_->variant;
   for (const auto& [variant, index] : point.cases) {
     Case& item = plan_.cases[index];
-    if (item.outcome != Outcome::measured || (running_ > 0U && running_ != variant)) continue;
-    const std::string culprit = !running_             ? "its fixture: "
-                                : running_ != variant ? "its reference: "
-                                                      : "";
+    if (item.outcome != Outcome::measured || (running > 0U && running != variant)) continue;
+    const std::string culprit = !running ? "its fixture: " : running != variant ? "its reference: " : "";
     item.outcome = refusal.outcome;
-    item.notes = {{refusal.code, culprit + refusal.what()}};
-    wanted_[index] = false;
+    item.notes = {{refusal.code, (item.base ? "head: " : "") + culprit + refusal.what()}};
+    needs_[index] = Need::nothing;
+    if (item.base && refusal.outcome == Outcome::skipped && !runs_in_base(point, variant)) item.base.reset();
+  }
+}
+
+/// Whether something was lost, where the head skips a case.
+bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
+  try {
+    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point.twin.family, point.coordinates, 0);
+    base_.side(point.twin.variants.at(variant)).side(1);
+    return true;
+  } catch (const Refusal&) {
+    base_.relaunch();
+    return false;
+  }
+}
+
+/// A base that crashes or hangs fails the case. One that reports an error, or skips it, only leaves
+/// nothing to compare with: the head may be the mend.
+void Sampler::blame_base(const PlannedPoint& point, const Refusal& refusal) {
+  const std::optional<std::size_t> running = at_work_->variant;
+  const bool orderly = refusal.code == std::string_view("error") || refusal.outcome == Outcome::skipped;
+  for (const auto& [variant, twin] : point.twin.variants) {
+    const std::size_t index = point.cases.at(variant);
+    Case& item = plan_.cases[index];
+    if (item.outcome != Outcome::measured || !item.base || (running > 0U && running != twin)) continue;
+    if (orderly) {
+      static_cast<Measurements&>(item) = {};
+      item.base.reset();
+      item.change_samples.clear();
+      item.notes = {{"not-compared", std::string("not compared; in the base: ") + refusal.what()}};
+      needs_[index] = Need::overhead;
+    } else {
+      item.outcome = Outcome::failed;
+      item.notes = {{refusal.code, std::string("base: ") + refusal.what()}};
+      needs_[index] = Need::nothing;
+    }
   }
 }
 

@@ -1,29 +1,39 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <random>
 #include <vector>
 
-#include "measure/pairing.hpp"
 #include "measure/plan.hpp"
-#include "measure/session.hpp"
+#include "measure/seat.hpp"
 
 namespace tare::measure {
 
-/// No case gets more launches than this, decided or not.
+/// No case gets more launches than this from one measurement, decided or not.
 inline constexpr std::size_t most_launches = 64;
 
-/// Gathers the samples of one suite. Slices in one process share its addresses and are not
-/// independent, so a launch is one sample, and it serves every case that still needs one.
+/// The fewest launches that give an interval, and all that most cases take.
+inline constexpr std::size_t usual_launches = 8;
+
+/// What a case's next launch must measure. Each includes those before it. A case that has no base
+/// gets its time and its overhead from any but the first.
+enum class Need { nothing, change, overhead, base_overhead };
+
+/// Gathers the samples of one suite, or of two builds of it in alternation. Slices in one process
+/// share its addresses and are not independent, so a launch is one sample, and it serves every case
+/// that still needs one.
 class Sampler {
  public:
-  using Launcher = std::function<std::unique_ptr<Session>()>;
-  using Decided = std::function<bool(const Case&)>;
+  using Rule = std::function<Need(const Case&)>;
 
-  Sampler(Plan plan, Launcher launcher, Decided decided, std::uint64_t seed,
-          double device_peak_bytes_per_second = 0);
+  struct Builds {
+    Launcher head;
+    Launcher base = {};  ///< For the cases that `pair_up` gave a base.
+    double device_peak_bytes_per_second = 0;
+  };
+
+  Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed);
 
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
@@ -37,24 +47,38 @@ class Sampler {
   void give_up(const Note& why);
 
  private:
+  /// One point's turn in one launch.
+  struct Visit {
+    std::size_t number;
+    const PlannedPoint& point;
+    double slice_seconds;
+    protocol::Workload workload = {};
+    protocol::Workload base_workload = {};
+    Slices reference_slices = {};
+  };
+
   void choose_cases();
-  void visit(std::size_t point, const std::function<bool()>& proceed);
+  bool is_wanted(const PlannedPoint& point) const;
   void sample(std::size_t point, const std::function<bool()>& proceed);
-  PairedSide side(std::size_t point, std::size_t variant);
-  void record(Case& item, const Slices& slices, const protocol::Workload& workload) const;
+  void sample_change(Visit& visit, std::size_t variant, Case& item, Need need);
+  void sample_alone(Visit& visit, std::size_t variant, Case& item);
+  PairedSlices against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item);
+  void record(Measurements& into, const Slices& slices, const protocol::Workload& workload,
+              bool on_gpu) const;
   void blame(const PlannedPoint& point, const Refusal& refusal);
+  bool runs_in_base(const PlannedPoint& point, std::size_t variant);
+  void blame_base(const PlannedPoint& point, const Refusal& refusal);
 
   Plan plan_;
-  Launcher launcher_;
-  Decided decided_;
+  Rule rule_;
   std::mt19937_64 random_;
   double peak_;
+  std::shared_ptr<Whereabouts> at_work_ = std::make_shared<Whereabouts>();
+  Seat head_;
+  Seat base_;
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
-  std::vector<bool> wanted_;  ///< For each case: whether this launch still owes it a sample.
-  std::map<std::pair<std::size_t, std::size_t>, double> paces_;
-  std::unique_ptr<Session> session_;
-  std::optional<std::size_t> running_;  ///< The variant at work, if it is not the fixture.
+  std::vector<Need> needs_;  ///< For each case: what this launch still owes it.
 };
 
 }  // namespace tare::measure

@@ -4,14 +4,11 @@
 #include <limits>
 #include <thread>
 
+#include "measure/host.hpp"
 #include "measure/interrupt.hpp"
 
 namespace tare::measure {
 namespace {
-
-double now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 void take_turns(std::vector<Sampler>& samplers, const Schedule& schedule,
                 const std::function<void()>& tick) {

@@ -23,6 +23,8 @@ class Refusal : public std::runtime_error {
 class Session {
  public:
   virtual ~Session() = default;
+  /// The families that this launch will open, in that order.
+  virtual void expect(const std::vector<std::size_t>&) {}
   virtual protocol::Workload open(std::size_t family, const Coordinates& point) = 0;
   virtual void check(std::size_t variant) = 0;
   virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations) = 0;

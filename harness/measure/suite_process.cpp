@@ -1,8 +1,9 @@
 #include "measure/suite_process.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 
+#include "measure/conversation.hpp"
+#include "measure/host.hpp"
 #include "protocol/json.hpp"
 
 namespace tare::measure {
@@ -10,35 +11,9 @@ namespace {
 
 using nlohmann::json;
 
-/// Holds the driver on the core where the scheduler has it now, which is an idle one if any is.
-class CoreLease {
- public:
-  CoreLease() {
-    sched_getaffinity(0, sizeof allowed_, &allowed_);
-    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &core_);
-    pin(0);
-  }
-  CoreLease(const CoreLease&) = delete;
-  CoreLease& operator=(const CoreLease&) = delete;
-  ~CoreLease() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
-
-  static std::shared_ptr<CoreLease> shared() {
-    static std::weak_ptr<CoreLease> current;
-    auto lease = current.lock();
-    if (!lease) current = lease = std::make_shared<CoreLease>();
-    return lease;
-  }
-
-  void pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
-
- private:
-  cpu_set_t allowed_{};
-  cpu_set_t core_{};
-};
-
 class SuiteProcess final : public Session {
  public:
-  SuiteProcess(Executable& executable, double timeout) : child_(executable), timeout_(timeout) {
+  explicit SuiteProcess(const Invocation& invocation) : child_(invocation) {
     const int version = receive<json>().value("tare_protocol", 0);
     if (version < 1 || version > protocol::version) {
       throw Refusal(Outcome::failed, "error",
@@ -76,7 +51,7 @@ class SuiteProcess final : public Session {
   template <class Reply>
   Reply receive() {
     try {
-      const json reply = json::parse(child_.receive(timeout_));
+      const json reply = json::parse(child_.receive());
       if (reply.contains("skip")) throw Refusal(Outcome::skipped, "skip", reply["skip"]);
       if (reply.contains("error")) throw Refusal(Outcome::failed, "error", reply["error"]);
       return reply.get<Reply>();
@@ -86,23 +61,17 @@ class SuiteProcess final : public Session {
   }
 
   std::shared_ptr<CoreLease> lease_;
-  ChildProcess child_;
-  double timeout_;
+  Conversation child_;
 };
 
 }  // namespace
 
-protocol::Catalog describe(Executable& executable, double timeout) {
-  try {
-    return SuiteProcess(executable, timeout).describe();
-  } catch (const Refusal& refusal) {
-    throw InputError(fmt::format("{} does not answer as a tare suite: {}",
-                                 executable.path().string(), refusal.what()));
-  }
+protocol::Catalog describe_suite(const Invocation& invocation) {
+  return SuiteProcess(invocation).describe();
 }
 
-std::unique_ptr<Session> launch(Executable& executable, double timeout) {
-  return std::make_unique<SuiteProcess>(executable, timeout);
+std::unique_ptr<Session> launch_suite(const Invocation& invocation) {
+  return std::make_unique<SuiteProcess>(invocation);
 }
 
 }  // namespace tare::measure

@@ -2,18 +2,18 @@
 
 #include <memory>
 
-#include "measure/child_process.hpp"
+#include "measure/process.hpp"
 #include "measure/session.hpp"
 
 namespace tare::measure {
 
-/// Asks a suite for its families. Throws InputError if it does not answer as one.
-protocol::Catalog describe(Executable& executable, double timeout);
+/// Asks a suite for its families. Throws Refusal if it does not answer as one.
+protocol::Catalog describe_suite(const Invocation& invocation);
 
-/// Starts a fresh copy of a suite. Each request may take `timeout` seconds.
+/// Starts a suite. Each request may take as long as the invocation's timeout.
 ///
 /// The driver and every live session share one core, chosen when the first of them starts: they
 /// take turns anyway, and so no wake-up crosses cores and both sides of a pair meet the same one.
-std::unique_ptr<Session> launch(Executable& executable, double timeout);
+std::unique_ptr<Session> launch_suite(const Invocation& invocation);
 
 }  // namespace tare::measure

@@ -8,7 +8,7 @@
 #include "tare/suite/kernel_record.hpp"
 #include "tare/suite/stopwatch.hpp"
 
-// What the driver and a suite say to each other; docs/protocol.md has the exchange. Fields may be
+// What the driver and a suite say to each other; docs/formats.md has the exchange. Fields may be
 // added within a version, since a reader ignores those it does not know and defaults the rest.
 namespace tare::protocol {
 
@@ -35,6 +35,8 @@ struct Catalog {
   std::vector<FamilyEntry> families;
   suite::DeviceStatus device;
   suite::KernelRecords kernels;
+  /// Never sent: the driver made this catalog for a Google Benchmark executable.
+  bool foreign = false;
 };
 
 /// What one call of a variant amounts to, at the open point.

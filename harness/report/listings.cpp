@@ -35,7 +35,7 @@ std::string stored(const std::optional<Case>& entry) {
     return fmt::format("{} registers, stack {}, spills {}, stores {}", facts.registers, facts.stack,
                        facts.spills, facts.widest_store);
   }
-  const double allocations = entry->allocations.value().count;
+  const double allocations = entry->allocations.value_or(Allocations{}).count;
   return (entry->overhead ? figure(entry->overhead->value) + "x"
                           : duration(entry->time.value().value)) +
          (allocations == 0 ? "" : fmt::format(", {:.6g} allocations", allocations));

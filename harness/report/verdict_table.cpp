@@ -43,8 +43,8 @@ Value rate_of(const Case& item) {
 
 std::string percent_change(double ratio) {
   if (ratio >= 2) return figure(ratio) + "x";
-  const long percent = std::lround((ratio - 1) * 100);
-  return percent == 0 ? "0%" : fmt::format("{:+}%", percent);
+  const double percent = std::round((ratio - 1) * 1000) / 10;
+  return percent == 0 ? "0%" : fmt::format("{:+.1f}%", percent);
 }
 
 double severity(const Case& item) {
@@ -63,7 +63,7 @@ bool needs_attention(Verdict verdict) {
 
 class Table {
  public:
-  Table(const Run& run, const Style& style) : style_(style) {
+  Table(const Run& run, const Style& style) : style_(style), metric_(run.metric) {
     for (const Case& item : run.cases) {
       several_suites_ = several_suites_ || item.suite != run.cases.front().suite;
     }
@@ -73,6 +73,8 @@ class Table {
       groups_ = group_along_axes(run.cases);
     }
     std::erase_if(groups_, [&](const Group& group) { return fold(group); });
+    crowded_ = !style.every_case && groups_.size() > 80;
+    if (crowded_) std::erase_if(groups_, [&](const Group& group) { return fold(group); });
     const auto rank = [](const Group& group) {
       const Verdict verdict = worst(group).verdict.value();
       return needs_attention(verdict) ? std::pair(verdict, -severity(worst(group)))
@@ -84,7 +86,7 @@ class Table {
 
   std::string text() const {
     std::vector<Row> rows = {
-        {{"verdict", "case", "time", "overhead", "budget", "change", "GB/s", "of peak"}}};
+        {{"verdict", "case", metric_.empty() ? "time" : metric_, "overhead", "budget", "change", "GB/s", "of peak"}}};
     bool after_attention = false;
     for (const Group& group : groups_) {
       const bool attention = needs_attention(worst(group).verdict.value());
@@ -111,6 +113,9 @@ class Table {
     for (const Case* each : group.cases) {
       if (item.has_note("no-gpu") || item.has_note("interrupted") || item.has_note("out-of-time")) {
         ++folded_[{verdict, item.suite, "case", each->notes.front().message}];
+      } else if (crowded_ && verdict == Verdict::unchanged && !item.has_note("accepted") &&
+                 !item.has_note("more-instructions")) {
+        ++folded_[{verdict, item.suite, "other case", ""}];
       } else if (item.kernel && quiet) {
         ++folded_[{verdict, item.suite, "compiled kernel", ""}];
       } else if (yardstick &&
@@ -132,14 +137,14 @@ class Table {
   Row row(const Group& group) const {
     const Case& item = worst(group);
     const Verdict verdict = item.verdict.value();
-    const bool by_name = style_.every_case || item.family.empty() ||
+    const bool by_name = style_.every_case || item.family.empty() || item.variant.empty() ||
                          (group.cases.size() == 1 && needs_attention(verdict));
     const std::string label =
         prefix(item.suite) + (by_name ? item.name : item.family + " " + item.variant) +
         (item.starred ? "*" : "") + (by_name || group.where.empty() ? "" : ", " + group.where);
     const bool provisional = item.budget && item.budget->provisional;
     Row row{
-        {std::string(name_of(verdict)), label, span(group, time_of, duration),
+        {std::string(name_of(verdict)), label, span(group, time_of, is_time(metric_) ? duration : figure),
          span(group, overhead_of, figure),
          span(group, budget_of, figure) + (provisional ? " (provisional)" : ""),
          span(group, change_of, percent_change), span(group, rate_of, figure),
@@ -149,13 +154,15 @@ class Table {
       row.details.push_back(fmt::format("worst of {}: {}", group.cases.size(), item.name));
     }
     for (const Note& note : item.notes) {
-      if (note.code != "few-samples") row.details.push_back(note.message);
+      if (note.code != "few-samples" && note.code != "from-aggregates") row.details.push_back(note.message);
     }
     return row;
   }
 
   Style style_;
+  std::string metric_;
   bool several_suites_ = false;
+  bool crowded_ = false;  ///< Too many rows to list those that are unchanged.
   std::vector<Group> groups_;
   std::map<std::tuple<Verdict, std::string, std::string, std::string>, std::size_t> folded_;
 };
@@ -168,8 +175,13 @@ std::string verdict_table(const Run& run, const Style& style) {
   if (any([](const Case& item) { return item.starred && item.overhead; })) {
     text += "Overhead is time over the reference's; * promises to be free.\n";
   }
+  const bool unpaired = std::any_of(run.notes.begin(), run.notes.end(), [](const Note& note) { return note.code == "unpaired"; });
   if (any([](const Case& item) { return item.has_note("few-samples"); })) {
-    text += "Some cases got too few launches for an interval; allow more with --max-time.\n";
+    text += unpaired ? "Some cases have too few samples for a test; use --benchmark_repetitions=10.\n"
+                     : "Some cases got too few launches for an interval; allow more with --max-time.\n";
+  }
+  if (any([](const Case& item) { return item.has_note("from-aggregates"); })) {
+    text += "Some cases were judged from aggregates, as if their repetitions were log-normal.\n";
   }
   for (const Note& note : run.notes) text += printable(note.message) + '\n';
   return text;
@@ -185,7 +197,7 @@ std::string summary(const Run& run, const std::string& headline, bool passed, co
   }
   return fmt::format("{}: {} ({}, {:.1f} s)\n",
                      painted(headline, passed ? Verdict::unchanged : Verdict::failed, style.colour),
-                     fmt::join(parts, ", "), counted(run.cases.size(), "case"),
+                     parts.empty() ? "nothing" : fmt::format("{}", fmt::join(parts, ", ")), counted(run.cases.size(), "case"),
                      run.seconds.value_or(0));
 }
 

@@ -43,15 +43,17 @@ int closeness(const Machine& stored, const Machine& machine) {
 
 }  // namespace
 
-std::vector<Baseline> read_baseline_file(const fs::path& file) {
+std::vector<Baseline> baselines_in(const Run& run, const fs::path& file) {
   std::vector<Baseline> baselines;
-  for (const Case& item : read_run(file).cases) {
+  for (const Case& item : run.cases) {
     // A case with too few samples has a range and no interval, so nothing can be shown against it.
     if (item.outcome != Outcome::measured || item.verdict == Verdict::missing ||
         item.has_note("few-samples")) {
       continue;
     }
-    if (!item.kernel && !(item.time && item.allocations && (item.reference || item.overhead))) {
+    // A Google Benchmark executable's cases have no variant, and their allocations are not counted.
+    const bool counted = item.allocations || (item.alone && item.variant.empty());
+    if (!item.kernel && !(item.time && counted && (item.reference || item.overhead))) {
       throw InputError(fmt::format(R"({}: {} lacks its "time", "allocations" or "overhead")",
                                    file.string(), item.name));
     }
@@ -73,7 +75,7 @@ std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& 
   std::sort(files.begin(), files.end());
   for (const fs::path& file : files) {
     if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
-    for (Baseline& baseline : read_baseline_file(file)) {
+    for (Baseline& baseline : baselines_in(read_run(file), file)) {
       if (baseline.suite == suite) baselines.push_back(std::move(baseline));
     }
   }
@@ -107,6 +109,8 @@ Case baseline_entry(const Case& judged, const std::string& reason) {
   Case entry = judged;
   entry.time_samples.clear();
   entry.overhead_samples.clear();
+  entry.change_samples.clear();
+  entry.base.reset();
   entry.verdict.reset();
   entry.change.reset();
   entry.budget.reset();

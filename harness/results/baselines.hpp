@@ -18,8 +18,9 @@ struct Baseline {
   std::map<std::string, Case> cases;
 };
 
-/// The baselines in one file, which may be a result file too. Only measured cases count.
-std::vector<Baseline> read_baseline_file(const std::filesystem::path& file);
+/// The baselines in what was read from `file`, which may be a result file too. Only measured cases
+/// count. Throws InputError for one that lacks its figures.
+std::vector<Baseline> baselines_in(const Run& run, const std::filesystem::path& file);
 
 /// The baselines of a suite under `folder`, for every machine class.
 std::vector<Baseline> read_baselines(const std::filesystem::path& folder, const std::string& suite);

@@ -1,6 +1,6 @@
 #include "results/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>
@@ -10,8 +10,6 @@
 
 namespace tare::results {
 namespace {
-
-constexpr int deepest_nesting = 64;
 
 std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -23,10 +21,7 @@ Json read_json(const std::filesystem::path& path, Comments comments) {
   const std::string text = read_file(path);
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
-    if (depth > deepest_nesting) {
-      throw InputError(
-          fmt::format("{} is nested deeper than the limit of {}", path.string(), deepest_nesting));
-    }
+    if (depth > deepest_nesting) refuse_nesting(path.string());
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second) {
@@ -65,6 +60,14 @@ void Fields::require_format(int newest) const {
   const int format = integer("format");
   if (format < 1 || format > newest) {
     refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format, newest));
+  }
+}
+
+void Fields::require_known(const std::vector<std::string>& keys) const {
+  for (const auto& entry : object_.items()) {
+    if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
+      refuse(fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(keys, ", ")));
+    }
   }
 }
 

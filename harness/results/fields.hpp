@@ -28,6 +28,8 @@ class Fields {
 
   [[noreturn]] void refuse(const std::string& problem) const;
   void require_format(int newest) const;
+  /// For files that people type, where a misspelt key must not pass as an absent one.
+  void require_known(const std::vector<std::string>& keys) const;
 
   const Json& json() const { return object_; }
   bool has(const char* key) const;

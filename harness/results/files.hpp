@@ -6,6 +6,11 @@
 
 namespace tare::results {
 
+inline constexpr int deepest_nesting = 64;
+
+/// Throws the InputError for JSON that is nested deeper than that.
+[[noreturn]] void refuse_nesting(const std::string& source);
+
 /// Throws InputError for a file that is unreadable or over 1 GB.
 std::string read_file(const std::filesystem::path& path);
 

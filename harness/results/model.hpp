@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -141,7 +142,30 @@ struct Bandwidth {
 
 enum class Outcome { measured, failed, skipped };
 
-struct Case {
+/// What one build showed for one case. There is one sample for each launch.
+struct Measurements {
+  /// Nanoseconds for one operation, or the values of the run's `metric`.
+  std::vector<double> time_samples;
+  std::vector<double> overhead_samples;
+  std::optional<Estimate> time;
+  std::optional<Estimate> overhead;
+  std::optional<Allocations> allocations;
+  std::optional<double> instructions;  ///< For one operation.
+  std::optional<Bandwidth> bandwidth;
+  std::optional<KernelFacts> kernel;
+
+  bool operator==(const Measurements&) const = default;
+};
+
+/// All that a file of aggregates says about a case's samples, beside their centre.
+struct Spread {
+  double relative_deviation = 0;
+  std::size_t count = 0;
+
+  bool operator==(const Spread&) const = default;
+};
+
+struct Case : Measurements {
   // What it is.
   std::string suite;
   std::string name;
@@ -155,18 +179,14 @@ struct Case {
   bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
   Machine machine;
 
-  // What was measured. There is one sample for each launch.
+  // What else was measured.
   Outcome outcome = Outcome::measured;
-  std::vector<double> time_samples;  ///< Nanoseconds for one operation.
-  std::vector<double> overhead_samples;
-  std::optional<Allocations> allocations;
-  std::optional<Bandwidth> bandwidth;
-  std::optional<KernelFacts> kernel;
+  std::optional<Measurements> base;    ///< In a comparison: the other side.
+  std::vector<double> change_samples;  ///< Head over base, where the two were paired.
+  std::optional<Spread> spread;
 
   // What was concluded.
   std::optional<Verdict> verdict;
-  std::optional<Estimate> time;
-  std::optional<Estimate> overhead;
   std::optional<Change> change;
   std::optional<Budget> budget;
   std::vector<Note> notes;
@@ -183,10 +203,30 @@ struct Case {
   }
 };
 
+inline Note not_compared(const Case& item, const Case& base) {
+  return {"not-compared", "not compared: its work has changed (version " +
+                              std::to_string(item.version) + ", then " +
+                              std::to_string(base.version) + ")"};
+}
+
+struct Shard {
+  int index = 1;
+  int count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
 /// The contents of a result file. A baseline has the same shape, with less filled in.
 struct Run {
   std::string date;
   std::string commit;
+  std::string commit_date;
+  std::string base;  ///< With `head`, the sides of a comparison as the user named them.
+  std::string head;
+  std::string base_commit;
+  std::string metric;  ///< Empty for real time.
+  std::string host;    ///< Only Google Benchmark's files name one.
+  std::optional<Shard> shard;
   std::optional<std::uint64_t> seed;
   std::optional<double> seconds;
   bool complete = true;
@@ -196,6 +236,28 @@ struct Run {
   std::vector<Case> cases;
 
   bool operator==(const Run&) const = default;
+
+  void note_once(const Note& note) {
+    if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
+  }
 };
+
+struct TextField {
+  const char* name;
+  std::string Run::*member;
+};
+inline constexpr std::array<TextField, 8> run_text_fields = {{{"date", &Run::date},
+                                                              {"commit", &Run::commit},
+                                                              {"commit_date", &Run::commit_date},
+                                                              {"base", &Run::base},
+                                                              {"head", &Run::head},
+                                                              {"base_commit", &Run::base_commit},
+                                                              {"metric", &Run::metric},
+                                                              {"gpu_driver", &Run::gpu_driver}}};
+
+/// Whether the values of a metric are nanoseconds.
+inline bool is_time(std::string_view metric) {
+  return metric.empty() || metric == "real_time" || metric == "cpu_time";
+}
 
 }  // namespace tare

@@ -59,8 +59,6 @@ void read_conclusions(const Fields& fields, Case& item) {
   if (fields.has("verdict")) item.verdict = read_enum<Verdict>(fields, "verdict", verdict_names);
   if (item.verdict == Verdict::failed) item.outcome = Outcome::failed;
   if (item.verdict == Verdict::skipped) item.outcome = Outcome::skipped;
-  if (fields.has("overhead")) item.overhead = read_estimate(fields.object("overhead"), "ratio");
-  if (fields.has("time")) item.time = read_estimate(fields.object("time"), "ns");
   if (fields.has("change")) {
     const Fields change = fields.object("change");
     item.change = {read_estimate(change, "ratio"), read_enum<Basis>(change, "basis", basis_names),
@@ -75,7 +73,10 @@ void read_conclusions(const Fields& fields, Case& item) {
   }
 }
 
-void read_measurements(const Fields& fields, Case& item) {
+void read_measurements(const Fields& fields, Measurements& item, const char* unit) {
+  if (fields.has("overhead")) item.overhead = read_estimate(fields.object("overhead"), "ratio");
+  if (fields.has("time")) item.time = read_estimate(fields.object("time"), unit);
+  item.instructions = fields.optional_number("instructions");
   if (fields.has("allocations")) {
     item.allocations = {fields.number("allocations"),
                         fields.optional_number("allocated_bytes").value_or(0),
@@ -92,12 +93,12 @@ void read_measurements(const Fields& fields, Case& item) {
     }
   }
   if (fields.has("samples")) {
-    item.time_samples = fields.object("samples").positive_numbers("ns");
+    item.time_samples = fields.object("samples").positive_numbers(unit);
     item.overhead_samples = fields.object("samples").positive_numbers("overhead");
   }
 }
 
-Case read_case(const Fields& fields, const std::optional<Machine>& implied) {
+Case read_case(const Fields& fields, const std::optional<Machine>& implied, const char* unit) {
   Case item;
   item.suite = fields.text("suite");
   item.name = fields.text("name");
@@ -112,7 +113,9 @@ Case read_case(const Fields& fields, const std::optional<Machine>& implied) {
   item.machine =
       implied && !fields.has("machine") ? *implied : read_machine(fields.object("machine"));
   read_conclusions(fields, item);
-  read_measurements(fields, item);
+  read_measurements(fields, item, unit);
+  if (fields.has("base")) read_measurements(fields.object("base"), item.base.emplace(), unit);
+  if (fields.has("samples")) item.change_samples = fields.object("samples").positive_numbers("change");
   item.notes = read_notes(fields);
   item.reason = fields.text_or("reason", "");
   return item;
@@ -126,18 +129,24 @@ Run read_run(const std::filesystem::path& path) {
   fields.require_format(format_version);
 
   Run run;
-  run.date = fields.text_or("date", "");
-  run.commit = fields.text_or("commit", "");
+  for (const auto& [name, member] : run_text_fields) run.*member = fields.text_or(name, "");
+  if (fields.has("shard")) {
+    const Fields shard = fields.object("shard");
+    run.shard = {shard.integer("index"), shard.integer("count")};
+    if (run.shard->index < 1 || run.shard->index > run.shard->count) {
+      shard.refuse(R"(expected 1 <= "index" <= "count")");
+    }
+  }
   if (fields.optional_number("seed")) run.seed = json.at("seed").get<std::uint64_t>();
   run.seconds = fields.optional_number("seconds");
   run.complete = fields.flag("complete", true);
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
-  run.gpu_driver = fields.text_or("gpu_driver", "");
   run.notes = read_notes(fields);
 
+  const char* const unit = is_time(run.metric) ? "ns" : "value";
   std::set<std::pair<std::string, std::string>> seen;
   for (const Fields& entry : fields.objects("cases")) {
-    const Case& item = run.cases.emplace_back(read_case(entry, run.machine));
+    const Case& item = run.cases.emplace_back(read_case(entry, run.machine, unit));
     if (!seen.emplace(item.suite, item.name).second) entry.refuse(item.name + " is listed twice");
   }
   return run;

@@ -43,8 +43,6 @@ Json encode(const Estimate& estimate, const char* key) {
 
 void put_conclusions(Json& object, const Case& item) {
   if (item.verdict) object["verdict"] = name_of(*item.verdict);
-  if (item.overhead) object["overhead"] = encode(*item.overhead, "ratio");
-  if (item.time) object["time"] = encode(*item.time, "ns");
   if (item.change) {
     Json& change = object["change"] = encode(item.change->ratio, "ratio");
     change["basis"] = basis_names.at(static_cast<std::size_t>(item.change->basis));
@@ -58,7 +56,11 @@ void put_conclusions(Json& object, const Case& item) {
   }
 }
 
-void put_counts(Json& object, const Case& item) {
+/// `unit` is the key of the times, or of a counter's values.
+void put_measurements(Json& object, const Measurements& item, const char* unit) {
+  if (item.overhead) object["overhead"] = encode(*item.overhead, "ratio");
+  if (item.time) object["time"] = encode(*item.time, unit);
+  put(object, "instructions", item.instructions);
   if (item.allocations) {
     object["allocations"] = number(item.allocations->count);
     object["allocated_bytes"] = number(item.allocations->bytes);
@@ -75,7 +77,12 @@ void put_counts(Json& object, const Case& item) {
   }
 }
 
-Json encode(const Case& item, const std::optional<Machine>& implied) {
+void put_samples(Json& object, const Measurements& item, const char* unit) {
+  if (!item.time_samples.empty()) object["samples"][unit] = item.time_samples;
+  if (!item.overhead_samples.empty()) object["samples"]["overhead"] = item.overhead_samples;
+}
+
+Json encode(const Case& item, const std::optional<Machine>& implied, const char* unit) {
   Json object = {{"suite", item.suite}, {"name", item.name}};
   put(object, "family", item.family);
   put(object, "variant", item.variant);
@@ -89,17 +96,29 @@ Json encode(const Case& item, const std::optional<Machine>& implied) {
   if (item.starred) object["starred"] = true;
   if (item.custom_size) object["custom_size"] = true;
   put_conclusions(object, item);
-  put_counts(object, item);
+  put_measurements(object, item, unit);
   put(object, "notes", item.notes);
   put(object, "reason", item.reason);
   // A baseline is all of one class, and names it once.
   if (item.verdict || item.machine != implied) object["machine"] = encode(item.machine);
-  if (!item.time_samples.empty()) object["samples"]["ns"] = item.time_samples;
-  if (!item.overhead_samples.empty()) object["samples"]["overhead"] = item.overhead_samples;
+  if (item.base) {
+    Json& base = object["base"] = Json::object();
+    put_measurements(base, *item.base, unit);
+    put_samples(base, *item.base, unit);
+  }
+  put_samples(object, item, unit);
+  if (!item.change_samples.empty()) object["samples"]["change"] = item.change_samples;
   return object;
 }
 
 }  // namespace
+
+std::string iso_date(std::time_t time) {
+  std::array<char, 64> text{};
+  std::tm parts{};
+  gmtime_r(&time, &parts);
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
 
 double rounded(double value, int digits) {
   return std::stod(fmt::format("{:.{}g}", value, digits));
@@ -107,18 +126,18 @@ double rounded(double value, int digits) {
 
 std::string to_json(const Run& run) {
   Json head = {{"format", format_version}};
-  put(head, "date", run.date);
-  put(head, "commit", run.commit);
+  for (const auto& [name, member] : run_text_fields) put(head, name, run.*member);
+  if (run.shard) head["shard"] = {{"index", run.shard->index}, {"count", run.shard->count}};
   if (run.seed) head["seed"] = *run.seed;
   put(head, "seconds", run.seconds);
   head["complete"] = run.complete;
   if (run.machine) head["machine"] = encode(*run.machine);
-  put(head, "gpu_driver", run.gpu_driver);
   put(head, "notes", run.notes);
 
   std::vector<Json> cases;
   cases.reserve(run.cases.size());
-  for (const Case& item : run.cases) cases.push_back(encode(item, run.machine));
+  const char* const unit = is_time(run.metric) ? "ns" : "value";
+  for (const Case& item : run.cases) cases.push_back(encode(item, run.machine, unit));
   return dump_with_list(head, "cases", cases);
 }
 

@@ -63,16 +63,20 @@ struct FakeSuite {
     std::array<bool, 2> checked_{};
   };
 
+  measure::Launcher launcher() {
+    return [this] { return std::make_unique<Launch>(*this); };
+  }
+
   /// Samples and judges as the driver does. Point k has its reference at 2k and its variant next.
   std::vector<Case> run(judge::Policy policy, std::size_t least_launches = 1) {
     const measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
     policy.suspects = variants.size() * (policy.gate_time ? 2 : 1);
-    const auto decided = [&](const Case& item) {
-      return item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+    const auto need = [&](const Case& item) {
+      const bool decided = item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+      return decided ? measure::Need::nothing : measure::Need::overhead;
     };
     std::vector<measure::Sampler> samplers;
-    samplers.emplace_back(
-        plan, [this] { return std::make_unique<Launch>(*this); }, decided, random());
+    samplers.emplace_back(plan, measure::Sampler::Builds{launcher()}, need, random());
     measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
     std::vector<Case> cases;
     for (const Case& item : samplers[0].plan().cases) cases.push_back(judge::judged(item, policy));

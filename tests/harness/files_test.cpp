@@ -39,7 +39,7 @@ class Files : public ::testing::Test {
 TEST_F(Files, ReleasedFormatsOpenWhole) {
   for (const char* name : {"results.json", "baseline.json"}) {
     EXPECT_EQ(to_json(read_run(released / name)), read_file(released / name));
-    EXPECT_FALSE(read_baseline_file(released / name).empty());
+    EXPECT_FALSE(baselines_in(read_run(released / name), name).empty());
   }
   EXPECT_EQ(judge::read_budgets(released / "budgets.json").size(), 3U);
 }
@@ -72,7 +72,7 @@ TEST_F(Files, AnyValueOfAWrongTypeIsAnInputErrorOrHarmless) {
   for (std::size_t at = text.find("\":"); at != std::string::npos; at = text.find("\":", at + 1)) {
     // The old value moves to a key that nothing reads.
     try {
-      read_baseline_file(holding(std::string(text).insert(at + 2, "[-1],\"moved\":")));
+      baselines_in(read_run(holding(std::string(text).insert(at + 2, "[-1],\"moved\":"))), "");
     } catch (const InputError& error) {
       refused += std::string(error.what()).find("file.json") != std::string::npos ? 1 : 1000;
     }

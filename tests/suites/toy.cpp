@@ -1,6 +1,8 @@
 // Small families with faults on demand, for the tests that drive the real command line.
 //   TOY_FROM=5    from this rank on, `sum` does twenty times its work
 //   TOY_DROP=1    `sum` loses rank 6
+//   TOY_NAME=x    `sum` is named `sumx`
+// Each is a variable, or a line of the file toy.settings beside the executable.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -8,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <tare/suite.hpp>
 #include <thread>
@@ -19,9 +23,18 @@ namespace {
 
 using namespace tare::suite;
 
+std::string text_setting(const std::string& name) {
+  std::ifstream file(std::filesystem::read_symlink("/proc/self/exe").parent_path() / "toy.settings");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(name + "=")) return line.substr(name.size() + 1);
+  }
+  const char* const text = std::getenv(name.c_str());
+  return text == nullptr ? "" : text;
+}
+
 long setting(const char* name, long fallback) {
-  const char* const text = std::getenv(name);
-  return text == nullptr ? fallback : std::atol(text);
+  const std::string text = text_setting(name);
+  return text.empty() ? fallback : std::stol(text);
 }
 
 struct Sum {
@@ -114,7 +127,7 @@ void declare_allocations(Suite& suite) {
 }  // namespace
 
 void tare::suite::declare(Suite& suite) {
-  suite.family<Sum>("sum")
+  suite.family<Sum>("sum" + text_setting("TOY_NAME"))
       .axis(setting("TOY_DROP", 0) == 0 ? numbers("rank", {3, 4, 5, 6})
                                         : numbers("rank", {3, 4, 5}))
       .axis(sizes("count", {1000}, {2000}, 100'000))

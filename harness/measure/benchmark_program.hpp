@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/command.hpp"
+#include "measure/executable.hpp"
+#include "measure/session.hpp"
+#include "results/any_file.hpp"
+
+namespace tare::measure {
+
+/// How the user wants executables to be run.
+struct Settings {
+  double timeout = 20;
+  std::vector<std::string> arguments = {};
+  results::Metric metric = {};
+};
+
+/// The names in a program's `listing`, without the lines that it also prints when it lists nothing.
+/// Those may differ in their numbers, and the last may lack its line break.
+std::vector<std::string> listed_names(const std::string& listing, const std::string& chatter);
+
+/// A value for --benchmark_filter that matches just these names.
+std::string exact_filter(const std::vector<std::string>& names);
+
+/// An unmodified Google Benchmark executable, version 1.7 to 1.9, seen as a suite. Each case is a
+/// family without variants, and each slice is a short launch of a fresh copy.
+class BenchmarkProgram {
+ public:
+  /// Asks for its cases. Throws Refusal if it does not answer as such an executable.
+  BenchmarkProgram(Executable& executable, Settings settings);
+
+  protocol::Catalog catalog() const;
+  std::unique_ptr<Session> launch();
+
+  /// The flags that run these cases once in each of so many repetitions of at least `seconds`.
+  std::vector<std::string> arguments_for(const std::vector<std::size_t>& cases, int repetitions,
+                                         double seconds) const;
+
+  /// How many cases with the same name in the source come before this one.
+  int namesakes_before(std::size_t index) const { return cases_.at(index).occurrence - 1; }
+
+  /// Makes both take the same repetitions, and many cases in a launch if either starts slowly.
+  void keep_step_with(BenchmarkProgram& other);
+
+ private:
+  class Launches;
+
+  struct Entry {
+    std::string name;
+    int occurrence = 1;
+  };
+
+  /// What decides the number of repetitions, which must be the same on both sides of a pair.
+  struct Pacing {
+    std::map<std::string, bool> is_slow;
+    std::optional<bool> batches_are_slow;
+  };
+
+  Finished list(const std::vector<std::string>& more);
+  /// Runs the cases in one launch. Throws Refusal if that launch does not end well.
+  std::map<std::size_t, Case> run(const std::vector<std::size_t>& cases, int repetitions,
+                                  const CoreLease& lease);
+
+  Executable& executable_;
+  Settings settings_;
+  std::vector<Entry> cases_;
+  double start_up_ = 0;
+  std::shared_ptr<Pacing> pacing_ = std::make_shared<Pacing>();
+};
+
+}  // namespace tare::measure

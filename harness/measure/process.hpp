@@ -1,0 +1,74 @@
+#pragma once
+
+#include <sched.h>
+#include <sys/types.h>
+
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tare::measure {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+  /// A name by which this process and its children can open the same file.
+  std::string path() const;
+
+ private:
+  int number_;
+};
+
+/// The result of a system call. Throws std::system_error if it is negative.
+int checked(int result);
+
+/// A program and its arguments. No shell reads them.
+struct Invocation {
+  std::vector<std::string> words;
+  std::filesystem::path folder = {};          ///< Its working directory, if not the driver's.
+  std::vector<std::string> environment = {};  ///< NAME=VALUE sets a variable, and NAME removes it.
+  double timeout = std::numeric_limits<double>::infinity();
+  std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
+  std::optional<cpu_set_t> cores = {};
+  bool discard_output = false;  ///< Standard output only.
+};
+
+/// A child process. It and its own children end with this object, and it ends with the driver even
+/// if that is killed.
+class Process {
+ public:
+  /// A `socket` becomes the protocol's descriptor.
+  Process(const Invocation& invocation, int out, int err, int socket = -1);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  pid_t id() const { return id_; }
+
+  /// Kills what is left, and returns the wait status.
+  int end();
+
+ private:
+  pid_t id_;
+};
+
+/// Such as "crashed: Segmentation fault" or "exited with status 1".
+std::string describe_ending(int status);
+
+/// `what`, followed by the end of what a program printed, if it printed anything.
+std::string with_last_words(const std::string& what, std::string output, std::size_t most = 300);
+
+}  // namespace tare::measure

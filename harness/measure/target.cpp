@@ -1,0 +1,50 @@
+#include "measure/target.hpp"
+
+#include <fmt/core.h>
+
+#include "measure/suite_process.hpp"
+
+namespace tare::measure {
+
+Target::Target(const std::filesystem::path& path, Settings settings)
+    : name_(path.filename()), executable_(path), settings_(std::move(settings)) {
+  // A benchmark that ignores unknown flags would run in full if it were asked to serve.
+  std::optional<Refusal> as_benchmark;
+  if (!executable_.contains("tare_protocol")) {
+    try {
+      catalog_ = program_.emplace(executable_, settings_).catalog();
+      return;
+    } catch (const Refusal& refusal) {
+      as_benchmark = refusal;
+    }
+  }
+  try {
+    if (as_benchmark && as_benchmark->code == std::string_view("timeout")) throw Refusal(*as_benchmark);
+    catalog_ = describe_suite(serving());
+  } catch (const Refusal& refusal) {
+    throw InputError(fmt::format("{} does not answer as a tare suite{}: {}", executable_.path().string(),
+                                 as_benchmark ? " or a Google Benchmark program" : "",
+                                 as_benchmark.value_or(refusal).what()));
+  }
+}
+
+Invocation Target::serving() {
+  Invocation invocation = executable_.fresh_copy({protocol::serve_flag});
+  invocation.words.insert(invocation.words.end(), settings_.arguments.begin(), settings_.arguments.end());
+  invocation.timeout = settings_.timeout;
+  return invocation;
+}
+
+std::unique_ptr<Session> Target::launch() {
+  return program_ ? program_->launch() : launch_suite(serving());
+}
+
+std::optional<Note> Target::copy_note() const {
+  if (executable_.copy_failure().empty()) return std::nullopt;
+  return Note{"no-fresh-copies",
+              fmt::format("{}: no copy of it could be run from its own or the temporary folder "
+                          "({}), so ratios may be biased by a few percent.",
+                          name_, executable_.copy_failure())};
+}
+
+}  // namespace tare::measure

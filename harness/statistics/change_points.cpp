@@ -1,0 +1,181 @@
+#include "statistics/change_points.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "statistics/median.hpp"
+#include "statistics/partition.hpp"
+
+namespace tare::statistics {
+namespace {
+
+constexpr double outlier_deviations = 3;
+/// So many values in a row may stray and come back, and still be outliers.
+constexpr std::size_t longest_excursion = 4;
+/// Rounded values can repeat exactly, and are no more precise for that.
+constexpr double least_noise = 1e-3;
+
+/// From the differences between neighbours, which steps and slopes hardly touch. Their upper
+/// quartile, unlike their median, still sees noise that flips between two values.
+double noise_between_neighbours(const std::vector<double>& logs) {
+  std::vector<double> gaps;
+  for (std::size_t k = 1; k != logs.size(); ++k) gaps.push_back(std::abs(logs[k] - logs[k - 1]));
+  std::sort(gaps.begin(), gaps.end());
+  constexpr double quartile_of_normal_gaps = 1.1503 * std::numbers::sqrt2;
+  return std::max(gaps[(gaps.size() - 1) * 3 / 4] / quartile_of_normal_gaps, least_noise);
+}
+
+/// Hampel's filter: a running median, which keeps the edge of a step where it is. A level at either
+/// end may be too short to carry the median, and is spared if its values agree closely.
+std::vector<double> without_outliers(const std::vector<double>& logs, double noise) {
+  const std::size_t width = 2 * std::min(longest_excursion, (logs.size() - 1) / 2) + 1;
+  std::vector<double> cleaned = logs;
+  for (std::size_t k = 0; k != logs.size(); ++k) {
+    const double* first = &logs[std::min(k - std::min(k, width / 2), logs.size() - width)];
+    const double usual = median({first, first + width});
+    if (std::abs(logs[k] - usual) > outlier_deviations * noise) cleaned[k] = usual;
+  }
+  for (std::size_t length = shortest_stretch; length <= longest_excursion; ++length) {
+    for (const std::size_t begin : {std::size_t{0}, logs.size() - length}) {
+      const std::vector<double> edge(&logs[begin], &logs[begin] + length);
+      const double level = median(edge);
+      const auto agrees = [&](double value) { return std::abs(value - level) <= 2 * noise; };
+      if (std::all_of(edge.begin(), edge.end(), agrees)) {
+        std::copy(edge.begin(), edge.end(), &cleaned[begin]);
+      }
+    }
+  }
+  return cleaned;
+}
+
+/// The square of the normal deviate that is passed, either way, with probability `chance`.
+double squared_deviate(double chance) {
+  double low = 0;
+  double high = 40;
+  while (high - low > 1e-3) {
+    const double middle = (low + high) / 2;
+    (std::erfc(middle / std::numbers::sqrt2) > chance ? low : high) = middle;
+  }
+  return high * high;
+}
+
+/// Says whether a difference between fitted levels counts.
+struct Standard {
+  double variance;  ///< What one value adds to that of a sum of many.
+  double freedom;
+  double threshold;
+
+  /// Student's t, by Wallace's (1959) approximation. `leverage` is the difference's variance over
+  /// that of one value.
+  bool met(double difference, double leverage, double chance) const {
+    const double squared_t = freedom * std::expm1(squared_deviate(chance) / (freedom - 0.5));
+    return std::abs(difference) > std::log1p(threshold) &&
+           difference * difference > squared_t * variance * leverage;
+  }
+};
+
+struct Scatter {
+  double variance = 0;
+  double freedom = 0;
+  /// Errors that resemble their neighbours average out more slowly: by this factor in variance, if
+  /// they are a first-order autoregression.
+  double persistence = 1;
+};
+
+Scatter scatter_about(const std::vector<Piece>& pieces, const std::vector<double>& values) {
+  double squares = 0;
+  double products = 0;
+  double freedom = 0;
+  for (const Piece& piece : pieces) {
+    double previous = 0;
+    for (std::size_t k = piece.begin; k != piece.end; ++k) {
+      const double error =
+          values[k] - piece.from() - piece.slope * static_cast<double>(k - piece.begin);
+      squares += error * error;
+      products += error * std::exchange(previous, error);
+    }
+    freedom += static_cast<double>(piece.end - piece.begin - (piece.slope == 0 ? 1 : 2));
+  }
+  // Each fitted term takes about 1/n off the correlation.
+  const double bias = 1 - freedom / static_cast<double>(values.size());
+  const double correlation = squares > 0 ? std::clamp(products / squares + bias, 0.0, 0.9) : 0;
+  return {squares / freedom, freedom, (1 + correlation) / (1 - correlation)};
+}
+
+std::optional<double> standing_of(const std::vector<Piece>& pieces, const Standard& standard) {
+  // That something moved is already shown, so the ends are held to an ordinary standard.
+  constexpr double chance = 0.001;
+  const Piece& last = pieces.back();
+  double rise = 0;
+  for (const Piece& piece : pieces) {
+    const double difference = last.to() - std::min(piece.from(), piece.to());
+    if (standard.met(difference, last.leverage() + piece.leverage(), chance)) {
+      rise = std::max(rise, difference);
+    }
+  }
+  if (rise > 0) return std::exp(rise);
+  const double net = last.to() - pieces.front().from();
+  if (!standard.met(net, last.leverage() + pieces.front().leverage(), chance)) return std::nullopt;
+  return std::exp(net);
+}
+
+}  // namespace
+
+Course follow(const std::vector<double>& values, double threshold, double alpha) {
+  Course course;
+  if (values.size() < 2 * shortest_stretch) return course;
+  std::vector<double> logs = values;
+  for (double& value : logs) value = std::log(value);
+  const double noise = noise_between_neighbours(logs);
+
+  // Half of the error rate is for a slope, and half is split over the places for a step.
+  const double slope_chance = alpha / 2;
+  const double step_chance = alpha / 2 / static_cast<double>(values.size());
+  const std::vector<double> cleaned = without_outliers(logs, noise);
+
+  // Neighbours understate slow noise. The errors of a fit show it, and call for a coarser fit.
+  std::vector<Piece> pieces;
+  Standard standard{noise * noise, 0, threshold};
+  for (bool settled = false; !settled;) {
+    const double assumed = standard.variance;
+    pieces = partition(
+        cleaned, shortest_stretch,
+        {squared_deviate(step_chance) * assumed, squared_deviate(slope_chance) * assumed});
+    const Scatter scatter = scatter_about(pieces, cleaned);
+    standard.variance = std::max(assumed, scatter.variance * scatter.persistence);
+    standard.freedom = scatter.freedom;
+    course.noise = std::max(noise, std::sqrt(scatter.variance));
+    settled = pieces.size() == 1 || standard.variance < 1.1 * assumed;
+  }
+
+  std::vector<Shift> creep;  // In logarithms.
+  for (std::size_t k = 0; k != pieces.size(); ++k) {
+    const Piece& piece = pieces[k];
+    course.stretches.push_back(
+        {piece.begin, piece.end - 1, std::exp(piece.from()), std::exp(piece.to())});
+    if (k != 0) {
+      const double jump = piece.from() - pieces[k - 1].to();
+      if (standard.met(jump, piece.leverage() + pieces[k - 1].leverage(), step_chance)) {
+        course.steps.push_back({piece.begin, std::exp(jump)});
+      } else {
+        creep.push_back({piece.begin, jump});
+      }
+    }
+    creep.push_back({piece.begin, piece.rise()});
+  }
+
+  double drift = 0;
+  for (const Shift& part : creep) drift += part.ratio;
+  // The two ends of one line err in opposite directions, which adds half to the variance.
+  const double leverage = 1.5 * (pieces.front().leverage() + pieces.back().leverage());
+  if (standard.met(drift, leverage, slope_chance)) {
+    const auto along = [&](const Shift& part) { return part.ratio * drift > 0; };
+    course.drift = {std::find_if(creep.begin(), creep.end(), along)->index, std::exp(drift)};
+  }
+  if (course.drift || !course.steps.empty()) course.standing = standing_of(pieces, standard);
+  return course;
+}
+
+}  // namespace tare::statistics

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace tare::statistics {
+
+/// A new level must last this many values. So a series needs twice as many to show a change.
+inline constexpr std::size_t shortest_stretch = 3;
+
+/// The values from `first` to `last` lie about a line from `from` to `to`, straight in logarithms.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  double from = 0;
+  double to = 0;
+};
+
+/// The level moved by `ratio`: at `index` for a step, from `index` on for a drift.
+struct Shift {
+  std::size_t index = 0;
+  double ratio = 1;
+};
+
+struct Course {
+  std::vector<Stretch> stretches;
+  std::vector<Shift> steps;
+  /// What slopes, and steps too small to count alone, add up to.
+  std::optional<Shift> drift;
+  /// The last level over the lowest, if steps or drift left it higher by more than the threshold.
+  /// Else over the first, if they left it as much lower.
+  std::optional<double> standing;
+  double noise = 0;  ///< The standard deviation of one value, as a fraction of it.
+};
+
+/// Finds where a series of positive values changes by more than the fraction `threshold`.
+/// A flat series gets a step or a drift with a probability of about `alpha` at most.
+///
+/// A Hampel filter replaces lone outliers. PELT (Killick, Fearnhead and Eckley 2012) then splits
+/// the logarithms into the level and sloped stretches of least penalised squared error. It assumes
+/// independent noise of one size throughout, and roughly normal once its outliers are gone.
+Course follow(const std::vector<double>& values, double threshold, double alpha);
+
+}  // namespace tare::statistics

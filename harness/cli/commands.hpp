@@ -17,6 +17,8 @@ ExitStatus list(const Options& options, const Console& console);
 ExitStatus run(const Options& options, const Console& console);
 ExitStatus compare(const Options& options, const Console& console);
 ExitStatus calibrate(const Options& options, const Console& console);
+ExitStatus draw_report(const Options& options, const Console& console);
+ExitStatus history(const Options& options, const Console& console);
 ExitStatus merge(const Options& options, const Console& console);
 ExitStatus update_baseline(const Options& options, const Console& console);
 ExitStatus show_baseline(const Options& options, const Console& console);

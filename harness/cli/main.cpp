@@ -33,6 +33,10 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       return compare(*options, console);
     case Command::calibrate:
       return calibrate(*options, console);
+    case Command::report:
+      return draw_report(*options, console);
+    case Command::history:
+      return history(*options, console);
     case Command::merge:
       return merge(*options, console);
     case Command::baseline_update:

@@ -75,17 +75,29 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
 
 }  // namespace
 
-std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
+bool is_singled_out(const Case& item) {
+  const auto codes = {"accepted",          "not-compared", "no-longer-measured",
+                      "more-instructions", "step",         "drift"};
+  return std::any_of(codes.begin(), codes.end(),
+                     [&](const char* code) { return item.has_note(code); });
+}
+
+std::vector<Group> group_along_axes(const std::vector<Case>& cases,
+                                    const Distinction& distinction) {
   Cases pointers;
   for (const Case& item : cases) pointers.push_back(&item);
   const auto variant = [](const Case& item) {
     std::vector<std::string> key = {item.suite, item.family, item.variant};
+    if (item.variant.empty()) key.push_back(item.name);
     for (const auto& axis : item.axes) key.push_back(axis.first);
     return key;
   };
-  const auto finding = [](const Case& item) {
+  const auto finding = [&](const Case& item) {
     const bool explained = !item.notes.empty() && item.verdict != Verdict::unchanged;
-    return std::tuple(item.verdict, explained ? item.notes.front().code : "");
+    std::string excuse;  // Each reason for accepting a change is shown.
+    for (const Note& note : item.notes) excuse += note.code == "accepted" ? note.message : "";
+    return std::tuple(item.verdict, explained ? item.notes.front().code : "", is_singled_out(item),
+                      excuse, distinction ? distinction(item) : "");
   };
   std::vector<Group> groups;
   for (const Cases& all : partition(pointers, variant)) {

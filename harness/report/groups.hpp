@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,15 @@ struct Group {
   std::string where;  ///< Such as "rank 5 and up". Empty if it holds everywhere.
 };
 
+/// Cases for which it differs stay apart.
+using Distinction = std::function<std::string(const Case&)>;
+
+/// Whether a reader should hear of the case, whatever its verdict.
+bool is_singled_out(const Case& item);
+
 /// Folds cases along their axes, keeping their order. `where` never claims a case outside its
 /// group: a set that is no product of axis values is split until its parts are.
-std::vector<Group> group_along_axes(const std::vector<Case>& cases);
+std::vector<Group> group_along_axes(const std::vector<Case>& cases,
+                                    const Distinction& distinction = {});
 
 }  // namespace tare::report

@@ -61,9 +61,6 @@ std::string case_list(const std::vector<Case>& cases) {
 }
 
 std::string baseline_table(const results::Baseline& baseline) {
-  const Machine& machine = baseline.machine;
-  std::vector<std::string> traits = {machine.cpu, machine.gpu, machine.compiler, machine.flags};
-  std::erase(traits, "");
   std::vector<Row> rows = {{{"case", "stored", "interval", "reason"}}};
   for (const auto& [name, entry] : baseline.cases) {
     const auto& overhead = entry.overhead;
@@ -72,7 +69,7 @@ std::string baseline_table(const results::Baseline& baseline) {
     rows.push_back({{name, stored(entry), interval, entry.reason}});
   }
   return printable(fmt::format("{}: {}", baseline.suite, baseline.file.string())) + '\n' +
-         printable(fmt::format("{}", fmt::join(traits, "; "))) + '\n' + tabulate(rows, false);
+         printable(describe(baseline.machine)) + '\n' + tabulate(rows, false);
 }
 
 std::string edit_table(const std::vector<Edit>& edits) {

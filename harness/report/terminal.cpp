@@ -42,6 +42,12 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string describe(const Machine& machine) {
+  std::vector<std::string> traits = {machine.cpu, machine.gpu, machine.compiler, machine.flags};
+  std::erase(traits, "");
+  return fmt::format("{}", fmt::join(traits, "; "));
+}
+
 std::string painted(const std::string& text, Verdict verdict, bool colour) {
   using Colour = fmt::terminal_color;
   static constexpr std::array<Colour, verdict_names.size()> colours = {

@@ -20,6 +20,9 @@ std::string duration(double nanoseconds);
 /// "1 case", "2 cases".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// A machine class in words.
+std::string describe(const Machine& machine);
+
 std::string painted(const std::string& text, Verdict verdict, bool colour);
 
 struct Row {

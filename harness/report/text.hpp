@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "results/baselines.hpp"
+#include "results/history.hpp"
 
 namespace tare::report {
 
@@ -17,6 +18,10 @@ std::string verdict_table(const Run& run, const Style& style);
 
 /// One line. `headline` is coloured as a pass or as a failure.
 std::string summary(const Run& run, const std::string& headline, bool passed, const Style& style);
+
+/// The cases that moved, and the summary.
+std::string history_table(const results::History& history, const std::string& headline, bool passed,
+                          const Style& style);
 
 /// The families with their axes, and their cases.
 std::string case_list(const std::vector<Case>& cases);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <set>
 
 #include "results/files.hpp"
 #include "results/model.hpp"
@@ -15,27 +14,79 @@ std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+/// Builds the tree through nlohmann-json's SAX interface. Its own builder takes time quadratic in
+/// a list's length if it is to check anything, and copies an ordered object whenever that grows.
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(std::int64_t value) { return add(value); }
+  bool number_unsigned(std::uint64_t value) { return add(value); }
+  bool number_float(double value, const std::string&) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  static bool binary(const Json::binary_t&) { return true; }
+  bool key(const std::string& name) { return keys_.push_back(name), true; }
+  bool start_array(std::size_t) { return deepen(); }
+  bool start_object(std::size_t) { return deepen(); }
+
+  bool end_array() {
+    const auto first = values_.begin() + starts_.back();
+    return close(Json::array_t(std::move_iterator(first), std::move_iterator(values_.end())));
+  }
+
+  bool end_object() {
+    auto value = values_.begin() + starts_.back();
+    const auto first_key = keys_.end() - (values_.end() - value);
+    Json::object_t object;
+    object.reserve(static_cast<std::size_t>(keys_.end() - first_key));
+    for (auto name = first_key; name != keys_.end(); ++name, ++value) {
+      if (!object.emplace(*name, std::move(*value)).second) {
+        throw InputError(fmt::format("{}: an object has {} twice", source_, dump(*name)));
+      }
+    }
+    keys_.erase(first_key, keys_.end());
+    return close(std::move(object));
+  }
+
+  bool parse_error(std::size_t, const std::string&, const std::exception& error) const {
+    const std::string_view what = error.what();
+    throw InputError(fmt::format("{} is not complete, valid JSON in UTF-8: {:.300}", source_,
+                                 what.substr(what.find(' ') + 1)));
+  }
+
+  Json take() { return std::move(values_.front()); }
+
+ private:
+  bool add(Json value) { return values_.push_back(std::move(value)), true; }
+
+  bool deepen() {
+    starts_.push_back(std::ssize(values_));
+    if (std::ssize(starts_) > deepest_nesting) refuse_nesting(source_);
+    return true;
+  }
+
+  bool close(Json whole) {
+    values_.erase(values_.begin() + starts_.back(), values_.end());
+    starts_.pop_back();
+    return add(std::move(whole));
+  }
+
+  std::string source_;
+  // Of the lists and objects that are still open.
+  std::vector<std::string> keys_;
+  std::vector<Json> values_;
+  std::vector<std::ptrdiff_t> starts_;
+};
+
 }  // namespace
 
 Json read_json(const std::filesystem::path& path, Comments comments) {
-  const std::string text = read_file(path);
-  std::vector<std::set<std::string>> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
-    if (depth > deepest_nesting) refuse_nesting(path.string());
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second) {
-      throw InputError(fmt::format("{}: an object has {} twice", path.string(), dump(parsed)));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch, true, comments == Comments::allowed);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError(fmt::format("{} is not complete, valid JSON in UTF-8: {:.300}", path.string(),
-                                 what.substr(what.find(' ') + 1)));
-  }
+  TreeBuilder builder(path.string());
+  Json::sax_parse(read_file(path), &builder, Json::input_format_t::json, true,
+                  comments == Comments::allowed);
+  return builder.take();
 }
 
 std::string dump_with_list(const Json& head, const char* list, const std::vector<Json>& elements) {
@@ -66,19 +117,24 @@ void Fields::require_format(int newest) const {
 void Fields::require_known(const std::vector<std::string>& keys) const {
   for (const auto& entry : object_.items()) {
     if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
-      refuse(fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(keys, ", ")));
+      refuse(
+          fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(keys, ", ")));
     }
   }
 }
 
-bool Fields::has(const char* key) const {
-  return object_.contains(key) && !object_.at(key).is_null();
+const Json* Fields::find(std::string_view key) const {
+  for (const auto& [name, value] : object_.get_ref<const Json::object_t&>()) {
+    if (name == key) return value.is_null() ? nullptr : &value;
+  }
+  return nullptr;
 }
 
 const Json& Fields::typed(const char* key, bool (Json::*is)() const noexcept,
                           const char* kind) const {
-  if (!has(key)) refuse(fmt::format("\"{}\" is missing", key));
-  const Json& value = object_.at(key);
+  const Json* const found = find(key);
+  if (found == nullptr) refuse(fmt::format("\"{}\" is missing", key));
+  const Json& value = *found;
   if (!(value.*is)()) refuse(fmt::format("\"{}\" must be {}, not {:.60}", key, kind, dump(value)));
   return value;
 }

@@ -32,7 +32,7 @@ class Fields {
   void require_known(const std::vector<std::string>& keys) const;
 
   const Json& json() const { return object_; }
-  bool has(const char* key) const;
+  bool has(const char* key) const { return find(key) != nullptr; }
 
   std::string text(const char* key) const;
   std::string text_or(const char* key, const std::string& fallback) const;
@@ -46,6 +46,7 @@ class Fields {
   std::vector<Fields> objects(const char* key) const;
 
  private:
+  const Json* find(std::string_view key) const;
   const Json& typed(const char* key, bool (Json::*is)() const noexcept, const char* kind) const;
 
   const Json& object_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "results/fields.hpp"
+#include "results/case_json.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::results {
@@ -98,7 +98,10 @@ void read_measurements(const Fields& fields, Measurements& item, const char* uni
   }
 }
 
-Case read_case(const Fields& fields, const std::optional<Machine>& implied, const char* unit) {
+}  // namespace
+
+Case read_case(const Fields& fields, const Run& head) {
+  const char* const unit = is_time(head.metric) ? "ns" : "value";
   Case item;
   item.suite = fields.text("suite");
   item.name = fields.text("name");
@@ -111,7 +114,7 @@ Case read_case(const Fields& fields, const std::optional<Machine>& implied, cons
   item.starred = fields.flag("starred");
   item.custom_size = fields.flag("custom_size");
   item.machine =
-      implied && !fields.has("machine") ? *implied : read_machine(fields.object("machine"));
+      head.machine && !fields.has("machine") ? *head.machine : read_machine(fields.object("machine"));
   read_conclusions(fields, item);
   read_measurements(fields, item, unit);
   if (fields.has("base")) read_measurements(fields.object("base"), item.base.emplace(), unit);
@@ -121,11 +124,7 @@ Case read_case(const Fields& fields, const std::optional<Machine>& implied, cons
   return item;
 }
 
-}  // namespace
-
-Run read_run(const std::filesystem::path& path) {
-  const Json json = read_json(path);
-  const Fields fields(json, path.string());
+Run read_head(const Fields& fields) {
   fields.require_format(format_version);
 
   Run run;
@@ -137,16 +136,22 @@ Run read_run(const std::filesystem::path& path) {
       shard.refuse(R"(expected 1 <= "index" <= "count")");
     }
   }
-  if (fields.optional_number("seed")) run.seed = json.at("seed").get<std::uint64_t>();
+  if (fields.optional_number("seed")) run.seed = fields.json().at("seed").get<std::uint64_t>();
   run.seconds = fields.optional_number("seconds");
   run.complete = fields.flag("complete", true);
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
   run.notes = read_notes(fields);
+  return run;
+}
 
-  const char* const unit = is_time(run.metric) ? "ns" : "value";
+Run read_run(const std::filesystem::path& path) {
+  const Json json = read_json(path);
+  const Fields fields(json, path.string());
+  Run run = read_head(fields);
+  if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
   std::set<std::pair<std::string, std::string>> seen;
   for (const Fields& entry : fields.objects("cases")) {
-    const Case& item = run.cases.emplace_back(read_case(entry, run.machine, unit));
+    const Case& item = run.cases.emplace_back(read_case(entry, run));
     if (!seen.emplace(item.suite, item.name).second) entry.refuse(item.name + " is listed twice");
   }
   return run;

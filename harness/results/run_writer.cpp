@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "results/fields.hpp"
+#include "results/case_json.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::results {
@@ -82,7 +82,10 @@ void put_samples(Json& object, const Measurements& item, const char* unit) {
   if (!item.overhead_samples.empty()) object["samples"]["overhead"] = item.overhead_samples;
 }
 
-Json encode(const Case& item, const std::optional<Machine>& implied, const char* unit) {
+}  // namespace
+
+Json encode_case(const Case& item, const Run& head) {
+  const char* const unit = is_time(head.metric) ? "ns" : "value";
   Json object = {{"suite", item.suite}, {"name", item.name}};
   put(object, "family", item.family);
   put(object, "variant", item.variant);
@@ -100,7 +103,7 @@ Json encode(const Case& item, const std::optional<Machine>& implied, const char*
   put(object, "notes", item.notes);
   put(object, "reason", item.reason);
   // A baseline is all of one class, and names it once.
-  if (item.verdict || item.machine != implied) object["machine"] = encode(item.machine);
+  if (item.verdict || item.machine != head.machine) object["machine"] = encode(item.machine);
   if (item.base) {
     Json& base = object["base"] = Json::object();
     put_measurements(base, *item.base, unit);
@@ -110,8 +113,6 @@ Json encode(const Case& item, const std::optional<Machine>& implied, const char*
   if (!item.change_samples.empty()) object["samples"]["change"] = item.change_samples;
   return object;
 }
-
-}  // namespace
 
 std::string iso_date(std::time_t time) {
   std::array<char, 64> text{};
@@ -124,7 +125,7 @@ double rounded(double value, int digits) {
   return std::stod(fmt::format("{:.{}g}", value, digits));
 }
 
-std::string to_json(const Run& run) {
+Json encode_head(const Run& run) {
   Json head = {{"format", format_version}};
   for (const auto& [name, member] : run_text_fields) put(head, name, run.*member);
   if (run.shard) head["shard"] = {{"index", run.shard->index}, {"count", run.shard->count}};
@@ -133,12 +134,14 @@ std::string to_json(const Run& run) {
   head["complete"] = run.complete;
   if (run.machine) head["machine"] = encode(*run.machine);
   put(head, "notes", run.notes);
+  return head;
+}
 
+std::string to_json(const Run& run) {
   std::vector<Json> cases;
   cases.reserve(run.cases.size());
-  const char* const unit = is_time(run.metric) ? "ns" : "value";
-  for (const Case& item : run.cases) cases.push_back(encode(item, run.machine, unit));
-  return dump_with_list(head, "cases", cases);
+  for (const Case& item : run.cases) cases.push_back(encode_case(item, run));
+  return dump_with_list(encode_head(run), "cases", cases);
 }
 
 }  // namespace tare::results

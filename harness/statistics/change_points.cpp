@@ -5,7 +5,6 @@
 #include <numbers>
 #include <utility>
 
-#include "statistics/median.hpp"
 #include "statistics/partition.hpp"
 
 namespace tare::statistics {
@@ -67,12 +66,15 @@ struct Standard {
   double freedom;
   double threshold;
 
-  /// Student's t, by Wallace's (1959) approximation. `leverage` is the difference's variance over
-  /// that of one value.
-  bool met(double difference, double leverage, double chance) const {
+  /// What noise alone passes with this `chance`: Student's t, by Wallace's (1959) approximation.
+  /// `leverage` is the difference's variance over that of one value.
+  double margin(double leverage, double chance) const {
     const double squared_t = freedom * std::expm1(squared_deviate(chance) / (freedom - 0.5));
-    return std::abs(difference) > std::log1p(threshold) &&
-           difference * difference > squared_t * variance * leverage;
+    return std::sqrt(squared_t * variance * leverage);
+  }
+
+  bool met(double difference, double leverage, double chance) const {
+    return std::abs(difference) > std::max(std::log1p(threshold), margin(leverage, chance));
   }
 };
 
@@ -104,21 +106,26 @@ Scatter scatter_about(const std::vector<Piece>& pieces, const std::vector<double
   return {squares / freedom, freedom, (1 + correlation) / (1 - correlation)};
 }
 
-std::optional<double> standing_of(const std::vector<Piece>& pieces, const Standard& standard) {
-  // That something moved is already shown, so the ends are held to an ordinary standard.
+/// The last level over an earlier one, if they differ.
+std::optional<Estimate> last_over(double level, const Piece& earlier, const Piece& last,
+                                  const Standard& standard) {
+  // That something moved is already shown, so this is held to an ordinary standard.
   constexpr double chance = 0.001;
-  const Piece& last = pieces.back();
-  double rise = 0;
+  const double difference = last.to() - level;
+  const double leverage = last.leverage() + earlier.leverage();
+  if (!standard.met(difference, leverage, chance)) return std::nullopt;
+  const double margin = standard.margin(leverage, 0.05);
+  return {{std::exp(difference), std::exp(difference - margin), std::exp(difference + margin)}};
+}
+
+std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Standard& standard) {
+  std::optional<Estimate> worst;
   for (const Piece& piece : pieces) {
-    const double difference = last.to() - std::min(piece.from(), piece.to());
-    if (standard.met(difference, last.leverage() + piece.leverage(), chance)) {
-      rise = std::max(rise, difference);
-    }
+    const auto ratio =
+        last_over(std::min(piece.from(), piece.to()), piece, pieces.back(), standard);
+    if (ratio && ratio->value > (worst ? worst->value : 1)) worst = ratio;
   }
-  if (rise > 0) return std::exp(rise);
-  const double net = last.to() - pieces.front().from();
-  if (!standard.met(net, last.leverage() + pieces.front().leverage(), chance)) return std::nullopt;
-  return std::exp(net);
+  return worst ? worst : last_over(pieces.front().from(), pieces.front(), pieces.back(), standard);
 }
 
 }  // namespace

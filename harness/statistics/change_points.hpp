@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "statistics/median.hpp"
+
 namespace tare::statistics {
 
 /// A new level must last this many values. So a series needs twice as many to show a change.
@@ -29,8 +31,8 @@ struct Course {
   /// What slopes, and steps too small to count alone, add up to.
   std::optional<Shift> drift;
   /// The last level over the lowest, if steps or drift left it higher by more than the threshold.
-  /// Else over the first, if they left it as much lower.
-  std::optional<double> standing;
+  /// Else over the first, if they left it as much lower. The interval is a 95% one.
+  std::optional<Estimate> standing;
   double noise = 0;  ///< The standard deviation of one value, as a fraction of it.
 };
 

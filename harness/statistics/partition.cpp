@@ -27,7 +27,8 @@ class LineFitter {
     const double y = sums_[end].y - sums_[begin].y;
     const double mean = y / count;
     Piece piece{begin, end, origin_ + mean, 0, sums_[end].yy - sums_[begin].yy - y * mean};
-    const double xy = sums_[end].xy - sums_[begin].xy - y * static_cast<double>(begin + end - 1) / 2;
+    const double xy =
+        sums_[end].xy - sums_[begin].xy - y * static_cast<double>(begin + end - 1) / 2;
     const double xx = count * (count * count - 1) * (1.0 / 12);
     if (end - begin >= shortest_slope && xy * xy > slope_penalty_ * xx) {
       piece.slope = xy / xx;
@@ -68,7 +69,8 @@ std::vector<Piece> partition(const std::vector<double>& values, std::size_t shor
     double best = std::numeric_limits<double>::infinity();
     for (Start& start : starts) {
       const Piece piece = fitter.fit(start.index, end);
-      start.cost = start.cost_before + piece.squared_error + (piece.slope == 0 ? 0 : penalties.slope);
+      start.cost =
+          start.cost_before + piece.squared_error + (piece.slope == 0 ? 0 : penalties.slope);
       if (start.cost < best) {
         best = start.cost;
         last_start[end] = start.index;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace tare::cli {
+
+/// Has the package tare_plots draw `json`, a result or a history as tare writes it, into `folder`.
+/// Returns what to tell the user if it could not.
+std::optional<std::string> draw_plots(const std::string& json, const std::filesystem::path& folder);
+
+}  // namespace tare::cli

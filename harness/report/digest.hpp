@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/groups.hpp"
+#include "results/model.hpp"
+
+// The rows that the terminal, Markdown and HTML all show.
+namespace tare::report {
+
+/// A group of cases in words. A figure that does not apply is empty.
+struct Line {
+  Verdict verdict = Verdict::unchanged;
+  std::size_t cases = 0;
+  bool folded = false;  ///< `name` only counts its cases, such as "20 references".
+  bool singled_out = false;
+  std::string name;
+  std::string where;
+  std::string worst;  ///< The case that `notes` are about, if several need attention.
+  double severity = 0;
+
+  std::string before;  ///< The base's time or value.
+  std::string time;
+  std::string value;  ///< Of a metric that is no time.
+  std::string overhead;
+  std::string budget;
+  std::string change;
+  std::string interval;  ///< Of the worst case's change, or else of its overhead.
+  std::string rate;
+  std::string share;
+  std::vector<Note> notes;
+
+  bool has_note(std::string_view code) const;
+};
+
+bool needs_attention(Verdict verdict);
+
+/// Such as "+12.0%" or "15.4x".
+std::string percent_change(double ratio);
+
+/// What needs attention, worst first; then the rest; then what is only counted.
+std::vector<Line> digest(const Run& run, bool every_case = false,
+                         const Distinction& distinction = {});
+
+/// That order.
+void put_in_order(std::vector<Line>& lines);
+
+/// Replaces the unchanged cases that are not singled out by a last line: their count and `phrase`.
+void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase);
+
+}  // namespace tare::report

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/digest.hpp"
+#include "results/history.hpp"
+
+// What a report says, apart from how Markdown or HTML sets it. All of its strings are plain text.
+namespace tare::report {
+
+enum class Mood { well, doubtful, bad };
+
+struct Section {
+  std::string title;
+  std::vector<Line> lines;
+  bool urgent = false;  ///< It stands open, above the plots.
+};
+
+struct Plot {
+  std::string file;
+  std::string title;
+  std::string png;
+};
+
+struct Document {
+  Mood mood = Mood::well;
+  std::string title;
+  std::string counts;
+  /// Whether the title, the counts and the context say all that a reviewer needs.
+  bool brief = false;
+  std::vector<Section> sections;     ///< None is empty.
+  std::vector<Line> rest;            ///< What needs no attention.
+  std::vector<std::string> context;  ///< Sentences: what was measured where, and the run's notes.
+  std::vector<Plot> plots;
+};
+
+/// Every case has a verdict.
+Document document_of(const Run& run);
+Document document_of(const results::History& history);
+
+struct Column {
+  const char* heading;
+  std::string Line::*cell;
+};
+
+/// The columns of figures that some of the lines fill.
+std::vector<Column> columns_of(const std::vector<Line>& lines);
+
+/// What a line's figures do not say already.
+std::vector<std::string> reasons_of(const Line& line);
+
+/// Under 60,000 bytes, and three lines if the document is brief. Images are linked as
+/// `image_base`/FILE, or as FILE without a base.
+std::string markdown(const Document& document, const std::string& image_base);
+
+/// One page that needs no other file, and has every line.
+std::string html(const Document& document);
+
+}  // namespace tare::report

@@ -1,0 +1,100 @@
+"""A row for each case: its estimate and interval against its limit."""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import canvas
+from .cases import Json, foremost, full_name, grouped, movement, shown_verdict, urgency
+
+MOST_ROWS = 20
+
+
+def changes(result: Json) -> Any:
+    cases = [case for case in result["cases"] if "change" in case]
+    if not cases:
+        return None
+    shown = foremost(cases, movement, MOST_ROWS)
+    against = "the base" if "base" in result else "the baseline"
+    title = f"Change against {'an earlier level' if 'runs' in result else against}"
+    figure, rows = draw(title, cases, shown, "change", canvas.as_change, threshold_of)
+    rows.set_xlabel("← better     change, with its 95% interval     worse →")
+    for row, case in enumerate(shown):
+        low, high = threshold_of(case)
+        rows.barh(
+            row, high - low, 1, low, color=canvas.PALE, zorder=0, label="within the threshold"
+        )
+    canvas.legend_below(figure, 6)
+    return figure
+
+
+def budgets(result: Json) -> Any:
+    """Left out where the changes tell the story."""
+    cases = [c for c in result["cases"] if "overhead" in c and "overhead" in c.get("budget", {})]
+    compared = any("change" in case for case in cases)
+    if not cases or (compared and all(case["verdict"] != "over-budget" for case in cases)):
+        return None
+    shown = foremost(cases, lambda case: case["overhead"]["ratio"] / budget_of(case)[1], MOST_ROWS)
+    figure, rows = draw(
+        "Overhead against the budget", cases, shown, "overhead", canvas.as_factor, budget_of
+    )
+    rows.set_xlabel("time over the reference's, with its 95% interval")
+    limits = [budget_of(case)[1] for case in shown]
+    rows.plot(limits, range(len(shown)), "|", color=canvas.INK, ms=13, mew=1.5, label="budget")
+    canvas.legend_below(figure, 6)
+    return figure
+
+
+def threshold_of(case: Json) -> tuple[float, float]:
+    limit = 1 + case["change"]["threshold"]
+    return 1 / limit, limit
+
+
+def budget_of(case: Json) -> tuple[float, float]:
+    return 1, max(case["budget"]["overhead"], 1e-3)
+
+
+def draw(
+    title: str,
+    cases: list[Json],
+    shown: list[Json],
+    field: str,
+    label: Callable[[float], str],
+    limits: Callable[[Json], tuple[float, float]],
+) -> tuple[Any, Any]:
+    """The figure and the panel of the `shown` cases. If there are more, a strip has them all."""
+    heights = [0.3 + 0.22 * len(shown)] + ([1.1] if len(shown) < len(cases) else [])
+    figure = canvas.figure(title + canvas.share(len(shown), len(cases), "cases"), 1 + sum(heights))
+    rows, *strip = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+
+    mark(rows, shown, field, size=6)
+    rows.set_yticks(range(len(shown)), [canvas.literal(full_name(c, cases), 64) for c in shown])
+    rows.tick_params(axis="y", length=0, labelsize=8)
+    rows.set_ylim(len(shown) - 0.5, -0.5)
+    for row, case in enumerate(shown):
+        figures = label(case[field]["ratio"])
+        rows.text(1.01, row, figures, transform=rows.get_yaxis_transform(), va="center", size=8)
+    for axes in strip:
+        mark(axes, sorted(cases, key=lambda case: -case[field]["ratio"]), field, size=2.5)
+        axes.set_yticks([len(cases) / 2], [f"all {len(cases):,} cases, in order"])
+        axes.tick_params(axis="y", length=0)
+        axes.invert_yaxis()
+
+    ratios = [case[field]["ratio"] for case in cases]
+    ratios += [
+        x for case in shown for x in (*limits(case), case[field]["low"], case[field]["high"])
+    ]
+    for axes in (rows, *strip):
+        canvas.ratio_axis(axes, "x", ratios, label, ticks=8)
+        axes.axvline(1, color=canvas.GREY, linewidth=0.8, zorder=1)
+    return figure, rows
+
+
+def mark(axes: Any, cases: list[Json], field: str, size: float) -> None:
+    rows = [case | {"row": row} for row, case in enumerate(cases)]
+    # The most urgent are drawn last, on top.
+    for verdict, alike in grouped(sorted(rows, key=urgency, reverse=True), shown_verdict).items():
+        colour, marker = canvas.style_of(verdict)
+        low, ratio, high = ([c[field][key] for c in alike] for key in ("low", "ratio", "high"))
+        places = [case["row"] for case in alike]
+        axes.hlines(places, low, high, color=colour, linewidth=size / 4, alpha=min(size / 6, 1))
+        axes.plot(ratio, places, marker, color=colour, markersize=size, label=verdict)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
+#include <map>
 
 #include "cli/commands.hpp"
 #include "judge/chronicle.hpp"
@@ -44,13 +44,15 @@ std::vector<fs::path> json_files_under(const fs::path& folder) {
 /// Each file once, however often it is given.
 std::vector<HistoryInput> history_inputs(const Options& options) {
   std::vector<HistoryInput> inputs;
-  std::set<fs::path> seen;
-  if (options.json) seen.insert(fs::weakly_canonical(fs::absolute(*options.json)));
-  for (const fs::path given : options.inputs) {
+  std::map<fs::path, std::size_t> places;
+  const auto real = [](const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)); };
+  for (const fs::path& given : options.inputs) {
     const bool named = !fs::is_directory(given);
     for (const fs::path& file : named ? std::vector{given} : json_files_under(given)) {
-      if (seen.insert(fs::weakly_canonical(fs::absolute(file))).second)
-        inputs.push_back({file, named});
+      if (!named && options.json && real(file) == real(*options.json)) continue;
+      const auto [place, is_new] = places.emplace(real(file), inputs.size());
+      if (is_new) inputs.push_back({file});
+      if (named) inputs[place->second].named = true;
     }
   }
   return inputs;

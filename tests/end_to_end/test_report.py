@@ -73,7 +73,7 @@ class ReportTest(DriverTest):
             self.assertIn("python3-matplotlib", said)
 
     def test_a_moved_installation_draws_with_a_python_on_path_that_cannot(self):
-        install = ["cmake", "--install", BUILD, "--prefix", self.folder / "first"]
+        install = ["cmake", "--install", BUILD / "harness", "--prefix", self.folder / "first"]
         subprocess.run(install, check=True, capture_output=True)
         moved = (self.folder / "first").rename(self.folder / "second place")
         (moved / "bin/python3").symlink_to(shutil.which("false"))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <map>
 
 #include "cli/commands.hpp"
@@ -80,13 +81,20 @@ struct Gathered {
 /// One bad file in a folder of a thousand is passed over. One that the user named is an error.
 Gathered gather_runs(const Options& options, const results::Metric& metric) {
   Gathered gathered;
-  for (const auto& [file, named] : history_inputs(options)) {
+  const std::vector<HistoryInput> inputs = history_inputs(options);
+  // Nearly all of the time goes into parsing, so a few files are read at once.
+  constexpr std::size_t read_ahead = 4;
+  std::vector<std::future<Run>> points;
+  for (std::size_t k = 0; k != inputs.size(); ++k) {
     if (measure::interrupted()) throw measure::Interrupted();
+    while (points.size() < std::min(k + read_ahead, inputs.size())) {
+      points.push_back(std::async(read_point, inputs[points.size()].file, metric));
+    }
     try {
-      gathered.chronicle.add(file.string(), read_point(file, metric));
+      gathered.chronicle.add(inputs[k].file.string(), points[k].get());
       ++gathered.readable;
     } catch (const InputError& error) {
-      if (named) throw;
+      if (inputs[k].named) throw;
       gathered.problems.emplace_back(error.what());
     }
   }
@@ -122,6 +130,11 @@ ExitStatus history(const Options& options, const Console& console) {
     found.standing.notes.push_back(
         {"left-out", fmt::format("Left out: {} without a readable run.",
                                  report::counted(problems.size(), "file"))});
+  }
+  if (metric.higher_is_better) {
+    found.standing.notes.push_back(
+        {"higher-is-better",
+         fmt::format("Higher {} is better, so a fall counts as a change above 0.", metric.name)});
   }
   if (metric.direction_assumed) {
     found.standing.notes.push_back(

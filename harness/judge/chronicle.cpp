@@ -95,6 +95,12 @@ void judge_track(Case& item, Track& track, const std::vector<int>& versions,
     const Basis basis = track.quantity == Quantity::overhead ? Basis::overhead : Basis::time;
     item.change = {*standing, basis, search.threshold};
   }
+  if (standing && item.reference && !item.alone) {
+    item.verdict = Verdict::inconclusive;
+    item.notes.push_back(
+        {"time-not-gated",
+         "a reference's time moves with the machine; its variants' overheads are judged"});
+  }
   constexpr std::size_t fewest_runs = 2 * statistics::shortest_stretch;
   if (versions.size() - begin >= fewest_runs) return;
   item.verdict = Verdict::fresh;
@@ -110,6 +116,8 @@ void excuse_if_gone(Case& item, std::size_t last, const std::set<std::size_t>& r
   if (std::distance(runs_of_suite.upper_bound(last), runs_of_suite.end()) < runs_until_gone) return;
   item.verdict = Verdict::skipped;
   item.change.reset();
+  std::erase_if(item.notes,
+                [](const Note& note) { return note.code != "step" && note.code != "drift"; });
   item.notes.insert(item.notes.begin(), {"gone", "last measured in " + name_run(last, runs)});
 }
 

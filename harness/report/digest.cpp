@@ -45,13 +45,17 @@ Value rate_of(const Case& item) {
 
 std::string plain_number(double value) { return fmt::format("{:.4g}", value); }
 
+bool is_about_budget(const Case& item) {
+  return item.overhead &&
+         (item.verdict == Verdict::over_budget ||
+          (item.verdict == Verdict::inconclusive && item.has_note("budget-undecided")));
+}
+
 std::string interval_of(const Case& item) {
-  if (item.overhead && (!item.change || item.verdict == Verdict::over_budget)) {
+  if (is_about_budget(item))
     return figure(item.overhead->low) + " to " + figure(item.overhead->high);
-  }
-  return item.change ? percent_change(item.change->ratio.low) + " to " +
-                           percent_change(item.change->ratio.high)
-                     : "";
+  if (!item.change || item.change->ratio.low == item.change->ratio.high) return "";
+  return percent_change(item.change->ratio.low) + " to " + percent_change(item.change->ratio.high);
 }
 
 /// Of the improved, the one that moved most is the worst.
@@ -93,7 +97,8 @@ std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_ca
     return {{"compiled kernel", {}}};
   }
   if (!item.reference || item.alone) return std::nullopt;
-  const bool hurried = verdict == Verdict::inconclusive && item.has_note("few-samples");
+  const bool hurried =
+      verdict == Verdict::inconclusive && !looks_slower(item) && item.has_note("few-samples");
   if (verdict == Verdict::fresh || verdict == Verdict::unchanged || hurried) {
     return {{"reference", {}}};
   }
@@ -123,6 +128,9 @@ Line line_of(const Group& group, const std::string& metric, bool every_case) {
   line.budget = span(group, budget_of, figure);
   if (item.budget && item.budget->provisional) line.budget += " (provisional)";
   line.change = span(group, change_of, percent_change);
+  line.budget_at_stake = is_about_budget(item);
+  line.suspect = std::any_of(group.cases.begin(), group.cases.end(),
+                             [](const Case* each) { return looks_slower(*each); });
   line.interval = interval_of(item);
   line.rate = span(group, rate_of, figure);
   line.share =
@@ -140,6 +148,11 @@ bool Line::has_note(std::string_view code) const {
 
 bool needs_attention(Verdict verdict) {
   return verdict <= Verdict::improved && verdict != Verdict::skipped;
+}
+
+bool looks_slower(const Case& item) {
+  return item.verdict == Verdict::inconclusive && item.change && !item.has_note("time-not-gated") &&
+         item.change->ratio.low > 1 + item.change->threshold;
 }
 
 std::string percent_change(double ratio) {

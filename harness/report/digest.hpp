@@ -15,6 +15,8 @@ struct Line {
   std::size_t cases = 0;
   bool folded = false;  ///< `name` only counts its cases, such as "20 references".
   bool singled_out = false;
+  bool budget_at_stake = false;  ///< Its verdict rests on a budget.
+  bool suspect = false;          ///< One of its cases looks slower.
   std::string name;
   std::string where;
   std::string worst;  ///< The case that `notes` are about, if several need attention.
@@ -26,7 +28,7 @@ struct Line {
   std::string overhead;
   std::string budget;
   std::string change;
-  std::string interval;  ///< Of the worst case's change, or else of its overhead.
+  std::string interval;  ///< Of the worst case's change, or of its overhead for a budget.
   std::string rate;
   std::string share;
   std::vector<Note> notes;
@@ -35,6 +37,9 @@ struct Line {
 };
 
 bool needs_attention(Verdict verdict);
+
+/// Undecided, though its whole interval lies above the threshold.
+bool looks_slower(const Case& item);
 
 /// Such as "+12.0%" or "15.4x".
 std::string percent_change(double ratio);

@@ -27,11 +27,12 @@ bool is_undecided(const Line& line) {
 }
 
 /// A line goes under the first that holds.
-constexpr std::array<Topic, 12> topics = {{
+constexpr std::array<Topic, 13> topics = {{
     {"Regressed", has_verdict<Verdict::regressed>, true},
     {"Over budget", has_verdict<Verdict::over_budget>, true},
     {"Failed", has_verdict<Verdict::failed>, true},
     {"Missing", has_verdict<Verdict::missing>, true},
+    {"Undecided, and may be slower", [](const Line& line) { return line.suspect; }, true},
     {"Accepted", [](const Line& line) { return line.has_note("accepted"); }, true},
     {"No longer measured", [](const Line& line) { return line.has_note("no-longer-measured"); },
      true},
@@ -89,13 +90,23 @@ std::pair<Mood, std::string> headline_of(const Run& run) {
     return item.has_note("no-longer-measured") && !item.has_note("accepted");
   });
   if (lost != 0) return {Mood::doubtful, fmt::format("{} no longer measured, of {}", lost, among)};
+  if (const auto suspects = std::count_if(run.cases.begin(), run.cases.end(), looks_slower)) {
+    return {Mood::doubtful, fmt::format("{} undecided and may be slower, of {}", suspects, among)};
+  }
   if (!run.complete) return {Mood::doubtful, "interrupted, with no regression so far"};
   // A comparison that matched no case has only new ones.
   if (tally(run, {unchanged, improved}).empty() &&
       (!run.base.empty() || count_of(run, fresh) == 0)) {
     return {Mood::doubtful, "nothing was shown, in " + among};
   }
-  return {Mood::well, "no regression in " + among};
+  const auto accepted = std::count_if(run.cases.begin(), run.cases.end(),
+                                      [](const Case& item) { return item.has_note("accepted"); });
+  const auto undecided = std::count_if(run.cases.begin(), run.cases.end(), [](const Case& item) {
+    return item.verdict == inconclusive && !item.has_note("time-not-gated");
+  });
+  return {Mood::well, "no regression in " + among +
+                          (accepted == 0 ? "" : fmt::format(", {} accepted", accepted)) +
+                          (undecided == 0 ? "" : fmt::format(", {} undecided", undecided))};
 }
 
 /// The counts, with the most that could hide in an undecided case and the largest gain.
@@ -153,11 +164,12 @@ std::string subject_of(const Run& run) {
                                        side(run.base, run.base_commit))
                      : run.commit.empty() ? "Measured"
                                           : fmt::format("Measured commit {:.10}", run.commit);
-  if (!run.metric.empty()) text += " by " + run.metric;
+  if (!run.metric.empty()) text += " by " + run.metric + " (a change above 0 is worse)";
   if (run.machine && !run.machine->cpu.empty()) {
     text += " on " + describe({run.machine->cpu, run.machine->gpu, run.machine->compiler, ""});
   }
   if (!run.date.empty()) text += fmt::format(", {:.10}", run.date);
+  if (text == "Measured") text += " at an unknown time";
   return text + (run.complete ? "." : "; the run was interrupted.");
 }
 
@@ -173,13 +185,22 @@ Document document_of(const results::History& history) {
 }
 
 std::vector<Column> columns_of(const std::vector<Line>& lines) {
-  std::vector<Column> columns = {{"Change", &Line::change}, {"Interval", &Line::interval},
-                                 {"Base", &Line::before},   {"Time", &Line::time},
-                                 {"Value", &Line::value},   {"Overhead", &Line::overhead},
-                                 {"Budget", &Line::budget}};
+  const auto any = [&](auto is) { return std::any_of(lines.begin(), lines.end(), is); };
+  const bool grouped =
+      any([](const Line& line) { return line.cases > 1 && !line.interval.empty(); });
+  std::vector<Column> columns = {{"Change", &Line::change},
+                                 {grouped ? "Interval of the worst" : "Interval", &Line::interval},
+                                 {"Base", &Line::before},
+                                 {"Time", &Line::time},
+                                 {"Value", &Line::value}};
+  // Beside a change, overheads only take room from its causes, unless a budget is at stake.
+  if (any([](const Line& line) {
+        return line.budget_at_stake || (line.change.empty() && !line.overhead.empty());
+      })) {
+    columns.insert(columns.end(), {{"Overhead", &Line::overhead}, {"Budget", &Line::budget}});
+  }
   std::erase_if(columns, [&](const Column& column) {
-    return std::all_of(lines.begin(), lines.end(),
-                       [&](const Line& line) { return (line.*column.cell).empty(); });
+    return !any([&](const Line& line) { return !(line.*column.cell).empty(); });
   });
   return columns;
 }
@@ -188,7 +209,8 @@ std::vector<std::string> reasons_of(const Line& line) {
   std::vector<std::string> reasons;
   for (const Note& note : line.notes) {
     const bool in_figures = note.code == "slower" || note.code == "faster" ||
-                            note.code == "change-undecided" || note.code == "overhead-over-budget";
+                            note.code == "change-undecided" ||
+                            (note.code == "overhead-over-budget" && line.budget_at_stake);
     if (!in_figures) reasons.push_back(note.message);
   }
   return reasons;

@@ -10,7 +10,7 @@
 namespace tare::report {
 namespace {
 
-constexpr std::size_t most_rows_above_plots = 15;
+constexpr std::size_t most_rows_above_plots = 10;
 
 constexpr const char* page_head = R"(<!DOCTYPE html>
 <html lang="en">
@@ -24,7 +24,7 @@ constexpr const char* page_head = R"(<!DOCTYPE html>
   :root { --ink: #e6edf3; --faint: #9ea7b3; --rule: #3d444d; --page: #0d1117 }
 }
 body { font: 15px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--page);
-       max-width: 75em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
+       max-width: 82em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
 h1 { font-size: 1.5em; border-left: .35em solid; padding-left: .5em }
 h1.well { border-color: #009e73 } h1.doubtful { border-color: #e69f00 }
 h1.bad { border-color: #d55e00 }
@@ -35,7 +35,7 @@ th, td { text-align: left; vertical-align: top; padding: .35em .6em;
          border-bottom: 1px solid var(--rule) }
 .figure { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 .words { overflow-wrap: anywhere; min-width: 16em }
-small, th, footer { color: var(--faint) } footer { margin-top: 2em } footer p { margin: .3em 0 }
+small { display: block; font-size: .8em } small, th, footer { color: var(--faint) } footer { margin-top: 2em } footer p { margin: .3em 0 }
 img { display: block; width: 100%; max-width: 880px; margin: 1.5em 0; border-radius: 6px }
 </style>
 )";
@@ -64,7 +64,7 @@ std::string html_row(const Line& line, const std::vector<Column>& columns) {
   row += line.folded ? escaped(line.name) : "<code>" + escaped(line.name) + "</code>";
   if (!line.where.empty()) row += ", " + escaped(line.where);
   if (!line.worst.empty()) {
-    row += fmt::format("<br><small>worst of {}: {}</small>", line.cases, escaped(line.worst));
+    row += fmt::format("<small>worst of {}: {}</small>", line.cases, escaped(line.worst));
   }
   for (const Column& column : columns) {
     const std::string cell = escaped(line.*column.cell);
@@ -115,8 +115,8 @@ std::string html(const Document& document) {
   page += "<footer>\n";
   for (const std::string& sentence : document.context) page += "<p>" + escaped(sentence) + "</p>\n";
   return page +
-         "<p>Overhead is time over the reference's; * promises to be free. An interval is that of "
-         "the row's worst case.</p>\n</footer>\n</html>\n";
+         "<p>Overhead is time over the reference's; * promises to be "
+         "free.</p>\n</footer>\n</html>\n";
 }
 
 }  // namespace tare::report

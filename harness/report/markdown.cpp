@@ -64,16 +64,21 @@ std::string prose(std::string_view sentence, bool in_table, std::size_t most = 3
   const std::string text = clipped(sentence, most);
   std::vector<std::string> parts;
   std::string code;
+  const auto open_brackets = [&] {
+    return std::count(code.begin(), code.end(), '(') - std::count(code.begin(), code.end(), ')');
+  };
   const auto end_code = [&] {
     if (code.empty()) return;
-    const std::size_t end = std::max<std::size_t>(code.find_last_not_of(".,;:") + 1, 1);
+    // The sentence's own punctuation stays outside.
+    const std::size_t end =
+        std::max<std::size_t>(code.find_last_not_of(open_brackets() < 0 ? ".,;:)" : ".,;:") + 1, 1);
     parts.push_back(code_span(code.substr(0, end), in_table) + code.substr(end));
     code.clear();
   };
   for (std::size_t begin = 0; (begin = text.find_first_not_of(' ', begin)) != std::string::npos;) {
     const std::string word = text.substr(begin, text.find(' ', begin) - begin);
     begin += word.size();
-    if (is_plain(word)) {
+    if (is_plain(word) && open_brackets() <= 0) {
       end_code();
       parts.push_back(word);
     } else {

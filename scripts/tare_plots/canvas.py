@@ -69,6 +69,8 @@ def style_of(verdict: str) -> tuple[str, str]:
 def literal(text: str, most: int = 60) -> str:
     """A user's text on one short line, as matplotlib must be given it to draw no formula."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
+    wide = sum(letter.isupper() or not letter.isascii() for letter in text)
+    most = int(most / (1 + 0.7 * wide / max(len(text), 1)))
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
     # A legend leaves out what starts with an underscore.

@@ -46,14 +46,15 @@ def foremost(cases: list[Json], size: Callable[[Json], float], most: int) -> lis
     return [ordered[place] for place in sorted(turn[-1] for turn in sorted(turns)[:most])]
 
 
-def prefix(case: Json, cases: list[Json]) -> str:
-    """The case's suite, if `cases` are of several."""
-    return f"{case['suite']}: " if any(c["suite"] != case["suite"] for c in cases) else ""
+def prefixes(cases: list[Json]) -> dict[str, str]:
+    """What goes before a name from each suite: nothing, unless there are several."""
+    suites = {case["suite"] for case in cases}
+    return {suite: f"{suite}: " if len(suites) > 1 else "" for suite in suites}
 
 
 def full_name(case: Json, cases: list[Json]) -> str:
     machine = f"class {case['class']}, " if "class" in case else ""
-    return f"{machine}{prefix(case, cases)}{case['name']}"
+    return f"{machine}{prefixes(cases)[case['suite']]}{case['name']}"
 
 
 def spelled(value: int | str) -> str:

@@ -1,12 +1,12 @@
 """A panel for each family: its variants along one of its axes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 from . import canvas
-from .cases import ALARMS, Json, grouped, place, prefix, spelled, urgency
+from .cases import ALARMS, Json, grouped, place, prefixes, spelled, urgency
 
-MOST_PANELS = 12
+MOST_PANELS = 15
 MOST_POINTS = 8
 OVERHEAD = "time over the reference's"
 
@@ -19,15 +19,21 @@ def rank(result: Json) -> Any:
     ]
     if not cases:
         return None
-    figure, panels = lay_out("Overhead against rank", cases, family_of, 3, 2.1)
-    several = any(len({case.get("variant") for case in own}) > 1 for _, own in panels)
+    suites = prefixes(cases)
+    # Suites that share a family are set side by side, each as a line.
+    shared = len(grouped(cases, family_of)) > len({case.get("family") for case in cases})
+    several = len({(family_of(c), variant_of(c)) for c in cases}) > len(grouped(cases, family_of))
+
+    def heading(case: Json) -> str:
+        if shared:
+            return joined(family_of(case)[1], place(case, without="rank"))
+        return name_of_family(case, suites)
 
     def name(case: Json) -> str:
-        others = place(case, without="rank")
-        return ", ".join(
-            filter(None, [case.get("variant") if several or not others else "", others])
-        )
+        others = case["suite"] if shared else place(case, without="rank")
+        return joined(variant_of(case) if several or not others else "", others)
 
+    figure, panels = lay_out("Overhead against rank", cases, heading, 3, 2.1)
     styles: Styles = {}
     for axes, own in panels:
         for label, line in lines(own, name).items():
@@ -48,7 +54,14 @@ def access(result: Json) -> Any:
     cases = [case for case in measured if family_of(case) in families]
     if not cases:
         return None
-    figure, panels = lay_out("Wrapped against reinterpreted access", cases, family_of, 3, 2.7)
+    suites = prefixes(cases)
+    figure, panels = lay_out(
+        "Wrapped against reinterpreted access",
+        cases,
+        lambda case: name_of_family(case, suites),
+        3,
+        2.7,
+    )
     styles: Styles = {}
     for axes, own in panels:
         points = list(grouped(own, place).values())[:MOST_POINTS]
@@ -72,8 +85,13 @@ def bandwidth(result: Json) -> Any:
     cases = [case for case in result["cases"] if "bandwidth" in case and size_of(case) > 0]
     if not cases:
         return None
+    suites = prefixes(cases)
     figure, panels = lay_out(
-        "Bandwidth against size", cases, lambda c: (family_of(c), place(c, "elements")), 2, 2.7
+        "Bandwidth against size",
+        cases,
+        lambda case: joined(name_of_family(case, suites), place(case, without="elements")),
+        2,
+        2.7,
     )
     styles: Styles = {}
     for axes, own in panels:
@@ -88,8 +106,6 @@ def bandwidth(result: Json) -> Any:
                 colour, marker = style_for(label, styles)
                 axes.plot(sizes, rates, color=colour, marker=marker, lw=1.2, label=label)
             ring_alarms(axes, sizes, rates, line)
-        heading = [name_of_family(own[0], cases), place(own[0], "elements")]
-        axes.set_title(canvas.literal(", ".join(filter(None, heading))))
         axes.set(xscale="log", xlabel="elements", ylabel="GB/s")
         axes.set_ylim(0, 1.08 * max(case["bandwidth"]["gb_per_s"] for case in own) or 1)
         ticks = thinned([size_of(case) for case in own])
@@ -113,8 +129,12 @@ def size_of(case: Json) -> int:
     return size if isinstance(size, int) else 0
 
 
-def name_of_family(case: Json, cases: list[Json]) -> str:
-    return prefix(case, cases) + family_of(case)[1]
+def name_of_family(case: Json, suites: dict[str, str]) -> str:
+    return suites[case["suite"]] + family_of(case)[1]
+
+
+def joined(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
 
 
 def thinned(values: list[int]) -> list[int]:
@@ -129,14 +149,14 @@ def most_urgent(groups: list[list[Json]], most: int) -> list[list[Json]]:
 
 
 def lay_out(
-    title: str, cases: list[Json], key: Callable[[Json], Hashable], columns: int, height: float
+    title: str, cases: list[Json], heading: Callable[[Json], str], columns: int, height: float
 ) -> tuple[Any, list[tuple[Any, list[Json]]]]:
-    groups = list(grouped(cases, key).values())
+    groups = list(grouped(cases, heading).values())
     shown = most_urgent(groups, MOST_PANELS)
     title += canvas.share(len(shown), len(groups), "panels")
     figure, panels = canvas.panels(title, len(shown), columns, height)
     for axes, own in zip(panels, shown, strict=True):
-        axes.set_title(canvas.literal(name_of_family(own[0], cases), 36))
+        axes.set_title(canvas.literal(heading(own[0]), 108 // min(columns, len(shown))))
     return figure, list(zip(panels, shown, strict=True))
 
 
@@ -154,11 +174,11 @@ def style_for(label: str, styles: Styles) -> tuple[str, str]:
 
 
 def overheads(
-    axes: Any, xs: list[Any], line: list[Json], label: str, style: tuple[str, str], joined: str
+    axes: Any, xs: list[Any], line: list[Json], label: str, style: tuple[str, str], stroke: str
 ) -> None:
     low, ratio, high = ([c["overhead"][key] for c in line] for key in ("low", "ratio", "high"))
     axes.vlines(xs, low, high, color=style[0], linewidth=1)
-    axes.plot(xs, ratio, style[1] + joined, color=style[0], lw=1.2, ms=4.5, label=label)
+    axes.plot(xs, ratio, style[1] + stroke, color=style[0], lw=1.2, ms=4.5, label=label)
     ring_alarms(axes, xs, ratio, line)
 
 

@@ -1,5 +1,6 @@
 """A panel for each case: its runs, with the levels, steps and drift that tare found."""
 
+import math
 from typing import Any
 
 from . import canvas
@@ -28,10 +29,14 @@ def series(result: Json) -> Any:
     return figure
 
 
+def in_words(ratio: float) -> str:
+    """Without a sign, which would contradict the points where higher is better."""
+    size = canvas.as_change(ratio if ratio >= 0.1 else 1 / ratio)
+    return f"{size.lstrip('+−')} {'worse' if ratio > 1 else 'better'}"
+
+
 def drift_of(case: Json) -> str:
-    return (
-        f", with a drift of {canvas.as_change(case['drift']['ratio'])}" if "drift" in case else ""
-    )
+    return f"; drifted {in_words(case['drift']['ratio'])}" if "drift" in case else ""
 
 
 def unit_of(case: Json, result: Json) -> tuple[str, float]:
@@ -55,18 +60,18 @@ def draw(axes: Any, case: Json, result: Json) -> None:
         axes.plot([level["first"], level["last"]], ends, color=canvas.INK, label="fitted level")
 
     # Only the largest steps have room for their figures.
-    ratios = sorted((max(step["ratio"], 1 / step["ratio"]) for step in case["steps"]), reverse=True)
-    for k, step in enumerate(case["steps"]):
+    largest = sorted(case["steps"], key=lambda step: -abs(math.log(step["ratio"])))[:3]
+    for step in case["steps"]:
         worse = step["ratio"] > 1
         colour, dashes, kind = (
             (canvas.RED, "-", "worse") if worse else (canvas.BLUE, "--", "better")
         )
         axes.axvline(step["index"] - 0.5, color=colour, ls=dashes, lw=1.1, label=f"step, {kind}")
-        if max(step["ratio"], 1 / step["ratio"]) in ratios[:3]:
+        if step in largest:
             late = step["index"] > runs[0] + 0.7 * (runs[-1] - runs[0])
             axes.annotate(
-                canvas.literal(f"{canvas.as_change(step['ratio'])} {step.get('commit', '')[:7]}"),
-                (step["index"] - 0.5, 0.99 - 0.11 * (k % 3)),
+                canvas.literal(f"{in_words(step['ratio'])} {step.get('commit', '')[:7]}"),
+                (step["index"] - 0.5, 0.99 - 0.11 * largest.index(step)),
                 xycoords=axes.get_xaxis_transform(),
                 xytext=(-3 if late else 3, 0),
                 textcoords="offset points",
@@ -78,7 +83,10 @@ def draw(axes: Any, case: Json, result: Json) -> None:
 
     if max(values) > 10 * min(values):
         axes.set_yscale("log")
-    axes.margins(y=0.2)
+    axes.margins(y=0.08)
+    if axes.get_yscale() == "linear":
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high + (high - low) * 0.15 * len(largest))
     axes.set_ylabel(label, fontsize=8)
     ticks = sorted({runs[0] + (runs[-1] - runs[0]) * k // 3 for k in range(4)})
     dates = [canvas.literal(result["runs"][tick].get("date", "")[:10]) for tick in ticks]

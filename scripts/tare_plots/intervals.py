@@ -17,7 +17,7 @@ def changes(result: Json) -> Any:
     against = "the base" if "base" in result else "the baseline"
     title = f"Change against {'an earlier level' if 'runs' in result else against}"
     figure, rows = draw(title, cases, shown, "change", canvas.as_change, threshold_of)
-    rows.set_xlabel("← better     change, with its 95% interval     worse →")
+    rows.set_xlabel("← better     change, with its interval     worse →")
     for row, case in enumerate(shown):
         low, high = threshold_of(case)
         rows.barh(
@@ -37,7 +37,7 @@ def budgets(result: Json) -> Any:
     figure, rows = draw(
         "Overhead against the budget", cases, shown, "overhead", canvas.as_factor, budget_of
     )
-    rows.set_xlabel("time over the reference's, with its 95% interval")
+    rows.set_xlabel("time over the reference's, with its interval")
     limits = [budget_of(case)[1] for case in shown]
     rows.plot(limits, range(len(shown)), "|", color=canvas.INK, ms=13, mew=1.5, label="budget")
     canvas.legend_below(figure, 6)
@@ -84,7 +84,7 @@ def draw(
         x for case in shown for x in (*limits(case), case[field]["low"], case[field]["high"])
     ]
     for axes in (rows, *strip):
-        canvas.ratio_axis(axes, "x", ratios, label, ticks=8)
+        canvas.ratio_axis(axes, "x", ratios, label, ticks=7)
         axes.axvline(1, color=canvas.GREY, linewidth=0.8, zorder=1)
     return figure, rows
 

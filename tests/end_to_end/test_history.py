@@ -99,8 +99,11 @@ class HistoryTest(DriverTest):
 
     def test_overheads_count_where_a_case_has_them(self):
         steady = {"ratio": 1, "low": 1, "high": 1}
-        self.runs(lambda k: [case("a", 200 if k >= 20 else 100, overhead=steady)])
-        self.assertEqual(self.cases("history", "runs")["a"]["series"]["of"], "overhead")
+        kinds = {"view": {"overhead": steady}, "raw": {"reference": True}}
+        self.runs(lambda k: [case(n, 200 if k >= 20 else 100, **kinds[n]) for n in kinds])
+        cases = self.cases("history", "runs")
+        self.assertEqual((cases["view"]["verdict"], places(cases["view"])), ("unchanged", []))
+        self.assertEqual((cases["raw"]["verdict"], places(cases["raw"])), ("inconclusive", [20]))
 
     def test_google_benchmark_files_and_their_counters(self):
         for k in range(20):

@@ -79,7 +79,8 @@ class ReportTest(DriverTest):
         (moved / "bin/python3").symlink_to(shutil.which("false"))
         self.result(variant("a", "b", {}))
         command = [moved / "bin" / TARE.name, "report", "in.json", "--out", "out"]
-        subprocess.run(command, cwd=self.folder, env={"PATH": str(moved / "bin")}, check=True)
+        alone = {"PATH": str(moved / "bin")}
+        subprocess.run(command, cwd=self.folder, env=alone, check=True, capture_output=True)
         self.assertTrue((self.folder / "out/changes.png").exists())
 
     def test_a_file_without_verdicts_is_refused(self):

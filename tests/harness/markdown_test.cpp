@@ -46,7 +46,7 @@ TEST(Markdown, IsThreeLinesWhenAllIsWell) {
                                                  judged_case("b/2", Verdict::improved, 0.8)}));
   document.plots.push_back({"changes.png", "Changes", ""});
   EXPECT_EQ(markdown(document, "https://example.com/a b)"),
-            "### ✅ tare: no regression in 3 cases\n"
+            "### ✅ tare: no regression in 3 cases, 1 undecided\n"
             "1 inconclusive, 1 improved, 1 unchanged. Up to +4.0% could hide in `b/1`. "
             "The largest gain is -20.0% in `b/2`.  \n"
             "Compared new with old. Plots: [Changes](https://example.com/a%20b%29/changes.png)\n");
@@ -67,12 +67,14 @@ TEST(Markdown, SaysWhereHowMuchAndWhy) {
             "Compared new with old.\n");
 }
 
-TEST(Markdown, NeverCallsAllWellWhatShowedNothing) {
+TEST(Markdown, NeverCallsAllWellWhatShowedNothingOrLooksSlower) {
   tare::Run interrupted = comparison_of({judged_case("a", Verdict::unchanged, 1)});
   interrupted.complete = false;
-  for (const tare::Run& run :
-       {interrupted, comparison_of({}), comparison_of({judged_case("a", Verdict::fresh, 1)}),
-        comparison_of({judged_case("a", Verdict::inconclusive, 1)})}) {
+  for (const tare::Run& run : {interrupted, comparison_of({}),
+                               comparison_of({judged_case("a", Verdict::unchanged, 1),
+                                              judged_case("b", Verdict::inconclusive, 1.4)}),
+                               comparison_of({judged_case("a", Verdict::fresh, 1)}),
+                               comparison_of({judged_case("a", Verdict::inconclusive, 1)})}) {
     EXPECT_EQ(document_of(run).mood, Mood::doubtful) << markdown_of(run);
   }
 }
@@ -100,9 +102,9 @@ TEST(Markdown, FitsACommentAndStillListsEveryKindOfFinding) {
 }
 
 TEST(Markdown, KeepsUsersTextInsideCodeSpansAndCells) {
-  const std::vector<std::string> parts = {"@name", "#12", "$x$", "<q>",      "`",   "``",
-                                          "|",     "\\",  " ",   "\n",       "[a]", "&lt",
-                                          "~",     ".",   ":",   "www.a.org"};
+  const std::vector<std::string> parts = {"@name", "#12", "$x$", "<q>", "`",   "``",
+                                          "|",     "\\",  " ",   "\n",  "[a]", "&lt",
+                                          "~",     "(",   ")",   ".",   ":",   "www.a.org"};
   for (const std::string& first : parts) {
     for (const std::string& second : parts) {
       for (const std::string& text : {first + second, first + second + "@name" + first}) {

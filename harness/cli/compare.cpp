@@ -20,7 +20,8 @@ Run compare_live(const Side& base, const Side& head, const Options& options, con
   Duel duel(base, head, options, console);
   if (options.again) duel.resume(results::read_run(*options.again));
   const judge::Policy policy = duel.read_policy();
-  Run run = duel.measure(policy, schedule_for(options, 75));
+  const bool patient = options.max_time || options.again || options.selection.nightly;
+  Run run = duel.measure(policy, schedule_for(options, 75), patient);
   duel.judge(run, policy);
   return run;
 }

@@ -14,7 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Both sides of a pair meet the same noise, so launches need less time between them than a run's.
-constexpr double paired_spacing = 0.04;
+constexpr double paired_spacing = 0.02;
+
+/// Seconds for each case.
+constexpr double patience_for_slices = 0.44;
+constexpr double patience_for_launches = 0.92;
 
 std::vector<measure::Target*> open_targets(const Side& side, const Options& options,
                                            std::deque<measure::Target>& store) {
@@ -164,7 +168,8 @@ Run Duel::measure(const measure::Sampler::Rule& rule, measure::Schedule schedule
   samplers.reserve(matches_.size());
   for (const Match& match : matches_) {
     const measure::Sampler::Builds builds{[&] { return match.head->launch(); }, [&] { return match.base->launch(); },
-                                          match.head->catalog().device.peak_bytes_per_second};
+                                          match.head->catalog().device.peak_bytes_per_second,
+ match.base != nullptr && match.base->catalog().lead_in && match.head->catalog().lead_in};
     samplers.emplace_back(match.plan, builds, rule, *run.seed + samplers.size());
   }
   schedule.spacing_seconds = paired_spacing;
@@ -177,8 +182,20 @@ Run Duel::measure(const measure::Sampler::Rule& rule, measure::Schedule schedule
   return run;
 }
 
-Run Duel::measure(const judge::Policy& policy, const measure::Schedule& schedule) {
-  return measure([&](const Case& item) { return judge::paired_need(item, policy); }, schedule);
+Run Duel::measure(const judge::Policy& policy, const measure::Schedule& schedule, bool patient) {
+  double patience = 0;
+  for (const Match& match : matches_) {
+    const auto cases = static_cast<double>(std::max<std::size_t>(match.plan.cases.size(), 8));
+    patience += cases * (match.plan.foreign ? patience_for_launches : patience_for_slices);
+  }
+  const double started = measure::now();
+  const auto need = [&](const Case& item) {
+    const double waited = (measure::now() - started) / patience;
+    const bool enough = !patient && waited > 1 && item.time_samples.size() >= 2 * measure::usual_launches &&
+                        !(judge::leans_to_alarm(item, policy) && (waited < 4 || item.time_samples.size() < 4 * measure::usual_launches));
+    return enough ? measure::Need::nothing : judge::paired_need(item, policy);
+  };
+  return measure(need, schedule);
 }
 
 void Duel::judge(Run& run, const judge::Policy& policy) const {

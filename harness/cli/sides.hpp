@@ -33,7 +33,8 @@ struct Side {
     try {
       return work();
     } catch (const InputError& error) {
-      throw InputError(role + (" " + label) + ": " + error.what());
+      const std::string_view what = error.what();
+      throw InputError(role + (" " + (what.starts_with(label) ? "" : label + ": ")) + error.what());
     }
   }
 };

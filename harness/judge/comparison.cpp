@@ -12,8 +12,8 @@ void judge_ratio(Case& item, const Evidence& change, Basis basis, double thresho
   item.change = {tidy(change.shown), basis, allowed > 1 + threshold ? allowed - 1 : threshold};
   if (change.ordinary.high <= worse && change.ordinary.low >= better) return;
 
-  const std::string what = fmt::format("{} {} times the base's; the threshold is {:g}%",
-                                       basis == Basis::overhead ? "its overhead is" : "its cost is",
+  const char* const subject = basis == Basis::paired ? "time" : basis == Basis::time ? "cost" : "overhead";
+  const std::string what = fmt::format("its {} is {} times the base's; the threshold is {:g}%", subject,
                                        spelled(change.shown), item.change->threshold * 100);
   if (convicts(change, worse, findings)) {
     findings.push_back({Verdict::regressed, {"slower", what}});

@@ -22,6 +22,9 @@ Case judged_paired(Case item, const Policy& policy);
 /// What could still alter that verdict.
 measure::Need paired_need(const Case& item, const Policy& policy);
 
+/// Whether the median of its samples lies past its threshold or its budget.
+bool leans_to_alarm(const Case& item, const Policy& policy);
+
 /// The head's cases, and those that it lacks, judged against a base that was measured at another
 /// time. Two single suites are matched by name.
 std::vector<Case> judged_unpaired(Run base, Run head, const results::Metric& metric, Policy policy);

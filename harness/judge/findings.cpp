@@ -72,6 +72,7 @@ Estimate tidy(const Estimate& estimate) {
 }
 
 std::string spelled(const Estimate& estimate) {
+  if (estimate.low == estimate.high) return fmt::format("{:.3f}", estimate.value);
   return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);
 }
 

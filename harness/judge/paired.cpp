@@ -49,6 +49,14 @@ Case judged_paired(Case item, const Policy& policy) {
   return item;
 }
 
+bool leans_to_alarm(const Case& item, const Policy& policy) {
+  const auto past = [](const std::vector<double>& samples, std::optional<double> limit) {
+    return limit && !samples.empty() && statistics::median(samples) > *limit;
+  };
+  return past(item.change_samples, 1 + paired_threshold_for(item, policy)) ||
+         past(item.overhead_samples, terms_for(policy.rules, item).limits.overhead);
+}
+
 measure::Need paired_need(const Case& item, const Policy& policy) {
   using measure::Need;
   if (item.time_samples.size() < measure::usual_launches) return Need::overhead;

@@ -11,7 +11,7 @@
 namespace tare::measure {
 namespace {
 
-constexpr double repetition_seconds = 300e-6;
+constexpr double repetition_seconds = 250e-6;
 constexpr double slow_repetition = 0.05;
 constexpr double slow_start_up = 0.05;
 constexpr std::size_t largest_batch = 32;
@@ -88,14 +88,14 @@ class BenchmarkProgram::Launches final : public Session {
   void check(std::size_t) override {}
   void close() override {}
 
-  protocol::Timing slice(std::size_t, std::int64_t iterations) override {
+  protocol::Timing slice(std::size_t, std::int64_t iterations, Start) override {
     if (!ready_.contains(open_)) run_batch();
     if (!ready_.contains(open_)) run_alone();
     const Case item = std::move(ready_.extract(open_).mapped());
     if (item.outcome == Outcome::failed) throw Refusal(item.outcome, "error", item.notes[0].message);
     if (!item.time) throw Refusal(Outcome::skipped, "skip", item.notes[0].message);
     // Noise only adds time, so the best repetition is the steadiest.
-    const double best = getenv("MED") ? item.time->value : item.time->low;
+    const double best = item.time->low;
     const auto count = static_cast<double>(iterations);
     return {best * 1e-9 * count, wall_seconds_ * count, {}};
   }
@@ -115,7 +115,7 @@ class BenchmarkProgram::Launches final : public Session {
       slow->second = wall_seconds_ - program_.start_up_ > slow_repetition;
       if (slow->second) return;
     }
-    timed_run({open_}, slow->second ? 1 : getenv("REPS") ? atoi(getenv("REPS")) : 5);
+    timed_run({open_}, slow->second ? 1 : 6);
   }
 
   /// One start-up serves the next cases too. If it fails, each is run alone, to find whose fault it is.
@@ -216,7 +216,7 @@ std::vector<std::string> BenchmarkProgram::arguments_for(const std::vector<std::
 std::map<std::size_t, Case> BenchmarkProgram::run(const std::vector<std::size_t>& cases,
                                                   int repetitions, const CoreLease& lease) {
   const Descriptor output = memory_file();
-  std::vector<std::string> arguments = arguments_for(cases, repetitions, getenv("SECS") ? atof(getenv("SECS")) : repetition_seconds);
+  std::vector<std::string> arguments = arguments_for(cases, repetitions, repetition_seconds);
   arguments.push_back("--benchmark_out=" + output.path());
   arguments.emplace_back("--benchmark_out_format=json");
   if (cases.size() > 1) arguments.emplace_back("--benchmark_enable_random_interleaving=true");

@@ -9,6 +9,7 @@ namespace tare::measure {
 namespace {
 
 constexpr double shortest_steady_call = 5e-9;
+constexpr double longest_lead_in = 3e-3;
 
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
 std::size_t pairs_for(const Case& item, bool tight, double pair_seconds) {
@@ -16,12 +17,6 @@ std::size_t pairs_for(const Case& item, bool tight, double pair_seconds) {
   const double allowance = (tight ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
   return std::clamp<std::size_t>(affordable, tight ? 4 : 2, 24 * boost);
-}
-
-/// Where each slice is a process of its own.
-std::size_t launch_pairs_for(const Case& item, double pair_seconds) {
-  if (getenv("LP")) return atoi(getenv("LP"));
-  return item.time_samples.size() >= usual_launches && pair_seconds < 0.05 ? 3 : 1;
 }
 
 double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_seconds) {
@@ -35,9 +30,11 @@ Sampler::Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed)
       rule_(std::move(rule)),
       random_(seed),
       peak_(builds.device_peak_bytes_per_second),
+      lead_in_(builds.both_lead_in),
       head_(builds.head, false, at_work_),
       base_(builds.base, true, at_work_),
-      needs_(plan_.cases.size(), Need::nothing) {
+      needs_(plan_.cases.size(), Need::nothing),
+      settled_(plan_.cases.size(), false) {
   choose_cases();
 }
 
@@ -78,8 +75,13 @@ void Sampler::choose_cases() {
   for (const PlannedPoint& point : plan_.points) {
     for (const auto& [variant, index] : point.cases) {
       const Case& item = plan_.cases[index];
-      const bool open = item.outcome == Outcome::measured && launches_ < most_launches;
-      needs_[index] = !open ? Need::nothing : item.time_samples.empty() ? Need::overhead : rule_(item);
+      const std::size_t most = item.base ? most_paired_launches : most_launches;
+      if (settled_[index] || item.outcome != Outcome::measured || launches_ >= most) {
+        needs_[index] = Need::nothing;
+      } else {
+        needs_[index] = item.time_samples.empty() ? Need::overhead : rule_(item);
+      }
+      settled_[index] = needs_[index] == Need::nothing;
       undecided_ += needs_[index] == Need::nothing ? 0 : 1;
     }
   }
@@ -103,7 +105,7 @@ void Sampler::give_up(const Note& why) {
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : getenv("SL") ? atof(getenv("SL")) : 100e-6};
+  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : 100e-6};
   const auto open_head = [&] {
     visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
@@ -165,10 +167,17 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
 
 void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need need) {
   const std::size_t twin = visit.point.twin.variants.at(variant);
-  const PairedSide base = base_.side(twin);
-  const PairedSide head = head_.side(variant);
+  PairedSide base = base_.side(twin);
+  PairedSide head = head_.side(variant);
+  // The other process has just had the core and its caches. Refilling them takes the same time on
+  // both sides, which dilutes a change: 5% more work read as 3% in a case bound by the cache.
+  if (lead_in_ && !visit.point.gpu && std::max(base.pace, head.pace) < longest_lead_in) {
+    base = base_.side(twin, Start::warm);
+    head = head_.side(variant, Start::warm);
+  }
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
-  const std::size_t count = plan_.foreign ? launch_pairs_for(item, seconds) : pairs_for(item, true, seconds);
+  // Where each slice is a process of its own, each pair is independent and so a sample.
+  const std::size_t count = plan_.foreign ? 1 : pairs_for(item, true, seconds);
   const PairedSlices pairs = run_pairs(base, head, count, visit.slice_seconds, random_);
   base_.pace_by(twin, pairs.base);
   head_.pace_by(variant, pairs.head);

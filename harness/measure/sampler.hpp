@@ -12,6 +12,7 @@ namespace tare::measure {
 
 /// No case gets more launches than this from one measurement, decided or not.
 inline constexpr std::size_t most_launches = 64;
+inline constexpr std::size_t most_paired_launches = 400;
 
 /// The fewest launches that give an interval, and all that most cases take.
 inline constexpr std::size_t usual_launches = 8;
@@ -31,6 +32,7 @@ class Sampler {
     Launcher head;
     Launcher base = {};  ///< For the cases that `pair_up` gave a base.
     double device_peak_bytes_per_second = 0;
+    bool both_lead_in = false;
   };
 
   Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed);
@@ -73,12 +75,14 @@ class Sampler {
   Rule rule_;
   std::mt19937_64 random_;
   double peak_;
+  bool lead_in_;
   std::shared_ptr<Whereabouts> at_work_ = std::make_shared<Whereabouts>();
   Seat head_;
   Seat base_;
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
   std::vector<Need> needs_;  ///< For each case: what this launch still owes it.
+  std::vector<bool> settled_;
 };
 
 }  // namespace tare::measure

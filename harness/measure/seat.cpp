@@ -30,14 +30,14 @@ void Seat::close() {
   if (std::exchange(is_open_, false)) session_->close();
 }
 
-PairedSide Seat::side(std::size_t variant) {
+PairedSide Seat::side(std::size_t variant, Start start) {
   for (const std::size_t each : {std::size_t{0}, variant}) {
     *at_work_ = {is_base_, each};
     if (checked_.insert(each).second) session_->check(each);
   }
-  const Side run = [this, variant](std::int64_t iterations) {
+  const Side run = [this, variant, start](std::int64_t iterations) {
     *at_work_ = {is_base_, variant};
-    return session_->slice(variant, iterations);
+    return session_->slice(variant, iterations, start);
   };
   double& pace = paces_[{point_, variant}];
   if (pace == 0) pace = slice_seconds_ == 0 ? 1 : calibrate(run, slice_seconds_);

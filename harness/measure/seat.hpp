@@ -35,7 +35,7 @@ class Seat {
   void close();
 
   /// Checks the reference's output and the variant's first, so that nothing unchecked is ever timed.
-  PairedSide side(std::size_t variant);
+  PairedSide side(std::size_t variant, Start start = Start::cold);
 
   /// Slices of unequal length bias a ratio by their cold starts. Pacing both sides anew from the
   /// same moments keeps one bad calibration from doing that to every launch of the run.

@@ -19,6 +19,9 @@ class Refusal : public std::runtime_error {
   const char* code;  ///< That of the note which the case will carry.
 };
 
+/// A warm slice directly follows an untimed one of the same length.
+enum class Start { cold, warm };
+
 /// One launch of a suite. Any call may throw Refusal or Interrupted.
 class Session {
  public:
@@ -27,7 +30,7 @@ class Session {
   virtual void expect(const std::vector<std::size_t>&) {}
   virtual protocol::Workload open(std::size_t family, const Coordinates& point) = 0;
   virtual void check(std::size_t variant) = 0;
-  virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations) = 0;
+  virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) = 0;
   virtual void close() = 0;
 };
 

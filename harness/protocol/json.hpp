@@ -33,7 +33,7 @@ TARE_MESSAGE(KernelRecords, compiler, kernels)
 namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
-TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels)
+TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in)
 TARE_MESSAGE(Workload, operations, bytes)
 TARE_MESSAGE(Timing, seconds, wall_seconds, allocations)
 

@@ -35,6 +35,7 @@ struct Catalog {
   std::vector<FamilyEntry> families;
   suite::DeviceStatus device;
   suite::KernelRecords kernels;
+  bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
   /// Never sent: the driver made this catalog for a Google Benchmark executable.
   bool foreign = false;
 };

@@ -25,12 +25,17 @@ double median(std::vector<double> samples) {
 }
 
 std::optional<std::size_t> dissent_allowed(std::size_t count, double alpha) {
-  std::optional<std::size_t> allowed;
-  for (std::size_t dissent = 0; 2 * dissent < count; ++dissent) {
-    if (log_evidence(count - dissent, dissent) < -std::log(alpha)) break;
-    allowed = dissent;
+  // The evidence falls as the dissent grows: find the least dissent that is too much.
+  std::size_t low = 0;
+  for (std::size_t high = (count + 1) / 2; low != high;) {
+    const std::size_t dissent = (low + high) / 2;
+    if (log_evidence(count - dissent, dissent) < -std::log(alpha)) {
+      high = dissent;
+    } else {
+      low = dissent + 1;
+    }
   }
-  return allowed;
+  return low == 0 ? std::nullopt : std::optional(low - 1);
 }
 
 std::size_t fewest_samples(double alpha) {

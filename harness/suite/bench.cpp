@@ -60,7 +60,7 @@ void Bench::check(std::size_t variant) {
   const auto answer = definition.answer != nullptr ? definition.answer : family_.answer;
   if (family_.reset != nullptr) family_.reset(fixture_.get());
   if (family_.restore != nullptr) family_.restore(fixture_.get());
-  if (family_.device != nullptr) family_.device->settle();
+  if (family_.device != nullptr && variant != 0) family_.device->settle();
   // Unless a correct run changes the output, a variant that does nothing would pass.
   const Output untouched = variant == 0 ? observe() : Output();
 
@@ -91,13 +91,13 @@ void Bench::check(std::size_t variant) {
   }
 }
 
-protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations) {
+protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool lead_in) {
   HostStopwatch wall;
   Slice slice = new_slice();
   wall.start();
-  const double seconds = run_loop(family_.variants.at(variant), slice, iterations);
+  const double seconds = run_loop(family_.variants.at(variant), slice, iterations, lead_in);
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
-  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop(), slice.allocations};
+  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() / (lead_in ? 2 : 1), slice.allocations};
 }
 
 }  // namespace tare::suite

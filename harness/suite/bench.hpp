@@ -22,7 +22,7 @@ class Bench {
   /// The reference is checked first.
   void check(std::size_t variant);
 
-  protocol::Timing time(std::size_t variant, std::int64_t iterations);
+  protocol::Timing time(std::size_t variant, std::int64_t iterations, bool lead_in);
 
  private:
   Slice new_slice();

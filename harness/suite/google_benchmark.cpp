@@ -20,20 +20,25 @@ class Collector final : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations) {
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, bool lead_in) {
   std::exception_ptr thrown;
   // Each run expands every registered benchmark, so only this one is registered.
   benchmark::ClearRegisteredBenchmarks();
-  auto* registered = benchmark::RegisterBenchmark("slice", [&](benchmark::State& state) {
+  const auto body = [&](benchmark::State& state) {
+    slice.allocations = {};
     try {
-      variant.loop(state, slice);
+      if (!thrown) return variant.loop(state, slice);
     } catch (...) {
       thrown = std::current_exception();
-      state.SkipWithError("threw");
     }
-  });
-  registered->Iterations(iterations)->Repetitions(1);
-  if (slice.stopwatch != nullptr) registered->UseManualTime();
+    state.SkipWithError("threw");
+  };
+  // Two benchmarks and not two repetitions: an error in only one repetition aborts the process.
+  for (int left = lead_in ? 2 : 1; left != 0; --left) {
+    auto* registered = benchmark::RegisterBenchmark("slice", body);
+    registered->Iterations(iterations)->Repetitions(1);
+    if (slice.stopwatch != nullptr) registered->UseManualTime();
+  }
 
   Collector collector;
   benchmark::RunSpecifiedBenchmarks(&collector, ".");

@@ -28,6 +28,7 @@ protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   }
   if (device != nullptr) catalog.device = device->status();
   catalog.kernels = recorded_kernels();
+  catalog.lead_in = true;
   return catalog;
 }
 
@@ -61,7 +62,7 @@ class Server {
         return bench_.emplace(*family_, Point{request.at("point").get<Coordinates>()}).workload();
       }
       if (op == "slice")
-        return bench_.value().time(request.at("variant"), request.at("iterations"));
+        return bench_.value().time(request.at("variant"), request.at("iterations"), request.value("lead_in", false));
       if (op == "check") {
         bench_.value().check(request.at("variant"));
       } else if (op == "close") {

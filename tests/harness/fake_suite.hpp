@@ -44,7 +44,7 @@ struct FakeSuite {
         throw measure::Refusal(Outcome::failed, "crash", "boom");
       checked_.at(variant) = true;
     }
-    protocol::Timing slice(std::size_t variant, std::int64_t iterations) override {
+    protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       suite_.load = 0.995 * suite_.load + 0.015 * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;

@@ -17,6 +17,8 @@ target_sources(tare_suite INTERFACE
 # Where a loop lies against a 64-byte line can change its time by a third.
 target_compile_options(tare_suite INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
+# Callgrind must find this name in a stripped suite too.
+target_link_options(tare_suite INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=tare_untimed>)
 tare_record_build_flags(tare_suite BUILD_INTERFACE)
 
 # The driver, in the order that data flows through it. Each layer is compiled, and linted, as one

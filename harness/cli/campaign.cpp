@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "cli/profiling.hpp"
 #include "cli/sides.hpp"
 #include "cli/storage.hpp"
 #include "measure/host.hpp"
@@ -102,9 +103,12 @@ Run Campaign::run(const judge::Policy& policy, const measure::Schedule& schedule
   }
   measure_all(samplers, schedule, console_, run);
 
-  for (const measure::Sampler& sampler : samplers) {
-    for (const Case& item : sampler.plan().cases) run.cases.push_back(judge::judged(item, policy));
+  if (options_.instructions) {
+    std::vector<Counted> suites;
+    for (std::size_t k = 0; k != plans_.size(); ++k) suites.push_back({targets_[k], plans_[k]});
+    count_instructions(suites, run, console_);
   }
+  for (Case& item : run.cases) item = judge::judged(std::move(item), policy);
   run.cases.insert(run.cases.end(), gone.begin(), gone.end());
   if (!run.cases.empty()) run.machine = run.cases.front().machine;
   add_notes(policy, run);
@@ -127,6 +131,9 @@ void measure_all(std::vector<measure::Sampler>& samplers, const measure::Schedul
   ProgressBar bar(console, samplers);
   run.complete = measure::run_schedule(samplers, schedule, [&] { bar.tick(); });
   run.seconds = results::rounded(measure::now() - started, 4);
+  for (const measure::Sampler& sampler : samplers) {
+    run.cases.insert(run.cases.end(), sampler.plan().cases.begin(), sampler.plan().cases.end());
+  }
 }
 
 measure::Schedule schedule_for(const Options& options, double suite_seconds) {

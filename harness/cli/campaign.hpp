@@ -45,7 +45,7 @@ class Campaign {
 /// A run that starts now, with its date and its seed.
 Run new_run(const Options& options);
 
-/// Runs the schedule under a progress bar, and notes in `run` how that went.
+/// Runs the schedule under a progress bar, and gives `run` the cases and how that went.
 void measure_all(std::vector<measure::Sampler>& samplers, const measure::Schedule& schedule,
                  const Console& console, Run& run);
 

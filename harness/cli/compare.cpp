@@ -5,6 +5,7 @@
 #include "cli/campaign.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/duel.hpp"
+#include "cli/profiling.hpp"
 #include "cli/storage.hpp"
 #include "judge/comparison.hpp"
 #include "report/terminal.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 /// A live side has no verdict of its own to stop at, and one file's repetitions to match.
 constexpr std::size_t unpaired_launches = 20;
+constexpr double seconds_for_causes = 9.5;
 
 Run compare_live(const Side& base, const Side& head, const Options& options, const Console& console) {
   Duel duel(base, head, options, console);
@@ -22,7 +24,9 @@ Run compare_live(const Side& base, const Side& head, const Options& options, con
   const judge::Policy policy = duel.read_policy();
   const bool patient = options.max_time || options.again || options.selection.nightly;
   Run run = duel.measure(policy, schedule_for(options, 75), patient);
+  if (options.instructions) count_instructions(counted_suites(duel), run, console);
   duel.judge(run, policy);
+  if (!options.no_causes) add_causes(duel, worst_regressions(run), run, seconds_for_causes);
   return run;
 }
 

@@ -61,11 +61,13 @@ bool lacks_required_gpu(const Run& run, const Options& options) {
   return options.require_gpu && (has_note(run, "no-gpu-suite") || any_case(run, skipped));
 }
 
+ExitStatus status_of(const Run& run, const Options& options) { return conclude(run, options).first; }
+
 ExitStatus publish(const Run& run, const Options& options, const Console& console) {
   const bool stored = store(run, options, console);
   const auto [status, headline] = conclude(run, options);
   const report::Style style{console.colour, options.verbose};
-  console.out << report::verdict_table(run, style)
+  console.out << report::verdict_table(run, style) << report::library_table(run)
               << report::summary(run, headline, status == passed, style);
   return stored || status == interrupted ? status : bad_input;
 }

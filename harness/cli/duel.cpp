@@ -174,9 +174,6 @@ Run Duel::measure(const measure::Sampler::Rule& rule, measure::Schedule schedule
   }
   schedule.spacing_seconds = paired_spacing;
   measure_all(samplers, schedule, console_, run);
-  for (const measure::Sampler& sampler : samplers) {
-    run.cases.insert(run.cases.end(), sampler.plan().cases.begin(), sampler.plan().cases.end());
-  }
   if (!run.cases.empty()) run.machine = run.cases.front().machine;
   add_notes(run);
   return run;

@@ -37,6 +37,12 @@ ExitStatus dispatch(int argc, const char* const* argv) {
       return draw_report(*options, console);
     case Command::history:
       return history(*options, console);
+    case Command::explain:
+      return explain_case(*options, console);
+    case Command::bisect:
+      return bisect(*options, console);
+    case Command::export_file:
+      return export_file(*options, console);
     case Command::merge:
       return merge(*options, console);
     case Command::baseline_update:

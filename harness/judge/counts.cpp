@@ -55,12 +55,14 @@ void judge_counts(const Measurements& item, const Limits& limits, Findings& find
   }
 }
 
+Note more_instructions(double now, double before) {
+  return {"more-instructions", fmt::format("{:.7g} instructions per operation, from {:.7g}", now, before)};
+}
+
 void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings) {
   if (!item.instructions || !base.instructions) return;
   if (*item.instructions <= *base.instructions * (1 + instruction_threshold)) return;
-  findings.push_back({Verdict::unchanged,
-                      {"more-instructions", fmt::format("{:.7g} instructions per operation, from {:.7g}",
-                                                        *item.instructions, *base.instructions)}});
+  findings.push_back({Verdict::unchanged, more_instructions(*item.instructions, *base.instructions)});
 }
 
 void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,

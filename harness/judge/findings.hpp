@@ -24,6 +24,7 @@ inline constexpr double instruction_threshold = 0.01;
 void judge_counts(const Measurements& item, const Limits& limits, Findings& findings);
 void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,
                     double threshold, Findings& findings);
+Note more_instructions(double now, double before);
 void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings);
 
 /// Whether the evidence is above `limit` beyond doubt.

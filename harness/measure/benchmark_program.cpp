@@ -200,7 +200,7 @@ void BenchmarkProgram::keep_step_with(BenchmarkProgram& other) {
 }
 
 std::vector<std::string> BenchmarkProgram::arguments_for(const std::vector<std::size_t>& cases,
-                                                         int repetitions, double seconds) const {
+                                                         int repetitions, double seconds, const Descriptor& output) const {
   // The last of two flags wins: the user may set the lengths, and not the selection. A time without
   // a unit is the one form that every version takes.
   std::vector<std::string> arguments = {fmt::format("--benchmark_min_time={:.9f}", seconds),
@@ -210,15 +210,15 @@ std::vector<std::string> BenchmarkProgram::arguments_for(const std::vector<std::
   names.reserve(cases.size());
   for (const std::size_t index : cases) names.push_back(cases_.at(index).name);
   arguments.push_back("--benchmark_filter=" + exact_filter(names));
+  arguments.push_back("--benchmark_out=" + output.path());
+  arguments.emplace_back("--benchmark_out_format=json");
   return arguments;
 }
 
 std::map<std::size_t, Case> BenchmarkProgram::run(const std::vector<std::size_t>& cases,
                                                   int repetitions, const CoreLease& lease) {
   const Descriptor output = memory_file();
-  std::vector<std::string> arguments = arguments_for(cases, repetitions, repetition_seconds);
-  arguments.push_back("--benchmark_out=" + output.path());
-  arguments.emplace_back("--benchmark_out_format=json");
+  std::vector<std::string> arguments = arguments_for(cases, repetitions, repetition_seconds, output);
   if (cases.size() > 1) arguments.emplace_back("--benchmark_enable_random_interleaving=true");
   Invocation invocation = executable_.fresh_copy(arguments);
   invocation.timeout = settings_.timeout;

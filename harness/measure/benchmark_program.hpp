@@ -39,10 +39,7 @@ class BenchmarkProgram {
 
   /// The flags that run these cases once in each of so many repetitions of at least `seconds`.
   std::vector<std::string> arguments_for(const std::vector<std::size_t>& cases, int repetitions,
-                                         double seconds) const;
-
-  /// How many cases with the same name in the source come before this one.
-  int namesakes_before(std::size_t index) const { return cases_.at(index).occurrence - 1; }
+                                         double seconds, const Descriptor& output) const;
 
   /// Makes both take the same repetitions, and many cases in a launch if either starts slowly.
   void keep_step_with(BenchmarkProgram& other);

@@ -43,7 +43,7 @@ Descriptor memory_file() {
 Finished run_command(const Invocation& invocation) {
   const Descriptor out = bounded_sink();
   const Descriptor err = bounded_sink();
-  const double deadline = now() + invocation.timeout;
+  const double deadline = std::min(now() + invocation.timeout, invocation.deadline);
   Process process(invocation, out.get(), err.get());
   const Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, process.id(), 0)));
 

@@ -14,7 +14,7 @@
 
 namespace tare::measure {
 
-Conversation::Conversation(const Invocation& invocation) : timeout_(invocation.timeout) {
+Conversation::Conversation(const Invocation& invocation) : timeout_(invocation.timeout), deadline_(invocation.deadline) {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
   socket_ = Descriptor(ends[0]);
@@ -47,7 +47,7 @@ void Conversation::refuse(const char* code, const std::string& what) {
 }
 
 std::string Conversation::receive() {
-  const double deadline = now() + timeout_;
+  const double deadline = std::min(now() + timeout_, deadline_);
   while (received_.find('\n') == std::string::npos) {
     if (interrupted()) throw Interrupted();
     if (now() > deadline) {

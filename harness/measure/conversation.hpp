@@ -24,6 +24,7 @@ class Conversation {
   [[noreturn]] void refuse(const char* code, const std::string& what);
 
   double timeout_;
+  double deadline_;
   Descriptor socket_;
   Descriptor output_;
   std::optional<Process> process_;

@@ -43,6 +43,7 @@ struct Invocation {
   double timeout = std::numeric_limits<double>::infinity();
   std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
   std::optional<cpu_set_t> cores = {};
+  double deadline = std::numeric_limits<double>::infinity();  ///< By `now`, whatever the timeout.
   bool discard_output = false;  ///< Standard output only.
 };
 

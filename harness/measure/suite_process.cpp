@@ -13,13 +13,14 @@ using nlohmann::json;
 
 class SuiteProcess final : public Session {
  public:
-  explicit SuiteProcess(const Invocation& invocation) : child_(invocation) {
+  SuiteProcess(const Invocation& invocation, Pinning pinning) : child_(invocation) {
     const int version = receive<json>().value("tare_protocol", 0);
     if (version < 1 || version > protocol::version) {
       throw Refusal(Outcome::failed, "error",
                     fmt::format("it speaks protocol {}, and this driver speaks up to {}", version,
                                 protocol::version));
     }
+    if (pinning == Pinning::none) return;
     lease_ = CoreLease::shared();
     lease_->pin(child_.id());
   }
@@ -67,11 +68,11 @@ class SuiteProcess final : public Session {
 }  // namespace
 
 protocol::Catalog describe_suite(const Invocation& invocation) {
-  return SuiteProcess(invocation).describe();
+  return SuiteProcess(invocation, Pinning::none).describe();
 }
 
-std::unique_ptr<Session> launch_suite(const Invocation& invocation) {
-  return std::make_unique<SuiteProcess>(invocation);
+std::unique_ptr<Session> launch_suite(const Invocation& invocation, Pinning pinning) {
+  return std::make_unique<SuiteProcess>(invocation, pinning);
 }
 
 }  // namespace tare::measure

@@ -28,15 +28,20 @@ Target::Target(const std::filesystem::path& path, Settings settings)
   }
 }
 
+std::vector<std::string> Target::serving_arguments() const {
+  std::vector<std::string> arguments = settings_.arguments;
+  arguments.insert(arguments.begin(), protocol::serve_flag);
+  return arguments;
+}
+
 Invocation Target::serving() {
-  Invocation invocation = executable_.fresh_copy({protocol::serve_flag});
-  invocation.words.insert(invocation.words.end(), settings_.arguments.begin(), settings_.arguments.end());
+  Invocation invocation = executable_.fresh_copy(serving_arguments());
   invocation.timeout = settings_.timeout;
   return invocation;
 }
 
 std::unique_ptr<Session> Target::launch() {
-  return program_ ? program_->launch() : launch_suite(serving());
+  return program_ ? program_->launch() : launch_suite(serving(), Pinning::shared_core);
 }
 
 std::optional<Note> Target::copy_note() const {

@@ -26,6 +26,7 @@ class Target {
   BenchmarkProgram* program() { return program_ ? &*program_ : nullptr; }
 
   std::unique_ptr<Session> launch();
+  std::vector<std::string> serving_arguments() const;
 
   /// The warning that is due if it had to run without fresh copies.
   std::optional<Note> copy_note() const;

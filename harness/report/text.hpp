@@ -16,6 +16,9 @@ struct Style {
 /// What needs attention, worst first; then the rest; then the run's notes.
 std::string verdict_table(const Run& run, const Style& style);
 
+/// The overheads of the cases that several suites share, side by side. Empty if there are none.
+std::string library_table(const Run& run);
+
 /// One line. `headline` is coloured as a pass or as a failure.
 std::string summary(const Run& run, const std::string& headline, bool passed, const Style& style);
 

@@ -4,6 +4,16 @@
 
 #include "suite/google_benchmark.hpp"
 
+namespace {
+void (*untimed_work)(void*) = nullptr;
+}
+
+/// Callgrind is told by this name to count nothing that happens inside.
+extern "C" __attribute__((noinline)) void tare_untimed(void* fixture) {
+  untimed_work(fixture);
+  tare::suite::keep(fixture);
+}
+
 namespace tare::suite {
 namespace {
 
@@ -44,7 +54,8 @@ Slice Bench::new_slice() {
   static HostStopwatch host;
   Slice slice;
   slice.fixture = fixture_.get();
-  slice.restore = family_.restore;
+  untimed_work = family_.restore;
+  slice.restore = family_.restore != nullptr ? tare_untimed : nullptr;
   slice.stopwatch = family_.device;
   if (slice.stopwatch == nullptr && slice.restore != nullptr) slice.stopwatch = &host;
   return slice;

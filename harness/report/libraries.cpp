@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "report/terminal.hpp"
+#include "report/text.hpp"
+
+namespace tare::report {
+namespace {
+
+std::string library_cell(const std::vector<const Case*>& cases) {
+  std::set<double> ratios;
+  std::set<Verdict> lacking;
+  for (const Case* item : cases) {
+    if (item->overhead) {
+      ratios.insert(item->overhead->value);
+    } else {
+      lacking.insert(item->verdict.value());
+    }
+  }
+  std::string text;
+  if (!ratios.empty()) {
+    const std::string low = figure(*ratios.begin());
+    const std::string high = figure(*ratios.rbegin());
+    text = low == high ? low : low + " to " + high;
+  }
+  if (!lacking.empty()) text += (text.empty() ? "" : ", some ") + std::string(name_of(*lacking.begin()));
+  return text;
+}
+
+}  // namespace
+
+std::string library_table(const Run& run) {
+  std::map<std::string, int> holders;
+  for (const Case& item : run.cases) holders[item.name] += item.reference || item.kernel ? 0 : 1;
+
+  std::vector<Row> rows = {{{"overhead"}}};
+  std::vector<std::string> suites;
+  std::vector<std::string> labels;
+  std::map<std::pair<std::string, std::string>, std::vector<const Case*>> cells;
+  for (const Case& item : run.cases) {
+    if (holders[item.name] < 2) continue;
+    const std::string label = item.family + " " + item.variant + (item.starred ? "*" : "");
+    if (std::count(suites.begin(), suites.end(), item.suite) == 0) suites.push_back(item.suite);
+    if (std::count(labels.begin(), labels.end(), label) == 0) labels.push_back(label);
+    cells[{label, item.suite}].push_back(&item);
+  }
+  if (labels.empty()) return "";
+  rows[0].cells.insert(rows[0].cells.end(), suites.begin(), suites.end());
+  for (const std::string& label : labels) {
+    Row& row = rows.emplace_back(Row{{label}});
+    for (const std::string& suite : suites) row.cells.push_back(library_cell(cells[{label, suite}]));
+  }
+  return '\n' + tabulate(rows, false) + '\n';
+}
+
+}  // namespace tare::report

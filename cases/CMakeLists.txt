@@ -33,6 +33,11 @@ if(TARE_HAS_CUDA)
 endif()
 install(TARGETS ${installed} RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/tare/suites)
 
+option(TARE_LIBRARIES "Also build the suites for other array libraries" OFF)
+if(TARE_LIBRARIES)
+  include(libraries.cmake)
+endif()
+
 get_directory_property(suites BUILDSYSTEM_TARGETS)
 add_custom_target(suites)
 add_dependencies(suites ${suites})

@@ -126,6 +126,10 @@ TARE_FLATTEN void broadcast(const Target& target, const Source& source, Stream..
   }
 }
 
+template <class A, class T, class... Stream>
+concept HasAllocate =
+    requires(Index count, Stream... stream) { A::template allocate<T>(count, stream...); };
+
 /// An array is of use only with a `view` of it.
 template <class A, class T, class... Stream>
 concept Allocates =
@@ -137,8 +141,10 @@ template <class A, class T, class... Stream>
 TARE_FLATTEN auto allocate([[maybe_unused]] Index count, [[maybe_unused]] Stream... stream) {
   if constexpr (Allocates<A, T, Stream...>) {
     return A::template allocate<T>(count, stream...);
+  } else if constexpr (HasAllocate<A, T, Stream...>) {
+    return skip("view(Array&)");
   } else {
-    return skip_call<Stream...>("view(Array&) of an allocate<T>", "Index count");
+    return skip_call<Stream...>("allocate<T>", "Index count");
   }
 }
 

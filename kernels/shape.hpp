@@ -9,6 +9,13 @@
 #define TARE_KERNEL __attribute__((noinline))
 #define TARE_FLATTEN inline __attribute__((always_inline))
 
+// For an adapter's functions that CUDA kernels call too.
+#ifdef __CUDACC__
+#define TARE_ANYWHERE __host__ __device__
+#else
+#define TARE_ANYWHERE
+#endif
+
 // The vocabulary that kernels share with adapters. It belongs to no array library.
 namespace tare::kernels {
 

@@ -7,7 +7,8 @@
 
 namespace tare::cases {
 
-/// Every CPU family, for one array library. What its adapter does not offer is skipped.
+/// Every CPU family, for one array library. What its adapter does not offer is skipped,
+/// and its `declare_more(suite)`, if it has one, adds families of its own.
 template <class A>
 void declare_cpu_families(suite::Suite& suite) {
   if constexpr (check_required_operations<A>()) {
@@ -16,6 +17,7 @@ void declare_cpu_families(suite::Suite& suite) {
     declare_calls<A>(suite);
     declare_reset<A>(suite);
     declare_resize<A>(suite);
+    if constexpr (requires { A::declare_more(suite); }) A::declare_more(suite);
   }
 }
 

@@ -30,7 +30,8 @@ struct Triples {
 
   auto copied() {
     auto array = offered::allocate<A, Triple>(count);
-    std::memcpy(offered::elements<A, Triple>(array), scalars.data(), scalars.size() * sizeof(T));
+    std::memcpy(static_cast<void*>(offered::elements<A, Triple>(array)), scalars.data(),
+                scalars.size() * sizeof(T));
     return array;
   }
 

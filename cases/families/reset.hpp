@@ -59,7 +59,8 @@ TARE_UNTIMED void declare_reset(suite::Suite& suite) {
   suite.family<F>("reset/cpu")
       .axis(suite::sizes("elements", {10'000, 1'000'000}, {100'000'000}))
       .axis(value_axis())
-      .reference("memset", [](F& f) { std::memset(f.data, f.value.byte, f.bytes()); })
+      .reference("memset",
+                 [](F& f) { std::memset(static_cast<void*>(f.data), f.value.byte, f.bytes()); })
       .answering([](F& f) { return F::filled_with(f.value.of_memset()); })
       .starred("fill", [](F& f) { offered::fill<A>(f.view, f.value.triple); })
       .starred("scalar-fill", [](F& f) { offered::fill<A>(f.scalars(), f.value.scalar); })
@@ -69,7 +70,8 @@ TARE_UNTIMED void declare_reset(suite::Suite& suite) {
           [](F& f) {
             offered::broadcast<A>(offered::reshape<A>(f.scalars(), Shape<2>{f.count, 3}), f.row);
           })
-      .variant("copy", [](F& f) { std::memcpy(f.data, f.prepared(), f.bytes()); })
+      .variant("copy",
+               [](F& f) { std::memcpy(static_cast<void*>(f.data), f.prepared(), f.bytes()); })
       .variant("element-loop", [](F& f) { kernels::assign_each(f.data, f.count, f.value.triple); });
 }
 
@@ -78,7 +80,13 @@ template <class A>
 struct Resize {
   using Triple = typename A::template Triple<float>;
 
-  explicit Resize(const suite::Point& point) : sizes(point) {}
+  explicit Resize(const suite::Point& point) : sizes(point) {
+    const auto allocations = suite::host_allocations().calls;
+    const bool stays = resizes_in_place<A, Triple>(array, sizes);
+    if (stays && suite::host_allocations().calls == allocations) return;
+    data =
+        offered::elements<A, Triple>(spare.emplace(offered::allocate<A, Triple>(sizes.capacity)));
+  }
 
   void restore() {
     offered::resize<A>(array, sizes.before);
@@ -86,7 +94,9 @@ struct Resize {
   }
 
   void reset() {
-    std::memset(data, suite::poison_byte, sizes.capacity * sizeof(Triple));
+    std::memset(static_cast<void*>(data), suite::poison_byte, sizes.capacity * sizeof(Triple));
+    std::memset(static_cast<void*>(offered::elements<A, Triple>(array)), suite::poison_byte,
+                offered::size<A>(array) * sizeof(Triple));
     cleared = data;
     size = sizes.after;
   }
@@ -109,6 +119,7 @@ struct Resize {
   Triple* data = offered::elements<A, Triple>(array);
   const Triple* cleared = data;
   Index size = sizes.after;
+  std::optional<decltype(array)> spare;  ///< Holds `data` if resizing moves the array's memory.
 };
 
 template <BasicAdapter A>
@@ -118,7 +129,9 @@ TARE_UNTIMED void declare_resize(suite::Suite& suite) {
   suite.family<F>("resize/cpu")
       .axis(suite::sizes("elements", {100'000}))
       .axis(change_axis())
-      .reference("bare-fill", [](F& f) { std::memset(f.data, 0, f.sizes.after * sizeof(Triple)); })
+      .reference(
+          "bare-fill",
+          [](F& f) { std::memset(static_cast<void*>(f.data), 0, f.sizes.after * sizeof(Triple)); })
       .starred("core",
                [](F& f) {
                  offered::resize<A>(f.array, f.sizes.after);
@@ -126,7 +139,7 @@ TARE_UNTIMED void declare_resize(suite::Suite& suite) {
                })
       .variant("reallocating", [](F& f) {
         auto& fresh = f.fresh.emplace(offered::allocate<A, Triple>(f.sizes.after));
-        std::memcpy(offered::elements<A, Triple>(fresh), f.data,
+        std::memcpy(static_cast<void*>(offered::elements<A, Triple>(fresh)), f.data,
                     std::min(f.sizes.before, f.sizes.after) * sizeof(Triple));
         suite::keep(fresh);
         f.clear(fresh);

@@ -45,6 +45,19 @@ struct Resizing {
   Index capacity;
 };
 
+/// Whether an array stays at its address through every size. The reference may work on the array's
+/// memory only if so, and if nothing was allocated: a new block can lie where the old one did.
+template <class A, class T, class... Stream>
+bool resizes_in_place(auto& array, const Resizing& sizes, Stream... stream) {
+  const T* const address = offered::elements<A, T>(array);
+  bool stays = true;
+  for (const Index count : {sizes.before, sizes.after, sizes.before}) {
+    offered::resize<A>(array, count, stream...);
+    stays = stays && offered::elements<A, T>(array) == address;
+  }
+  return stays;
+}
+
 inline suite::Axis value_axis() { return suite::words("value", {"zero", "non-zero"}); }
 inline suite::Axis change_axis() { return suite::words("change", {"grow", "shrink", "same"}); }
 

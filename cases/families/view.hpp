@@ -64,6 +64,19 @@ struct Picked : Grid<A, L, Rank> {
   alignas(64) std::array<Result, batch> results{};
 };
 
+/// The stride along an extent of 1 means nothing, and some libraries set it to 0.
+template <class A, Layout L, std::size_t Rank>
+struct Slices : Picked<A, L, Rank, kernels::Sliced<Rank>> {
+  TARE_UNTIMED suite::Output output() {
+    for (auto& slice : this->results) {
+      for (std::size_t r = 0; r != Rank - 1; ++r) {
+        if (slice.extents[r] == 1) slice.strides[r] = 0;
+      }
+    }
+    return output_of("results", this->results);
+  }
+};
+
 /// A grid that is written whole. Its gaps must come through untouched.
 template <class A, Layout L, std::size_t Rank>
 struct Swept : Grid<A, L, Rank> {
@@ -116,7 +129,7 @@ TARE_UNTIMED void declare_view_families(suite::Suite& suite) {
         }
       });
 
-  family("view/slice", type_identity<Picked<A, L, Rank, Sliced<Rank>>>())
+  family("view/slice", type_identity<Slices<A, L, Rank>>())
       .reference("raw", [](auto& f) { raw_slices<L, Rank>(f.raw, f.picks, f.results.data()); })
       .starred("view", [](auto& f) {
         if constexpr (offered::slices_blocks<A, View, L, Rank>) {

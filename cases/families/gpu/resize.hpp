@@ -12,7 +12,14 @@ template <class A>
 struct Resize {
   using Triple = typename A::template Triple<float>;
 
-  explicit Resize(const suite::Point& point) : sizes(point) {}
+  explicit Resize(const suite::Point& point) : sizes(point) {
+    const suite::Device& device = suite::gpu::device(suite::gpu::Timing::wall_clock);
+    const auto allocations = device.allocations().calls;
+    const bool stays = resizes_in_place<A, Triple>(array, sizes, stream());
+    if (stays && device.allocations().calls == allocations) return;
+    data = offered::elements<A, Triple>(
+        spare.emplace(offered::allocate<A, Triple>(sizes.capacity, stream())));
+  }
 
   std::size_t bytes() const { return sizes.after * sizeof(Triple); }
 
@@ -23,6 +30,8 @@ struct Resize {
 
   void reset() {
     suite::gpu::poison(data, sizes.capacity * sizeof(Triple));
+    suite::gpu::poison(offered::elements<A, Triple>(array),
+                       offered::size<A>(array) * sizeof(Triple));
     cleared = data;
     size = sizes.after;
   }
@@ -45,6 +54,7 @@ struct Resize {
   Triple* data = offered::elements<A, Triple>(array);
   const Triple* cleared = data;
   Index size = sizes.after;
+  std::optional<decltype(array)> spare;  ///< Holds `data` if resizing moves the array's memory.
 };
 
 template <BasicAdapter A>

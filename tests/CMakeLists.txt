@@ -74,6 +74,8 @@ target_compile_options(planted_slice PRIVATE -O1)
 plant_fault(planted_slice tare/core/slice.hpp "return detail::slice("
   "if constexpr (Rank >= 5) { ::operator delete(::operator new(8)); }\n  return detail::slice(")
 
+add_subdirectory(adapters)
+
 if(TARE_HAS_CUDA)
   add_subdirectory(device)
 endif()

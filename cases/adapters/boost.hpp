@@ -41,8 +41,17 @@ struct BoostMultiArray {
   static Index stride(const auto& view, std::size_t r) { return view.strides()[r]; }
   static auto data(const auto& view) { return writable(view).origin(); }
 
-  TARE_FLATTEN static auto slice(const auto& view, auto... specifiers) {
-    return writable(view)[subscript(boost::multi_array_types::index_gen(), specifiers...)];
+  /// Leading indices before whole dimensions give a subarray, and anything else a view.
+  template <class First, class... Rest>
+  TARE_FLATTEN static auto slice(const auto& view, First first, Rest... rest) {
+    if constexpr (std::same_as<First, Index> && (std::same_as<Rest, kernels::All> && ...)) {
+      return writable(view)[first];
+    } else if constexpr (std::same_as<First, Index> &&
+                         (!std::same_as<Rest, kernels::Between> && ...)) {
+      return slice(writable(view)[first], rest...);
+    } else {
+      return writable(view)[subscript(boost::multi_array_types::index_gen(), first, rest...)];
+    }
   }
 
   template <class T, std::size_t Rank>

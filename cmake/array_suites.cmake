@@ -30,15 +30,16 @@ function(tare_add_array_suites name)
     target_link_libraries(suite_${name} PRIVATE tare::cases ${arg_LIBRARIES})
     list(APPEND suites ${name})
   endif()
-  if(DEFINED arg_DEVICE_ADAPTER AND CMAKE_CUDA_COMPILER_LOADED AND TARGET tare::gpu_suite)
+  if(DEFINED arg_DEVICE_ADAPTER AND CMAKE_CUDA_COMPILER_LOADED AND COMMAND tare_add_gpu_suite
+      AND TARGET tare::gpu_suite)
     _tare_write_suite(source suite_${arg_GPU_NAME}.cu gpu
       "${arg_DEVICE_HEADER}" "${arg_DEVICE_ADAPTER}")
     tare_add_gpu_suite(suite_${arg_GPU_NAME}
       SOURCES ${source} LIBRARIES tare::cases ${arg_LIBRARIES})
     list(APPEND suites ${arg_GPU_NAME})
   elseif(DEFINED arg_DEVICE_ADAPTER)
-    message(STATUS "Leaving out the suite ${arg_GPU_NAME}: it needs CUDA among the project's "
-      "languages, and a tare that was built with nvcc")
+    message(STATUS "Leaving out the suite ${arg_GPU_NAME}: it needs CUDA enabled before tare is "
+      "found or added, and a tare that was built with nvcc")
   endif()
 
   foreach(suite IN LISTS suites)

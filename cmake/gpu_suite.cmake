@@ -1,7 +1,7 @@
-# CMake before 3.25.2 does not know that nvcc speaks C++20.
+# CMake before 3.25.2 does not know that nvcc speaks C++20. Cached, to reach a parent project too.
 if(CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 endif()
 
 # tare_add_gpu_suite(<target> SOURCES <file.cu>... [LIBRARIES <library>...])

@@ -67,9 +67,12 @@ struct Xtensor {
     return const_cast<View&>(view);
   }
 
-  static Index translate(Index index) { return index; }
+  // Unsigned, since a signed index costs a test for counting from the end.
+  static std::size_t translate(Index index) { return index; }
   static xt::xall_tag translate(kernels::All) { return xt::all(); }
-  static auto translate(kernels::Between range) { return xt::range(range.first, range.last); }
+  static auto translate(kernels::Between range) {
+    return xt::range(static_cast<std::size_t>(range.first), static_cast<std::size_t>(range.last));
+  }
 };
 
 }  // namespace tare::cases

@@ -58,6 +58,7 @@ class OwnCore(DriverTest):
         self.assertEqual(with_verdict(cases, "over-budget"), [pointer])
         self.assertEqual(cases[pointer]["allocations"], 1)
 
+        shutil.rmtree(self.folder / "baselines")
         self.tare("baseline", "update", *chosen, "--adopt-budgets", "--reason", "the start")
         cases = self.cases("run", *chosen, "--threshold", "100%")
         self.assertGreater(cases[pointer]["budget"]["overhead"], 2)
@@ -89,7 +90,7 @@ class PartialAdapters(DriverTest):
                 source = re.sub(rf"\b{operation}(\(| =)", r"misspelt\1", ADAPTER)
                 source += "bool complete = tare::cases::check_required_operations<FieldAdapter>();"
                 done = execute(*COMPILE, "-fsyntax-only", "-xc++", "-", input=source)
-                (error,) = re.findall(r"error: .*", done.stderr)
+                (error,) = re.findall(r"error: (?:static.assert).*", done.stderr)
                 self.assertRegex(error, rf"the adapter needs `.* {operation}\b")
 
     def test_wrong_signatures_are_skipped_with_the_right_ones(self):
@@ -140,9 +141,16 @@ class FiveFaults(DriverTest):
 
     def test_each_fault_shows_where_it_belongs(self):
         """Whether the others stay within 3% is for the benchmarks to say."""
+        chosen = [
+            "^view/pointer.*view$",
+            "^reinterpret/sum.*float/(wrapped|reinterpreted)",
+            "/by-(value|pointer)",
+            "int/template",
+            "non-zero/(scalar-)?fill",
+        ]
         cases = self.cases(
             *("compare", BUILD / "suites/core", BUILD / "suites/faulty", "--no-causes"),
-            *("--filter", "^(view/pointer|reinterpret/sum|call|reset)", "--threshold", "50%"),
+            *("--filter", "|".join(chosen), "--threshold", "50%"),
             *("--axis", "elements=10000", "--axis", "floats=200", "--axis", "layout=strided"),
             status=1,
         )

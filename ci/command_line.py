@@ -1,0 +1,86 @@
+"""What both jobs share as programs: common options, errors and exit statuses."""
+
+import argparse
+import contextlib
+import os
+import secrets
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+# The driver's exit statuses, which the jobs keep.
+PASSED, REGRESSION, BAD_INPUT, UNPROVEN, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+class JobError(Exception):
+    """Ends a job with its message and BAD_INPUT."""
+
+
+def worst(*statuses: int) -> int:
+    return min(statuses, key=[BAD_INPUT, REGRESSION, UNPROVEN, PASSED].index)
+
+
+def warn(message: object) -> None:
+    print(f"{Path(sys.argv[0]).name}: {message}", file=sys.stderr, flush=True)
+
+
+def words() -> list[str]:
+    """The arguments, then those in TARE_OPTIONS: split as a shell would, but never expanded."""
+    try:
+        return sys.argv[1:] + shlex.split(os.environ.get("TARE_OPTIONS", ""))
+    except ValueError as error:
+        raise JobError(f"TARE_OPTIONS: {error}") from error
+
+
+def add_common_options(parser: argparse.ArgumentParser, out: str) -> None:
+    driver = Path(__file__).resolve().parent.parent / "build/tare"
+    parser.add_argument("--tare", default=str(driver), metavar="FILE", help="the driver")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path(out),
+        metavar="DIR",
+        help=f"what the job's two steps hand over (default: {out})",
+    )
+
+
+def add_publishing_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--repository",
+        default=os.environ.get("GITHUB_REPOSITORY"),
+        metavar="OWNER/NAME",
+        help="default: $GITHUB_REPOSITORY",
+    )
+    parser.add_argument(
+        "--author",
+        default="github-actions[bot]",
+        metavar="LOGIN",
+        help="whom gh acts as (default: %(default)s)",
+    )
+
+
+@contextlib.contextmanager
+def _plain_log() -> Iterator[None]:
+    """GitHub obeys commands in a step's output, and a case's name could spell one."""
+    if "GITHUB_ACTIONS" not in os.environ:
+        yield
+        return
+    token = secrets.token_hex()
+    print(f"::stop-commands::{token}", flush=True)
+    try:
+        yield
+    finally:
+        print(f"::{token}::", flush=True)
+
+
+def run(main: Callable[[], int]) -> NoReturn:
+    with _plain_log():
+        try:
+            sys.exit(main())
+        except (JobError, OSError) as error:
+            warn(error)
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)

@@ -1,0 +1,137 @@
+"""The end of a night: the data branch takes its results, and the issue its trouble."""
+
+import hashlib
+import shutil
+from argparse import Namespace
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import anchor
+import data_branch
+import driver
+import findings
+import git
+import github
+import issue
+import markdown
+import memory
+import nightly_baselines
+from command_line import PASSED, UNPROVEN, JobError, worst
+from memory import Lane, Memory
+from night import Night, join
+
+# The address of a path on the data branch, given "raw" or "blob". A rehearsal has none.
+Address = Callable[[str, str], str | None]
+
+
+def _stored_name(night: Night, kind: str) -> str:
+    """The same for the same result, so that concluding a night twice stores it once."""
+    digest = hashlib.sha256(night.file(kind).read_bytes()).hexdigest()
+    return f"{night.results[kind]['date'][:10]}-{night.commit[:12]}-{digest[:8]}"
+
+
+def _append_results(night: Night, root: Path) -> None:
+    for kind in night.results:
+        folder = root / ("results" if kind == "run" else "paired") / night.lane
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(night.file(kind), folder / f"{_stored_name(night, kind)}.json")
+
+
+def _draw_history(tare: str, night: Night, root: Path) -> None:
+    steps, drawn = night.folder / "history.json", night.folder / "history"
+    results = root / "results" / night.lane
+    if error := driver.call(tare, "history", results, "--json", steps, quiet=True).error:
+        raise JobError(error)
+    shutil.rmtree(drawn, ignore_errors=True)
+    driver.report(tare, steps, drawn)
+    shutil.rmtree(root / "history" / night.lane, ignore_errors=True)
+    shutil.copytree(drawn, root / "history" / night.lane)
+
+
+def _draw_failures(tare: str, night: Night, root: Path, address: Address) -> list[str]:
+    """Only a night in trouble leaves plots behind."""
+    reports = []
+    for kind in ("paired", "run"):
+        if night.statuses.get(kind, PASSED) != PASSED:
+            path = f"reports/{night.lane}/{_stored_name(night, kind)}"
+            url = address("raw", path)
+            text = driver.report(tare, night.file(kind), root / path, url)
+            (root / path / "index.html").unlink(missing_ok=True)
+            reports.append(issue.report(kind, text if url else markdown.without_images(text)))
+    return reports
+
+
+def _remember(night: Night, lane: Lane) -> None:
+    run, paired = night.results.get("run"), night.results.get("paired")
+    if night.suites:
+        anchor.advance(lane, night.commit, anchor.last_update(night.commit, night.suites), paired)
+    lane.findings += [finding for finding in night.findings if finding not in lane.findings]
+    if run and paired:
+        lane.findings = findings.unresolved(lane.findings, run, paired)
+    if run and any("time" in case for case in run["cases"]):
+        lane.measured = run["date"]
+
+
+def _expect_gpu(gpu: Lane, expected: bool) -> None:
+    if not expected:
+        gpu.measured, gpu.trouble = None, []
+    elif gpu.measured is None:
+        gpu.measured = datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _record(options: Namespace, night: Night, root: Path, address: Address) -> Memory:
+    """A fault in the baselines or the reports is trouble to tell of, and loses no result."""
+    remembered = memory.read(root)
+    lane = remembered.lane(night.lane)
+    _append_results(night, root)
+    _remember(night, lane)
+    _expect_gpu(remembered.lane("gpu"), night.lane == "gpu" or options.gpu_days is not None)
+
+    reports = []
+    if run := night.results.get("run"):
+        try:
+            nightly_baselines.record(
+                options.tare, root, remembered, run, night.results.get("paired")
+            )
+        except JobError as error:
+            night.errors["baseline"] = str(error)
+    try:
+        reports = _draw_failures(options.tare, night, root, address)
+        if run:
+            _draw_history(options.tare, night, root)
+    except JobError as error:
+        night.errors["report"] = str(error)
+
+    history = address("blob", f"history/{night.lane}/report.md") if run else None
+    links = {name: url for name, url in (("Log", github.run_url()), ("History", history)) if url}
+    lane.trouble = [] if night.status() == PASSED else [issue.summary(night, lane, links), *reports]
+    memory.write(root, remembered)
+    return remembered
+
+
+def conclude(options: Namespace) -> int:
+    repository = github.Repository(options.repository, options.author) if options.publish else None
+    night = join(options.tare, options.lane, git.head(), options.out / options.lane)
+
+    def address(view: str, path: str) -> str | None:
+        return repository.url(f"{view}/{data_branch.NAME}/{path}") if repository else None
+
+    def record(root: Path) -> Memory:
+        return _record(options, night, root, address)
+
+    reports = [f"reports/{night.lane}/{_stored_name(night, kind)}" for kind in night.results]
+    own = [f"{folder}/{night.lane}" for folder in ("results", "paired", "history")]
+    with data_branch.clone("baselines", *own, *reports) as data:
+        subject = f"Add the {night.lane.upper()} night of {night.commit[:12]}"
+        remembered = data.publish(subject, record) if repository else record(data.root)
+
+    stale = issue.stale_gpu(remembered.lane("gpu"), options.gpu_days)
+    sections = stale + remembered.lane("cpu").trouble + remembered.lane("gpu").trouble
+    draft = options.out / "issue.md"
+    draft.write_text(markdown.joined(sections, github.BODY_LIMIT), encoding="utf-8")
+    print(f"The issue's text: {draft}" if sections else "All is well.", flush=True)
+    github.write_summary(sections or [f"All is well at {night.commit}."])
+    if repository:
+        repository.keep_issue(issue.TITLE, issue.MARKER, sections)
+    return worst(night.status(), UNPROVEN if stale else PASSED)

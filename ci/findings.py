@@ -1,0 +1,67 @@
+"""A finding is the cases of one family that turned slow on the same night. Each is bisected once.
+
+It is stored as {"suite", "cases": [worst first], "good", "bad", "bisect": the driver's answer}.
+"""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import documents
+from documents import Json, identity
+
+_SLOW = ("regressed", "over-budget")
+_TIMED_OUT = (124, 137)
+
+
+def _identities(finding: Json) -> set[tuple[str, str]]:
+    return {(finding["suite"], name) for name in finding["cases"]}
+
+
+def slow_cases(run: Json | None, paired: Json | None) -> list[Json]:
+    """Worst first. Paired verdicts lead, since a bisect rests on the same kind of comparison."""
+    cases: dict[tuple[str, str], Json] = {}
+    for result in (paired, run):
+        slow = documents.with_verdict(result, *_SLOW)
+        for case in sorted(slow, key=lambda case: -case.get("change", {}).get("ratio", 1)):
+            cases.setdefault(identity(case), case)
+    return list(cases.values())
+
+
+def new(slow: list[Json], known: list[Json]) -> list[Json]:
+    covered = {name for finding in known for name in _identities(finding)}
+    families: dict[tuple[str, str], list[str]] = {}
+    for case in slow:
+        if identity(case) not in covered:
+            family = case["suite"], case.get("family") or case["name"]
+            families.setdefault(family, []).append(case["name"])
+    return [{"suite": suite, "cases": names} for (suite, _), names in families.items()]
+
+
+def among(findings: list[Json], cases: list[Json]) -> list[Json]:
+    """The findings that have any of these cases, cut down to those."""
+    present = {identity(case) for case in cases}
+    narrowed = (
+        finding | {"cases": [n for n in finding["cases"] if (finding["suite"], n) in present]}
+        for finding in findings
+    )
+    return [finding for finding in narrowed if finding["cases"]]
+
+
+def unresolved(findings: list[Json], run: Json, paired: Json) -> list[Json]:
+    """Forgets the cases that are shown to be well, so that a relapse is a new finding."""
+    unwell = (*_SLOW, "inconclusive", "failed")
+    cases = documents.with_verdict(run, *unwell) + documents.with_verdict(paired, *unwell)
+    return among(findings, cases)
+
+
+def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json:
+    """The driver is asked to stop in good time; `timeout` ends a build that runs past the cap."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "bisect.json")
+        command = ["timeout", "--foreground", "--signal=INT", "--kill-after=10", str(seconds), tare]
+        command += ["bisect", f"--max-time={seconds * 0.8}s", f"--json={file}", *options]
+        command += ["--", finding["cases"][0], finding["good"], finding["bad"]]
+        status = subprocess.run(command, check=False).returncode
+        unfinished = {"outcome": "out-of-time" if status in _TIMED_OUT else "error"}
+        return finding | {"bisect": documents.read(file) if file.exists() else unfinished}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Runs actionlint on the workflows, on the action's steps and on the examples in docs/ci.md.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Debian 12 has no actionlint, and PyPI has no build of it.
+PATH=$PATH:$PWD/build/actionlint/bin
+if ! command -v actionlint >/dev/null; then
+  if ! command -v micromamba >/dev/null; then
+    echo "The workflows were not checked: install actionlint, or micromamba to fetch it." >&2
+    exit 0
+  fi
+  micromamba create --quiet --yes --prefix "$PWD/build/actionlint" -c conda-forge actionlint=1.7.12
+fi
+
+made=build/workflows
+rm -rf $made
+mkdir -p $made
+
+# actionlint checks an action's inputs only if the action is local.
+sed 's|OWNER/tare/\(.*\)@.*|./\1|' docs/ci.md |
+  awk -v made=$made '/^```$/ {file = ""} file {print > file} /^```yaml$/ {file = made "/" NR ".yml"}'
+
+# It checks an action's steps only as a workflow's.
+action=.github/actions/pull-request/action.yml
+{
+  printf 'on:\n  workflow_dispatch:\n'
+  sed -n '/^inputs:/,/^$/s/^./    &/p' $action
+  printf 'jobs:\n  action:\n    runs-on: ubuntu-24.04\n'
+  sed -n '/^  steps:/,$s/^./  &/p' $action
+} >$made/action.yml
+
+actionlint .github/workflows/*.yml $made/*.yml

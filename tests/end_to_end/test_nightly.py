@@ -1,0 +1,183 @@
+import json
+import shutil
+from shlex import quote
+
+from fake_gh import BOT
+from hosted import BUILD_SCRIPT, GPU, HOSTILE, NO_GPU, TOY, JobTest
+
+MARKER = "<!-- tare: nightly -->"
+
+
+class Nightly(JobTest):
+    def setUp(self):
+        super().setUp()
+        self.without_plots()
+        self.out = self.work / "results/nightly"
+
+    def measure(self, *arguments, **options):
+        return self.job("nightly.py", "measure", *arguments, "--threshold=100%", **options)
+
+    def conclude(self, *arguments, **options):
+        return self.job("nightly.py", "conclude", "--publish", *arguments, **options)
+
+    def night(self, *arguments, status=0):
+        self.measure(*TOY, *arguments, status=2 if status == 2 else 0)
+        self.conclude(status=status)
+
+    def issues(self):
+        own = (item for item in self.github()["issues"] if item["user"]["login"] == BOT)
+        return [item for item in own if "pull_request" not in item]
+
+    def issue(self):
+        (only,) = (item for item in self.issues() if item["state"] == "open")
+        return only["body"]
+
+    def states(self):
+        return [item["state"] for item in self.issues()]
+
+    def anchor(self):
+        return self.published_json("nightly.json")["lanes"]["cpu"]["anchor"]
+
+    def recorded_overhead(self):
+        (path,) = self.published("baselines/toy")
+        cases = self.published_json(path)["cases"]
+        (case,) = (c for c in cases if c["axes"]["rank"] == 6 and c["variant"] == "view")
+        return case["overhead"]["ratio"]
+
+    def commit_baseline(self, cpu=None):
+        """Of the last run; with `cpu`, as if another machine had made it."""
+        run = self.out / "cpu/1-of-1/run.json"
+        stored = self.work / "baselines"
+        self.tare("baseline", "update", "--from", run, "--baselines", stored, "--reason=Intended")
+        for file in list(stored.glob("toy/*.json")) if cpu else []:
+            baseline = json.loads(file.read_text())
+            baseline["machine"]["cpu"] = cpu
+            file.unlink()
+            file.with_name("other.json").write_text(json.dumps(baseline))
+        return self.commit("Update the baseline")
+
+    def test_a_slowdown_is_bisected_once_and_reported_until_it_is_accepted(self):
+        others = [
+            {"number": k, "state": "open", "user": {"login": "someone"}, "body": MARKER}
+            for k in range(110)
+        ]
+        self.set_github(issues=others)
+        for shard in ("1/2", "2/2"):
+            self.measure(*TOY, "--shard", shard)
+        self.conclude()
+        self.assertEqual(set(self.github()["calls"]), {"GET"})
+        self.assertLess(self.recorded_overhead(), 3)
+
+        self.commit("Touch nothing")
+        culprit = self.commit(f"Slow down {HOSTILE}", self.toy(TOY_FROM=6))
+        self.commit("Touch nothing")
+        hidden = self.env.pop("PYTHONPATH")
+        self.night(status=1)
+        self.env["PYTHONPATH"] = hidden
+        self.assertEqual(self.commands().count("bisect"), 1)
+        self.assertIn(f"Slower since {culprit}", self.issue())
+        self.assertIn("Against the budgets and the baseline", self.issue())
+        self.assert_stays_text(self.issue())
+        self.assert_images_are_published(self.issue())
+        self.assertIn("history/cpu/index.html", self.published())
+
+        head = self.commit("Accept less than there is", self.accepted(ratio=3))
+        self.night(status=1)
+        self.assertNotIn("bisect", self.commands())
+        self.assertIn(f"Slower since {culprit}", self.issue())
+        self.assertIn(head, self.issue())
+        self.assertEqual(self.anchor(), self.first)
+
+        head = self.commit("Accept it", self.accepted(ratio=100))
+        self.night()
+        self.assertEqual((self.states(), self.anchor()), (["closed"], head))
+        self.assertGreater(self.recorded_overhead(), 5)
+        self.assertEqual(self.published_json("nightly.json")["lanes"]["cpu"]["findings"], [])
+        self.assertEqual(self.github()["issues"][:110], others)
+        self.conclude()
+        self.assertEqual(len(self.published("results")), 4)
+        self.assertEqual(len(self.published("paired")), 4)
+
+    def test_a_removal_fails_until_it_is_accepted_even_with_another_machines_baseline(self):
+        self.measure(*TOY)
+        anchor = self.commit_baseline(cpu="Another")
+        self.commit("Remove a rank", self.toy(TOY_DROP=1))
+        self.night(status=1)
+        self.assertIn("missing", self.issue())
+        self.assertEqual((self.anchor(), self.published("baselines")), (anchor, []))
+
+        head = self.commit("Accept it", self.accepted(removed=True))
+        self.night()
+        self.assertEqual((self.states(), self.anchor()), (["closed"], head))
+        self.assertEqual(len(self.published("baselines")), 1)
+
+    def test_a_baseline_update_elsewhere_replaces_an_anchor_that_no_longer_builds(self):
+        self.measure(*TOY)
+        needy = {
+            "build.sh": f"test ! -e {quote(str(self.folder))}/upgraded || exit 1\n{BUILD_SCRIPT}"
+        }
+        self.commit("Need an old tool", needy)
+        old = self.commit_baseline(cpu="Another")
+        self.commit("Need it no more", {"build.sh": BUILD_SCRIPT})
+        self.night()
+        self.assertEqual(self.anchor(), old)
+
+        (self.folder / "upgraded").touch()
+        shutil.rmtree(self.folder / ".cache/tare")
+        self.commit("Slow down", self.toy(TOY_FROM=6))
+        self.night(status=2)
+        self.assertIn("The anchor no longer builds", self.issue())
+        self.assertIn("regressed", self.issue())
+        self.assertEqual((self.anchor(), len(self.published("results"))), (old, 2))
+
+        shutil.rmtree(self.work / "baselines/toy")
+        update = self.commit_baseline(cpu="Another")
+        self.commit("Touch nothing")
+        self.night()
+        self.assertEqual((self.states(), self.anchor()), (["closed"], update))
+        self.assertGreater(self.recorded_overhead(), 5)
+
+    def test_a_rehearsal_publishes_nothing_and_a_bisect_stops_at_its_cap(self):
+        self.measure(*TOY)
+        self.commit_baseline()
+        self.commit("Hang the build", self.toy(TOY_FROM=6) | {"build.sh": "exec sleep 600"})
+        self.commit("Mend the build", {"build.sh": BUILD_SCRIPT})
+        self.measure(*TOY, "--bisect-seconds=3")
+        self.job("nightly.py", "conclude", status=1)
+        text = (self.out / "issue.md").read_text()
+        self.assertIn("tare bisect -- 'sum", text)
+        self.assert_stays_text(text)
+        self.assertEqual((self.github()["calls"], self.published()), ([], []))
+
+    def test_a_missing_shard_is_an_error(self):
+        self.measure(*TOY, "--shard=1/2")
+        self.conclude(status=2)
+        self.assertIn("The shards could not be joined", self.issue())
+        self.commit("Break the build", {"build.sh": "exit 1"})
+        self.conclude(status=2)
+        self.assertIn("no shard has a result", self.issue())
+        self.night(status=2)
+        self.assertIn("does not build", self.issue())
+        self.assertEqual(self.published("results"), [])
+
+    def test_both_lanes_push_at_once_and_absent_gpu_results_go_stale(self):
+        self.measure(*TOY)
+        self.measure(*GPU)
+        self.racing(
+            lambda: self.conclude("--gpu-days=3"), lambda: self.conclude("--gpu", "--gpu-days=3")
+        )
+        for folder in ("results/cpu", "results/gpu", "baselines/toy", "baselines/gpu"):
+            self.assertEqual(len(self.published(folder)), 1, folder)
+        lanes = self.published_json("nightly.json")["lanes"]
+        self.assertEqual([lane["anchor"] for lane in lanes.values()], [self.first] * 2)
+        self.assertEqual(self.issues(), [])
+
+        self.measure(*GPU, env=NO_GPU)
+        self.conclude("--gpu", status=3)
+        self.conclude("--gpu-days=3")
+        self.assertIn("## GPU cases", self.issue())
+        self.assertNotIn("stale", self.issue())
+        self.conclude("--gpu-days=0.000001", status=3)
+        self.assertIn("The GPU results are stale", self.issue())
+        self.conclude()
+        self.assertEqual(self.states(), ["closed"])

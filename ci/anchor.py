@@ -32,5 +32,7 @@ def advance(lane: Lane, head: str, update: str | None, paired: Json | None) -> N
     if paired is None or paired["base_commit"] != lane.anchor or git.is_ancestor(head, lane.anchor):
         return
     accepted = any(documents.has_note(case, "accepted") for case in paired["cases"])
-    if accepted and not documents.with_verdict(paired, "regressed", "missing", "failed"):
+    lost = any(documents.has_note(case, "no-longer-measured") for case in paired["cases"])
+    wrong = documents.with_verdict(paired, "regressed", "over-budget", "missing", "failed")
+    if accepted and not lost and not wrong:
         lane.anchor = head

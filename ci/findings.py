@@ -61,7 +61,7 @@ def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json
         file = Path(folder, "bisect.json")
         command = ["timeout", "--foreground", "--signal=INT", "--kill-after=10", str(seconds), tare]
         command += ["bisect", f"--max-time={seconds * 0.8}s", f"--json={file}", *options]
-        command += ["--", finding["cases"][0], finding["good"], finding["bad"]]
+        command += [finding["cases"][0], finding["good"], finding["bad"]]
         status = subprocess.run(command, check=False).returncode
         unfinished = {"outcome": "out-of-time" if status in _TIMED_OUT else "error"}
         return finding | {"bisect": documents.read(file) if file.exists() else unfinished}

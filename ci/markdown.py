@@ -28,7 +28,9 @@ def block(text: str) -> str:
 
 
 def without_images(text: str) -> str:
-    return re.sub(r"^!\[.*\)\n+", "", text + "\n", flags=re.MULTILINE).rstrip() + "\n"
+    """A report for a place from which its plots cannot be reached."""
+    text = re.sub(r"^!\[.*\)\n+| Plots: \[[^`\n]*\)$", "", text, flags=re.MULTILINE)
+    return re.sub(r"^<details>.*\n+</details>\n+", "", text, flags=re.MULTILINE)
 
 
 def size(text: str) -> int:

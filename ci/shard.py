@@ -47,7 +47,7 @@ def _build(command: str | None) -> None:
 
 def _executable(suite: str) -> Path:
     """Looks where `tare compare --suite` does."""
-    for folder in ("build/suites", ".", "build"):
+    for folder in (".", "build", "build/suites"):
         if Path(folder, suite).is_file():
             return Path(folder, suite).absolute()
     raise JobError(f"the build made no suite '{suite}'")

@@ -108,11 +108,7 @@ class JobTest(DriverTest):
 
     def without_plots(self):
         """Drawing takes most of a test's CPU time."""
-        (self.folder / "hidden").mkdir(exist_ok=True)
-        (self.folder / "hidden/matplotlib.py").write_text(
-            "raise ModuleNotFoundError(name=__name__)"
-        )
-        self.env["PYTHONPATH"] = str(self.folder / "hidden")
+        self.env["TARE_PYTHON"] = "false"
 
     def job(self, name, step, *arguments, status=0, env=None):
         done = subprocess.run(

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from shlex import quote
 
@@ -71,9 +72,9 @@ class Nightly(JobTest):
         self.commit("Touch nothing")
         culprit = self.commit(f"Slow down {HOSTILE}", self.toy(TOY_FROM=6))
         self.commit("Touch nothing")
-        hidden = self.env.pop("PYTHONPATH")
+        self.env["TARE_PYTHON"] = os.environ.get("TARE_PYTHON", "")
         self.night(status=1)
-        self.env["PYTHONPATH"] = hidden
+        self.without_plots()
         self.assertEqual(self.commands().count("bisect"), 1)
         self.assertIn(f"Slower since {culprit}", self.issue())
         self.assertIn("Against the budgets and the baseline", self.issue())
@@ -145,7 +146,7 @@ class Nightly(JobTest):
         self.measure(*TOY, "--bisect-seconds=3")
         self.job("nightly.py", "conclude", status=1)
         text = (self.out / "issue.md").read_text()
-        self.assertIn("tare bisect -- 'sum", text)
+        self.assertIn("tare bisect 'sum", text)
         self.assert_stays_text(text)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
 

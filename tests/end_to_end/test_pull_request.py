@@ -71,7 +71,7 @@ class PullRequest(JobTest):
         self.assertEqual(self.result()["base_commit"], self.first)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
         self.assert_stays_text(self.summary())
-        self.assertNotIn("![", self.summary())
+        self.assertNotRegex(self.summary(), r"\.png|plots")
         body = self.comment()
         self.assertIn("regressed", body)
         self.assert_stays_text(body)

@@ -67,6 +67,7 @@ def _plain_log() -> Iterator[None]:
     if "GITHUB_ACTIONS" not in os.environ:
         yield
         return
+    os.dup2(1, 2)  # Two streams could overtake each other, and so the guard.
     token = secrets.token_hex()
     print(f"::stop-commands::{token}", flush=True)
     try:

@@ -40,7 +40,7 @@ def _finding(finding: Json) -> str:
     else:
         lines.append(_UNNAMED.get(answer["outcome"], "The bisect failed; see the log."))
     if answer["outcome"] not in ("commit", "no-change"):
-        words = ["tare", "bisect", worst, finding["good"], finding["bad"]]
+        words = ["tare", "bisect", worst, finding["good"], finding["bad"], "--profile=nightly"]
         lines.append(f"To try it yourself: {code(shlex.join(words))}")
     return "\n  - ".join(lines)
 

@@ -29,9 +29,13 @@ def _given(options: Namespace, *names: str) -> list[str]:
     return [f"--{name}={value}" for name, value in values.items() if value]
 
 
+def _sizes(options: Namespace) -> list[str]:
+    return ["--profile=nightly", *(f"--axis={axis}" for axis in options.axis)]
+
+
 def _selection(options: Namespace) -> list[str]:
-    words = ["--profile=nightly", "--shard={}/{}".format(*options.shard)]
-    words += _given(options, "filter", "max_time") + [f"--axis={axis}" for axis in options.axis]
+    words = _sizes(options) + _given(options, "filter", "max_time")
+    words.append("--shard={}/{}".format(*options.shard))
     return words + (["--require-gpu"] if options.lane == "gpu" else [])
 
 
@@ -69,7 +73,7 @@ def _bisect(options: Namespace, suites: list[str], folder: Path, known: list[Jso
     done = []
     for finding in findings.new(findings.slow_cases(run, paired), known)[: max(options.bisects, 0)]:
         own = [suite for suite in suites if Path(suite).name == finding["suite"]] or suites
-        words = _pairing(options, own)
+        words = _sizes(options) + _pairing(options, own)
         done.append(findings.bisect(options.tare, finding | ends, options.bisect_seconds, words))
     return done
 

@@ -21,13 +21,6 @@ cd build/suites
 cp {quote(str(BUILD))}/tests/toy {quote(str(BUILD))}/tests/libtoy_library.so ../../toy.settings .
 cp {quote(str(BUILD))}/tests/gpu_toy gpu
 """
-TOY = [
-    "--build=sh build.sh",
-    "--suite=toy",
-    "--filter=^sum",
-    "--axis=rank=4,6",
-    "--axis=count=1000",
-]
 GPU = ["--build=sh build.sh", "--suite=gpu", "--filter=^clear/(memset|allocating)", "--gpu"]
 NO_GPU = {"SIMULATED_CUDA_ERROR": "100"}
 
@@ -51,11 +44,14 @@ class JobTest(DriverTest):
         self.driver = self.script(
             "bin/tare", f'echo "$1" >>"$HOME/commands"\nexec {quote(str(TARE))} "$@"'
         )
+        # Drawing would take most of the CPU time. The plotter's last argument is its folder.
+        plotter = self.script("bin/blank", 'for last; do :; done; echo >"$last/changes.png"')
         inherited = ("GITHUB_", "GH_", "GIT_", "TARE_OPTIONS", "TOY_", "XDG_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(inherited)} | {
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "HOME": str(self.folder),
             "MPLCONFIGDIR": str(BUILD / "matplotlib"),
+            "TARE_PYTHON": str(plotter),
             "GIT_CONFIG_NOSYSTEM": "1",
             "FAKE_GITHUB": str(self.folder / "github.json"),
             "GITHUB_REPOSITORY": fake_gh.REPOSITORY,
@@ -105,10 +101,6 @@ class JobTest(DriverTest):
             "baselines/accepted.json": "// Intended\n"
             + json.dumps({"format": 1, "accepted": entries})
         }
-
-    def without_plots(self):
-        """Drawing takes most of a test's CPU time."""
-        self.env["TARE_PYTHON"] = "false"
 
     def job(self, name, step, *arguments, status=0, env=None):
         done = subprocess.run(

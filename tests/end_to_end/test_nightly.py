@@ -1,18 +1,18 @@
 import json
-import os
 import shutil
 from shlex import quote
 
 from fake_gh import BOT
-from hosted import BUILD_SCRIPT, GPU, HOSTILE, NO_GPU, TOY, JobTest
+from hosted import BUILD_SCRIPT, GPU, HOSTILE, NO_GPU, JobTest
 
 MARKER = "<!-- tare: nightly -->"
+# Only the nightly profile has this count.
+TOY = ["--build=sh build.sh", "--suite=toy", "--filter=^sum.*/rank:[46]/count:2000/"]
 
 
 class Nightly(JobTest):
     def setUp(self):
         super().setUp()
-        self.without_plots()
         self.out = self.work / "results/nightly"
 
     def measure(self, *arguments, **options):
@@ -72,9 +72,7 @@ class Nightly(JobTest):
         self.commit("Touch nothing")
         culprit = self.commit(f"Slow down {HOSTILE}", self.toy(TOY_FROM=6))
         self.commit("Touch nothing")
-        self.env["TARE_PYTHON"] = os.environ.get("TARE_PYTHON", "")
         self.night(status=1)
-        self.without_plots()
         self.assertEqual(self.commands().count("bisect"), 1)
         self.assertIn(f"Slower since {culprit}", self.issue())
         self.assertIn("Against the budgets and the baseline", self.issue())

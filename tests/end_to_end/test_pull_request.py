@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import runpy
 import shutil
@@ -7,9 +8,10 @@ from shlex import quote
 
 from driver import ROOT, TARE
 from fake_gh import BOT, REPOSITORY
-from hosted import GPU, HOSTILE, NO_GPU, TOY, JobTest, outside_code
+from hosted import GPU, HOSTILE, NO_GPU, JobTest, outside_code
 
 MARKER = "<!-- tare: pull request -->"
+TOY = ["--build=sh build.sh", "--suite=toy", "--filter=^sum", "--axis=rank=4,6"]
 FORK = "someone/project"
 
 
@@ -67,12 +69,12 @@ class PullRequest(JobTest):
         self.set_github(comments=others)
 
         log = self.measure(*TOY, status=1, env={"GITHUB_ACTIONS": "true"})
-        self.assertRegex(log, r"(?s)\A::stop-commands::(\w+)\n.*\n::\1::\n")
+        self.assertRegex(log, r"(?s)\A::stop-commands::(\w+)\n.*\n::\1::\n\Z")
         self.assertEqual(self.result()["base_commit"], self.first)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
         self.assert_stays_text(self.summary())
         self.assertNotRegex(self.summary(), r"\.png|plots")
-        body = self.comment()
+        body = self.comment(env={"TARE_PYTHON": os.environ.get("TARE_PYTHON", "")})
         self.assertIn("regressed", body)
         self.assert_stays_text(body)
         images = self.assert_images_are_published(body)
@@ -83,8 +85,8 @@ class PullRequest(JobTest):
         body = self.comment()
         self.assertIn("regressed", body)
         self.assertNotIn("![", body)
+        (self.remote / "hooks/pre-receive").unlink()
 
-        self.without_plots()
         head = self.push("Accept it", self.accepted(ratio=100))
         self.measure(*TOY)
         body = self.comment()
@@ -93,7 +95,6 @@ class PullRequest(JobTest):
         self.assertEqual(self.github()["comments"][:130], others)
 
     def test_on_a_laptop_a_removal_in_the_working_tree_fails_until_it_is_accepted(self):
-        self.without_plots()
         self.git("remote", "set-head", "origin", "main")
         (self.work / "toy.settings").write_text(self.toy(TOY_DROP=1)["toy.settings"])
         self.assertIn("missing", self.measure(*TOY, status=1))
@@ -103,7 +104,6 @@ class PullRequest(JobTest):
         self.assertEqual(self.git("status", "--porcelain"), "")
 
     def test_an_undecided_suspect_is_measured_again(self):
-        self.without_plots()
         self.push("Slow down", self.toy(TOY_FROM=6))
         hurry = 'case "$*" in *--again*) ;; compare*) set -- "$@" --max-time=150ms ;; esac'
         self.driver = self.script("bin/hurried", f'{hurry}\nexec {quote(str(self.driver))} "$@"')
@@ -111,7 +111,6 @@ class PullRequest(JobTest):
         self.assertEqual(self.commands(), ["compare", "compare", "report"])
 
     def test_a_forks_result_is_only_data(self):
-        self.without_plots()
         head = self.push("Slow down", self.toy(TOY_FROM=6), source=FORK)
         self.assertIn("same repository", self.measure(*GPU, status=2))
         (self.out / "gpu.error").unlink()
@@ -149,7 +148,6 @@ class PullRequest(JobTest):
         self.assertEqual(self.comment(self.finished(head, "success")), body)
 
     def test_a_push_while_the_report_is_drawn_keeps_the_comment_back(self):
-        self.without_plots()
         head = self.push("Touch nothing")
         self.measure(*TOY)
         move = f'sed -i s/{head}/{self.first}/ "$FAKE_GITHUB"'
@@ -165,7 +163,6 @@ class PullRequest(JobTest):
             self.assert_stays_text(text)
 
     def test_gpu_cases_join_the_comment_and_must_run(self):
-        self.without_plots()
         self.push("Touch nothing")
         self.measure(*GPU)
         self.assertIn("## GPU cases", self.comment())

@@ -3,6 +3,7 @@
 It is stored as {"suite", "cases": [worst first], "good", "bad", "bisect": the driver's answer}.
 """
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -52,7 +53,14 @@ def unresolved(findings: list[Json], run: Json, paired: Json) -> list[Json]:
     """Forgets the cases that are shown to be well, so that a relapse is a new finding."""
     unwell = (*_SLOW, "inconclusive", "failed")
     cases = documents.with_verdict(run, *unwell) + documents.with_verdict(paired, *unwell)
-    return among(findings, cases)
+    return among(findings, [c for c in cases if not documents.has_note(c, "time-not-gated")])
+
+
+def bisect_arguments(finding: Json) -> list[str]:
+    """A name that would pass for an option goes as a pattern."""
+    name = finding["cases"][0]
+    case = f"^{re.escape(name)}$" if name.startswith("-") else name
+    return ["bisect", case, finding["good"], finding["bad"]]
 
 
 def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json:
@@ -60,8 +68,7 @@ def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "bisect.json")
         command = ["timeout", "--foreground", "--signal=INT", "--kill-after=10", str(seconds), tare]
-        command += ["bisect", f"--max-time={seconds * 0.8}s", f"--json={file}", *options]
-        command += [finding["cases"][0], finding["good"], finding["bad"]]
-        status = subprocess.run(command, check=False).returncode
+        command += [*bisect_arguments(finding), f"--max-time={seconds * 0.8}s", f"--json={file}"]
+        status = subprocess.run(command + options, check=False).returncode
         unfinished = {"outcome": "out-of-time" if status in _TIMED_OUT else "error"}
         return finding | {"bisect": documents.read(file) if file.exists() else unfinished}

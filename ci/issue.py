@@ -40,7 +40,7 @@ def _finding(finding: Json) -> str:
     else:
         lines.append(_UNNAMED.get(answer["outcome"], "The bisect failed; see the log."))
     if answer["outcome"] not in ("commit", "no-change"):
-        words = ["tare", "bisect", worst, finding["good"], finding["bad"], "--profile=nightly"]
+        words = ["tare", *findings.bisect_arguments(finding), "--profile=nightly"]
         lines.append(f"To try it yourself: {code(shlex.join(words))}")
     return "\n  - ".join(lines)
 
@@ -66,7 +66,7 @@ def summary(night: Night, lane: Lane, links: dict[str, str]) -> str:
 
 def report(kind: str, text: str) -> str:
     against = "the anchor" if kind == "paired" else "the budgets and the baseline"
-    return f"### Against {against}\n\n{text}"
+    return f"---\n\nAgainst {against}:\n\n{text}"
 
 
 def stale_gpu(lane: Lane, days: float | None) -> list[str]:

@@ -148,6 +148,18 @@ class Nightly(JobTest):
         self.assert_stays_text(text)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
 
+    def test_times_that_move_against_the_baseline_are_left_to_the_pairing(self):
+        alone = "--filter=^barrier"
+        self.measure(*TOY, alone)
+        run = self.out / "cpu/1-of-1/run.json"
+        faster = json.loads(run.read_text())
+        faster["cases"][0]["time"] = {"ns": 0.01, "low": 0.01, "high": 0.01}
+        run.write_text(json.dumps(faster))
+        self.commit_baseline()
+        self.night(alone)
+        self.assertIn("time-not-gated", run.read_text())
+        self.assertEqual(self.issues(), [])
+
     def test_a_missing_shard_is_an_error(self):
         self.measure(*TOY, "--shard=1/2")
         self.conclude(status=2)

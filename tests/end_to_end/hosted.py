@@ -40,7 +40,7 @@ class JobTest(DriverTest):
     def setUp(self):
         super().setUp()
         self.work, self.remote = self.folder / "the project", self.folder / "remote.git"
-        self.script("bin/gh", f'exec {quote(sys.executable)} -BS {quote(fake_gh.__file__)} "$@"')
+        self.script("bin/gh", f'exec {quote(sys.executable)} -S {quote(fake_gh.__file__)} "$@"')
         self.driver = self.script(
             "bin/tare", f'echo "$1" >>"$HOME/commands"\nexec {quote(str(TARE))} "$@"'
         )
@@ -52,6 +52,8 @@ class JobTest(DriverTest):
             "HOME": str(self.folder),
             "MPLCONFIGDIR": str(BUILD / "matplotlib"),
             "TARE_PYTHON": str(plotter),
+            "PYTHONPYCACHEPREFIX": str(BUILD / "pycache"),
+            "PYTHONDONTWRITEBYTECODE": "",
             "GIT_CONFIG_NOSYSTEM": "1",
             "FAKE_GITHUB": str(self.folder / "github.json"),
             "GITHUB_REPOSITORY": fake_gh.REPOSITORY,
@@ -104,7 +106,7 @@ class JobTest(DriverTest):
 
     def job(self, name, step, *arguments, status=0, env=None):
         done = subprocess.run(
-            [sys.executable, "-B", ROOT / "ci" / name, step, "--tare", self.driver, *arguments],
+            [sys.executable, "-S", ROOT / "ci" / name, step, "--tare", self.driver, *arguments],
             cwd=self.work,
             env=self.env | (env or {}),
             capture_output=True,

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from shlex import quote
 
 from fake_gh import BOT
@@ -7,7 +8,12 @@ from hosted import BUILD_SCRIPT, GPU, HOSTILE, NO_GPU, JobTest
 
 MARKER = "<!-- tare: nightly -->"
 # Only the nightly profile has this count.
-TOY = ["--build=sh build.sh", "--suite=toy", "--filter=^sum.*/rank:[46]/count:2000/"]
+RANK_6 = "--filter=^sum.*/rank:6/count:2000/"
+TOY = ["--build=sh build.sh", "--suite=toy"]
+
+
+def on_another_machine(case):
+    case["machine"]["cpu"] = "Another"
 
 
 class Nightly(JobTest):
@@ -16,7 +22,7 @@ class Nightly(JobTest):
         self.out = self.work / "results/nightly"
 
     def measure(self, *arguments, **options):
-        return self.job("nightly.py", "measure", *arguments, "--threshold=100%", **options)
+        return self.job("nightly.py", "measure", RANK_6, *arguments, "--threshold=100%", **options)
 
     def conclude(self, *arguments, **options):
         return self.job("nightly.py", "conclude", "--publish", *arguments, **options)
@@ -45,16 +51,15 @@ class Nightly(JobTest):
         (case,) = (c for c in cases if c["axes"]["rank"] == 6 and c["variant"] == "view")
         return case["overhead"]["ratio"]
 
-    def commit_baseline(self, cpu=None):
-        """Of the last run; with `cpu`, as if another machine had made it."""
-        run = self.out / "cpu/1-of-1/run.json"
-        stored = self.work / "baselines"
-        self.tare("baseline", "update", "--from", run, "--baselines", stored, "--reason=Intended")
-        for file in list(stored.glob("toy/*.json")) if cpu else []:
-            baseline = json.loads(file.read_text())
-            baseline["machine"]["cpu"] = cpu
-            file.unlink()
-            file.with_name("other.json").write_text(json.dumps(baseline))
+    def commit_baseline(self, *selection, edit=on_another_machine):
+        subprocess.run(["sh", "build.sh"], cwd=self.work, check=True)
+        toy = self.work / "build/suites/toy"
+        self.cases("run", toy, "--profile=nightly", *(selection or [RANK_6]))
+        for case in self.stored["cases"]:
+            edit(case)
+        (self.folder / "out.json").write_text(json.dumps(self.stored))
+        folder = f"--baselines={self.work}/baselines"
+        self.tare("baseline", "update", "--from=out.json", folder, "--reason=Intended")
         return self.commit("Update the baseline")
 
     def test_a_slowdown_is_bisected_once_and_reported_until_it_is_accepted(self):
@@ -75,7 +80,7 @@ class Nightly(JobTest):
         self.night(status=1)
         self.assertEqual(self.commands().count("bisect"), 1)
         self.assertIn(f"Slower since {culprit}", self.issue())
-        self.assertIn("Against the budgets and the baseline", self.issue())
+        self.assertIn("Against the budgets and the baseline:", self.issue())
         self.assert_stays_text(self.issue())
         self.assert_images_are_published(self.issue())
         self.assertIn("history/cpu/index.html", self.published())
@@ -98,25 +103,24 @@ class Nightly(JobTest):
         self.assertEqual(len(self.published("paired")), 4)
 
     def test_a_removal_fails_until_it_is_accepted_even_with_another_machines_baseline(self):
-        self.measure(*TOY)
-        anchor = self.commit_baseline(cpu="Another")
+        ranks = "--filter=^sum.*/rank:[56]/count:2000/"
+        anchor = self.commit_baseline(ranks)
         self.commit("Remove a rank", self.toy(TOY_DROP=1))
-        self.night(status=1)
+        self.night(ranks, status=1)
         self.assertIn("missing", self.issue())
         self.assertEqual((self.anchor(), self.published("baselines")), (anchor, []))
 
         head = self.commit("Accept it", self.accepted(removed=True))
-        self.night()
+        self.night(ranks)
         self.assertEqual((self.states(), self.anchor()), (["closed"], head))
         self.assertEqual(len(self.published("baselines")), 1)
 
     def test_a_baseline_update_elsewhere_replaces_an_anchor_that_no_longer_builds(self):
-        self.measure(*TOY)
         needy = {
             "build.sh": f"test ! -e {quote(str(self.folder))}/upgraded || exit 1\n{BUILD_SCRIPT}"
         }
         self.commit("Need an old tool", needy)
-        old = self.commit_baseline(cpu="Another")
+        old = self.commit_baseline()
         self.commit("Need it no more", {"build.sh": BUILD_SCRIPT})
         self.night()
         self.assertEqual(self.anchor(), old)
@@ -129,35 +133,30 @@ class Nightly(JobTest):
         self.assertIn("regressed", self.issue())
         self.assertEqual((self.anchor(), len(self.published("results"))), (old, 2))
 
-        shutil.rmtree(self.work / "baselines/toy")
-        update = self.commit_baseline(cpu="Another")
+        update = self.commit_baseline()
         self.commit("Touch nothing")
         self.night()
         self.assertEqual((self.states(), self.anchor()), (["closed"], update))
         self.assertGreater(self.recorded_overhead(), 5)
 
     def test_a_rehearsal_publishes_nothing_and_a_bisect_stops_at_its_cap(self):
-        self.measure(*TOY)
         self.commit_baseline()
         self.commit("Hang the build", self.toy(TOY_FROM=6) | {"build.sh": "exec sleep 600"})
         self.commit("Mend the build", {"build.sh": BUILD_SCRIPT})
-        self.measure(*TOY, "--bisect-seconds=3")
+        self.measure(*TOY, "--bisect-seconds=4")
         self.job("nightly.py", "conclude", status=1)
         text = (self.out / "issue.md").read_text()
         self.assertIn("tare bisect 'sum", text)
+        self.assertRegex(text, "ran out of time|One of 2")
         self.assert_stays_text(text)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
 
     def test_times_that_move_against_the_baseline_are_left_to_the_pairing(self):
         alone = "--filter=^barrier"
-        self.measure(*TOY, alone)
-        run = self.out / "cpu/1-of-1/run.json"
-        faster = json.loads(run.read_text())
-        faster["cases"][0]["time"] = {"ns": 0.01, "low": 0.01, "high": 0.01}
-        run.write_text(json.dumps(faster))
-        self.commit_baseline()
+        faster = {"ns": 0.01, "low": 0.01, "high": 0.01}
+        self.commit_baseline(alone, edit=lambda case: case.update(time=faster))
         self.night(alone)
-        self.assertIn("time-not-gated", run.read_text())
+        self.assertIn("time-not-gated", (self.out / "cpu/run.json").read_text())
         self.assertEqual(self.issues(), [])
 
     def test_a_missing_shard_is_an_error(self):

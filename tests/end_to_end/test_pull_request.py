@@ -74,7 +74,8 @@ class PullRequest(JobTest):
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
         self.assert_stays_text(self.summary())
         self.assertNotRegex(self.summary(), r"\.png|plots")
-        body = self.comment(env={"TARE_PYTHON": os.environ.get("TARE_PYTHON", "")})
+        drawn = {name: os.environ.get(name, "") for name in ("TARE_PYTHON", "PYTHONPYCACHEPREFIX")}
+        body = self.comment(env=drawn)
         self.assertIn("regressed", body)
         self.assert_stays_text(body)
         images = self.assert_images_are_published(body)

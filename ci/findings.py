@@ -4,15 +4,14 @@ It is stored as {"suite", "cases": [worst first], "good", "bad", "bisect": the d
 """
 
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
 import documents
+import driver
 from documents import Json, identity
 
 _SLOW = ("regressed", "over-budget")
-_TIMED_OUT = (124, 137)
 
 
 def _identities(finding: Json) -> set[tuple[str, str]]:
@@ -64,11 +63,10 @@ def bisect_arguments(finding: Json) -> list[str]:
 
 
 def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json:
-    """The driver is asked to stop in good time; `timeout` ends a build that runs past the cap."""
+    """The driver counts its builds towards the cap, and names a range if it reaches it."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "bisect.json")
-        command = ["timeout", "--foreground", "--signal=INT", "--kill-after=10", str(seconds), tare]
-        command += [*bisect_arguments(finding), f"--max-time={seconds * 0.8}s", f"--json={file}"]
-        status = subprocess.run(command + options, check=False).returncode
-        unfinished = {"outcome": "out-of-time" if status in _TIMED_OUT else "error"}
-        return finding | {"bisect": documents.read(file) if file.exists() else unfinished}
+        words = [*bisect_arguments(finding), f"--max-time={seconds}s", f"--json={file}", *options]
+        if error := driver.call(tare, *words).error:
+            return finding | {"bisect": {"outcome": "error", "error": error.splitlines()[-1]}}
+        return finding | {"bisect": documents.read(file)}

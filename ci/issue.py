@@ -24,7 +24,6 @@ _ERRORS = {
 _UNNAMED = {
     "no-change": "Bisected: it is no slower than at the anchor, so no commit since is to blame.",
     "undecided": "Bisected: whether it is slower than at the anchor could not be told.",
-    "out-of-time": "The bisect ran out of time.",
 }
 _LISTED = 10
 
@@ -37,8 +36,10 @@ def _finding(finding: Json) -> str:
         suspects = answer["suspects"]
         lead = "Slower since" if len(suspects) == 1 else f"One of {len(suspects)}:"
         lines += [f"{lead} {one['commit']} {code(one['subject'])}" for one in suspects[:_LISTED]]
+    elif answer["outcome"] == "error":
+        lines.append(f"The bisect failed: {code(answer['error'][:500])}")
     else:
-        lines.append(_UNNAMED.get(answer["outcome"], "The bisect failed; see the log."))
+        lines.append(_UNNAMED[answer["outcome"]])
     if answer["outcome"] not in ("commit", "no-change"):
         words = ["tare", *findings.bisect_arguments(finding), "--profile=nightly"]
         lines.append(f"To try it yourself: {code(shlex.join(words))}")

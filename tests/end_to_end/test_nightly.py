@@ -141,13 +141,15 @@ class Nightly(JobTest):
 
     def test_a_rehearsal_publishes_nothing_and_a_bisect_stops_at_its_cap(self):
         self.commit_baseline()
-        self.commit("Hang the build", self.toy(TOY_FROM=6) | {"build.sh": "exec sleep 600"})
+        hanging = self.commit(
+            "Hang the build", self.toy(TOY_FROM=6) | {"build.sh": "exec sleep 600"}
+        )
         self.commit("Mend the build", {"build.sh": BUILD_SCRIPT})
-        self.measure(*TOY, "--bisect-seconds=4")
+        self.measure(*TOY, "--bisect-seconds=3")
         self.job("nightly.py", "conclude", status=1)
         text = (self.out / "issue.md").read_text()
         self.assertIn("tare bisect 'sum", text)
-        self.assertRegex(text, "ran out of time|One of 2")
+        self.assertIn(f"One of 2: {hanging}", text)
         self.assert_stays_text(text)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
 

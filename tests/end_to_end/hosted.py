@@ -24,6 +24,12 @@ cp {quote(str(BUILD))}/tests/gpu_toy gpu
 GPU = ["--build=sh build.sh", "--suite=gpu", "--filter=^clear/(memset|allocating)", "--gpu"]
 NO_GPU = {"SIMULATED_CUDA_ERROR": "100"}
 
+# Logs each command. Looking for causes takes seconds, and the jobs only pass them on.
+DRIVER = f"""echo "$1" >>"$HOME/commands"
+[ "$1" != compare ] || set -- "$@" --no-causes
+exec {quote(str(TARE))} "$@"
+"""
+
 # Holds each push until two have arrived, so that one of them is sure to lose.
 MEETING = """touch "arrived.$$"
 for _ in $(seq 600); do [ "$(ls arrived.* | wc -l)" -ge 2 ] && exit; sleep 0.1; done
@@ -41,9 +47,7 @@ class JobTest(DriverTest):
         super().setUp()
         self.work, self.remote = self.folder / "the project", self.folder / "remote.git"
         self.script("bin/gh", f'exec {quote(sys.executable)} -S {quote(fake_gh.__file__)} "$@"')
-        self.driver = self.script(
-            "bin/tare", f'echo "$1" >>"$HOME/commands"\nexec {quote(str(TARE))} "$@"'
-        )
+        self.driver = self.script("bin/tare", DRIVER)
         # Drawing would take most of the CPU time. The plotter's last argument is its folder.
         plotter = self.script("bin/blank", 'for last; do :; done; echo >"$last/changes.png"')
         inherited = ("GITHUB_", "GH_", "GIT_", "TARE_OPTIONS", "TOY_", "XDG_")

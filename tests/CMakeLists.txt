@@ -51,7 +51,10 @@ add_library(toy_library SHARED suites/toy_library.cpp)
 target_include_directories(toy_library PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
 add_executable(toy suites/toy.cpp)
 target_link_libraries(toy PRIVATE tare::suite toy_library)
-set_target_properties(toy PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+add_executable(program suites/program.cpp)
+target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
+set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
 # Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.
 function(plant_fault target header sound faulty)

@@ -23,7 +23,7 @@ Run compare_live(const Side& base, const Side& head, const Options& options, con
   if (options.again) duel.resume(results::read_run(*options.again));
   const judge::Policy policy = duel.read_policy();
   const bool patient = options.max_time || options.again || options.selection.nightly;
-  Run run = duel.measure(policy, schedule_for(options, 75), patient);
+  Run run = duel.measure(policy, schedule_for(options, 85), patient);
   if (options.instructions) count_instructions(counted_suites(duel), run, console);
   duel.judge(run, policy);
   if (!options.no_causes) add_causes(duel, worst_regressions(run), run, seconds_for_causes);

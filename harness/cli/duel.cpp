@@ -23,12 +23,14 @@ constexpr double patience_for_launches = 0.92;
 std::vector<measure::Target*> open_targets(const Side& side, const Options& options,
                                            std::deque<measure::Target>& store) {
   std::vector<measure::Target*> opened;
+  measure::Settings settings = options.settings();
+  settings.huge_pages = true;
   for (const fs::path& path : side.suites) {
     side.blamed([&] {
       for (const measure::Target* other : opened) {
         if (other->name() == path.filename()) throw InputError("two suites are named " + other->name());
       }
-      opened.push_back(&store.emplace_back(path, options.settings()));
+      opened.push_back(&store.emplace_back(path, settings));
     });
   }
   return opened;

@@ -95,7 +95,7 @@ class Rules {
     const double was = total(before, kind);
     const double is = total(after, kind);
     if (is <= was * 1.01 || (is - was) * cost < 0.01 * head_.instructions || (was > 0 && same_code())) return std::nullopt;
-    return fmt::format("{:.6g} per operation, from {:.6g}", is, was);
+    return fmt::format("{} per operation, from {}", judge::amount(is), judge::amount(was));
   }
 
   void call_rule(const char* code, const char* what, const Kind& kind) {
@@ -106,7 +106,7 @@ class Rules {
     for (const Instruction& each : base_.executed) gain[each.callee] -= kind(each) ? each.count : 0;
     const std::string& callee = std::max_element(gain.begin(), gain.end(), [](auto& a, auto& b) { return a.second < b.second; })->first;
     const Instruction& call = busiest(head_.executed, [&](const Instruction& each) { return kind(each) && each.callee == callee; });
-    add(code, fmt::format("{}: {} calls {}", what, call.function, callee), *rise);
+    add(code, fmt::format("{}: {} calls {}{}", what, call.function, callee, call.function == callee ? " of another type" : ""), *rise);
   }
 
   bool vector_rule(const Kind& kind) {
@@ -120,7 +120,7 @@ class Rules {
     add("lost-vectorisation",
         fmt::format("the loop in {} lost its {} instructions, such as {}", head_.executed[0].function,
                     is_string ? "vector or string" : "vector", lost.text.substr(0, lost.text.find(' ', is_string ? 4 : 0))),
-        fmt::format("{:.6g} per operation, from {:.6g}", is, was));
+        fmt::format("{} per operation, from {}", judge::amount(is), judge::amount(was)));
     return true;
   }
 

@@ -80,7 +80,7 @@ std::vector<Rule> read_budgets(const std::filesystem::path& file) {
   const Json json = results::read_json(file);
   const Fields fields(json, file.string());
   fields.require_format(format_version);
-  fields.require_known({"format", "rules"});
+  fields.require_known({"$schema", "format", "rules"});
   std::vector<Rule> rules;
   for (const Fields& entry : fields.objects("rules")) rules.push_back(read_rule(entry));
   return rules;

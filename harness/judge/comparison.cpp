@@ -48,7 +48,7 @@ void judge_against_base(Case& item, const std::optional<Evidence>& change, Basis
                                                                        *accepted->ratio, accepted->reason)}});
     }
   }
-  findings.insert(findings.end(), counts.begin(), counts.end());
+  findings.insert(findings.begin(), counts.begin(), counts.end());
   // An accepted slowdown may take its instructions with it.
   if (accepted == nullptr) compare_instructions(item, *item.base, findings);
 }

@@ -56,7 +56,7 @@ void judge_counts(const Measurements& item, const Limits& limits, Findings& find
 }
 
 Note more_instructions(double now, double before) {
-  return {"more-instructions", fmt::format("{:.7g} instructions per operation, from {:.7g}", now, before)};
+  return {"more-instructions", fmt::format("{} instructions per operation, from {}", amount(now), amount(before))};
 }
 
 void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings) {

@@ -8,7 +8,8 @@ namespace {
 
 using statistics::estimate_median;
 
-/// The median sample of the launches in which the machine was fastest: a quarter, and at least three.
+/// The median sample of the launches in which the machine was fastest: three, or one in
+/// twenty-two where there are more than a run ever takes.
 double when_quietest(const std::vector<double>& times, const std::vector<double>& ratios) {
   std::vector<std::pair<double, double>> launches;
   for (std::size_t k = 0; k != times.size() && (ratios.empty() || k != ratios.size()); ++k) {
@@ -17,7 +18,7 @@ double when_quietest(const std::vector<double>& times, const std::vector<double>
                                       : std::pair(times[k] / std::sqrt(ratios[k]), ratios[k]));
   }
   std::sort(launches.begin(), launches.end());
-  std::vector<double> quietest(std::max(launches.size() / 4, std::min<std::size_t>(launches.size(), 3)));
+  std::vector<double> quietest(std::max(launches.size() / 22, std::min<std::size_t>(launches.size(), 3)));
   for (std::size_t k = 0; k != quietest.size(); ++k) quietest[k] = launches[k].second;
   return statistics::median(quietest);
 }

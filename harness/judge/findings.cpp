@@ -71,6 +71,10 @@ Estimate tidy(const Estimate& estimate) {
           results::rounded(estimate.high, 6)};
 }
 
+std::string amount(double count) {
+  return count >= 1000 ? fmt::format("{:.0f}", count) : fmt::format("{:.{}g}", count, count < 1 ? 2 : 4);
+}
+
 std::string spelled(const Estimate& estimate) {
   if (estimate.low == estimate.high) return fmt::format("{:.3f}", estimate.value);
   return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);

@@ -47,6 +47,9 @@ Note too_few_launches(std::size_t launches);
 /// Without idle digits.
 Estimate tidy(const Estimate& estimate);
 
+/// A count, in full and with no more decimals than its size needs.
+std::string amount(double count);
+
 /// Such as "1.200 (1.170 to 1.220)".
 std::string spelled(const Estimate& estimate);
 

@@ -62,7 +62,9 @@ measure::Need paired_need(const Case& item, const Policy& policy) {
   if (item.time_samples.size() < measure::usual_launches) return Need::overhead;
   const Case result = judged_paired(item, policy);
   if (result.verdict == Verdict::regressed) return Need::nothing;
-  if (result.has_note("budget-undecided")) return Need::base_overhead;
+  if (result.has_note("budget-undecided")) {
+    return result.overhead->value > result.budget->limits.overhead ? Need::base_overhead : Need::overhead;
+  }
   return result.has_note("change-undecided") ? Need::change : Need::nothing;
 }
 

@@ -18,6 +18,9 @@ struct Settings {
   double timeout = 20;
   std::vector<std::string> arguments = {};
   results::Metric metric = {};
+  /// Asks a suite's malloc for huge pages. With small ones, large arrays in two processes differed
+  /// by a steady 10%, according to which physical pages each had been given.
+  bool huge_pages = false;
 };
 
 /// The names in a program's `listing`, without the lines that it also prints when it lists nothing.

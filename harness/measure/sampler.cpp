@@ -1,6 +1,8 @@
 #include "measure/sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "results/run_file.hpp"
@@ -9,14 +11,27 @@ namespace tare::measure {
 namespace {
 
 constexpr double shortest_steady_call = 5e-9;
-constexpr double longest_lead_in = 3e-3;
+constexpr double longest_lead_in = 0.5e-3;  // Longer calls outgrow the core's own caches anyway.
 
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
-std::size_t pairs_for(const Case& item, bool tight, double pair_seconds) {
+std::size_t pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
-  const double allowance = (tight ? 24e-3 : 4e-3) * static_cast<double>(boost);
+  const double allowance = (item.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
-  return std::clamp<std::size_t>(affordable, tight ? 4 : 2, 24 * boost);
+  return std::clamp<std::size_t>(affordable, item.starred ? 4 : 2, 24 * boost);
+}
+
+/// Two processes differ by where their memory lies, which more pairs in one launch cannot average
+/// out. So a comparison takes fewer pairs than a run, and more launches.
+std::size_t change_pairs_for(const Case& item, double pair_seconds) {
+  const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
+  const auto affordable = static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
+  return std::clamp<std::size_t>(affordable, 2, 12 * boost);
+}
+
+/// Not one that lacks an interval, or that seems to have moved.
+bool can_wait(const Case& item) {
+  return item.change_samples.size() >= usual_launches && std::abs(std::log(statistics::median(item.change_samples))) < 0.05;
 }
 
 double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_seconds) {
@@ -34,7 +49,7 @@ Sampler::Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed)
       head_(builds.head, false, at_work_),
       base_(builds.base, true, at_work_),
       needs_(plan_.cases.size(), Need::nothing),
-      settled_(plan_.cases.size(), false) {
+      accounts_(plan_.cases.size()) {
   choose_cases();
 }
 
@@ -72,17 +87,25 @@ void Sampler::launch(const std::function<bool()>& proceed) {
 
 void Sampler::choose_cases() {
   undecided_ = 0;
+  double least_spent = std::numeric_limits<double>::infinity();
   for (const PlannedPoint& point : plan_.points) {
     for (const auto& [variant, index] : point.cases) {
       const Case& item = plan_.cases[index];
-      const std::size_t most = item.base ? most_paired_launches : most_launches;
-      if (settled_[index] || item.outcome != Outcome::measured || launches_ >= most) {
-        needs_[index] = Need::nothing;
-      } else {
-        needs_[index] = item.time_samples.empty() ? Need::overhead : rule_(item);
+      Account& account = accounts_[index];
+      const bool open = item.outcome == Outcome::measured && account.launches < (item.base ? most_paired_launches : most_launches);
+      if (account.need != Need::nothing) {
+        account.need = !open ? Need::nothing : item.time_samples.empty() ? Need::overhead : rule_(item);
       }
-      settled_[index] = needs_[index] == Need::nothing;
-      undecided_ += needs_[index] == Need::nothing ? 0 : 1;
+      needs_[index] = account.need;
+      if (account.need == Need::nothing) continue;
+      ++undecided_;
+      least_spent = std::min(least_spent, account.seconds);
+    }
+  }
+  // Slow cases wait for the quick ones to have had as much time, so that the most get decided.
+  for (std::size_t index = 0; index != needs_.size(); ++index) {
+    if (needs_[index] != Need::nothing && accounts_[index].seconds > 3 * least_spent && can_wait(plan_.cases[index])) {
+      needs_[index] = Need::nothing;
     }
   }
 }
@@ -105,7 +128,7 @@ void Sampler::give_up(const Note& why) {
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : 100e-6};
+  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : lead_in_ ? 50e-6 : 100e-6};
   const auto open_head = [&] {
     visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
@@ -128,6 +151,7 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
     Case& item = plan_.cases[index];
     item.base ? sample_change(visit, variant, item, needs_[index]) : sample_alone(visit, variant, item);
     needs_[index] = Need::nothing;
+    ++accounts_[index].launches;
   }
   head_.close();
   base_.close();
@@ -136,7 +160,8 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
 PairedSlices Sampler::against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item) {
   const PairedSide reference = seat.side(0);
   const PairedSide other = seat.side(variant);
-  const std::size_t count = pairs_for(item, item.starred, pair_seconds(reference, other, visit.slice_seconds));
+  const double seconds = pair_seconds(reference, other, visit.slice_seconds);
+  const std::size_t count = !item.base ? pairs_for(item, seconds) : item.starred ? std::min<std::size_t>(change_pairs_for(item, 2 * seconds), 12) : 2;
   PairedSlices pairs = run_pairs(reference, other, count, visit.slice_seconds, random_);
   seat.pace_by(0, pairs.base);
   seat.pace_by(variant, pairs.head);
@@ -157,7 +182,7 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
   }
   if (visit.reference_slices.seconds.empty()) {
     const PairedSide reference = head_.side(0);
-    auto left = plan_.foreign ? 1 : pairs_for(item, false, std::max(reference.pace, visit.slice_seconds));
+    auto left = plan_.foreign ? 1 : pairs_for(item, std::max(reference.pace, visit.slice_seconds));
     for (; left != 0; --left) {
       visit.reference_slices.run(reference.side, iterations_for(reference.pace, visit.slice_seconds));
     }
@@ -177,8 +202,9 @@ void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need 
   }
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
   // Where each slice is a process of its own, each pair is independent and so a sample.
-  const std::size_t count = plan_.foreign ? 1 : pairs_for(item, true, seconds);
+  const std::size_t count = plan_.foreign ? 1 : change_pairs_for(item, seconds);
   const PairedSlices pairs = run_pairs(base, head, count, visit.slice_seconds, random_);
+  accounts_[visit.point.cases.at(variant)].seconds += static_cast<double>(count) * seconds;
   base_.pace_by(twin, pairs.base);
   head_.pace_by(variant, pairs.head);
 

@@ -49,6 +49,13 @@ class Sampler {
   void give_up(const Note& why);
 
  private:
+  /// What a case has had of this measurement, and what it still needs.
+  struct Account {
+    std::size_t launches = 0;
+    double seconds = 0;
+    Need need = Need::overhead;
+  };
+
   /// One point's turn in one launch.
   struct Visit {
     std::size_t number;
@@ -82,7 +89,7 @@ class Sampler {
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
   std::vector<Need> needs_;  ///< For each case: what this launch still owes it.
-  std::vector<bool> settled_;
+  std::vector<Account> accounts_;
 };
 
 }  // namespace tare::measure

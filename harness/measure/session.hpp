@@ -19,7 +19,7 @@ class Refusal : public std::runtime_error {
   const char* code;  ///< That of the note which the case will carry.
 };
 
-/// A warm slice directly follows an untimed one of the same length.
+/// A warm slice directly follows an untimed one that is a quarter as long.
 enum class Start { cold, warm };
 
 /// One launch of a suite. Any call may throw Refusal or Interrupted.

@@ -37,6 +37,10 @@ std::vector<std::string> Target::serving_arguments() const {
 Invocation Target::serving() {
   Invocation invocation = executable_.fresh_copy(serving_arguments());
   invocation.timeout = settings_.timeout;
+  if (settings_.huge_pages) {
+    const char* const own = std::getenv("GLIBC_TUNABLES");
+    invocation.environment = {fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own)};
+  }
   return invocation;
 }
 

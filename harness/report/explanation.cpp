@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "judge/findings.hpp"
 #include "report/terminal.hpp"
 
 namespace tare::report {
@@ -10,7 +11,7 @@ namespace {
 std::string side_by_side(const Case& item, const Measurements& base) {
   std::vector<Row> rows = {{{"per operation", "base", "head", "ratio"}}};
   const auto add_count = [&](const char* what, double before, double after) {
-    rows.push_back({{what, fmt::format("{:.7g}", before), fmt::format("{:.7g}", after), before > 0 ? figure(after / before) : ""}});
+    rows.push_back({{what, judge::amount(before), judge::amount(after), before > 0 ? figure(after / before) : ""}});
   };
   if (item.time && base.time && item.change) {
     const Estimate& ratio = item.change->ratio;
@@ -30,7 +31,7 @@ std::string explanation(const Run& run, const std::vector<std::string>& diff, bo
   std::string text = fmt::format("{}: {}\n\n", printable(item.name), painted(std::string(name_of(verdict)), verdict, colour));
   if (item.base) text += side_by_side(item, *item.base) + '\n';
   for (const Note& note : item.notes) {
-    const bool in_table = note.code == "slower" || note.code == "more-allocations" || note.code == "more-instructions";
+    const bool in_table = note.code == "slower" || note.code == "change-undecided" || note.code == "more-allocations" || note.code == "more-instructions";
     if (!in_table) text += "* " + printable(note.message) + '\n';
   }
   for (const Note& note : run.notes) text += printable(note.message) + '\n';

@@ -246,14 +246,13 @@ struct TextField {
   const char* name;
   std::string Run::*member;
 };
-inline constexpr std::array<TextField, 8> run_text_fields = {{{"date", &Run::date},
+inline constexpr std::array<TextField, 7> run_text_fields = {{{"date", &Run::date},
                                                               {"commit", &Run::commit},
                                                               {"commit_date", &Run::commit_date},
                                                               {"base", &Run::base},
                                                               {"head", &Run::head},
                                                               {"base_commit", &Run::base_commit},
-                                                              {"metric", &Run::metric},
-                                                              {"gpu_driver", &Run::gpu_driver}}};
+                                                              {"metric", &Run::metric}}};
 
 /// Whether the values of a metric are nanoseconds.
 inline bool is_time(std::string_view metric) {

@@ -140,6 +140,7 @@ Run read_head(const Fields& fields) {
   run.seconds = fields.optional_number("seconds");
   run.complete = fields.flag("complete", true);
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
+  run.gpu_driver = fields.text_or("gpu_driver", "");
   run.notes = read_notes(fields);
   return run;
 }

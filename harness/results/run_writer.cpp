@@ -42,7 +42,6 @@ Json encode(const Estimate& estimate, const char* key) {
 }
 
 void put_conclusions(Json& object, const Case& item) {
-  if (item.verdict) object["verdict"] = name_of(*item.verdict);
   if (item.change) {
     Json& change = object["change"] = encode(item.change->ratio, "ratio");
     change["basis"] = basis_names.at(static_cast<std::size_t>(item.change->basis));
@@ -57,9 +56,12 @@ void put_conclusions(Json& object, const Case& item) {
 }
 
 /// `unit` is the key of the times, or of a counter's values.
-void put_measurements(Json& object, const Measurements& item, const char* unit) {
+void put_estimates(Json& object, const Measurements& item, const char* unit) {
   if (item.overhead) object["overhead"] = encode(*item.overhead, "ratio");
   if (item.time) object["time"] = encode(*item.time, unit);
+}
+
+void put_counts(Json& object, const Measurements& item) {
   put(object, "instructions", item.instructions);
   if (item.allocations) {
     object["allocations"] = number(item.allocations->count);
@@ -98,15 +100,18 @@ Json encode_case(const Case& item, const Run& head) {
   if (item.alone) object["alone"] = true;
   if (item.starred) object["starred"] = true;
   if (item.custom_size) object["custom_size"] = true;
+  if (item.verdict) object["verdict"] = name_of(*item.verdict);
+  put_estimates(object, item, unit);
   put_conclusions(object, item);
-  put_measurements(object, item, unit);
+  put_counts(object, item);
   put(object, "notes", item.notes);
   put(object, "reason", item.reason);
   // A baseline is all of one class, and names it once.
   if (item.verdict || item.machine != head.machine) object["machine"] = encode(item.machine);
   if (item.base) {
     Json& base = object["base"] = Json::object();
-    put_measurements(base, *item.base, unit);
+    put_estimates(base, *item.base, unit);
+    put_counts(base, *item.base);
     put_samples(base, *item.base, unit);
   }
   put_samples(object, item, unit);
@@ -133,6 +138,7 @@ Json encode_head(const Run& run) {
   put(head, "seconds", run.seconds);
   head["complete"] = run.complete;
   if (run.machine) head["machine"] = encode(*run.machine);
+  put(head, "gpu_driver", run.gpu_driver);
   put(head, "notes", run.notes);
   return head;
 }

@@ -106,9 +106,11 @@ protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool 
   HostStopwatch wall;
   Slice slice = new_slice();
   wall.start();
-  const double seconds = run_loop(family_.variants.at(variant), slice, iterations, lead_in);
+  const std::int64_t untimed = lead_in ? (iterations + 3) / 4 : 0;
+  const double seconds = run_loop(family_.variants.at(variant), slice, iterations, untimed);
+  const double share = static_cast<double>(iterations) / static_cast<double>(iterations + untimed);
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
-  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() / (lead_in ? 2 : 1), slice.allocations};
+  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations};
 }
 
 }  // namespace tare::suite

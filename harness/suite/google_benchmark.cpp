@@ -20,7 +20,7 @@ class Collector final : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, bool lead_in) {
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, std::int64_t lead_in) {
   std::exception_ptr thrown;
   // Each run expands every registered benchmark, so only this one is registered.
   benchmark::ClearRegisteredBenchmarks();
@@ -34,9 +34,10 @@ double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t ite
     state.SkipWithError("threw");
   };
   // Two benchmarks and not two repetitions: an error in only one repetition aborts the process.
-  for (int left = lead_in ? 2 : 1; left != 0; --left) {
+  for (const std::int64_t count : {lead_in, iterations}) {
+    if (count == 0) continue;
     auto* registered = benchmark::RegisterBenchmark("slice", body);
-    registered->Iterations(iterations)->Repetitions(1);
+    registered->Iterations(count)->Repetitions(1);
     if (slice.stopwatch != nullptr) registered->UseManualTime();
   }
 

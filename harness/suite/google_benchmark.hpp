@@ -7,7 +7,7 @@
 namespace tare::suite {
 
 /// Runs a variant's loop `iterations` times under Google Benchmark, and returns the timed seconds.
-/// With `lead_in` it does so twice, and only the second time counts.
-double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, bool lead_in = false);
+/// `lead_in` iterations come directly before, and are neither timed nor counted.
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, std::int64_t lead_in = 0);
 
 }  // namespace tare::suite

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -12,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TARE_BUILD", ROOT / "build"))
 TARE = BUILD / "tare"
 TOY = BUILD / "tests/toy"
+PROGRAM = BUILD / "tests/program"
 needs_nvcc = unittest.skipUnless((BUILD / "suites/gpu").exists(), "built without nvcc")
 
 
@@ -27,6 +29,8 @@ def wait_until(condition, seconds=30):
 
 
 class DriverTest(unittest.TestCase):
+    prefix = ()  # A command that runs the driver.
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -34,7 +38,7 @@ class DriverTest(unittest.TestCase):
 
     def tare(self, *arguments, status=0, env=None, **options):
         done = subprocess.run(
-            [TARE, *arguments],
+            [*self.prefix, TARE, *arguments],
             cwd=self.folder,
             env=os.environ | (env or {}),
             capture_output=True,
@@ -53,10 +57,25 @@ class DriverTest(unittest.TestCase):
         self.stored = json.loads(text, parse_constant=refuse_constant)
         return {case["name"]: case for case in self.stored["cases"]}
 
+    def copy_of(self, executable, path, **settings):
+        """A copy of a test executable, with its library and its toy.settings."""
+        copy = self.folder / path
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(executable, copy)
+        shutil.copy(BUILD / "tests/libtoy_library.so", copy.parent)
+        lines = (f"{name}={value}\n" for name, value in settings.items())
+        (copy.parent / "toy.settings").write_text("".join(lines))
+        return copy
+
     def budgets(self, *rules):
         (self.folder / "baselines").mkdir(exist_ok=True)
         text = json.dumps({"format": 1, "rules": rules})
         (self.folder / "baselines/budgets.json").write_text(text)
+
+
+def codes(item):
+    """Of the notes of a case, or of a run."""
+    return [note["code"] for note in item.get("notes", [])]
 
 
 def with_verdict(cases, *verdicts):

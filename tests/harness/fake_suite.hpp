@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "judge/verdict.hpp"
+#include "judge/comparison.hpp"
 #include "measure/schedule.hpp"
 
 namespace tare::testing {
@@ -36,6 +36,7 @@ struct FakeSuite {
     protocol::Workload open(std::size_t, const Coordinates& point) override {
       variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
       bias_ = std::exp(suite_.launch_noise * suite_.normal());
+      placement_ = suite_.slow_launches > 0 && suite_.random() % suite_.slow_launches == 0 ? 1.3 : 1;
       checked_ = {};
       return {};
     }
@@ -46,11 +47,12 @@ struct FakeSuite {
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
-      suite_.load = 0.995 * suite_.load + 0.015 * suite_.normal();
+      double& load = *suite_.load;
+      load = 0.995 * load + 0.015 * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;
       const double preempted = stalled || suite_.random() % 20 == 0 ? 5 : 1;
       const double took = (suite_.cold_start + suite_.seconds * static_cast<double>(iterations)) *
-                          preempted * std::exp(suite_.load + 0.01 * suite_.normal()) *
+                          preempted * placement_ * std::exp(load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
       return {took, took, {variant * variant_.allocations * iterations, 0}};
     }
@@ -60,6 +62,7 @@ struct FakeSuite {
     FakeSuite& suite_;
     Variant variant_;
     double bias_ = 1;
+    double placement_ = 1;
     std::array<bool, 2> checked_{};
   };
 
@@ -83,6 +86,22 @@ struct FakeSuite {
     return cases;
   }
 
+  /// Likewise, paired with another build on the same machine.
+  std::vector<Case> against(FakeSuite& base, judge::Policy policy = {}) {
+    base.load = load;
+    measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
+    measure::pair_up(plan, measure::make_plan("fake", base.catalog(), cpu, {}));
+    policy.suspects = 0;
+    for (const Case& item : plan.cases) policy.suspects += judge::paired_tests(item, policy);
+    const auto need = [&](const Case& item) { return judge::paired_need(item, policy); };
+    std::vector<measure::Sampler> samplers;
+    samplers.emplace_back(plan, measure::Sampler::Builds{launcher(), base.launcher()}, need, random());
+    measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
+    std::vector<Case> cases;
+    for (const Case& item : samplers[0].plan().cases) cases.push_back(judge::judged_paired(item, policy));
+    return cases;
+  }
+
   results::Baseline baseline() {
     results::Baseline stored{"", "fake", {}, {}};
     for (const Case& item : run({}, 20)) {
@@ -102,7 +121,8 @@ struct FakeSuite {
   double cold_start = 2e-6;
   int stalls = 0;  ///< So many of the variants' next slices are preempted.
   double launch_noise = 0.01;
-  double load = 0;
+  unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
+  std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
   int launches = 0;
   std::mt19937 random;
   std::normal_distribution<double> distribution;

@@ -159,6 +159,12 @@ void tare::suite::declare(Suite& suite) {
     return heap.fordblks >= 20 << 20 ? 42 : 0;
   });
 
+  // Stands for an instruction that the CPU has and Valgrind lacks, which then raises this signal.
+  suite.family<Known>("exotic").reference("illegal-under-valgrind", [](Known&) {
+    static const bool emulated = text_setting("LD_PRELOAD").find("vgpreload") != std::string::npos;
+    return emulated ? std::raise(SIGILL) : opaque(42);
+  });
+
   declare_faults(suite);
   declare_allocations(suite);
 }

@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Measure how often tare and Google Benchmark's compare.py are right, in turn on one machine.
+
+Build first: cmake --preset test && cmake --build build --target tare workloads
+Each comparison is appended to the log, so a measurement can be stopped and taken up again.
+"""
+
+import argparse
+import contextlib
+import json
+import math
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from threading import Lock
+
+from load import compiling
+
+COMPARE_PY = ["/usr/bin/python3", "/usr/share/benchmark/compare.py"]
+TOOLS = ("suite", "program", "compare.py")
+# The builds that are set against `same`, the threshold in percent, and how many comparisons.
+ROWS = {
+    "unchanged": (["same"], 3, 300),
+    "+5%": (["plus5"], 3, 50),
+    "+2%": (["plus2"], 1, 50),
+    "moved": (["moved16", "moved32", "moved112"], 3, 50),
+    "loaded": (["same"], 3, 300),
+}
+
+
+@dataclass
+class Comparison:
+    tool: str
+    row: str
+    seconds: float
+    verdicts: list[str]
+
+
+def by_tare(build: Path, pair: list[Path], threshold: int, out: Path) -> list[str]:
+    command = [build / "tare", "compare", *pair, f"--threshold={threshold}%", "--no-causes"]
+    done = subprocess.run([*map(str, command), f"--json={out}"], capture_output=True, check=False)
+    if done.returncode not in (0, 1, 3):
+        raise SystemExit(done.stderr.decode())
+    return [case["verdict"] for case in json.loads(out.read_text())["cases"]]
+
+
+def by_compare_py(pair: list[Path], threshold: int, out: Path) -> list[str]:
+    """An alarm is p < 0.05 in its U test, with a median that rose by more than the threshold."""
+    flags = ["repetitions=10", "enable_random_interleaving=true", "min_time=0.03"]
+    command = [*COMPARE_PY, "-d", out, "benchmarks", *pair, *(f"--benchmark_{f}" for f in flags)]
+    subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    rows = {row["name"]: row for row in json.loads(out.read_text())}
+    return [
+        "regressed"
+        if row["utest"]["time_pvalue"] < 0.05
+        and rows[f"{name}_median"]["measurements"][0]["time"] > threshold / 100
+        else "unchanged"
+        for name, row in rows.items()
+        if row["utest"]
+    ]
+
+
+def compare(build: Path, tool: str, row: str, turn: int) -> Comparison:
+    heads, threshold, _ = ROWS[row]
+    kind = "suite" if tool == "suite" else "program"
+    pair = [build / f"benchmarks/{name}_{kind}" for name in ("same", heads[turn % len(heads)])]
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out.json")
+        started = time.monotonic()
+        if tool == "compare.py":
+            verdicts = by_compare_py(pair, threshold, out)
+        else:
+            verdicts = by_tare(build, pair, threshold, out)
+        return Comparison(tool, row, time.monotonic() - started, verdicts)
+
+
+def read_log(log: Path) -> list[Comparison]:
+    lines = log.read_text().splitlines() if log.exists() else []
+    return [Comparison(**json.loads(line)) for line in lines]
+
+
+def measure(options: argparse.Namespace) -> None:
+    """Always takes the cell that is furthest from its quota, so that the tools meet one machine."""
+    rows = ["loaded"] if options.loaded else [row for row in ROWS if row != "loaded"]
+    cells = [(tool, row) for tool in options.tools for row in rows if row in options.rows]
+    done = Counter((each.tool, each.row) for each in read_log(options.log))
+    deadline = time.monotonic() + options.seconds
+    lock = Lock()
+
+    def work(core: int) -> None:
+        os.sched_setaffinity(0, {core})
+        while time.monotonic() < deadline:
+            with lock:
+                tool, row = min(cells, key=lambda cell: done[cell] / ROWS[cell[1]][2])
+                turn = done[tool, row]
+                done[tool, row] += 1
+            if turn >= ROWS[row][2]:
+                return
+            line = json.dumps(asdict(compare(options.build, tool, row, turn)))
+            with lock, options.log.open("a") as log:
+                print(line, file=log)
+
+    cores = sorted(os.sched_getaffinity(0))
+    load = compiling(cores[0]) if options.loaded else contextlib.nullcontext()
+    with load, ThreadPoolExecutor(options.jobs) as pool:
+        list(pool.map(work, cores[-options.jobs :]))
+
+
+def rate(hits: int, trials: int) -> str:
+    """With Wilson's 95% interval."""
+    z2 = 1.96**2
+    reach = math.sqrt(z2 * (hits * (trials - hits) / trials + z2 / 4))
+    low, high = ((hits + z2 / 2 + side * reach) / (trials + z2) for side in (-1, 1))
+    return f"{hits} of {trials}: {hits / trials:.1%} ({abs(low):.1%} to {high:.1%})"
+
+
+def cell(comparisons: list[Comparison], what: str) -> str:
+    if not comparisons:
+        return "not measured"
+    if what == "alarms":
+        return rate(sum("regressed" in each.verdicts for each in comparisons), len(comparisons))
+    if what == "seconds":
+        seconds = [each.seconds for each in comparisons]
+        return f"median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
+    verdicts = [verdict for each in comparisons for verdict in each.verdicts]
+    return rate(verdicts.count(what), len(verdicts))
+
+
+def print_table(comparisons: list[Comparison]) -> None:
+    print("| | tare suites | Unmodified executables | `compare.py` |\n|---|---|---|---|")
+    for title, row, what in (
+        ("Unchanged suites with a false alarm", "unchanged", "alarms"),
+        ("The same, beside a compile", "loaded", "alarms"),
+        ("Unchanged cases left inconclusive", "unchanged", "inconclusive"),
+        ("+5% caught", "+5%", "regressed"),
+        ("+2% caught, at a threshold of 1%", "+2%", "regressed"),
+        ("Suites with an alarm when code only moves", "moved", "alarms"),
+        ("Time for an unchanged suite", "unchanged", "seconds"),
+        ("Time for a suite that is 5% slower", "+5%", "seconds"),
+    ):
+        chosen = ([c for c in comparisons if (c.tool, c.row) == (tool, row)] for tool in TOOLS)
+        print("|", " | ".join([title, *(cell(each, what) for each in chosen)]), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--log", type=Path, default=Path("build/verdicts.jsonl"))
+    parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the table")
+    parser.add_argument("--jobs", type=int, default=1, help="comparisons at once, one on each core")
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--loaded", action="store_true", help="unchanged suites beside a compile")
+    options = parser.parse_args()
+    measure(options)
+    print_table(read_log(options.log))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+#include "explain/causes.hpp"
+
+#include <gtest/gtest.h>
+
+namespace tare::testing::causes {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// A loop of these instructions, run so many times. A call is written "call|CALLEE".
+explain::Code loop(const Lines& lines, double count = 1000) {
+  explain::Code code;
+  code.disassembled = true;
+  for (const std::string& line : lines) {
+    const std::size_t bar = line.find('|');
+    code.executed.push_back({"kernel", line.substr(0, bar), bar == std::string::npos ? "" : line.substr(bar + 1), count});
+    code.instructions += count;
+  }
+  return code;
+}
+
+Lines codes(const explain::Code& base, const explain::Code& head) {
+  Lines found;
+  for (const Note& note : explain::causes(base, head)) {
+    if (note.code != "more-instructions") found.push_back(note.code);
+  }
+  return found;
+}
+
+TEST(Causes, EachKindIsNamedAndNoOther) {
+  const Lines plain = {"addss (%rdi),%xmm0", "add $0x4,%rdi", "jne"};
+  const auto plus = [&](const std::string& line) {
+    Lines lines = plain;
+    lines.push_back(line);
+    return codes(loop(plain), loop(lines));
+  };
+  EXPECT_EQ(plus("lock addl $0x1,(%rax)"), Lines{"new-atomic"});
+  EXPECT_EQ(plus("xchg %eax,(%rdx)"), Lines{"new-atomic"});
+  EXPECT_EQ(plus("call|helper"), Lines{"new-call"});
+  EXPECT_EQ(plus("call *(%rip)|sin"), Lines{"new-call"});
+  EXPECT_EQ(plus("call *0x18(%rbx)|invoke"), Lines{"indirect-call"});
+  EXPECT_EQ(plus("jmp *%rax"), Lines{"changed-code"});
+  EXPECT_EQ(plus("xchg %ax,%ax"), Lines{"changed-code"});
+  EXPECT_EQ(codes(loop({"vaddps (%rdi),%ymm0,%ymm0", "jne"}, 125), loop(plain)), Lines{"lost-vectorisation"});
+  EXPECT_EQ(codes(loop({"pxor %xmm0,%xmm0", "movaps %xmm1,%xmm2", "jne"}), loop(plain)), Lines{"changed-code"});
+}
+
+TEST(Causes, TheSameLoopRunMoreOftenHasNoNewCall) {
+  const Lines calling = {"call|helper", "lock incl (%rax)", "jne"};
+  EXPECT_EQ(codes(loop(calling), loop(calling, 3000)), Lines{"same-code"});
+}
+
+TEST(Causes, ListingsLoseTheirAddresses) {
+  const auto lines = explain::parse_objdump(
+      "0000000000001040 <f>:\n    1040:\tmovss  0xfbc(%rip),%xmm1        # 2004 <x+0x4>\n"
+      "    1048:\tjne    1040 <f>\n    104a:\tcall   *0x2f76(%rip)        # 3fc0 <g>\n    1050:\tmov    0x8(%rax),%rdx\n");
+  const std::map<std::uint64_t, std::string> expected = {
+      {0x1040, "movss (%rip),%xmm1"}, {0x1048, "jne"}, {0x104a, "call *(%rip)"}, {0x1050, "mov 0x8(%rax),%rdx"}};
+  EXPECT_EQ(lines, expected);
+}
+
+TEST(Causes, NamesAreShortened) {
+  EXPECT_EQ(explain::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"), "a::b");
+  EXPECT_EQ(explain::short_name("operator new(unsigned long)"), "operator new");
+  EXPECT_EQ(explain::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"), "f::lambda::operator()");
+}
+
+TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
+  const measure::Profile profile = measure::parse_callgrind(
+      "ob=/x\nfn=f\n0x10 8\ncfn=g\ncalls=4 0x40\n0x10 400\nfn=g'2\n0x40 400\n", 4);
+  EXPECT_EQ(profile.instructions, 102);
+  EXPECT_EQ(profile.calls.at(0).count, 1);
+  EXPECT_EQ(profile.executed.at({"/x", "g"}).at(0x40), 100);
+}
+
+TEST(Causes, ADiffKeepsWhatIsCommon) {
+  EXPECT_EQ(explain::diff({"a", "b", "c"}, {"a", "x", "c", "d"}), (Lines{"  a", "- b", "+ x", "  c", "+ d"}));
+}
+
+}  // namespace
+}  // namespace tare::testing::causes

@@ -1,0 +1,165 @@
+#include <gtest/gtest.h>
+
+#include "judge/bisection.hpp"
+#include "judge/calibration.hpp"
+#include "judge/evidence.hpp"
+#include "tests/harness/fake_suite.hpp"
+
+namespace tare::testing::paired {
+namespace {
+
+long with(const std::vector<Case>& cases, Verdict verdict) {
+  return std::count_if(cases.begin(), cases.end(), [&](const Case& item) { return item.verdict == verdict; });
+}
+
+judge::Policy budgeted() {
+  judge::Rule rule;
+  rule.starred = true;
+  rule.terms.limits.overhead = 1.05;
+  rule.named = {"overhead"};
+  return {{rule}, {}, std::nullopt};
+}
+
+/// Beside the fake's preempted slices and drifting load, one launch in five is 30% slower.
+std::vector<Case> on_a_hostile_machine(std::size_t cases, unsigned seed, double slowdown) {
+  FakeSuite base(cases / 2, 2 * seed);
+  FakeSuite head(cases / 2, 2 * seed + 1);
+  base.slow_launches = head.slow_launches = 5;
+  head.seconds *= slowdown;
+  head.cold_start *= slowdown;
+  return head.against(base);
+}
+
+TEST(Paired, UnchangedSuitesOfAnySizeKeepTheFalseAlarmBudget) {
+  for (const auto& [cases, suites] : {std::pair(10U, 100U), {1000U, 2U}}) {
+    int alarmed = 0;
+    long undecided = 0;
+    for (unsigned seed = 0; seed != suites; ++seed) {
+      const auto judged = on_a_hostile_machine(cases, seed, 1);
+      alarmed += with(judged, Verdict::regressed) != 0 ? 1 : 0;
+      undecided += with(judged, Verdict::inconclusive);
+    }
+    EXPECT_LE(alarmed, suites / 100) << cases;
+    EXPECT_LE(undecided, cases * suites / 100) << cases;
+  }
+}
+
+// The worst that can happen: every case lies exactly at the threshold, so that each launch is a fair
+// coin, whatever the noise. This draws the launches' ratios directly, to afford many suites.
+TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
+  std::mt19937_64 random(1);
+  for (const auto& [cases, suites] : {std::pair(10U, 1000), {1000U, 100}}) {
+    std::vector<std::optional<std::size_t>> allowed;
+    for (std::size_t count = 0; count <= measure::most_paired_launches; ++count) {
+      allowed.push_back(statistics::dissent_allowed(count, judge::strict_error(cases)));
+    }
+    int alarmed = 0;
+    for (int suite = 0; suite != suites; ++suite) {
+      bool alarm = false;
+      for (unsigned item = 0; item != cases; ++item) {
+        for (std::size_t count = 1, dissent = 0; count != allowed.size() && dissent < 30; ++count) {
+          dissent += random() % 2;
+          alarm = alarm || allowed[count] >= dissent;
+        }
+      }
+      alarmed += alarm ? 1 : 0;
+    }
+    EXPECT_LE(alarmed, suites / 100) << cases;
+  }
+}
+
+TEST(Paired, SlowdownsAndSpeedUpsAreCaughtInReferencesToo) {
+  for (unsigned seed = 0; seed != 5; ++seed) {
+    EXPECT_EQ(with(on_a_hostile_machine(10, seed, 1.06), Verdict::regressed), 10);
+    EXPECT_EQ(with(on_a_hostile_machine(10, seed, 0.9), Verdict::improved), 10);
+  }
+}
+
+TEST(Paired, ABudgetCountsOnlyIfTheBaseKeptIt) {
+  judge::Policy policy = budgeted();
+  policy.threshold = 0.5;
+  FakeSuite base(2, 1);
+  FakeSuite head(2, 2);
+  base.variants[0].overhead = head.variants[0].overhead = head.variants[1].overhead = 1.2;
+  const auto cases = head.against(base, policy);
+  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
+  EXPECT_EQ(cases[1].budget.value().status, BudgetStatus::over);
+  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
+}
+
+TEST(Paired, NewCasesAndNewVersionsAreMeasuredAlone) {
+  FakeSuite base(1, 1);
+  FakeSuite head(2, 2);
+  head.variants[1].overhead = 1.5;
+  const auto cases = head.against(base, budgeted());
+  EXPECT_EQ(cases[2].verdict, Verdict::fresh);
+  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
+  head.version = 2;
+  EXPECT_TRUE(head.against(base)[0].has_note("not-compared"));
+}
+
+TEST(Paired, ACrashOnEitherSideNamesThatSideAndSparesTheRest) {
+  for (const bool in_base : {true, false}) {
+    FakeSuite base(2, 1);
+    FakeSuite head(2, 2);
+    (in_base ? base : head).variants[0].crashes = true;
+    const auto cases = head.against(base);
+    EXPECT_EQ(cases[1].verdict, Verdict::failed);
+    EXPECT_EQ(cases[1].notes.at(0).message, in_base ? "base: boom" : "head: boom");
+    EXPECT_EQ(with(cases, Verdict::unchanged), 3);
+  }
+}
+
+TEST(Paired, AnAcceptanceCoversItsRatioAndItsAllocationsAndNoMore) {
+  FakeSuite base(3, 1);
+  FakeSuite head(3, 2);
+  head.variants = {{1.2, 1}, {1.6}, {1.0}};
+  judge::Policy policy;
+  policy.accepted = {{std::nullopt, results::Pattern("view"), 1.3, false, "checks its bounds"}};
+  const auto cases = head.against(base, policy);
+  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
+  EXPECT_TRUE(cases[1].has_note("accepted"));
+  EXPECT_EQ(cases[3].verdict, Verdict::regressed);
+  EXPECT_FALSE(cases[3].has_note("accepted") || cases[5].has_note("accepted"));
+}
+
+TEST(Calibration, ANoisyMachineDetectsLessAndResolvesLess) {
+  const auto calibrated = [](double noise) {
+    std::mt19937 random(1);
+    std::lognormal_distribution<double> ratio(0, noise);
+    Case item;
+    item.base.emplace();
+    item.time_samples.assign(24, 1);
+    std::generate_n(std::back_inserter(item.change_samples), 24, [&] { return ratio(random); });
+    judge::Calibration calibration;
+    calibration.add_round({item}, {});
+    return calibration;
+  };
+  const judge::Calibration quiet = calibrated(0.002);
+  const judge::Calibration noisy = calibrated(0.1);
+  EXPECT_EQ(quiet.caught[0], 1U);
+  EXPECT_EQ(noisy.caught[0] + quiet.inconclusive + noisy.rounds_with_alarm, 0U);
+  EXPECT_LT(quiet.cases[0].smallest.at(0), 0.04);
+  EXPECT_GT(noisy.cases[0].smallest.at(0), 0.08);
+}
+
+TEST(Bisection, TheBracketHoldsTheCulpritAndNothingThatCouldBeTested) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial != 500; ++trial) {
+    const std::size_t last = 1 + random() % 40;
+    const std::size_t culprit = 1 + random() % last;
+    std::vector<bool> broken(last + 1);
+    for (std::size_t k = 1; k != last; ++k) broken[k] = trial % 2 == 1 && random() % 4 == 0;
+    int probes = 0;
+    const judge::Bracket found = judge::bisect({0, last}, [&](std::size_t commit) {
+      ++probes;
+      return broken[commit] ? judge::Probe::unknown : commit < culprit ? judge::Probe::good : judge::Probe::bad;
+    });
+    ASSERT_TRUE(found.good < culprit && culprit <= found.bad);
+    for (std::size_t k = found.good + 1; k != found.bad; ++k) ASSERT_TRUE(broken[k]);
+    ASSERT_TRUE(trial % 2 == 1 || probes <= 6);
+  }
+}
+
+}  // namespace
+}  // namespace tare::testing::paired

@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(tare VERSION 0.1.0 LANGUAGES CXX)
+project(tare VERSION 0.2.0 LANGUAGES CXX
+  DESCRIPTION "Performance-regression harness whose verdict holds on a noisy machine")
 
-option(TARE_CUDA "Build the GPU suites if nvcc is found" ON)
+set(cuda_wanted OFF)
+if(PROJECT_IS_TOP_LEVEL OR CMAKE_CUDA_COMPILER_LOADED)
+  set(cuda_wanted ON)
+endif()
+option(TARE_CUDA "Build the GPU suites if nvcc is found" ${cuda_wanted})
 option(TARE_TESTS "Build the tests" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -33,7 +38,7 @@ if(TARE_CUDA AND CMAKE_CUDA_COMPILER AND CUDAToolkit_FOUND)
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 20)
   include(cmake/gpu_suite.cmake)
-else()
+elseif(PROJECT_IS_TOP_LEVEL)
   message(NOTICE "No nvcc 13 or later, or TARE_CUDA is off: leaving out the gpu and gpu-sweep suites, "
     "the kernel gate and tare::gpu_suite.")
   file(REMOVE ${PROJECT_BINARY_DIR}/suites/gpu ${PROJECT_BINARY_DIR}/suites/gpu-sweep)
@@ -49,6 +54,4 @@ if(TARE_TESTS)
   add_subdirectory(benchmarks)
 endif()
 
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tare)
-install(EXPORT tare NAMESPACE tare:: FILE tare-targets.cmake DESTINATION ${package_dir})
-install(DIRECTORY cmake/ DESTINATION ${package_dir} USE_SOURCE_PERMISSIONS)
+add_subdirectory(packaging)

@@ -1,6 +1,7 @@
 # The builds that verdicts.py compares: each as a tare suite, and as a plain Google Benchmark program.
 add_custom_target(workloads)
-foreach(build same:100:0 plus2:102:0 plus5:105:0 moved16:100:16 moved32:100:32 moved112:100:112)
+foreach(build same:100:0 plus2:102:0 plus5:105:0 plus10:110:0
+    moved16:100:16 moved32:100:32 moved112:100:112)
   string(REPLACE : ";" build ${build})
   list(POP_FRONT build name percent shift)
   add_executable(${name}_suite EXCLUDE_FROM_ALL as_suite.cpp)

@@ -20,14 +20,11 @@ each "${sources[@]}" | xargs -0 clang-format-16 --dry-run --Werror
 each '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 ruff format --check
 ruff check
-mypy --strict scripts
+mypy --strict scripts ci benchmarks
+ci/lint_workflows.sh
 
 # Without nvcc, the tests' simulated runtime is the only CUDA, and all device code is plain C++.
-cmake --preset test -B build/lint -DTARE_CUDA=OFF --log-level=ERROR >/dev/null
-# clang-tidy checks a file once for each command that compiles it; one is enough.
-python3 -c '
-import json, sys
-commands = {entry["file"]: entry for entry in json.load(open(sys.argv[1]))}
-json.dump(list(commands.values()), open(sys.argv[1], "w"))' build/lint/compile_commands.json
-each '*.cpp' '*.cu' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-16 -p build/lint --quiet \
-  --extra-arg=-fno-caret-diagnostics
+cmake --preset test -B build/lint -DTARE_CUDA=OFF -DCMAKE_UNITY_BUILD=ON \
+  --log-level=ERROR >/dev/null
+scripts/lint_units.py build/lint | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-16 -p build/lint \
+  --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics

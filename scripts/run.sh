@@ -5,4 +5,5 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 build release
+install_packages "${tool_packages[@]}" || echo "Going on without revisions, causes or plots." >&2
 exec build/tare run "$@"

@@ -3,8 +3,14 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
-build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
+build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev)
+# For revisions, causes and plots. The driver runs without them.
+tool_packages=(git valgrind binutils python3-matplotlib)
+# shellcheck disable=SC2034  # The scripts that source this one use it.
+test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
+  dpkg-dev file locales)
+
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -20,9 +26,13 @@ install_packages() {
   if ((${#missing[@]} == 0)); then return; fi
   if ((EUID != 0)); then as_root=(sudo); fi
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  if ! "${as_root[@]}" apt-get update -qq ||
+    ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2; then
+    echo "That did not work. Have someone with root run this, and try again:" >&2
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+    return 2
+  fi
 }
 
 # build PRESET [PACKAGE...] prints to standard error only, and fails with tare's status for a

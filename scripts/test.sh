@@ -4,5 +4,6 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-build test libgtest-dev python3
-exec ctest --preset test --parallel "$(nproc)" "$@"
+build test "${test_packages[@]}"
+# The tests spend much of their time waiting between launches.
+exec ctest --preset test --parallel "$(($(nproc) + 1))" "$@"

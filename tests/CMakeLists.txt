@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+# The system's Python first, since that is the one which has the packages from apt.
+set(Python3_ROOT_DIR /usr)
+set(Python3_FIND_VIRTUALENV STANDARD)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -25,6 +28,10 @@ set_target_properties(harness_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 target_link_libraries(harness_test PRIVATE tare_compiled)
 target_compile_options(harness_test PRIVATE -O0)
 target_compile_definitions(harness_test PRIVATE TARE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# scripts/fuzz.sh builds this with Clang.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE tare_compiled -fsanitize=fuzzer)
 
 # The device code and the GPU suite, as plain C++ over the simulated grid. The setting of a file's
 # language holds for a whole folder, so nvcc's share of the tests is in device/.

@@ -133,7 +133,12 @@ std::vector<Case> adopted_budgets(const Run& run, const fs::path& file) {
 void record(const Run& run, const Options& options, const Console& console) {
   std::set<std::string> suites;
   for (const Case& item : run.cases) suites.insert(item.suite);
-  // Read again, in case another update finished while this one measured.
+  // Read again, and under a lock, in case another update runs beside this one.
+  const fs::path folder =
+      options.baseline ? fs::absolute(*options.baseline).parent_path() : options.baselines;
+  std::error_code told_by_the_write;
+  fs::create_directories(folder, told_by_the_write);
+  const measure::Descriptor updating = measure::lock(folder);
   std::vector<Baseline> baselines = read_baselines(options, {suites.begin(), suites.end()});
   require_reason(options, baselines, run.cases);
 

@@ -13,14 +13,16 @@ namespace tare::cli {
 
 ExitStatus calibrate(const Options& options, const Console& console) {
   Side side{"suite", "to calibrate"};
-  for (const std::string& suite : options.suites.empty() ? std::vector<std::string>{"core"} : options.suites) {
+  for (const std::string& suite :
+       options.suites.empty() ? std::vector<std::string>{"core"} : options.suites) {
     side.suites.push_back(locate_suite(suite));
   }
   Duel duel(side, side, options, console);
   judge::Policy policy{{}, {}, options.threshold, false, 0};
   for (const Duel::Match& match : duel.matches()) policy.suspects += match.plan.cases.size();
   // Enough for an alarm in spite of a few stray launches.
-  const std::size_t launches = statistics::fewest_samples(judge::strict_error(policy.suspects)) + 12;
+  const std::size_t launches =
+      statistics::fewest_samples(judge::strict_error(policy.suspects)) + 12;
   const auto need = [&](const Case& item) {
     return item.change_samples.size() < launches ? measure::Need::change : measure::Need::nothing;
   };
@@ -44,7 +46,8 @@ ExitStatus calibrate(const Options& options, const Console& console) {
     console.err << "tare: no case could be measured\n";
     return unproven;
   }
-  console.out << report::calibration_table(calibration, options.threshold.value_or(judge::paired_threshold));
+  console.out << report::calibration_table(calibration,
+                                           options.threshold.value_or(judge::paired_threshold));
   if (options.json) results::write_file(*options.json, judge::to_json(calibration));
   return failed ? unproven : passed;
 }

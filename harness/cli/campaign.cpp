@@ -19,13 +19,15 @@ Campaign::Campaign(const Options& options, const Console& console)
   const auto add = [&](const std::string& suite) {
     const std::filesystem::path path = locate_suite(suite);
     for (const measure::Target& target : targets_) {
-      if (target.name() == path.filename()) throw InputError("two suites are named " + target.name());
+      if (target.name() == path.filename())
+        throw InputError("two suites are named " + target.name());
     }
     targets_.emplace_back(path, settings);
   };
   for (const std::string& suite : options.suites) add(suite);
   // Only a Google Benchmark program takes arguments. Otherwise `--` just ends the options.
-  if (std::none_of(targets_.begin(), targets_.end(), [](auto& target) { return target.program(); })) {
+  if (std::none_of(targets_.begin(), targets_.end(),
+                   [](auto& target) { return target.program(); })) {
     for (const std::string& suite : std::exchange(settings.arguments, {})) add(suite);
   }
   if (targets_.empty()) {
@@ -57,7 +59,8 @@ std::vector<results::Baseline> Campaign::read_baselines() const {
 }
 
 judge::Policy Campaign::read_policy() const {
-  judge::Policy policy{read_rules(options_), read_baselines(), options_.threshold, options_.gate_time, 0};
+  judge::Policy policy{read_rules(options_), read_baselines(), options_.threshold,
+                       options_.gate_time, 0};
   for (const measure::Plan& plan : plans_) {
     for (const Case& item : plan.cases) policy.suspects += judge::is_suspect(item, policy) ? 1 : 0;
   }
@@ -84,20 +87,23 @@ Run Campaign::run(const judge::Policy& policy, const measure::Schedule& schedule
                   std::size_t least_launches) {
   const std::vector<Case> gone = missing(policy);
   const auto selects = [](const measure::Plan& plan) { return plan.any_selected; };
-  if (gone.empty() && std::none_of(plans_.begin(), plans_.end(), selects)) refuse_empty_selection(options_);
+  if (gone.empty() && std::none_of(plans_.begin(), plans_.end(), selects))
+    refuse_empty_selection(options_);
 
   Run run = new_run(options_);
   const measure::Commit commit = measure::current_commit();
   run.commit = commit.id;
   run.commit_date = commit.date;
   const auto need = [&](const Case& item) {
-    const bool decided = item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+    const bool decided =
+        item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
     return decided ? measure::Need::nothing : measure::Need::overhead;
   };
   std::vector<measure::Sampler> samplers;
   samplers.reserve(plans_.size());
   for (std::size_t k = 0; k != plans_.size(); ++k) {
-    const measure::Sampler::Builds builds{[this, k] { return targets_[k].launch(); }, {},
+    const measure::Sampler::Builds builds{[this, k] { return targets_[k].launch(); },
+                                          {},
                                           targets_[k].catalog().device.peak_bytes_per_second};
     samplers.emplace_back(plans_[k], builds, need, *run.seed + k);
   }

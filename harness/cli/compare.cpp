@@ -18,7 +18,8 @@ namespace {
 constexpr std::size_t unpaired_launches = 20;
 constexpr double seconds_for_causes = 9.5;
 
-Run compare_live(const Side& base, const Side& head, const Options& options, const Console& console) {
+Run compare_live(const Side& base, const Side& head, const Options& options,
+                 const Console& console) {
   Duel duel(base, head, options, console);
   if (options.again) duel.resume(results::read_run(*options.again));
   const judge::Policy policy = duel.read_policy();
@@ -33,7 +34,8 @@ Run compare_live(const Side& base, const Side& head, const Options& options, con
 Run read_side(const Side& side, const Options& options) {
   Run run = side.blamed([&] { return results::read_results(side.file.value(), options.metric); });
   if (!run.complete) {
-    throw InputError(fmt::format("{} {}: the run was interrupted, so it is incomplete", side.role, side.label));
+    throw InputError(
+        fmt::format("{} {}: the run was interrupted, so it is incomplete", side.role, side.label));
   }
   std::erase_if(run.cases, [&](const Case& item) { return !options.selection.admits(item); });
   return run;
@@ -45,7 +47,8 @@ Run measure_side(const Side& side, const Options& options, const Console& consol
   }
   Options own = options;
   own.suites.assign(side.suites.begin(), side.suites.end());
-  Run run = side.blamed([&] { return Campaign(own, console).run({}, schedule_for(options, 75), unpaired_launches); });
+  Run run = side.blamed(
+      [&] { return Campaign(own, console).run({}, schedule_for(options, 75), unpaired_launches); });
   if (side.sources) {
     run.commit = side.commit.id;
     run.commit_date = side.commit.date;
@@ -58,10 +61,13 @@ std::vector<Note> differences(const Run& base, const Run& head) {
   std::vector<Note> notes;
   const auto differ = [&](const char* what, const std::string& before, const std::string& now) {
     if (before == now || before.empty() || now.empty()) return;
-    notes.push_back({"other-machine", fmt::format("The {} differs: {} in the base, {} in the head.", what, before, now)});
+    notes.push_back({"other-machine", fmt::format("The {} differs: {} in the base, {} in the head.",
+                                                  what, before, now)});
   };
   // Google Benchmark's files describe a machine in other terms than tare's.
-  const auto is_foreign = [](const Run& run) { return !run.cases.empty() && run.cases[0].suite == results::benchmark_suite; };
+  const auto is_foreign = [](const Run& run) {
+    return !run.cases.empty() && run.cases[0].suite == results::benchmark_suite;
+  };
   if (!base.machine || !head.machine || is_foreign(base) != is_foreign(head)) return notes;
   differ("machine", base.machine->cpu, head.machine->cpu);
   differ("host", base.host, head.host);
@@ -71,10 +77,13 @@ std::vector<Note> differences(const Run& base, const Run& head) {
   return notes;
 }
 
-Run compare_stored(const Side& base, const Side& head, const Options& options, const Console& console) {
-  if (options.again || options.selection.shards > 1) throw InputError("--again and --shard need two live builds");
+Run compare_stored(const Side& base, const Side& head, const Options& options,
+                   const Console& console) {
+  if (options.again || options.selection.shards > 1)
+    throw InputError("--again and --shard need two live builds");
   const double started = measure::now();
-  const judge::Policy policy{read_rules(options), {}, options.threshold, options.gate_time, 1, read_unspent(base, options)};
+  const judge::Policy policy{read_rules(options), {}, options.threshold,
+                             options.gate_time,   1,  read_unspent(base, options)};
   Run before;
   Run now;
   if (base.file && head.file) {
@@ -103,11 +112,16 @@ Run compare_stored(const Side& base, const Side& head, const Options& options, c
   if (options.metric.name != "real_time") run.metric = options.metric.name;
   run.notes = differences(before, now);
   if (options.metric.direction_assumed) {
-    run.notes.push_back({"direction-assumed", fmt::format("Lower {0} is taken as better; if it is not, use --metric {0}:higher.", options.metric.name)});
+    run.notes.push_back(
+        {"direction-assumed",
+         fmt::format("Lower {0} is taken as better; if it is not, use --metric {0}:higher.",
+                     options.metric.name)});
   }
   if (!head.file) run.notes.insert(run.notes.end(), now.notes.begin(), now.notes.end());
-  run.notes.push_back({"unpaired", "The sides were measured apart (unpaired), so a busy machine can pass for a change "
-                                   "and false alarms are not bounded. Compare the executables to be sure."});
+  run.notes.push_back(
+      {"unpaired",
+       "The sides were measured apart (unpaired), so a busy machine can pass for a change "
+       "and false alarms are not bounded. Compare the executables to be sure."});
   run.cases = judge::judged_unpaired(std::move(before), std::move(now), options.metric, policy);
   run.seconds = results::rounded(measure::now() - started, 4);
   return run;
@@ -118,7 +132,8 @@ Run compare_stored(const Side& base, const Side& head, const Options& options, c
 ExitStatus compare(const Options& options, const Console& console) {
   const auto [base, head] = resolve_sides(options, console);
   const bool live = !base.file && !head.file;
-  return publish((live ? compare_live : compare_stored)(base, head, options, console), options, console);
+  return publish((live ? compare_live : compare_stored)(base, head, options, console), options,
+                 console);
 }
 
 }  // namespace tare::cli

@@ -43,7 +43,8 @@ std::pair<ExitStatus, std::string> conclude(const Run& run, const Options& optio
   if (lacks_required_gpu(run, options)) return {unproven, "FAIL (--require-gpu)"};
   if (run.shard && run.cases.empty()) return {passed, "PASS (no family falls to this shard)"};
   // A shard may hold only new families; `merge` judges the whole.
-  if (!run.base.empty() && !run.shard && !any_case(run, [](const Case& item) { return item.base; })) {
+  if (!run.base.empty() && !run.shard &&
+      !any_case(run, [](const Case& item) { return item.base; })) {
     return {unproven, "FAIL (no case was measured on both sides)"};
   }
   for (const Verdict good : {Verdict::unchanged, Verdict::improved, Verdict::fresh}) {
@@ -56,12 +57,15 @@ std::pair<ExitStatus, std::string> conclude(const Run& run, const Options& optio
 
 bool lacks_required_gpu(const Run& run, const Options& options) {
   const auto skipped = [](const Case& item) {
-    return item.verdict == Verdict::skipped && !item.machine.gpu.empty() && !item.has_note("accepted");
+    return item.verdict == Verdict::skipped && !item.machine.gpu.empty() &&
+           !item.has_note("accepted");
   };
   return options.require_gpu && (has_note(run, "no-gpu-suite") || any_case(run, skipped));
 }
 
-ExitStatus status_of(const Run& run, const Options& options) { return conclude(run, options).first; }
+ExitStatus status_of(const Run& run, const Options& options) {
+  return conclude(run, options).first;
+}
 
 ExitStatus publish(const Run& run, const Options& options, const Console& console) {
   const bool stored = store(run, options, console);

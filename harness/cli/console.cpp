@@ -32,7 +32,8 @@ void ProgressBar::tick() {
     for (const Case& item : sampler.plan().cases) taken += item.time_samples.size();
     // After the usual launches, the bar expects four more of what is left.
     undecided += sampler.undecided();
-    expected += sampler.undecided() * (4 + measure::usual_launches - std::min(sampler.launches(), measure::usual_launches));
+    expected += sampler.undecided() * (4 + measure::usual_launches -
+                                       std::min(sampler.launches(), measure::usual_launches));
     launches += sampler.launches();
   }
   const std::size_t filled = bar_width * taken / (taken + expected);

@@ -28,7 +28,8 @@ std::vector<measure::Target*> open_targets(const Side& side, const Options& opti
   for (const fs::path& path : side.suites) {
     side.blamed([&] {
       for (const measure::Target* other : opened) {
-        if (other->name() == path.filename()) throw InputError("two suites are named " + other->name());
+        if (other->name() == path.filename())
+          throw InputError("two suites are named " + other->name());
       }
       opened.push_back(&store.emplace_back(path, settings));
     });
@@ -38,8 +39,9 @@ std::vector<measure::Target*> open_targets(const Side& side, const Options& opti
 
 void require_same_kind(measure::Target& base, measure::Target& head) {
   if ((base.program() == nullptr) != (head.program() == nullptr)) {
-    throw InputError(fmt::format("the {} is a tare suite and the other side a Google Benchmark program",
-                                 base.program() == nullptr ? "base" : "head"));
+    throw InputError(
+        fmt::format("the {} is a tare suite and the other side a Google Benchmark program",
+                    base.program() == nullptr ? "base" : "head"));
   }
   if (head.program() != nullptr) head.program()->keep_step_with(*base.program());
 }
@@ -53,15 +55,20 @@ Duel::Duel(const Side& base, const Side& head, const Options& options, const Con
   std::vector<protocol::Catalog> catalogs;
   for (measure::Target& target : targets_) {
     catalogs.push_back(target.catalog());
-    if (options.metric.name != "real_time" && !(is_time(options.metric.name) && target.program() != nullptr)) {
-      throw InputError("--metric " + options.metric.name + " needs result files; live, tare suites give "
+    if (options.metric.name != "real_time" &&
+        !(is_time(options.metric.name) && target.program() != nullptr)) {
+      throw InputError("--metric " + options.metric.name +
+                       " needs result files; live, tare suites give "
                        "real_time, and Google Benchmark programs also cpu_time");
     }
   }
   measure::check_axes(options.selection, catalogs);
   for (const std::string& suite : options.suites) {
-    const auto named = [&](const measure::Target& target) { return target.name() == fs::path(suite).filename(); };
-    if ((base.is_folder || head.is_folder) && std::none_of(targets_.begin(), targets_.end(), named)) {
+    const auto named = [&](const measure::Target& target) {
+      return target.name() == fs::path(suite).filename();
+    };
+    if ((base.is_folder || head.is_folder) &&
+        std::none_of(targets_.begin(), targets_.end(), named)) {
       throw InputError("--suite: neither side has " + suite);
     }
   }
@@ -76,15 +83,19 @@ Duel::Duel(const Side& base, const Side& head, const Options& options, const Con
   };
   const auto add_gone = [&](const measure::Plan& before, const measure::Plan& now) {
     for (Case item : before.cases) {
-      if (item.outcome != Outcome::measured || now.offers(item) || options.selection.shard != 1) continue;
+      if (item.outcome != Outcome::measured || now.offers(item) || options.selection.shard != 1)
+        continue;
       item.suite = now.suite;
       gone_.push_back(item);
     }
   };
   const bool singles = bases.size() == 1 && heads.size() == 1;
   for (measure::Target* target : heads) {
-    Match& match = matches_.emplace_back(Match{target, nullptr, plan_of(*target, options.selection)});
-    const auto twin = std::find_if(bases.begin(), bases.end(), [&](const measure::Target* other) { return singles || other->name() == target->name(); });
+    Match& match =
+        matches_.emplace_back(Match{target, nullptr, plan_of(*target, options.selection)});
+    const auto twin = std::find_if(bases.begin(), bases.end(), [&](const measure::Target* other) {
+      return singles || other->name() == target->name();
+    });
     if (twin == bases.end()) continue;
     match.base = *twin;
     bases.erase(twin);
@@ -99,7 +110,8 @@ Duel::Duel(const Side& base, const Side& head, const Options& options, const Con
     nothing.suite = left->name();
     add_gone(plan_of(*left, unsharded), nothing);
   }
-  if (!any_selected_ && (!options.selection.filter.text().empty() || !options.selection.axes.empty())) {
+  if (!any_selected_ &&
+      (!options.selection.filter.text().empty() || !options.selection.axes.empty())) {
     refuse_empty_selection(options);
   }
 }
@@ -117,9 +129,12 @@ std::string Duel::narrow_to(const std::string& name) {
     const results::Pattern pattern(name);
     std::erase_if(names, [&](const std::string& each) { return !pattern.matches(each); });
   }
-  if (names.empty()) throw InputError(fmt::format("{} has no case '{}'; `tare list` shows them all", head_.label, name));
+  if (names.empty())
+    throw InputError(
+        fmt::format("{} has no case '{}'; `tare list` shows them all", head_.label, name));
   if (names.size() > 1) {
-    throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name, names.size(), names[0], names[1]));
+    throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name,
+                                 names.size(), names[0], names[1]));
   }
   std::erase_if(matches_, [&](Match& match) { return !measure::keep_only(match.plan, names[0]); });
   matches_.resize(1);
@@ -129,7 +144,8 @@ std::string Duel::narrow_to(const std::string& name) {
 
 void Duel::resume(const Run& earlier) {
   if (earlier.base != base_.label || earlier.head != head_.label ||
-      (base_.sources && earlier.base_commit != base_.commit.id) || (head_.sources && earlier.commit != head_.commit.id)) {
+      (base_.sources && earlier.base_commit != base_.commit.id) ||
+      (head_.sources && earlier.commit != head_.commit.id)) {
     throw InputError("--again: that file is not a comparison of these two sides");
   }
   std::map<std::pair<std::string, std::string>, const Case*> known;
@@ -139,7 +155,9 @@ void Duel::resume(const Run& earlier) {
       const auto found = known.find({item.suite, item.name});
       if (found == known.end() || !item.base || item.kernel) continue;
       const Case& before = *found->second;
-      if (!before.base || before.change_samples.size() != before.time_samples.size() || before.machine != item.machine) continue;
+      if (!before.base || before.change_samples.size() != before.time_samples.size() ||
+          before.machine != item.machine)
+        continue;
       static_cast<Measurements&>(item) = before;
       item.base = before.base;
       item.change_samples = before.change_samples;
@@ -148,7 +166,8 @@ void Duel::resume(const Run& earlier) {
 }
 
 judge::Policy Duel::read_policy() const {
-  judge::Policy policy{read_rules(options_), {}, options_.threshold, false, 0, read_unspent(base_, options_)};
+  judge::Policy policy{read_rules(options_),         {}, options_.threshold, false, 0,
+                       read_unspent(base_, options_)};
   for (const Match& match : matches_) {
     for (const Case& item : match.plan.cases) policy.suspects += judge::paired_tests(item, policy);
   }
@@ -169,9 +188,10 @@ Run Duel::measure(const measure::Sampler::Rule& rule, measure::Schedule schedule
   std::vector<measure::Sampler> samplers;
   samplers.reserve(matches_.size());
   for (const Match& match : matches_) {
-    const measure::Sampler::Builds builds{[&] { return match.head->launch(); }, [&] { return match.base->launch(); },
-                                          match.head->catalog().device.peak_bytes_per_second,
- match.base != nullptr && match.base->catalog().lead_in && match.head->catalog().lead_in};
+    const measure::Sampler::Builds builds{
+        [&] { return match.head->launch(); }, [&] { return match.base->launch(); },
+        match.head->catalog().device.peak_bytes_per_second,
+        match.base != nullptr && match.base->catalog().lead_in && match.head->catalog().lead_in};
     samplers.emplace_back(match.plan, builds, rule, *run.seed + samplers.size());
   }
   schedule.spacing_seconds = paired_spacing;
@@ -190,8 +210,10 @@ Run Duel::measure(const judge::Policy& policy, const measure::Schedule& schedule
   const double started = measure::now();
   const auto need = [&](const Case& item) {
     const double waited = (measure::now() - started) / patience;
-    const bool enough = !patient && waited > 1 && item.time_samples.size() >= 2 * measure::usual_launches &&
-                        !(judge::leans_to_alarm(item, policy) && (waited < 4 || item.time_samples.size() < 4 * measure::usual_launches));
+    const bool enough = !patient && waited > 1 &&
+                        item.time_samples.size() >= 2 * measure::usual_launches &&
+                        !(judge::leans_to_alarm(item, policy) &&
+                          (waited < 4 || item.time_samples.size() < 4 * measure::usual_launches));
     return enough ? measure::Need::nothing : judge::paired_need(item, policy);
   };
   return measure(need, schedule);
@@ -199,7 +221,8 @@ Run Duel::measure(const judge::Policy& policy, const measure::Schedule& schedule
 
 void Duel::judge(Run& run, const judge::Policy& policy) const {
   for (Case& item : run.cases) item = judge::judged_paired(std::move(item), policy);
-  for (const Case& item : gone_) run.cases.push_back(judge::judged_missing(item, item.suite, policy));
+  for (const Case& item : gone_)
+    run.cases.push_back(judge::judged_missing(item, item.suite, policy));
 }
 
 void Duel::add_notes(Run& run) const {
@@ -208,17 +231,20 @@ void Duel::add_notes(Run& run) const {
     const protocol::Catalog& now = match.head->catalog();
     for (const auto& family : now.families) has_gpu_cases = has_gpu_cases || family.gpu;
     if (!now.device.driver.empty()) run.gpu_driver = now.device.driver;
-    if (!now.device.busy.empty()) run.note_once({"gpu-busy", "The GPU is busy with other work: " + now.device.busy});
+    if (!now.device.busy.empty())
+      run.note_once({"gpu-busy", "The GPU is busy with other work: " + now.device.busy});
     if (match.base == nullptr) continue;
     const protocol::Catalog& before = match.base->catalog();
     const std::string old_flags = measure::code_generation_flags(before.flags);
     const std::string new_flags = measure::code_generation_flags(now.flags);
     if (before.compiler != now.compiler || old_flags != new_flags) {
-      run.note_once({"other-toolchain", fmt::format("The base was built with {} {}, and the head with {} {}.",
-                                                    before.compiler, old_flags, now.compiler, new_flags)});
+      run.note_once(
+          {"other-toolchain", fmt::format("The base was built with {} {}, and the head with {} {}.",
+                                          before.compiler, old_flags, now.compiler, new_flags)});
     }
   }
-  if (options_.require_gpu && !has_gpu_cases) run.note_once({"no-gpu-suite", "The head has no GPU cases."});
+  if (options_.require_gpu && !has_gpu_cases)
+    run.note_once({"no-gpu-suite", "The head has no GPU cases."});
   for (const measure::Target& target : targets_) {
     if (const auto note = target.copy_note()) run.note_once(*note);
   }
@@ -232,7 +258,8 @@ std::vector<judge::Acceptance> read_unspent(const Side& base, const Options& opt
   const fs::path theirs = (*base.sources / fs::proximate(file)).lexically_normal();
   if (!fs::exists(theirs) || fs::equivalent(theirs, file)) return entries;
   for (const judge::Acceptance& spent : base.blamed([&] { return judge::read_accepted(theirs); })) {
-    if (const auto same = std::find(entries.begin(), entries.end(), spent); same != entries.end()) entries.erase(same);
+    if (const auto same = std::find(entries.begin(), entries.end(), spent); same != entries.end())
+      entries.erase(same);
   }
   return entries;
 }

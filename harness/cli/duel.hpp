@@ -39,8 +39,9 @@ class Duel {
   /// The cases with their samples, and no verdicts.
   Run measure(const measure::Sampler::Rule& rule, measure::Schedule schedule);
 
-  /// Measures until the cases are decided, and leaves the judging to `judge`. Unless `patient`, it gives
-  /// up on stubborn cases after a time that suits their number, and on suspects four times as late.
+  /// Measures until the cases are decided, and leaves the judging to `judge`. Unless `patient`, it
+  /// gives up on stubborn cases after a time that suits their number, and on suspects four times as
+  /// late.
   Run measure(const judge::Policy& policy, const measure::Schedule& schedule, bool patient);
 
   /// Gives the verdicts, and adds the cases that only the base has.

@@ -10,7 +10,8 @@ namespace tare::cli {
 ExitStatus explain_case(const Options& options, const Console& console) {
   const auto [base, head] = resolve_sides(options, console);
   for (const Side* side : {&base, &head}) {
-    if (side->file) throw InputError(side->label + " is a result file; explain needs the executables");
+    if (side->file)
+      throw InputError(side->label + " is a result file; explain needs the executables");
   }
   Duel duel(base, head, options, console);
   duel.narrow_to(options.case_name);
@@ -21,7 +22,8 @@ ExitStatus explain_case(const Options& options, const Console& console) {
   Case& item = run.cases.at(0);
   std::vector<std::string> listing;
   if (item.base) {
-    for (const auto& [was, is] : add_causes(duel, {&item}, run, std::numeric_limits<double>::infinity())) {
+    for (const auto& [was, is] :
+         add_causes(duel, {&item}, run, std::numeric_limits<double>::infinity())) {
       listing = explain::diff(explain::hot_loop(was), explain::hot_loop(is));
     }
   }

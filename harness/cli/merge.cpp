@@ -14,25 +14,31 @@ std::map<int, Run> read_shards(const std::vector<std::filesystem::path>& files) 
   std::map<int, Run> shards;
   for (const std::filesystem::path& file : files) {
     Run run = results::read_run(file);
-    const auto refuse = [&](const std::string& why) { throw InputError(file.string() + " " + why); };
+    const auto refuse = [&](const std::string& why) {
+      throw InputError(file.string() + " " + why);
+    };
     if (!run.complete) refuse("is from an interrupted run, so it is incomplete");
     if (!run.shard && files.size() > 1) refuse("is no shard; measure with --shard K/N");
     const Shard shard = run.shard.emplace(run.shard.value_or(Shard{}));
     if (!shards.empty()) {
       const Run& first = shards.begin()->second;
-      if (shard.count != first.shard->count) refuse(fmt::format("is one of {} shards, and not of {}", shard.count, first.shard->count));
-      if (run.commit != first.commit || run.base_commit != first.base_commit || run.base.empty() != first.base.empty()) {
+      if (shard.count != first.shard->count)
+        refuse(fmt::format("is one of {} shards, and not of {}", shard.count, first.shard->count));
+      if (run.commit != first.commit || run.base_commit != first.base_commit ||
+          run.base.empty() != first.base.empty()) {
         refuse("is from another commit or comparison than " + files.front().string());
       }
     }
-    if (!shards.emplace(shard.index, std::move(run)).second) refuse(fmt::format("repeats shard {}", shard.index));
+    if (!shards.emplace(shard.index, std::move(run)).second)
+      refuse(fmt::format("repeats shard {}", shard.index));
   }
   const int count = shards.begin()->second.shard->count;
   std::vector<int> absent;
   for (int index = 1; index <= count && absent.size() < 20; ++index) {
     if (!shards.contains(index)) absent.push_back(index);
   }
-  if (!absent.empty()) throw InputError(fmt::format("shard {} of {} is missing", fmt::join(absent, ", "), count));
+  if (!absent.empty())
+    throw InputError(fmt::format("shard {} of {} is missing", fmt::join(absent, ", "), count));
   return shards;
 }
 
@@ -51,7 +57,8 @@ ExitStatus merge(const Options& options, const Console& console) {
     if (!whole.machine) whole.machine = shard.machine;
     for (const Note& note : shard.notes) whole.note_once(note);
     for (const Case& item : shard.cases) {
-      if (!item.verdict) throw InputError(fmt::format("shard {} has no verdict for {}", index, item.name));
+      if (!item.verdict)
+        throw InputError(fmt::format("shard {} has no verdict for {}", index, item.name));
       if (!seen.emplace(item.suite, item.name).second) {
         throw InputError(item.name + " is in two shards; were they given the same options?");
       }

@@ -167,19 +167,23 @@ void add_metric(CLI::App& app, Options& options) {
       [&](const std::string& text) { options.metric = results::parse_metric(text); });
 }
 
-void add_sides(CLI::App& app, Options& options, const char* base, const char* head, const char* kinds) {
+void add_sides(CLI::App& app, Options& options, const char* base, const char* head,
+               const char* kinds) {
   app.add_option(base, options.base, kinds)->required();
   app.add_option(head, options.head, "Likewise")->required();
   add_selection(app, options);
   add_baselines(app, options);
   add_measuring(app, options);
-  add(app, "--suite", "NAME", "A suite of a build folder or revision, by name or path; may be repeated",
+  add(app, "--suite", "NAME",
+      "A suite of a build folder or revision, by name or path; may be repeated",
       [&](const std::string& text) { options.suites.push_back(text); })
       ->take_all();
-  app.add_option("--build", options.build_command, "The shell command that builds a revision (default: CMake, into build/)")
+  app.add_option("--build", options.build_command,
+                 "The shell command that builds a revision (default: CMake, into build/)")
       ->type_name("COMMAND")
       ->envname("TARE_BUILD_COMMAND");
-  add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)", options.cache);
+  add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)",
+           options.cache);
 }
 
 void add_inputs(CLI::App& app, Options& options, const char* name, int most) {
@@ -188,12 +192,14 @@ void add_inputs(CLI::App& app, Options& options, const char* name, int most) {
       ->required()
       ->expected(1, most)
       ->allow_extra_args(most != 1)
-      ->multi_option_policy(most == 1 ? CLI::MultiOptionPolicy::Throw : CLI::MultiOptionPolicy::TakeAll);
+      ->multi_option_policy(most == 1 ? CLI::MultiOptionPolicy::Throw
+                                      : CLI::MultiOptionPolicy::TakeAll);
 }
 
 /// Adds subcommands, each with an example.
 struct Commands {
-  CLI::App& add(Command which, const char* name, const char* help, const std::string& example) const {
+  CLI::App& add(Command which, const char* name, const char* help,
+                const std::string& example) const {
     CLI::App* added = parent.add_subcommand(name, help);
     added->callback([&chosen = options.command, which] { chosen = which; });
     added->footer("Example:\n  tare " + example);
@@ -206,11 +212,13 @@ struct Commands {
 
 void add_single_build_commands(CLI::App& app, Options& options) {
   const Commands commands{app, options};
-  CLI::App& list = commands.add(Command::list, "list", "Show the cases and their axes", "list core --filter '^view/slice'");
+  CLI::App& list = commands.add(Command::list, "list", "Show the cases and their axes",
+                                "list core --filter '^view/slice'");
   add_suites(list, options);
   add_path(list, "--json", "FILE", "Write the cases here too", options.json);
 
-  CLI::App& run = commands.add(Command::run, "run", "Measure, store, and judge against budgets and the baseline",
+  CLI::App& run = commands.add(Command::run, "run",
+                               "Measure, store, and judge against budgets and the baseline",
                                "run core --filter '^view/' --axis rank=5,6");
   add_suites(run, options);
   add_storing(run, options);
@@ -218,59 +226,76 @@ void add_single_build_commands(CLI::App& app, Options& options) {
 
   CLI::App& baseline = *app.add_subcommand("baseline", "Record or inspect this machine's baseline");
   baseline.footer("Example:\n  tare baseline show core")->require_subcommand(0, 1);
-  CLI::App& update = Commands{baseline, options}.add(Command::baseline_update, "update", "Measure the cases and store them",
-                                                     "baseline update core --reason 'first baseline on this machine'");
+  CLI::App& update = Commands{baseline, options}.add(
+      Command::baseline_update, "update", "Measure the cases and store them",
+      "baseline update core --reason 'first baseline on this machine'");
   add_suites(update, options);
   add_storing(update, options);
   update.add_option("--reason", options.reason, "Stored with each entry; needed to replace one");
   add_path(update, "--from", "FILE", "Take this result file instead of measuring", options.from);
   update.add_flag("--adopt-budgets", options.adopt_budgets,
                   "Give variants that have no budget one, from today's overhead");
-  CLI::App& show = Commands{baseline, options}.add(Command::baseline_show, "show", "Print the stored entries", "baseline show core");
+  CLI::App& show = Commands{baseline, options}.add(
+      Command::baseline_show, "show", "Print the stored entries", "baseline show core");
   add_suites(show, options);
   add_baseline(show, options);
 
-  CLI::App& calibrate = commands.add(Command::calibrate, "calibrate", "Measure this machine's false alarms and resolution",
+  CLI::App& calibrate = commands.add(Command::calibrate, "calibrate",
+                                     "Measure this machine's false alarms and resolution",
                                      "calibrate core --filter '^view/index'");
   add_suites(calibrate, options);
   add_measuring(calibrate, options);
   add_threshold(calibrate, options);
-  calibrate.add_option("--rounds", options.rounds, "The most comparisons (default: 10)")->check(CLI::Range(1, 10000));
+  calibrate.add_option("--rounds", options.rounds, "The most comparisons (default: 10)")
+      ->check(CLI::Range(1, 10000));
 }
 
 void add_two_build_commands(CLI::App& app, Options& options) {
   const Commands commands{app, options};
-  CLI::App& compare = commands.add(Command::compare, "compare", "Judge one build against another; arguments after -- reach both",
+  CLI::App& compare = commands.add(Command::compare, "compare",
+                                   "Judge one build against another; arguments after -- reach both",
                                    "compare git:main git:.");
-  add_sides(compare, options, "BASE", "HEAD", "A result file, an executable, a build folder, git:REV, or git:. for the working tree");
+  add_sides(compare, options, "BASE", "HEAD",
+            "A result file, an executable, a build folder, git:REV, or git:. for the working tree");
   add_gating(compare, options);
   add_judging(compare, options);
   add_metric(compare, options);
-  add_path(compare, "--accepted", "FILE", "Intended changes (default: accepted.json among the baselines)", options.accepted);
-  add_path(compare, "--again", "FILE", "Go on from the samples of this earlier comparison", options.again);
+  add_path(compare, "--accepted", "FILE",
+           "Intended changes (default: accepted.json among the baselines)", options.accepted);
+  add_path(compare, "--again", "FILE", "Go on from the samples of this earlier comparison",
+           options.again);
   compare.add_flag("--no-causes", options.no_causes, "Do not look for the causes of regressions");
 
-  CLI::App& explain = commands.add(Command::explain, "explain", "Show what changed in a case's counts and machine code",
+  CLI::App& explain = commands.add(Command::explain, "explain",
+                                   "Show what changed in a case's counts and machine code",
                                    "explain view/pointer/rank:5/layout:strided/view core faulty");
-  explain.add_option("CASE", options.case_name, "A case's name, or a pattern that matches one")->required();
+  explain.add_option("CASE", options.case_name, "A case's name, or a pattern that matches one")
+      ->required();
   add_sides(explain, options, "BASE", "HEAD", "An executable, a build folder or git:REV");
   add_threshold(explain, options);
 
-  CLI::App& bisect = commands.add(Command::bisect, "bisect", "Find the commit that made a case slower",
-                                  "bisect view/pointer/rank:5/layout:strided/view v1.0 main");
-  bisect.add_option("CASE", options.case_name, "A case's name, or a pattern that matches one")->required();
+  CLI::App& bisect =
+      commands.add(Command::bisect, "bisect", "Find the commit that made a case slower",
+                   "bisect view/pointer/rank:5/layout:strided/view v1.0 main");
+  bisect.add_option("CASE", options.case_name, "A case's name, or a pattern that matches one")
+      ->required();
   add_sides(bisect, options, "GOOD", "BAD", "A git revision");
   add_threshold(bisect, options);
 }
 
 void add_file_commands(CLI::App& app, Options& options) {
   const Commands commands{app, options};
-  CLI::App& report = commands.add(Command::report, "report", "Write report.md, plots and index.html", "report change.json --out report");
+  CLI::App& report =
+      commands.add(Command::report, "report", "Write report.md, plots and index.html",
+                   "report change.json --out report");
   add_inputs(report, options, "FILE", 1);
   add_path(report, "--out", "DIR", "The report's folder", options.out)->required();
-  report.add_option("--image-base", options.image_base, "Where report.md will find the plots")->type_name("URL");
+  report.add_option("--image-base", options.image_base, "Where report.md will find the plots")
+      ->type_name("URL");
 
-  CLI::App& history = commands.add(Command::history, "history", "Find steps and drift over many runs", "history results --json history.json");
+  CLI::App& history =
+      commands.add(Command::history, "history", "Find steps and drift over many runs",
+                   "history results --json history.json");
   add_inputs(history, options, "FILE_OR_DIR", -1);
   add_filter(history, options);
   add_threshold(history, options);
@@ -278,13 +303,16 @@ void add_file_commands(CLI::App& app, Options& options) {
   add_json(history, options);
   history.add_flag("-v,--verbose", options.verbose, "One row for each case");
 
-  CLI::App& merge = commands.add(Command::merge, "merge", "Join the shards of one run", "merge shard-1.json shard-2.json --json run.json");
+  CLI::App& merge = commands.add(Command::merge, "merge", "Join the shards of one run",
+                                 "merge shard-1.json shard-2.json --json run.json");
   add_inputs(merge, options, "FILE", -1);
   add_json(merge, options);
   add_concluding(merge, options);
   merge.add_flag("--require-gpu", options.require_gpu, "Exit with 3 if GPU cases are skipped");
 
-  CLI::App& exporting = commands.add(Command::export_file, "export", "Write results as Google Benchmark's JSON", "export run.json --out benchmark.json");
+  CLI::App& exporting =
+      commands.add(Command::export_file, "export", "Write results as Google Benchmark's JSON",
+                   "export run.json --out benchmark.json");
   add_inputs(exporting, options, "FILE", 1);
   add_path(exporting, "--out", "FILE", "Instead of standard output", options.out);
 }
@@ -297,7 +325,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
   const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
   if (dashes != argv + argc) options.arguments.assign(dashes + 1, argv + argc);
 
-  CLI::App app("Finds performance regressions, with verdicts that hold on a noisy machine.", "tare");
+  CLI::App app("Finds performance regressions, with verdicts that hold on a noisy machine.",
+               "tare");
   app.set_version_flag("--version", "tare " TARE_VERSION);
   app.footer("Example:\n  tare compare git:main git:.")->require_subcommand(0, 1);
   add_single_build_commands(app, options);
@@ -310,7 +339,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
     app.exit(error, out, out);
     return std::nullopt;
   }
-  if (app.get_subcommands().empty()) throw InputError("expected a command, such as run or compare (see --help)");
+  if (app.get_subcommands().empty())
+    throw InputError("expected a command, such as run or compare (see --help)");
   if (app.got_subcommand("baseline") && app.get_subcommand("baseline")->get_subcommands().empty()) {
     throw InputError("expected baseline update or baseline show");
   }

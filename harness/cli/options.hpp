@@ -14,7 +14,20 @@
 
 namespace tare::cli {
 
-enum class Command { list, run, compare, baseline_update, baseline_show, explain, report, history, bisect, merge, calibrate, export_file };
+enum class Command {
+  list,
+  run,
+  compare,
+  baseline_update,
+  baseline_show,
+  explain,
+  report,
+  history,
+  bisect,
+  merge,
+  calibrate,
+  export_file
+};
 
 struct Options {
   Command command = Command::run;

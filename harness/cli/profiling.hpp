@@ -21,14 +21,16 @@ struct Counted {
 
 std::vector<Counted> counted_suites(const Duel& duel);
 
-/// Gives each measured CPU case, and its base, its `instructions`. An interrupt leaves the run incomplete.
+/// Gives each measured CPU case, and its base, its `instructions`. An interrupt leaves the run
+/// incomplete.
 void count_instructions(const std::vector<Counted>& suites, Run& run, const Console& console);
 
 using CodeOfBoth = std::pair<explain::Code, explain::Code>;
 
 /// Adds the counts and the causes to these judged cases, in their order, for at most `seconds`.
 /// Returns the base's and the head's code of each that was explained.
-std::vector<CodeOfBoth> add_causes(const Duel& duel, const std::vector<Case*>& cases, Run& run, double seconds);
+std::vector<CodeOfBoth> add_causes(const Duel& duel, const std::vector<Case*>& cases, Run& run,
+                                   double seconds);
 
 /// The regressions, worst first, but so that every family has a turn before any has a second.
 std::vector<Case*> worst_regressions(Run& run);

@@ -11,7 +11,8 @@ ExitStatus list(const Options& options, const Console& console) {
   Run listing;
   listing.cases = campaign.cases();
   const auto selects = [](const measure::Plan& plan) { return plan.any_selected; };
-  if (std::none_of(campaign.plans().begin(), campaign.plans().end(), selects)) refuse_empty_selection(options);
+  if (std::none_of(campaign.plans().begin(), campaign.plans().end(), selects))
+    refuse_empty_selection(options);
   if (options.json) results::write_file(*options.json, results::to_json(listing));
   console.out << report::case_list(listing.cases);
   return passed;
@@ -19,7 +20,8 @@ ExitStatus list(const Options& options, const Console& console) {
 
 ExitStatus run(const Options& options, const Console& console) {
   Campaign campaign(options, console);
-  return publish(campaign.run(campaign.read_policy(), schedule_for(options, 55), 1), options, console);
+  return publish(campaign.run(campaign.read_policy(), schedule_for(options, 55), 1), options,
+                 console);
 }
 
 }  // namespace tare::cli

@@ -16,6 +16,7 @@ std::vector<Note> causes(const Code& base, const Code& head);
 std::vector<std::string> hot_loop(const Code& code);
 
 /// Every line of both, marked with '-', '+' or ' ' along a longest common subsequence.
-std::vector<std::string> diff(const std::vector<std::string>& before, const std::vector<std::string>& after);
+std::vector<std::string> diff(const std::vector<std::string>& before,
+                              const std::vector<std::string>& after);
 
 }  // namespace tare::explain

@@ -17,8 +17,10 @@ using measure::Profile;
 constexpr double least_share = 0.001;
 
 bool allocates(const std::string& function) {
-  static const std::set<std::string> names = {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"};
-  return function.starts_with("operator new") || names.contains(function.substr(0, function.find('@')));
+  static const std::set<std::string> names = {"malloc",   "calloc",        "realloc",
+                                              "memalign", "aligned_alloc", "posix_memalign"};
+  return function.starts_with("operator new") ||
+         names.contains(function.substr(0, function.find('@')));
 }
 
 /// The functions that allocate or free, and all that only they call.
@@ -31,7 +33,8 @@ std::set<std::string> allocator_functions(const Profile& profile) {
       if (!inside.contains(call.caller.name)) called_from_outside.insert(call.callee);
     }
     for (const Profile::Call& call : profile.calls) {
-      if (allocates(call.callee) || call.callee == "free" || call.callee.starts_with("operator delete") ||
+      if (allocates(call.callee) || call.callee == "free" ||
+          call.callee.starts_with("operator delete") ||
           !called_from_outside.contains(call.callee)) {
         inside.insert(call.callee);
       }
@@ -40,10 +43,12 @@ std::set<std::string> allocator_functions(const Profile& profile) {
   return inside;
 }
 
-std::map<std::uint64_t, std::string> run_objdump(const std::string& object, std::uint64_t first, std::uint64_t last) {
+std::map<std::uint64_t, std::string> run_objdump(const std::string& object, std::uint64_t first,
+                                                 std::uint64_t last) {
   constexpr std::uint64_t longest_instruction = 15;
-  measure::Invocation invocation{{"objdump", "--disassemble", "--no-show-raw-insn", fmt::format("--start-address={}", first),
-                                  fmt::format("--stop-address={}", last + longest_instruction), object}};
+  measure::Invocation invocation{
+      {"objdump", "--disassemble", "--no-show-raw-insn", fmt::format("--start-address={}", first),
+       fmt::format("--stop-address={}", last + longest_instruction), object}};
   invocation.environment = {"LC_ALL=C", "DEBUGINFOD_URLS"};
   invocation.timeout = 20;
   return parse_objdump(measure::run_command(invocation).out);
@@ -51,7 +56,8 @@ std::map<std::uint64_t, std::string> run_objdump(const std::string& object, std:
 
 std::string without_addresses(std::string text) {
   text = text.substr(0, text.find('#'));
-  if (const std::size_t label = text.find(" <"); label != std::string::npos) text.erase(text.rfind(' ', label - 1));
+  if (const std::size_t label = text.find(" <"); label != std::string::npos)
+    text.erase(text.rfind(' ', label - 1));
   if (const std::size_t base = text.find("(%rip)"); base != std::string::npos) {
     const std::size_t start = text.find_last_of(" ,*", base) + 1;
     text.erase(start, base - start);
@@ -70,7 +76,8 @@ std::map<std::uint64_t, std::string> parse_objdump(const std::string& listing) {
   for (std::string line; std::getline(lines, line);) {
     char* rest = nullptr;
     const std::uint64_t address = std::strtoull(line.c_str(), &rest, 16);
-    if (rest != line.c_str() && std::string_view(rest).starts_with(":\t")) instructions[address] = without_addresses(rest + 2);
+    if (rest != line.c_str() && std::string_view(rest).starts_with(":\t"))
+      instructions[address] = without_addresses(rest + 2);
   }
   return instructions;
 }
@@ -108,7 +115,9 @@ Code disassemble(const Profile& profile) {
     if (allocator.contains(call.caller.name)) continue;
     const Profile::Call*& busiest = calls[{call.caller, call.address}];
     if (busiest == nullptr || busiest->count < call.count) busiest = &call;
-    if (allocates(call.callee)) code.allocations.push_back({short_name(call.caller.name), "", short_name(call.callee), call.count});
+    if (allocates(call.callee))
+      code.allocations.push_back(
+          {short_name(call.caller.name), "", short_name(call.callee), call.count});
   }
 
   std::multimap<double, const Profile::Function*, std::greater<>> busiest_first;
@@ -123,16 +132,19 @@ Code disassemble(const Profile& profile) {
     if (total >= least_share * profile.instructions) {
       texts = run_objdump(function->object, counts.begin()->first, counts.rbegin()->first);
       code.disassembled = code.disassembled || !texts.empty();
-      code.stripped = code.stripped || (function->name.starts_with("0x") && function->object.find(".so") == std::string::npos);
+      code.stripped = code.stripped || (function->name.starts_with("0x") &&
+                                        function->object.find(".so") == std::string::npos);
     }
     const std::string name = short_name(function->name);
     for (const auto& [address, count] : counts) {
-      Instruction& instruction = code.executed.emplace_back(Instruction{name, texts[address], "", count});
+      Instruction& instruction =
+          code.executed.emplace_back(Instruction{name, texts[address], "", count});
       if (const auto call = calls.find({*function, address}); call != calls.end()) {
         instruction.callee = short_name(call->second->callee);
         instruction.enters_allocator = allocator.contains(call->second->callee);
         // Callgrind adds the stub that leads into a library to the instruction that calls it.
-        instruction.count = std::min(count, instruction.text.find('*') == std::string::npos ? call->second->count : count);
+        instruction.count = std::min(
+            count, instruction.text.find('*') == std::string::npos ? call->second->count : count);
       }
     }
   }

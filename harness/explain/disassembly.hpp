@@ -20,8 +20,8 @@ struct Instruction {
 
 /// What an operation executes, without the inside of the allocator.
 struct Code {
-  double instructions = 0;  ///< With it.
-  std::vector<Instruction> executed;  ///< The busiest function first, and each by address.
+  double instructions = 0;               ///< With it.
+  std::vector<Instruction> executed;     ///< The busiest function first, and each by address.
   std::vector<Instruction> allocations;  ///< The calls that allocate.
   bool disassembled = false;
   bool stripped = false;

@@ -13,7 +13,8 @@ Acceptance read_acceptance(const results::Fields& fields) {
   entry.removed = fields.flag("removed");
   entry.reason = fields.text("reason");
   if (entry.ratio ? *entry.ratio < 1 : !entry.removed) {
-    fields.refuse(R"(expected the largest "ratio" that is accepted, such as 1.3, or "removed": true)");
+    fields.refuse(
+        R"(expected the largest "ratio" that is accepted, such as 1.3, or "removed": true)");
   }
   const std::string pattern = fields.text("pattern");
   try {

@@ -15,7 +15,9 @@ Bracket bisect(Bracket bracket, const std::function<Probe(std::size_t)>& probe) 
     if (answer == Probe::out_of_time) break;
     if (answer == Probe::good) bracket.good = commit;
     if (answer == Probe::bad) bracket.bad = commit;
-    std::erase_if(untried, [&](std::size_t other) { return other == commit || other < bracket.good || other > bracket.bad; });
+    std::erase_if(untried, [&](std::size_t other) {
+      return other == commit || other < bracket.good || other > bracket.bad;
+    });
   }
   return bracket;
 }

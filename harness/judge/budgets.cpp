@@ -17,8 +17,8 @@ using results::Json;
 constexpr int format_version = 1;
 
 Rule read_rule(const Fields& fields) {
-  std::vector<std::string> known = {"suite",     "pattern",     "starred",
-                                    "threshold", "paired_threshold", "provisional", "reason"};
+  std::vector<std::string> known = {
+      "suite", "pattern", "starred", "threshold", "paired_threshold", "provisional", "reason"};
   Rule rule;
   for (const auto& [name, member] : limit_fields) {
     known.emplace_back(name);
@@ -61,7 +61,8 @@ Terms terms_for(const std::vector<Rule>& rules, const Case& item) {
     if (rule.named.contains("threshold")) {
       terms.threshold = terms.paired_threshold = rule.terms.threshold;
     }
-    if (rule.named.contains("paired_threshold")) terms.paired_threshold = rule.terms.paired_threshold;
+    if (rule.named.contains("paired_threshold"))
+      terms.paired_threshold = rule.terms.paired_threshold;
     if (rule.named.contains("overhead") || rule.named.contains("provisional")) {
       terms.provisional = rule.terms.provisional;
     }

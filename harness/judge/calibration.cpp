@@ -33,7 +33,8 @@ void Calibration::add_round(const std::vector<Case>& round, const Policy& policy
       caught[k] += replayed(item, calibration_slowdowns[k], policy) == Verdict::regressed ? 1 : 0;
     }
 
-    auto entry = std::find_if(cases.begin(), cases.end(), [&](const Resolution& known) { return known.name == item.name; });
+    auto entry = std::find_if(cases.begin(), cases.end(),
+                              [&](const Resolution& known) { return known.name == item.name; });
     if (entry == cases.end()) entry = cases.insert(entry, {item.name, {}, {}});
     const Evidence change = weigh(item.time_samples, item.change_samples, policy.suspects);
     if (change.strict.low == 0) continue;
@@ -47,10 +48,14 @@ void Calibration::add_round(const std::vector<Case>& round, const Policy& policy
 
 std::string to_json(const Calibration& calibration) {
   using results::Json;
-  Json head = {{"format", 1}, {"rounds", calibration.rounds}, {"false_alarms", calibration.rounds_with_alarm},
-               {"trials", calibration.trials}, {"inconclusive", calibration.inconclusive}};
+  Json head = {{"format", 1},
+               {"rounds", calibration.rounds},
+               {"false_alarms", calibration.rounds_with_alarm},
+               {"trials", calibration.trials},
+               {"inconclusive", calibration.inconclusive}};
   for (std::size_t k = 0; k != calibration.caught.size(); ++k) {
-    head["detected"].push_back({{"ratio", calibration_slowdowns[k]}, {"count", calibration.caught[k]}});
+    head["detected"].push_back(
+        {{"ratio", calibration_slowdowns[k]}, {"count", calibration.caught[k]}});
   }
   std::vector<Json> cases;
   for (const Calibration::Resolution& each : calibration.cases) {

@@ -15,7 +15,7 @@ inline constexpr std::array<double, 3> calibration_slowdowns = {1.05, 1.10, 1.25
 struct Calibration {
   struct Resolution {
     std::string name;
-    std::vector<double> noise;     ///< For each round: the smallest slowdown that differs from none.
+    std::vector<double> noise;  ///< For each round: the smallest slowdown that differs from none.
     std::vector<double> smallest;  ///< Likewise, that is flagged at the case's threshold.
   };
 
@@ -26,8 +26,9 @@ struct Calibration {
   std::array<std::size_t, calibration_slowdowns.size()> caught = {};
   std::vector<Resolution> cases;
 
-  /// Adds one comparison of a suite with itself, in which no case stopped early. Each case is judged
-  /// launch by launch as `compare` would: as it is, and with the head's times scaled by each slowdown.
+  /// Adds one comparison of a suite with itself, in which no case stopped early. Each case is
+  /// judged launch by launch as `compare` would: as it is, and with the head's times scaled by each
+  /// slowdown.
   void add_round(const std::vector<Case>& round, const Policy& policy);
 };
 

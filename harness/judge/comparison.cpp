@@ -12,9 +12,12 @@ void judge_ratio(Case& item, const Evidence& change, Basis basis, double thresho
   item.change = {tidy(change.shown), basis, allowed > 1 + threshold ? allowed - 1 : threshold};
   if (change.ordinary.high <= worse && change.ordinary.low >= better) return;
 
-  const char* const subject = basis == Basis::paired ? "time" : basis == Basis::time ? "cost" : "overhead";
-  const std::string what = fmt::format("its {} is {} times the base's; the threshold is {:g}%", subject,
-                                       spelled(change.shown), item.change->threshold * 100);
+  const char* const subject = basis == Basis::paired ? "time"
+                              : basis == Basis::time ? "cost"
+                                                     : "overhead";
+  const std::string what =
+      fmt::format("its {} is {} times the base's; the threshold is {:g}%", subject,
+                  spelled(change.shown), item.change->threshold * 100);
   if (convicts(change, worse, findings)) {
     findings.push_back({Verdict::regressed, {"slower", what}});
   } else if (std::max(change.strict.high, change.quiet) < better) {
@@ -33,7 +36,8 @@ void judge_against_base(Case& item, const std::optional<Evidence>& change, Basis
   const Acceptance* const accepted = accepted_slowdown(policy.accepted, item);
   const std::size_t before = findings.size();
   if (change) {
-    judge_ratio(item, *change, basis, threshold, accepted != nullptr ? *accepted->ratio : 1, findings);
+    judge_ratio(item, *change, basis, threshold, accepted != nullptr ? *accepted->ratio : 1,
+                findings);
   }
   if (accepted != nullptr) {
     const bool within = findings.size() == before;
@@ -44,8 +48,9 @@ void judge_against_base(Case& item, const std::optional<Evidence>& change, Basis
       used = true;
     }
     if (used) {
-      findings.push_back({Verdict::unchanged, {"accepted", fmt::format("accepted up to {:g} times: {}",
-                                                                       *accepted->ratio, accepted->reason)}});
+      findings.push_back({Verdict::unchanged,
+                          {"accepted", fmt::format("accepted up to {:g} times: {}",
+                                                   *accepted->ratio, accepted->reason)}});
     }
   }
   findings.insert(findings.begin(), counts.begin(), counts.end());
@@ -68,12 +73,14 @@ void judge_budget_against_base(Case& item, const std::optional<Evidence>& overhe
     const auto& limit = terms.limits.overhead;
     if (!theirs.empty() || (limit && base_overhead && base_overhead->ordinary.low > 0 &&
                             base_overhead->ordinary.value > *limit)) {
-      return findings.push_back({Verdict::unchanged, {"base-over-budget", "the base is over the budget too"}});
+      return findings.push_back(
+          {Verdict::unchanged, {"base-over-budget", "the base is over the budget too"}});
     }
     const bool base_kept_it = base_overhead && limit && base_overhead->ordinary.high <= *limit;
     for (Finding& finding : own) {
       if (finding.note.code != "overhead-over-budget" || base_kept_it) continue;
-      finding = {Verdict::inconclusive, {"budget-undecided", finding.note.message + "; the base may be over it too"}};
+      finding = {Verdict::inconclusive,
+                 {"budget-undecided", finding.note.message + "; the base may be over it too"}};
     }
   }
   findings.insert(findings.end(), own.begin(), own.end());

@@ -16,8 +16,10 @@ double paired_threshold_for(const Case& item, const Policy& policy);
 /// How many tests of this case share the false-alarm budget of a paired comparison.
 std::size_t paired_tests(const Case& item, const Policy& policy);
 
+enum class Look { interim, last };
+
 /// A case that was sampled beside its base, or alone for want of one, with its verdict.
-Case judged_paired(Case item, const Policy& policy);
+Case judged_paired(Case item, const Policy& policy, Look look = Look::last);
 
 /// What could still alter that verdict.
 measure::Need paired_need(const Case& item, const Policy& policy);

@@ -56,13 +56,15 @@ void judge_counts(const Measurements& item, const Limits& limits, Findings& find
 }
 
 Note more_instructions(double now, double before) {
-  return {"more-instructions", fmt::format("{} instructions per operation, from {}", amount(now), amount(before))};
+  return {"more-instructions",
+          fmt::format("{} instructions per operation, from {}", amount(now), amount(before))};
 }
 
 void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings) {
   if (!item.instructions || !base.instructions) return;
   if (*item.instructions <= *base.instructions * (1 + instruction_threshold)) return;
-  findings.push_back({Verdict::unchanged, more_instructions(*item.instructions, *base.instructions)});
+  findings.push_back(
+      {Verdict::unchanged, more_instructions(*item.instructions, *base.instructions)});
 }
 
 void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,
@@ -72,8 +74,8 @@ void compare_counts(const Measurements& item, const Measurements& base, const ch
     if (more || exceeds(*base.allocations, *item.allocations)) {
       findings.push_back({more ? Verdict::regressed : Verdict::improved,
                           {more ? "more-allocations" : "fewer-allocations",
-                           fmt::format("{}; the {} has {:.6g}", describe(*item.allocations), base_noun,
-                                       base.allocations->count)}});
+                           fmt::format("{}; the {} has {:.6g}", describe(*item.allocations),
+                                       base_noun, base.allocations->count)}});
     }
   }
   if (!item.kernel || !base.kernel) return;
@@ -83,9 +85,10 @@ void compare_counts(const Measurements& item, const Measurements& base, const ch
     const bool is_registers = field.fact == &KernelFacts::registers;
     if (value == before || (is_registers && within_threshold(value, before, threshold))) continue;
     const bool worse = worsening(field, value, before) > 0;
-    findings.push_back({worse ? Verdict::regressed : Verdict::improved,
-                        {worse ? "kernel-worse" : "kernel-better",
-                         fmt::format("{}; the {} has {}", describe(field, value), base_noun, before)}});
+    findings.push_back(
+        {worse ? Verdict::regressed : Verdict::improved,
+         {worse ? "kernel-worse" : "kernel-better",
+          fmt::format("{}; the {} has {}", describe(field, value), base_noun, before)}});
   }
 }
 

@@ -18,7 +18,8 @@ double when_quietest(const std::vector<double>& times, const std::vector<double>
                                       : std::pair(times[k] / std::sqrt(ratios[k]), ratios[k]));
   }
   std::sort(launches.begin(), launches.end());
-  std::vector<double> quietest(std::max(launches.size() / 22, std::min<std::size_t>(launches.size(), 3)));
+  std::vector<double> quietest(
+      std::max(launches.size() / 22, std::min<std::size_t>(launches.size(), 3)));
   for (std::size_t k = 0; k != quietest.size(); ++k) quietest[k] = launches[k].second;
   return statistics::median(quietest);
 }

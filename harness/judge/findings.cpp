@@ -72,7 +72,8 @@ Estimate tidy(const Estimate& estimate) {
 }
 
 std::string amount(double count) {
-  return count >= 1000 ? fmt::format("{:.0f}", count) : fmt::format("{:.{}g}", count, count < 1 ? 2 : 4);
+  return count >= 1000 ? fmt::format("{:.0f}", count)
+                       : fmt::format("{:.{}g}", count, count < 1 ? 2 : 4);
 }
 
 std::string spelled(const Estimate& estimate) {

@@ -20,7 +20,8 @@ using Findings = std::vector<Finding>;
 /// A rise in the instruction count by more than this gets a note.
 inline constexpr double instruction_threshold = 0.01;
 
-/// Judges what needs no statistics: allocations, instructions, and the compiler's figures for a kernel.
+/// Judges what needs no statistics: allocations, instructions, and the compiler's figures for a
+/// kernel.
 void judge_counts(const Measurements& item, const Limits& limits, Findings& findings);
 void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,
                     double threshold, Findings& findings);

@@ -1,4 +1,5 @@
 #include "judge/comparison.hpp"
+#include "statistics/two_samples.hpp"
 
 namespace tare::judge {
 namespace {
@@ -13,11 +14,23 @@ std::optional<Evidence> summarise(Measurements& side, std::size_t suspects) {
   return overhead;
 }
 
+/// An interval that holds at every look is about half as wide again as one for a single look. So a
+/// case that time ran out on gets one of those too. It can clear the case, and never convict it.
+void clear_at_last_look(Evidence& change, const std::vector<double>& ratios, double limit) {
+  const auto within = [&](const Estimate& ratio) {
+    return 1 / limit <= ratio.low && ratio.high <= limit;
+  };
+  if (ratios.size() < 2 * measure::usual_launches || within(change.ordinary)) return;
+  const Estimate once = statistics::signed_rank_estimate(ratios, interval_error);
+  if (within(once)) change.ordinary = change.shown = once;
+}
+
 }  // namespace
 
 double paired_threshold_for(const Case& item, const Policy& policy) {
   return policy.threshold.value_or(
-      terms_for(policy.rules, item).paired_threshold.value_or(item.kernel ? default_threshold(item) : paired_threshold));
+      terms_for(policy.rules, item)
+          .paired_threshold.value_or(item.kernel ? default_threshold(item) : paired_threshold));
 }
 
 std::size_t paired_tests(const Case& item, const Policy& policy) {
@@ -25,7 +38,7 @@ std::size_t paired_tests(const Case& item, const Policy& policy) {
   return (item.base ? 1 : 0) + (terms_for(policy.rules, item).limits.overhead ? 1 : 0);
 }
 
-Case judged_paired(Case item, const Policy& policy) {
+Case judged_paired(Case item, const Policy& policy, Look look) {
   if (item.outcome != Outcome::measured) {
     judge_unmeasured_head(item, policy);
     return item;
@@ -35,9 +48,13 @@ Case judged_paired(Case item, const Policy& policy) {
   Findings findings;
   if (item.base) {
     base_overhead = summarise(*item.base, policy.suspects);
+    const double threshold = paired_threshold_for(item, policy);
     std::optional<Evidence> change;
-    if (!item.change_samples.empty()) change = weigh(item.time_samples, item.change_samples, policy.suspects);
-    judge_against_base(item, change, Basis::paired, paired_threshold_for(item, policy), policy, findings);
+    if (!item.change_samples.empty()) {
+      change = weigh(item.time_samples, item.change_samples, policy.suspects);
+      if (look == Look::last) clear_at_last_look(*change, item.change_samples, 1 + threshold);
+    }
+    judge_against_base(item, change, Basis::paired, threshold, policy, findings);
   } else {
     findings.push_back({Verdict::fresh, {}});
   }
@@ -60,10 +77,11 @@ bool leans_to_alarm(const Case& item, const Policy& policy) {
 measure::Need paired_need(const Case& item, const Policy& policy) {
   using measure::Need;
   if (item.time_samples.size() < measure::usual_launches) return Need::overhead;
-  const Case result = judged_paired(item, policy);
+  const Case result = judged_paired(item, policy, Look::interim);
   if (result.verdict == Verdict::regressed) return Need::nothing;
   if (result.has_note("budget-undecided")) {
-    return result.overhead->value > result.budget->limits.overhead ? Need::base_overhead : Need::overhead;
+    return result.overhead->value > result.budget->limits.overhead ? Need::base_overhead
+                                                                   : Need::overhead;
   }
   return result.has_note("change-undecided") ? Need::change : Need::nothing;
 }

@@ -30,8 +30,10 @@ Values values_of(const Case& item, Basis basis) {
                 (overhead ? item.overhead : item.time).value(), false};
   if (!values.samples.empty()) return values;
   values.has_interval = values.stored.low < values.stored.high;
-  values.samples = item.spread ? statistics::log_normal_scores(values.stored.value, item.spread->relative_deviation, item.spread->count)
-                               : std::vector{values.stored.value};
+  values.samples =
+      item.spread ? statistics::log_normal_scores(
+                        values.stored.value, item.spread->relative_deviation, item.spread->count)
+                  : std::vector{values.stored.value};
   return values;
 }
 
@@ -48,7 +50,8 @@ Evidence weigh_unpaired(const Values& above, const Values& below, double thresho
   const bool obvious = size > std::max(obvious_ratio, 1 + threshold) && samples.middles_apart();
 
   if (!statistics::enough_for_ranks(above.samples.size(), below.samples.size())) {
-    notes.push_back({"few-samples", "too few repetitions for a test; use --benchmark_repetitions=10"});
+    notes.push_back(
+        {"few-samples", "too few repetitions for a test; use --benchmark_repetitions=10"});
     const bool settled = policy.threshold || size <= 1 + threshold || size > obvious_ratio;
     evidence.ordinary = evidence.strict = settled ? exactly(ratio.value) : unbounded(ratio.value);
   } else if (obvious) {
@@ -67,24 +70,30 @@ std::optional<Evidence> stored_overhead(const Measurements& side, std::size_t su
 
 /// A reference's time is the machine's, unless the user says that the machine is dedicated.
 void excuse_reference(Case& item, Findings& findings) {
-  const auto is_plain = [](const Finding& finding) { return finding.note.code == "slower" || finding.note.code == "faster"; };
-  std::erase_if(findings, [](const Finding& finding) { return finding.note.code == "change-undecided"; });
+  const auto is_plain = [](const Finding& finding) {
+    return finding.note.code == "slower" || finding.note.code == "faster";
+  };
+  std::erase_if(findings,
+                [](const Finding& finding) { return finding.note.code == "change-undecided"; });
   const auto plain = std::find_if(findings.begin(), findings.end(), is_plain);
   if (plain == findings.end()) return item.change.reset();
-  *plain = {Verdict::inconclusive, {"time-not-gated", plain->note.message + "; times gate only with --gate-time"}};
+  *plain = {Verdict::inconclusive,
+            {"time-not-gated", plain->note.message + "; times gate only with --gate-time"}};
 }
 
 void compare_values(Case& item, const Case& base, const results::Metric& metric,
                     const Policy& policy, Findings& findings) {
   const Basis basis = item.overhead && base.overhead ? Basis::overhead : Basis::time;
-  const double threshold = policy.threshold.value_or(terms_for(policy.rules, item).threshold.value_or(
-      basis == Basis::overhead ? default_threshold(item) : 0.1));
+  const double threshold = policy.threshold.value_or(
+      terms_for(policy.rules, item)
+          .threshold.value_or(basis == Basis::overhead ? default_threshold(item) : 0.1));
   std::optional<Evidence> change;
   if (item.time && base.time) {
     const Values head_values = values_of(item, basis);
     const Values base_values = values_of(base, basis);
-    change = metric.higher_is_better ? weigh_unpaired(base_values, head_values, threshold, policy, item.notes)
-                                     : weigh_unpaired(head_values, base_values, threshold, policy, item.notes);
+    change = metric.higher_is_better
+                 ? weigh_unpaired(base_values, head_values, threshold, policy, item.notes)
+                 : weigh_unpaired(head_values, base_values, threshold, policy, item.notes);
   } else if (!item.kernel) {
     findings.push_back({Verdict::inconclusive, {}});
   }
@@ -92,7 +101,8 @@ void compare_values(Case& item, const Case& base, const results::Metric& metric,
     if (note.code == "unusable") item.notes.push_back({note.code, "in the base, " + note.message});
   }
   if (change && (item.spread || base.spread)) {
-    item.notes.push_back({"from-aggregates", "judged from aggregates, as if the repetitions were log-normal"});
+    item.notes.push_back(
+        {"from-aggregates", "judged from aggregates, as if the repetitions were log-normal"});
   }
   judge_against_base(item, change, basis, threshold, policy, findings);
   if (item.reference && !item.alone && !policy.gate_time) excuse_reference(item, findings);
@@ -107,7 +117,9 @@ void forget_judgement(Case& item) {
   item.base.reset();
   item.reason.clear();
   if (item.outcome != Outcome::measured) return;
-  std::erase_if(item.notes, [](const Note& note) { return note.code != "unusable" && note.code != "tiny-call"; });
+  std::erase_if(item.notes, [](const Note& note) {
+    return note.code != "unusable" && note.code != "tiny-call";
+  });
 }
 
 void judge_case(Case& item, const Case* base, const results::Metric& metric, const Policy& policy) {
@@ -129,7 +141,8 @@ void judge_case(Case& item, const Case* base, const results::Metric& metric, con
     findings.push_back({Verdict::fresh, {"not-compared", "not compared; in the base: " + why}});
   }
   judge_budget_against_base(item, stored_overhead(item, policy.suspects),
-                            item.base ? stored_overhead(*item.base, policy.suspects) : std::nullopt, policy, findings);
+                            item.base ? stored_overhead(*item.base, policy.suspects) : std::nullopt,
+                            policy, findings);
   conclude(item, findings);
 }
 
@@ -140,7 +153,8 @@ bool is_one_suite(const Run& run) {
 
 }  // namespace
 
-std::vector<Case> judged_unpaired(Run base, Run head, const results::Metric& metric, Policy policy) {
+std::vector<Case> judged_unpaired(Run base, Run head, const results::Metric& metric,
+                                  Policy policy) {
   for (Run* run : {&base, &head}) {
     std::erase_if(run->cases, [](const Case& item) { return item.verdict == Verdict::missing; });
   }

@@ -90,7 +90,8 @@ Case judged(Case item, const Policy& policy) {
   if (item.outcome != Outcome::measured) {
     conclude_unmeasured(item, terms);
     const results::Baseline* baseline = closest(policy.baselines, item.suite, item.machine);
-    if (item.has_note("skip") && baseline != nullptr && baseline->machine == item.machine && baseline->cases.contains(item.name)) {
+    if (item.has_note("skip") && baseline != nullptr && baseline->machine == item.machine &&
+        baseline->cases.contains(item.name)) {
       item.notes.push_back({"no-longer-measured", "the baseline has it"});
     }
     return item;

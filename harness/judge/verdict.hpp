@@ -15,7 +15,7 @@ struct Policy {
   std::vector<results::Baseline> baselines;
   std::optional<double> threshold;  ///< Overrides the rules and the defaults.
   bool gate_time = false;
-  std::size_t suspects = 1;  ///< How many cases share the false-alarm budget.
+  std::size_t suspects = 1;               ///< How many cases share the false-alarm budget.
   std::vector<Acceptance> accepted = {};  ///< For comparisons; none of them is spent.
 };
 

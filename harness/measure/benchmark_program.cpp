@@ -92,7 +92,8 @@ class BenchmarkProgram::Launches final : public Session {
     if (!ready_.contains(open_)) run_batch();
     if (!ready_.contains(open_)) run_alone();
     const Case item = std::move(ready_.extract(open_).mapped());
-    if (item.outcome == Outcome::failed) throw Refusal(item.outcome, "error", item.notes[0].message);
+    if (item.outcome == Outcome::failed)
+      throw Refusal(item.outcome, "error", item.notes[0].message);
     if (!item.time) throw Refusal(Outcome::skipped, "skip", item.notes[0].message);
     // Noise only adds time, so the best repetition is the steadiest.
     const double best = item.time->low;
@@ -118,15 +119,17 @@ class BenchmarkProgram::Launches final : public Session {
     timed_run({open_}, slow->second ? 1 : 6);
   }
 
-  /// One start-up serves the next cases too. If it fails, each is run alone, to find whose fault it is.
+  /// One start-up serves the next cases too. If it fails, each is run alone, to find whose fault it
+  /// is.
   void run_batch() {
     const auto place = std::find(upcoming_.begin(), upcoming_.end(), open_);
     if (place == upcoming_.end()) return;
     const bool threaded = may_use_threads(program_.cases_[open_].name);
     std::vector<std::size_t> batch;
     std::erase_if(upcoming_, [&](std::size_t index) {
-      const bool fits = index == open_ || (batch.size() < largest_batch &&
-                                           may_use_threads(program_.cases_[index].name) == threaded);
+      const bool fits =
+          index == open_ || (batch.size() < largest_batch &&
+                             may_use_threads(program_.cases_[index].name) == threaded);
       if (fits) batch.push_back(index);
       return fits;
     });
@@ -169,6 +172,13 @@ BenchmarkProgram::BenchmarkProgram(Executable& executable, Settings settings)
   }
 }
 
+Invocation BenchmarkProgram::invoke(const std::vector<std::string>& arguments) {
+  Invocation invocation = executable_.fresh_copy(arguments);
+  invocation.timeout = settings_.timeout;
+  invocation.environment = {plain_locale};
+  return invocation;
+}
+
 Finished BenchmarkProgram::list(const std::vector<std::string>& more) {
   std::vector<std::string> arguments = settings_.arguments;
   arguments.emplace_back("--benchmark_list_tests=true");
@@ -176,9 +186,7 @@ Finished BenchmarkProgram::list(const std::vector<std::string>& more) {
   arguments.emplace_back("--benchmark_out=");
   arguments.insert(arguments.end(), more.begin(), more.end());
   const double started = now();
-  Invocation invocation = executable_.fresh_copy(arguments);
-  invocation.timeout = settings_.timeout;
-  Finished finished = run_command(invocation);
+  Finished finished = run_command(invoke(arguments));
   start_up_ = start_up_ == 0 ? now() - started : std::min(start_up_, now() - started);
   return finished;
 }
@@ -187,7 +195,8 @@ protocol::Catalog BenchmarkProgram::catalog() const {
   protocol::Catalog catalog;
   catalog.foreign = true;
   for (const Entry& entry : cases_) {
-    catalog.families.push_back({results::numbered(entry.name, entry.occurrence), 1, false, {}, {{}}});
+    catalog.families.push_back(
+        {results::numbered(entry.name, entry.occurrence), 1, false, {}, {{}}});
   }
   return catalog;
 }
@@ -200,7 +209,8 @@ void BenchmarkProgram::keep_step_with(BenchmarkProgram& other) {
 }
 
 std::vector<std::string> BenchmarkProgram::arguments_for(const std::vector<std::size_t>& cases,
-                                                         int repetitions, double seconds, const Descriptor& output) const {
+                                                         int repetitions, double seconds,
+                                                         const Descriptor& output) const {
   // The last of two flags wins: the user may set the lengths, and not the selection. A time without
   // a unit is the one form that every version takes.
   std::vector<std::string> arguments = {fmt::format("--benchmark_min_time={:.9f}", seconds),
@@ -218,10 +228,10 @@ std::vector<std::string> BenchmarkProgram::arguments_for(const std::vector<std::
 std::map<std::size_t, Case> BenchmarkProgram::run(const std::vector<std::size_t>& cases,
                                                   int repetitions, const CoreLease& lease) {
   const Descriptor output = memory_file();
-  std::vector<std::string> arguments = arguments_for(cases, repetitions, repetition_seconds, output);
+  std::vector<std::string> arguments =
+      arguments_for(cases, repetitions, repetition_seconds, output);
   if (cases.size() > 1) arguments.emplace_back("--benchmark_enable_random_interleaving=true");
-  Invocation invocation = executable_.fresh_copy(arguments);
-  invocation.timeout = settings_.timeout;
+  Invocation invocation = invoke(arguments);
   invocation.discard_output = true;
   if (may_use_threads(cases_[cases[0]].name)) invocation.cores = lease.all_cores();
 
@@ -233,7 +243,8 @@ std::map<std::size_t, Case> BenchmarkProgram::run(const std::vector<std::size_t>
   Run written;
   try {
     written = results::parse_benchmark_json(results::read_file(output.path()), "its output",
-                                            settings_.metric).value_or(Run());
+                                            settings_.metric)
+                  .value_or(Run());
   } catch (const InputError& error) {
     throw Refusal(Outcome::failed, "crash", with_last_words(error.what(), finished.err));
   }
@@ -246,7 +257,8 @@ std::map<std::size_t, Case> BenchmarkProgram::run(const std::vector<std::size_t>
         found[index] = item;
       }
     }
-    if (!found.contains(index)) throw Refusal(Outcome::failed, "crash", "it wrote no result for " + name);
+    if (!found.contains(index))
+      throw Refusal(Outcome::failed, "crash", "it wrote no result for " + name);
   }
   return found;
 }

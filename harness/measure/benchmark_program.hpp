@@ -23,6 +23,9 @@ struct Settings {
   bool huge_pages = false;
 };
 
+/// A program that adopts a locale with decimal commas would misread its flags and write no JSON.
+inline constexpr const char* plain_locale = "LC_ALL=C.UTF-8";
+
 /// The names in a program's `listing`, without the lines that it also prints when it lists nothing.
 /// Those may differ in their numbers, and the last may lack its line break.
 std::vector<std::string> listed_names(const std::string& listing, const std::string& chatter);
@@ -61,6 +64,7 @@ class BenchmarkProgram {
     std::optional<bool> batches_are_slow;
   };
 
+  Invocation invoke(const std::vector<std::string>& arguments);
   Finished list(const std::vector<std::string>& more);
   /// Runs the cases in one launch. Throws Refusal if that launch does not end well.
   std::map<std::size_t, Case> run(const std::vector<std::size_t>& cases, int repetitions,

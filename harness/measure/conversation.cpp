@@ -14,7 +14,8 @@
 
 namespace tare::measure {
 
-Conversation::Conversation(const Invocation& invocation) : timeout_(invocation.timeout), deadline_(invocation.deadline) {
+Conversation::Conversation(const Invocation& invocation)
+    : timeout_(invocation.timeout), deadline_(invocation.deadline) {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
   socket_ = Descriptor(ends[0]);

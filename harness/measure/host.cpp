@@ -44,7 +44,8 @@ std::shared_ptr<CoreLease> CoreLease::shared() {
 void CoreLease::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
 
 ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "tare-XXXXXX");
+  std::string name =
+      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tare-XXXXXX");
   if (mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot create " + name);
   }

@@ -14,6 +14,14 @@ double per_iteration(double seconds, std::int64_t iterations) {
   return std::max(seconds / static_cast<double>(iterations), shortest_iteration);
 }
 
+std::pair<std::int64_t, std::int64_t> counts_for(const PairedSide& base, const PairedSide& head,
+                                                 double slice_seconds) {
+  const std::int64_t base_count = iterations_for(base.pace, slice_seconds);
+  // Equal counts cancel the cost of starting a slice, where the two sides are near enough for it.
+  const bool alike = head.pace < 2 * base.pace && base.pace < 2 * head.pace;
+  return {base_count, alike ? base_count : iterations_for(head.pace, slice_seconds)};
+}
+
 }  // namespace
 
 double calibrate(const Side& side, double slice_seconds) {
@@ -49,13 +57,10 @@ std::int64_t iterations_for(double pace, double slice_seconds) {
 
 PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size_t pairs,
                        double slice_seconds, std::mt19937_64& random) {
-  const std::int64_t base_count = iterations_for(base.pace, slice_seconds);
-  // Equal counts cancel the cost of starting a slice, where the two sides are near enough for it.
-  const bool alike = head.pace < 2 * base.pace && base.pace < 2 * head.pace;
-  const std::int64_t head_count = alike ? base_count : iterations_for(head.pace, slice_seconds);
+  const auto [base_count, head_count] = counts_for(base, head, slice_seconds);
 
   std::vector<char> head_first(pairs, 0);
-  std::fill_n(head_first.begin(), (pairs + (pairs % 2 == 0 ? 0 : random() % 2)) / 2, 1);
+  std::fill_n(head_first.begin(), pairs / 2, 1);
   std::shuffle(head_first.begin(), head_first.end(), random);
 
   PairedSlices result;
@@ -65,6 +70,21 @@ PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size
     result.base.run(base.side, base_count);
     if (swapped == 0) result.head.run(head.side, head_count);
     ratios.push_back(result.head.seconds.back() / result.base.seconds.back());
+  }
+  result.ratio = statistics::median(ratios);
+  return result;
+}
+
+PairedSlices run_in_turns(const PairedSide& base, const PairedSide& head, std::size_t pairs,
+                          double slice_seconds, std::mt19937_64& random) {
+  const auto [base_count, head_count] = counts_for(base, head, slice_seconds);
+  PairedSlices result;
+  std::vector<double> ratios;
+  const std::size_t first = random() % 2;
+  for (std::size_t turn = 0; turn != 2 * pairs; ++turn) {
+    turn % 2 == first ? result.base.run(base.side, base_count)
+                      : result.head.run(head.side, head_count);
+    if (turn != 0) ratios.push_back(result.head.seconds.back() / result.base.seconds.back());
   }
   result.ratio = statistics::median(ratios);
   return result;

@@ -40,9 +40,15 @@ struct PairedSide {
   double pace = 0;  ///< From `calibrate`.
 };
 
-/// Runs so many pairs, half in each order, shuffled. Whatever slows the machine for
+/// Runs an even number of pairs, half in each order, shuffled. Whatever slows the machine for
 /// longer than a pair slows both sides, and the median drops the pairs that something shorter hit.
 PairedSlices run_pairs(const PairedSide& base, const PairedSide& head, std::size_t pairs,
                        double slice_seconds, std::mt19937_64& random);
+
+/// The same for two processes, which strictly take turns after a coin has chosen the first. A slice
+/// that followed its own process would find warmer caches than the rest. The ratios are those of
+/// all neighbours, in both directions.
+PairedSlices run_in_turns(const PairedSide& base, const PairedSide& head, std::size_t pairs,
+                          double slice_seconds, std::mt19937_64& random);
 
 }  // namespace tare::measure

@@ -246,10 +246,12 @@ Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const
 
 bool keep_only(Plan& plan, const std::string& name) {
   for (PlannedPoint point : plan.points) {
-    std::erase_if(point.cases, [&](const auto& entry) { return plan.cases[entry.second].name != name; });
+    std::erase_if(point.cases,
+                  [&](const auto& entry) { return plan.cases[entry.second].name != name; });
     if (point.cases.empty()) continue;
     auto& [variant, index] = *point.cases.begin();
-    std::erase_if(point.twin.variants, [kept = variant](const auto& entry) { return entry.first != kept; });
+    std::erase_if(point.twin.variants,
+                  [kept = variant](const auto& entry) { return entry.first != kept; });
     plan.cases = {plan.cases[std::exchange(index, 0)]};
     plan.points = {point};
     return true;

@@ -45,7 +45,7 @@ struct Plan {
   std::string suite;
   std::vector<Case> cases;
   std::vector<PlannedPoint> points;
-  bool foreign = false;     ///< A Google Benchmark executable: each slice is a launch.
+  bool foreign = false;       ///< A Google Benchmark executable: each slice is a launch.
   bool any_selected = false;  ///< Perhaps only for another shard.
 
   // All that the suite declares, selected or not.
@@ -70,7 +70,8 @@ std::string code_generation_flags(const std::string& flags);
 /// Drops every other case. Returns false if that leaves none.
 bool keep_only(Plan& plan, const std::string& name);
 
-/// Gives each of the head's cases that the base has too, in the same version, its twin and a `base`.
+/// Gives each of the head's cases that the base has too, in the same version, its twin and a
+/// `base`.
 void pair_up(Plan& head, const Plan& base);
 
 }  // namespace tare::measure

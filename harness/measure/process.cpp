@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -10,6 +11,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "measure/interrupt.hpp"
+#include "measure/watchdog.hpp"
 #include "protocol/messages.hpp"
 
 namespace tare::measure {
@@ -75,11 +78,21 @@ int checked(int result) {
   return result;
 }
 
+Descriptor lock(const std::filesystem::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (interrupted()) throw Interrupted();
+    usleep(20'000);
+  }
+  return file;
+}
+
 Process::Process(const Invocation& invocation, int out, int err, int socket) {
   const pid_t driver = getpid();
   id_ = checked(fork());
   if (id_ == 0) become(invocation, out, err, socket, driver);
   setpgid(id_, id_);  // Whichever of the two runs first.
+  watch_group(id_);
 }
 
 Process::~Process() {
@@ -88,6 +101,7 @@ Process::~Process() {
 
 int Process::end() {
   kill(-id_, SIGKILL);
+  forget_group(id_);
   int status = 0;
   waitpid(std::exchange(id_, -1), &status, 0);
   return status;

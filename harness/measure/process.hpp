@@ -35,6 +35,10 @@ class Descriptor {
 /// The result of a system call. Throws std::system_error if it is negative.
 int checked(int result);
 
+/// Waits for an exclusive lock on an existing file or folder, which lasts as long as the result.
+/// Throws Interrupted.
+Descriptor lock(const std::filesystem::path& path);
+
 /// A program and its arguments. No shell reads them.
 struct Invocation {
   std::vector<std::string> words;
@@ -44,7 +48,7 @@ struct Invocation {
   std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
   std::optional<cpu_set_t> cores = {};
   double deadline = std::numeric_limits<double>::infinity();  ///< By `now`, whatever the timeout.
-  bool discard_output = false;  ///< Standard output only.
+  bool discard_output = false;                                ///< Standard output only.
 };
 
 /// A child process. It and its own children end with this object, and it ends with the driver even

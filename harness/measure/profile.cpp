@@ -20,7 +20,8 @@ Profile parse_callgrind(std::string_view dump, double operations) {
     char* rest = nullptr;
     const std::uint64_t address = std::strtoull(line.c_str(), &rest, 16);
     const double count = std::strtod(rest, nullptr);
-    if (calls > 0 && count > 0) profile.calls.push_back({function, address, callee, calls / operations});
+    if (calls > 0 && count > 0)
+      profile.calls.push_back({function, address, callee, calls / operations});
     if (calls < 0 && count > 0) {
       profile.executed[function][address] += count / operations;
       profile.instructions += count;

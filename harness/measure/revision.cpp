@@ -1,9 +1,6 @@
 #include "measure/revision.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -11,7 +8,6 @@
 #include <sstream>
 
 #include "measure/command.hpp"
-#include "measure/interrupt.hpp"
 #include "results/files.hpp"
 #include "results/run_file.hpp"
 
@@ -24,8 +20,10 @@ constexpr std::size_t builds_kept = 40;
 
 /// In a git hook these variables point at the user's repository, wherever a command runs.
 Invocation inside(const fs::path& copy, std::vector<std::string> words) {
-  return {std::move(words), copy, {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
-                                   "GIT_OBJECT_DIRECTORY", "PWD=" + copy.string()}};
+  return {std::move(words),
+          copy,
+          {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+           "PWD=" + copy.string()}};
 }
 
 std::string output_of(const Invocation& invocation) {
@@ -36,7 +34,8 @@ std::string output_of(const Invocation& invocation) {
 }
 
 Commit describe_commit(const std::string& id) {
-  std::istringstream lines(git({"show", "--no-patch", "--no-show-signature", "--format=%ct%n%s", id}));
+  std::istringstream lines(
+      git({"show", "--no-patch", "--no-show-signature", "--format=%ct%n%s", id}));
   std::time_t time = 0;
   std::string subject;
   std::getline(lines >> time >> std::ws, subject);
@@ -54,10 +53,12 @@ void check_out(const fs::path& repository, const std::string& id, const fs::path
   fs::remove_all(tree);
   fs::create_directories(tree);
   output_of(inside(tree, {"git", "init", "--quiet", "--template="}));
-  output_of(inside(tree, {"git", "-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", repository, id}));
+  output_of(inside(
+      tree, {"git", "-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", repository, id}));
   output_of(inside(tree, {"git", "checkout", "--quiet", "--detach", id}));
   // Submodules come from the user's own copies of them, at the commits that this revision names.
-  for (const std::string& entry : split_at_nul(output_of(inside(tree, {"git", "ls-files", "-sz"})))) {
+  for (const std::string& entry :
+       split_at_nul(output_of(inside(tree, {"git", "ls-files", "-sz"})))) {
     const std::string name = entry.substr(entry.find('\t') + 1);
     if (entry.starts_with("160000 ") && fs::exists(repository / name / ".git")) {
       check_out(repository / name, entry.substr(7, entry.find(' ', 7) - 7), tree / name);
@@ -68,12 +69,14 @@ void check_out(const fs::path& repository, const std::string& id, const fs::path
 /// Tracked and untracked files that git does not ignore, those of submodules included.
 std::set<std::string> working_files(const fs::path& repository) {
   std::set<std::string> files;
-  for (const std::string& name : split_at_nul(output_of(inside(repository, {"git", "ls-files", "-zco", "--exclude-standard"})))) {
+  for (const std::string& name : split_at_nul(
+           output_of(inside(repository, {"git", "ls-files", "-zco", "--exclude-standard"})))) {
     const fs::file_status status = fs::symlink_status(repository / name);
     if (fs::is_regular_file(status) || fs::is_symlink(status)) {
       files.insert(name);
     } else if (fs::exists(repository / name / ".git")) {
-      for (const std::string& inner : working_files(repository / name)) files.insert(fs::path(name) / inner);
+      for (const std::string& inner : working_files(repository / name))
+        files.insert(fs::path(name) / inner);
     }
   }
   return files;
@@ -83,7 +86,9 @@ std::set<std::string> working_files(const fs::path& repository) {
 void copy_working_tree(const fs::path& repository, const fs::path& tree, const fs::path& manifest) {
   std::set<std::string> files = working_files(repository);
   const std::string cache = (tree.parent_path().parent_path() / "").string();
-  std::erase_if(files, [&](const std::string& name) { return (repository / name).string().starts_with(cache); });
+  std::erase_if(files, [&](const std::string& name) {
+    return (repository / name).string().starts_with(cache);
+  });
   if (fs::exists(manifest)) {
     for (const std::string& name : split_at_nul(results::read_file(manifest))) {
       if (!files.contains(name)) fs::remove_all(tree / name);
@@ -117,7 +122,8 @@ std::string recipe(const Workshop& workshop, const std::string& prefix) {
   return text + run_command({{"sh", "-c", "${CXX:-c++} --version"}}).out;
 }
 
-void run_build(const std::string& revision, const fs::path& folder, const fs::path& log, const Workshop& workshop) {
+void run_build(const std::string& revision, const fs::path& folder, const fs::path& log,
+               const Workshop& workshop) {
   workshop.tell(fmt::format("Building {} in {}", revision, folder.string()));
   Invocation invocation = inside(folder, {"sh", "-c", "exec 2>&1\n" + workshop.command});
   invocation.timeout = workshop.timeout;
@@ -126,18 +132,20 @@ void run_build(const std::string& revision, const fs::path& folder, const fs::pa
   if (finished.ok()) return;
   const std::size_t error = finished.out.find("error:");
   const std::size_t line = error == std::string::npos ? 0 : finished.out.rfind('\n', error) + 1;
-  const std::string cause = error == std::string::npos ? finished.out + finished.err
+  const std::string cause = error == std::string::npos
+                                ? finished.out + finished.err
                                 : finished.out.substr(line, finished.out.find('\n', error) - line);
   throw InputError(with_last_words(
-      fmt::format("does not build: the command {} (log: {})", finished.failure, log.string()), cause));
+      fmt::format("does not build: the command {} (log: {})", finished.failure, log.string()),
+      cause));
 }
 
-/// Removes the builds that were used longest ago. Only folders with tare's own lock file count.
+/// Removes the builds that were used longest ago. Only folders with tare's own mark count.
 void prune(const fs::path& cache) {
   std::multimap<fs::file_time_type, fs::path, std::greater<>> builds;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(cache)) {
-    const auto used = fs::last_write_time(entry.path() / "tare.lock", error);
+    const auto used = fs::last_write_time(entry.path() / "tare.used", error);
     if (!error) builds.emplace(used, entry.path());
   }
   std::size_t place = 0;
@@ -168,7 +176,8 @@ Commit find_commit(const std::string& revision) {
   git({"rev-parse", "--show-toplevel"});
   if (revision == ".") return current_commit();
   try {
-    return describe_commit(git({"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"}));
+    return describe_commit(
+        git({"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"}));
   } catch (const InputError&) {
     throw InputError("does not exist: git knows no such commit (a shallow clone may lack it)");
   }
@@ -183,16 +192,13 @@ fs::path build_revision(const std::string& revision, const Workshop& workshop) {
   const std::string source = working ? fmt::format("working-tree-{:027x}", hash(repository))
                                      : find_commit(revision).id.substr(0, 40);
   fs::create_directories(workshop.cache);
-  const fs::path folder = fs::canonical(workshop.cache) / fmt::format("{}-{:016x}", source, hash(recipe(workshop, prefix)));
+  const fs::path folder = fs::canonical(workshop.cache) /
+                          fmt::format("{}-{:016x}", source, hash(recipe(workshop, prefix)));
   const fs::path tree = folder / "tree";
   fs::create_directories(folder);
 
-  const Descriptor lock(checked(open((folder / "tare.lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0644)));
-  while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    if (interrupted()) throw Interrupted();
-    usleep(100'000);
-  }
-  fs::last_write_time(folder / "tare.lock", fs::file_time_type::clock::now());
+  const Descriptor building = lock(folder);
+  results::write_file(folder / "tare.used", "");
   prune(workshop.cache);
 
   if (working) {

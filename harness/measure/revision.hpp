@@ -29,7 +29,7 @@ Commit find_commit(const std::string& revision);
 
 struct Workshop {
   std::filesystem::path cache;
-  std::string command;  ///< For the shell, in the root of the copy.
+  std::string command;                           ///< For the shell, in the root of the copy.
   std::function<void(const std::string&)> tell;  ///< Gets a line before each build.
   double timeout = std::numeric_limits<double>::infinity();
 };

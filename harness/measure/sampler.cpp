@@ -25,13 +25,15 @@ std::size_t pairs_for(const Case& item, double pair_seconds) {
 /// out. So a comparison takes fewer pairs than a run, and more launches.
 std::size_t change_pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
-  const auto affordable = static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
+  const auto affordable =
+      static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
   return std::clamp<std::size_t>(affordable, 2, 12 * boost);
 }
 
 /// Not one that lacks an interval, or that seems to have moved.
 bool can_wait(const Case& item) {
-  return item.change_samples.size() >= usual_launches && std::abs(std::log(statistics::median(item.change_samples))) < 0.05;
+  return item.change_samples.size() >= usual_launches &&
+         std::abs(std::log(statistics::median(item.change_samples))) < 0.05;
 }
 
 double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_seconds) {
@@ -92,9 +94,12 @@ void Sampler::choose_cases() {
     for (const auto& [variant, index] : point.cases) {
       const Case& item = plan_.cases[index];
       Account& account = accounts_[index];
-      const bool open = item.outcome == Outcome::measured && account.launches < (item.base ? most_paired_launches : most_launches);
+      const bool open = item.outcome == Outcome::measured &&
+                        account.launches < (item.base ? most_paired_launches : most_launches);
       if (account.need != Need::nothing) {
-        account.need = !open ? Need::nothing : item.time_samples.empty() ? Need::overhead : rule_(item);
+        account.need = !open                       ? Need::nothing
+                       : item.time_samples.empty() ? Need::overhead
+                                                   : rule_(item);
       }
       needs_[index] = account.need;
       if (account.need == Need::nothing) continue;
@@ -104,7 +109,8 @@ void Sampler::choose_cases() {
   }
   // Slow cases wait for the quick ones to have had as much time, so that the most get decided.
   for (std::size_t index = 0; index != needs_.size(); ++index) {
-    if (needs_[index] != Need::nothing && accounts_[index].seconds > 3 * least_spent && can_wait(plan_.cases[index])) {
+    if (needs_[index] != Need::nothing && accounts_[index].seconds > 3 * least_spent &&
+        can_wait(plan_.cases[index])) {
       needs_[index] = Need::nothing;
     }
   }
@@ -133,23 +139,27 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
     visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
   // Whichever fixture is built first gets other memory, so each side is first half the time.
-  const bool paired = std::any_of(planned.cases.begin(), planned.cases.end(), [&](const auto& entry) {
-    return needs_[entry.second] != Need::nothing && plan_.cases[entry.second].base;
-  });
+  const bool paired =
+      std::any_of(planned.cases.begin(), planned.cases.end(), [&](const auto& entry) {
+        return needs_[entry.second] != Need::nothing && plan_.cases[entry.second].base;
+      });
   const bool head_first = !paired || random_() % 2 == 0;
   if (head_first) open_head();
   if (paired) {
-    visit.base_workload = base_.open(point, planned.twin.family, planned.coordinates, visit.slice_seconds);
+    visit.base_workload =
+        base_.open(point, planned.twin.family, planned.coordinates, visit.slice_seconds);
   }
   if (!head_first) open_head();
 
   // The reference comes last, since the slices that its variants took serve it too.
-  std::vector<std::pair<std::size_t, std::size_t>> turns(planned.cases.begin(), planned.cases.end());
+  std::vector<std::pair<std::size_t, std::size_t>> turns(planned.cases.begin(),
+                                                         planned.cases.end());
   if (turns.front().first == 0) std::rotate(turns.begin(), turns.begin() + 1, turns.end());
   for (const auto& [variant, index] : turns) {
     if (needs_[index] == Need::nothing || (variant != 0 && !proceed())) continue;
     Case& item = plan_.cases[index];
-    item.base ? sample_change(visit, variant, item, needs_[index]) : sample_alone(visit, variant, item);
+    item.base ? sample_change(visit, variant, item, needs_[index])
+              : sample_alone(visit, variant, item);
     needs_[index] = Need::nothing;
     ++accounts_[index].launches;
   }
@@ -157,11 +167,15 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   base_.close();
 }
 
-PairedSlices Sampler::against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item) {
+PairedSlices Sampler::against_reference(Seat& seat, const Visit& visit, std::size_t variant,
+                                        Case& item) {
   const PairedSide reference = seat.side(0);
   const PairedSide other = seat.side(variant);
   const double seconds = pair_seconds(reference, other, visit.slice_seconds);
-  const std::size_t count = !item.base ? pairs_for(item, seconds) : item.starred ? std::min<std::size_t>(change_pairs_for(item, 2 * seconds), 12) : 2;
+  const std::size_t count = !item.base ? pairs_for(item, seconds)
+                            : item.starred
+                                ? std::min<std::size_t>(change_pairs_for(item, 2 * seconds), 12)
+                                : 2;
   PairedSlices pairs = run_pairs(reference, other, count, visit.slice_seconds, random_);
   seat.pace_by(0, pairs.base);
   seat.pace_by(variant, pairs.head);
@@ -184,7 +198,8 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
     const PairedSide reference = head_.side(0);
     auto left = plan_.foreign ? 1 : pairs_for(item, std::max(reference.pace, visit.slice_seconds));
     for (; left != 0; --left) {
-      visit.reference_slices.run(reference.side, iterations_for(reference.pace, visit.slice_seconds));
+      visit.reference_slices.run(reference.side,
+                                 iterations_for(reference.pace, visit.slice_seconds));
     }
   }
   record(item, visit.reference_slices, visit.workload, visit.point.gpu);
@@ -203,13 +218,14 @@ void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need 
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
   // Where each slice is a process of its own, each pair is independent and so a sample.
   const std::size_t count = plan_.foreign ? 1 : change_pairs_for(item, seconds);
-  const PairedSlices pairs = run_pairs(base, head, count, visit.slice_seconds, random_);
+  const PairedSlices pairs = run_in_turns(base, head, count, visit.slice_seconds, random_);
   accounts_[visit.point.cases.at(variant)].seconds += static_cast<double>(count) * seconds;
   base_.pace_by(twin, pairs.base);
   head_.pace_by(variant, pairs.head);
 
   if (variant != 0 && need >= Need::overhead) {
-    item.overhead_samples.push_back(results::rounded(against_reference(head_, visit, variant, item).ratio, 5));
+    item.overhead_samples.push_back(
+        results::rounded(against_reference(head_, visit, variant, item).ratio, 5));
   }
   if (twin != 0 && need >= Need::base_overhead) {
     const double ratio = against_reference(base_, visit, twin, item).ratio;
@@ -244,7 +260,8 @@ void Sampler::record(Measurements& into, const Slices& slices, const protocol::W
     const double rate =
         workload.bytes / workload.operations / statistics::median(into.time_samples);
     into.bandwidth = {results::rounded(rate, 4), std::nullopt};
-    if (on_gpu && peak_ > 0) into.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
+    if (on_gpu && peak_ > 0)
+      into.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
   }
 }
 
@@ -254,18 +271,22 @@ void Sampler::blame(const PlannedPoint& point, const Refusal& refusal) {
   for (const auto& [variant, index] : point.cases) {
     Case& item = plan_.cases[index];
     if (item.outcome != Outcome::measured || (running > 0U && running != variant)) continue;
-    const std::string culprit = !running ? "its fixture: " : running != variant ? "its reference: " : "";
+    const std::string culprit = !running             ? "its fixture: "
+                                : running != variant ? "its reference: "
+                                                     : "";
     item.outcome = refusal.outcome;
     item.notes = {{refusal.code, (item.base ? "head: " : "") + culprit + refusal.what()}};
     needs_[index] = Need::nothing;
-    if (item.base && refusal.outcome == Outcome::skipped && !runs_in_base(point, variant)) item.base.reset();
+    if (item.base && refusal.outcome == Outcome::skipped && !runs_in_base(point, variant))
+      item.base.reset();
   }
 }
 
 /// Whether something was lost, where the head skips a case.
 bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
   try {
-    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point.twin.family, point.coordinates, 0);
+    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point.twin.family,
+               point.coordinates, 0);
     base_.side(point.twin.variants.at(variant)).side(1);
     return true;
   } catch (const Refusal&) {
@@ -278,11 +299,13 @@ bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
 /// nothing to compare with: the head may be the mend.
 void Sampler::blame_base(const PlannedPoint& point, const Refusal& refusal) {
   const std::optional<std::size_t> running = at_work_->variant;
-  const bool orderly = refusal.code == std::string_view("error") || refusal.outcome == Outcome::skipped;
+  const bool orderly =
+      refusal.code == std::string_view("error") || refusal.outcome == Outcome::skipped;
   for (const auto& [variant, twin] : point.twin.variants) {
     const std::size_t index = point.cases.at(variant);
     Case& item = plan_.cases[index];
-    if (item.outcome != Outcome::measured || !item.base || (running > 0U && running != twin)) continue;
+    if (item.outcome != Outcome::measured || !item.base || (running > 0U && running != twin))
+      continue;
     if (orderly) {
       static_cast<Measurements&>(item) = {};
       item.base.reset();

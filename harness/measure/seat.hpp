@@ -34,7 +34,8 @@ class Seat {
                           double slice_seconds);
   void close();
 
-  /// Checks the reference's output and the variant's first, so that nothing unchecked is ever timed.
+  /// Checks the reference's output and the variant's first, so that nothing unchecked is ever
+  /// timed.
   PairedSide side(std::size_t variant, Start start = Start::cold);
 
   /// Slices of unequal length bias a ratio by their cold starts. Pacing both sides anew from the

@@ -36,8 +36,10 @@ class SuiteProcess final : public Session {
   void check(std::size_t variant) override { ask<json>({{"op", "check"}, {"variant", variant}}); }
 
   protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) override {
-    return ask<protocol::Timing>(
-        {{"op", "slice"}, {"variant", variant}, {"iterations", iterations}, {"lead_in", start == Start::warm}});
+    return ask<protocol::Timing>({{"op", "slice"},
+                                  {"variant", variant},
+                                  {"iterations", iterations},
+                                  {"lead_in", start == Start::warm}});
   }
 
   void close() override { ask<json>({{"op", "close"}}); }

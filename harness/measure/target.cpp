@@ -19,10 +19,12 @@ Target::Target(const std::filesystem::path& path, Settings settings)
     }
   }
   try {
-    if (as_benchmark && as_benchmark->code == std::string_view("timeout")) throw Refusal(*as_benchmark);
+    if (as_benchmark && as_benchmark->code == std::string_view("timeout"))
+      throw Refusal(*as_benchmark);
     catalog_ = describe_suite(serving());
   } catch (const Refusal& refusal) {
-    throw InputError(fmt::format("{} does not answer as a tare suite{}: {}", executable_.path().string(),
+    throw InputError(fmt::format("{} does not answer as a tare suite{}: {}",
+                                 executable_.path().string(),
                                  as_benchmark ? " or a Google Benchmark program" : "",
                                  as_benchmark.value_or(refusal).what()));
   }
@@ -39,7 +41,8 @@ Invocation Target::serving() {
   invocation.timeout = settings_.timeout;
   if (settings_.huge_pages) {
     const char* const own = std::getenv("GLIBC_TUNABLES");
-    invocation.environment = {fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own)};
+    invocation.environment = {
+        fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own)};
   }
   return invocation;
 }

@@ -17,7 +17,8 @@ Row rate_row(const std::string& what, std::size_t hits, std::size_t trials) {
 }
 
 std::string median_percentage(const std::vector<double>& values) {
-  return values.empty() ? "too few launches" : fmt::format("{:.1f}%", statistics::median(values) * 100);
+  return values.empty() ? "too few launches"
+                        : fmt::format("{:.1f}%", statistics::median(values) * 100);
 }
 
 }  // namespace
@@ -27,15 +28,18 @@ std::string calibration_table(const judge::Calibration& calibration, double thre
   for (const auto& each : calibration.cases) {
     cases.push_back({{each.name, median_percentage(each.noise), median_percentage(each.smallest)}});
   }
-  std::vector<Row> rates = {{{fmt::format("at a threshold of {:g}%", threshold * 100), "count", "rate", "95% interval"}},
-                            rate_row("comparisons with a false alarm", calibration.rounds_with_alarm, calibration.rounds),
-                            rate_row("unchanged cases left inconclusive", calibration.inconclusive, calibration.trials)};
+  std::vector<Row> rates = {
+      {{fmt::format("at a threshold of {:g}%", threshold * 100), "count", "rate", "95% interval"}},
+      rate_row("comparisons with a false alarm", calibration.rounds_with_alarm, calibration.rounds),
+      rate_row("unchanged cases left inconclusive", calibration.inconclusive, calibration.trials)};
   for (std::size_t k = 0; k != calibration.caught.size(); ++k) {
     const double percent = (judge::calibration_slowdowns[k] - 1) * 100;
-    rates.push_back(rate_row(fmt::format("slowdowns of {:.0f}% detected", percent), calibration.caught[k], calibration.trials));
+    rates.push_back(rate_row(fmt::format("slowdowns of {:.0f}% detected", percent),
+                             calibration.caught[k], calibration.trials));
   }
   return tabulate(cases, false) + '\n' + tabulate(rates, false) +
-         "\nThe suite was compared with itself; a slowdown is those same launches with one side's times scaled.\n";
+         "\nThe suite was compared with itself; a slowdown is those same launches with one side's "
+         "times scaled.\n";
 }
 
 }  // namespace tare::report

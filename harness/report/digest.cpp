@@ -75,7 +75,7 @@ const Case& worst(const Group& group) {
 std::vector<Note> notes_of(const Group& group) {
   static const std::set<std::string> causes = {
       "lost-vectorisation", "new-call",          "indirect-call", "new-atomic",
-      "new-allocation",     "more-instructions", "same-code", "changed-code"};
+      "new-allocation",     "more-instructions", "same-code",     "changed-code"};
   std::vector<Note> notes = worst(group).notes;
   for (const Case* item : group.cases) {
     const auto is_cause = [](const Note& note) { return causes.contains(note.code); };

@@ -11,15 +11,19 @@ namespace {
 std::string side_by_side(const Case& item, const Measurements& base) {
   std::vector<Row> rows = {{{"per operation", "base", "head", "ratio"}}};
   const auto add_count = [&](const char* what, double before, double after) {
-    rows.push_back({{what, judge::amount(before), judge::amount(after), before > 0 ? figure(after / before) : ""}});
+    rows.push_back({{what, judge::amount(before), judge::amount(after),
+                     before > 0 ? figure(after / before) : ""}});
   };
   if (item.time && base.time && item.change) {
     const Estimate& ratio = item.change->ratio;
     rows.push_back({{"time", duration(base.time->value), duration(item.time->value),
-                     fmt::format("{} ({} to {})", figure(ratio.value), figure(ratio.low), figure(ratio.high))}});
+                     fmt::format("{} ({} to {})", figure(ratio.value), figure(ratio.low),
+                                 figure(ratio.high))}});
   }
-  if (item.allocations && base.allocations) add_count("allocations", base.allocations->count, item.allocations->count);
-  if (item.instructions && base.instructions) add_count("instructions", *base.instructions, *item.instructions);
+  if (item.allocations && base.allocations)
+    add_count("allocations", base.allocations->count, item.allocations->count);
+  if (item.instructions && base.instructions)
+    add_count("instructions", *base.instructions, *item.instructions);
   return tabulate(rows, false);
 }
 
@@ -28,10 +32,12 @@ std::string side_by_side(const Case& item, const Measurements& base) {
 std::string explanation(const Run& run, const std::vector<std::string>& diff, bool colour) {
   const Case& item = run.cases.at(0);
   const Verdict verdict = item.verdict.value();
-  std::string text = fmt::format("{}: {}\n\n", printable(item.name), painted(std::string(name_of(verdict)), verdict, colour));
+  std::string text = fmt::format("{}: {}\n\n", printable(item.name),
+                                 painted(std::string(name_of(verdict)), verdict, colour));
   if (item.base) text += side_by_side(item, *item.base) + '\n';
   for (const Note& note : item.notes) {
-    const bool in_table = note.code == "slower" || note.code == "change-undecided" || note.code == "more-allocations" || note.code == "more-instructions";
+    const bool in_table = note.code == "slower" || note.code == "change-undecided" ||
+                          note.code == "more-allocations" || note.code == "more-instructions";
     if (!in_table) text += "* " + printable(note.message) + '\n';
   }
   for (const Note& note : run.notes) text += printable(note.message) + '\n';

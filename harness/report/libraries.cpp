@@ -24,7 +24,8 @@ std::string library_cell(const std::vector<const Case*>& cases) {
     const std::string high = figure(*ratios.rbegin());
     text = low == high ? low : low + " to " + high;
   }
-  if (!lacking.empty()) text += (text.empty() ? "" : ", some ") + std::string(name_of(*lacking.begin()));
+  if (!lacking.empty())
+    text += (text.empty() ? "" : ", some ") + std::string(name_of(*lacking.begin()));
   return text;
 }
 
@@ -49,7 +50,8 @@ std::string library_table(const Run& run) {
   rows[0].cells.insert(rows[0].cells.end(), suites.begin(), suites.end());
   for (const std::string& label : labels) {
     Row& row = rows.emplace_back(Row{{label}});
-    for (const std::string& suite : suites) row.cells.push_back(library_cell(cells[{label, suite}]));
+    for (const std::string& suite : suites)
+      row.cells.push_back(library_cell(cells[{label, suite}]));
   }
   return '\n' + tabulate(rows, false) + '\n';
 }

@@ -23,7 +23,9 @@ void mark_old_aggregates(std::vector<BenchmarkRow>& rows) {
   for (const BenchmarkRow& row : rows) {
     if (row.run_type.empty()) ++counts[row.name];
   }
-  const auto count = [&](const std::string& name) { return counts.contains(name) ? counts[name] : 0; };
+  const auto count = [&](const std::string& name) {
+    return counts.contains(name) ? counts[name] : 0;
+  };
   const BenchmarkRow* previous = nullptr;
   for (BenchmarkRow& row : rows) {
     const BenchmarkRow* const before = std::exchange(previous, &row);
@@ -115,20 +117,24 @@ class CaseBuilder {
     }
     if (const std::size_t lost = repetitions - item.time_samples.size(); lost != 0) {
       item.notes.push_back({"unusable", fmt::format("{} of its {} values of {} are zero, next to "
-                                                    "zero or not finite", lost, repetitions, metric_.name)});
+                                                    "zero or not finite",
+                                                    lost, repetitions, metric_.name)});
     }
     if (!item.time_samples.empty()) {
-      const auto [low, high] = std::minmax_element(item.time_samples.begin(), item.time_samples.end());
+      const auto [low, high] =
+          std::minmax_element(item.time_samples.begin(), item.time_samples.end());
       item.time = {statistics::median(item.time_samples), *low, *high};
     } else if (repetitions == 0) {
       take_aggregates(aggregates, static_cast<std::size_t>(stated), item);
     }
   }
 
-  void take_aggregates(std::map<std::string, double>& aggregates, std::size_t count, Case& item) const {
+  void take_aggregates(std::map<std::string, double>& aggregates, std::size_t count,
+                       Case& item) const {
     const double centre = usable(aggregates["median"]) ? aggregates["median"] : aggregates["mean"];
     if (!usable(centre)) {
-      return item.notes.push_back({"unusable", "it has no usable mean or median of " + metric_.name});
+      return item.notes.push_back(
+          {"unusable", "it has no usable mean or median of " + metric_.name});
     }
     item.time = {centre, centre, centre};
     if (count > 1 && aggregates.contains("stddev") && aggregates["stddev"] >= 0) {
@@ -143,7 +149,8 @@ class CaseBuilder {
 
 /// The library has written three forms. Those without a zone are taken as UTC.
 std::string utc_date(const std::string& text) {
-  for (const char* form : {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%m/%d/%y %H:%M:%S"}) {
+  for (const char* form :
+       {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%m/%d/%y %H:%M:%S"}) {
     std::tm parts{};
     if (strptime(text.c_str(), form, &parts) == nullptr) continue;
     const long offset = parts.tm_gmtoff;
@@ -191,7 +198,8 @@ std::optional<Run> parse_benchmark_json(std::string text, const std::string& sou
   std::unordered_map<std::string, std::map<double, std::vector<const BenchmarkRow*>>> families;
   for (const BenchmarkRow& row : file->rows) {
     if (row.name.empty()) {
-      throw InputError(fmt::format(R"({}: benchmarks[{}] has no "name")", source, &row - file->rows.data()));
+      throw InputError(
+          fmt::format(R"({}: benchmarks[{}] has no "name")", source, &row - file->rows.data()));
     }
     if (row.is_fit && (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"))) continue;
     const auto [entry, is_new] = families.try_emplace(case_name_of(row));

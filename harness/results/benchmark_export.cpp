@@ -19,17 +19,25 @@ Json timed_row(Json row, const Case& item, double nanoseconds) {
   return row;
 }
 
-void add_rows(const Case& item, const std::string& name, std::size_t family, std::vector<Json>& rows) {
+void add_rows(const Case& item, const std::string& name, std::size_t family,
+              std::vector<Json>& rows) {
   std::vector<double> samples = item.time_samples;
   if (samples.empty() && item.time) samples = {item.time->value};
-  Json row = {{"name", name}, {"family_index", family}, {"per_family_instance_index", 0}, {"run_name", name},
-              {"run_type", "iteration"}, {"repetitions", std::max<std::size_t>(samples.size(), 1)},
-              {"repetition_index", 0}, {"threads", 1}, {"iterations", 1}};
+  Json row = {{"name", name},
+              {"family_index", family},
+              {"per_family_instance_index", 0},
+              {"run_name", name},
+              {"run_type", "iteration"},
+              {"repetitions", std::max<std::size_t>(samples.size(), 1)},
+              {"repetition_index", 0},
+              {"threads", 1},
+              {"iterations", 1}};
   if (item.outcome != Outcome::measured) {
     // Without a time, which a reader would take for a speed-up.
     const bool failed = item.outcome == Outcome::failed;
     row[failed ? "error_occurred" : "skipped"] = true;
-    row[failed ? "error_message" : "skip_message"] = item.notes.empty() ? "" : item.notes[0].message;
+    row[failed ? "error_message" : "skip_message"] =
+        item.notes.empty() ? "" : item.notes[0].message;
     return rows.push_back(row);
   }
   for (std::size_t k = 0; k != samples.size(); ++k) {
@@ -43,10 +51,14 @@ void add_rows(const Case& item, const std::string& name, std::size_t family, std
   double squares = 0;
   for (const double sample : samples) squares += (sample - mean) * (sample - mean);
   row.erase("repetition_index");
-  for (const auto& [aggregate, value] : {std::pair<std::string, double>{"mean", mean}, {"median", statistics::median(samples)},
+  for (const auto& [aggregate, value] : {std::pair<std::string, double>{"mean", mean},
+                                         {"median", statistics::median(samples)},
                                          {"stddev", std::sqrt(squares / (count - 1))}}) {
-    row.update({{"name", (name + "_").append(aggregate)}, {"run_type", "aggregate"}, {"aggregate_name", aggregate},
-                {"aggregate_unit", "time"}, {"iterations", samples.size()}});
+    row.update({{"name", (name + "_").append(aggregate)},
+                {"run_type", "aggregate"},
+                {"aggregate_name", aggregate},
+                {"aggregate_unit", "time"},
+                {"iterations", samples.size()}});
     rows.push_back(timed_row(row, aggregate == "stddev" ? Case() : item, value));
   }
 }
@@ -54,18 +66,22 @@ void add_rows(const Case& item, const std::string& name, std::size_t family, std
 }  // namespace
 
 std::string to_benchmark_json(const Run& run) {
-  if (!is_time(run.metric)) throw InputError("these results hold " + run.metric + ", and no times to export");
+  if (!is_time(run.metric))
+    throw InputError("these results hold " + run.metric + ", and no times to export");
   const bool several = std::any_of(run.cases.begin(), run.cases.end(), [&](const Case& item) {
     return item.suite != run.cases[0].suite;
   });
   std::vector<Json> rows;
   std::size_t family = 0;
   for (const Case& item : run.cases) {
-    if (!item.kernel) add_rows(item, several ? item.suite + "/" + item.name : item.name, family++, rows);
+    if (!item.kernel)
+      add_rows(item, several ? item.suite + "/" + item.name : item.name, family++, rows);
   }
   const Machine machine = run.machine.value_or(Machine());
-  const Json context = {{"date", run.date}, {"executable", "tare"}, {"json_schema_version", 1}, {"commit", run.commit},
-                        {"cpu", machine.cpu}, {"compiler", machine.compiler}, {"flags", machine.flags}};
+  const Json context = {{"date", run.date},         {"executable", "tare"},
+                        {"json_schema_version", 1}, {"commit", run.commit},
+                        {"cpu", machine.cpu},       {"compiler", machine.compiler},
+                        {"flags", machine.flags}};
   return dump_with_list({{"context", context}}, "benchmarks", rows);
 }
 

@@ -95,10 +95,10 @@ class RowCollector {
       throw InputError(fmt::format("{}, line {}: the file is {}, so the run is incomplete", source_,
                                    line, text_.empty() ? "empty" : "cut off"));
     }
-    throw InputError(
-        fmt::format("{}, line {}: this is not JSON in UTF-8. Console output and CSV cannot be read; "
-                    "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json",
-                    source_, line));
+    throw InputError(fmt::format(
+        "{}, line {}: this is not JSON in UTF-8. Console output and CSV cannot be read; "
+        "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json",
+        source_, line));
   }
 
   BenchmarkRows file;

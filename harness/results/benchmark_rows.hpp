@@ -12,7 +12,7 @@ namespace tare::results {
 
 struct BenchmarkRow {
   std::string name;
-  std::string run_name;   ///< Absent before 2019, like `run_type`.
+  std::string run_name;  ///< Absent before 2019, like `run_type`.
   std::string run_type;
   std::string aggregate;
   std::string time_unit;

@@ -31,7 +31,8 @@ void write_through(const fs::path& path, std::string_view text, bool durable) {
 }  // namespace
 
 void refuse_nesting(const std::string& source) {
-  throw InputError(fmt::format("{} is nested deeper than the limit of {}", source, deepest_nesting));
+  throw InputError(
+      fmt::format("{} is nested deeper than the limit of {}", source, deepest_nesting));
 }
 
 std::string read_file(const fs::path& path) {

@@ -113,12 +113,13 @@ Case read_case(const Fields& fields, const Run& head) {
   item.alone = fields.flag("alone");
   item.starred = fields.flag("starred");
   item.custom_size = fields.flag("custom_size");
-  item.machine =
-      head.machine && !fields.has("machine") ? *head.machine : read_machine(fields.object("machine"));
+  item.machine = head.machine && !fields.has("machine") ? *head.machine
+                                                        : read_machine(fields.object("machine"));
   read_conclusions(fields, item);
   read_measurements(fields, item, unit);
   if (fields.has("base")) read_measurements(fields.object("base"), item.base.emplace(), unit);
-  if (fields.has("samples")) item.change_samples = fields.object("samples").positive_numbers("change");
+  if (fields.has("samples"))
+    item.change_samples = fields.object("samples").positive_numbers("change");
   item.notes = read_notes(fields);
   item.reason = fields.text_or("reason", "");
   return item;

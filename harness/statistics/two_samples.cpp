@@ -16,6 +16,16 @@ double upper_quantile(double probability) {
   return std::sqrt(2.0) * boost::math::erfc_inv(2 * probability, InDouble());
 }
 
+/// The bounds that a rank statistic with this standard deviation picks from its sorted candidates.
+Estimate inside_ranks(double value, const std::vector<double>& sorted, double deviation,
+                      double alpha) {
+  const double outside =
+      static_cast<double>(sorted.size()) / 2 - upper_quantile(alpha) * deviation - 0.5;
+  const auto dropped = static_cast<std::size_t>(std::max(outside, 0.0));
+  return {value, std::min(value, sorted[dropped]),
+          std::max(value, sorted[sorted.size() - 1 - dropped])};
+}
+
 void sort_and_thin(std::vector<double>& values) {
   std::sort(values.begin(), values.end());
   if (values.size() <= most_values) return;
@@ -55,11 +65,17 @@ SampleRatio::SampleRatio(std::vector<double> numerator, std::vector<double> deno
 }
 
 Estimate SampleRatio::estimate(double alpha) const {
-  const double outside =
-      static_cast<double>(ratios_.size()) / 2 - upper_quantile(alpha) * deviation_ - 0.5;
-  const auto dropped = static_cast<std::size_t>(std::max(outside, 0.0));
-  return {value_, std::min(value_, ratios_[dropped]),
-          std::max(value_, ratios_[ratios_.size() - 1 - dropped])};
+  return inside_ranks(value_, ratios_, deviation_, alpha);
+}
+
+Estimate signed_rank_estimate(const std::vector<double>& ratios, double alpha) {
+  std::vector<double> means;
+  for (std::size_t i = 0; i != ratios.size(); ++i) {
+    for (std::size_t j = 0; j <= i; ++j) means.push_back(std::sqrt(ratios[i] * ratios[j]));
+  }
+  std::sort(means.begin(), means.end());
+  const auto n = static_cast<double>(ratios.size());
+  return inside_ranks(median(ratios), means, std::sqrt(n * (n + 1) * (2 * n + 1) / 24), alpha);
 }
 
 std::vector<double> log_normal_scores(double median, double relative_deviation, std::size_t count) {
@@ -77,7 +93,8 @@ Estimate proportion(std::size_t hits, std::size_t trials) {
   const double share = static_cast<double>(hits) / n;
   const double z = upper_quantile(0.025);
   const double centre = (share + z * z / (2 * n)) / (1 + z * z / n);
-  const double reach = z * std::sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n);
+  const double reach =
+      z * std::sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n);
   return {share, std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
 }
 

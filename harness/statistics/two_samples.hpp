@@ -32,6 +32,12 @@ class SampleRatio {
   std::vector<double> ratios_;
 };
 
+/// The median of paired ratios, with bounds from the geometric means of all pairs of them (the
+/// inverse of Wilcoxon's signed-rank test, in its normal approximation). It holds for one look
+/// only, and assumes independent ratios whose logarithms are symmetric, as a random order of the
+/// sides makes them.
+Estimate signed_rank_estimate(const std::vector<double>& ratios, double alpha);
+
 /// `count` values, at most 200, at the evenly spaced quantiles of a log-normal distribution.
 std::vector<double> log_normal_scores(double median, double relative_deviation, std::size_t count);
 

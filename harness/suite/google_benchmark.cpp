@@ -20,7 +20,8 @@ class Collector final : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations, std::int64_t lead_in) {
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations,
+                std::int64_t lead_in) {
   std::exception_ptr thrown;
   // Each run expands every registered benchmark, so only this one is registered.
   benchmark::ClearRegisteredBenchmarks();

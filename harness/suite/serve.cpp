@@ -62,7 +62,8 @@ class Server {
         return bench_.emplace(*family_, Point{request.at("point").get<Coordinates>()}).workload();
       }
       if (op == "slice")
-        return bench_.value().time(request.at("variant"), request.at("iterations"), request.value("lead_in", false));
+        return bench_.value().time(request.at("variant"), request.at("iterations"),
+                                   request.value("lead_in", false));
       if (op == "check") {
         bench_.value().check(request.at("variant"));
       } else if (op == "close") {

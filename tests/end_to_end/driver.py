@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +18,13 @@ PROGRAM = BUILD / "tests/program"
 needs_nvcc = unittest.skipUnless((BUILD / "suites/gpu").exists(), "built without nvcc")
 
 
+def example(page, language, containing):
+    """The one code block of a page of the manual that has these words."""
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    (block,) = (block for block in blocks if containing in block)
+    return block
+
+
 def refuse_constant(name):
     raise AssertionError(f"{name} is not strict JSON")
 
@@ -29,6 +37,7 @@ def wait_until(condition, seconds=30):
 
 
 class DriverTest(unittest.TestCase):
+    driver = TARE
     prefix = ()  # A command that runs the driver.
 
     def setUp(self):
@@ -38,7 +47,7 @@ class DriverTest(unittest.TestCase):
 
     def tare(self, *arguments, status=0, env=None, **options):
         done = subprocess.run(
-            [*self.prefix, TARE, *arguments],
+            [*self.prefix, self.driver, *arguments],
             cwd=self.folder,
             env=os.environ | (env or {}),
             capture_output=True,

@@ -4,11 +4,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from driver import BUILD, ROOT, DriverTest, needs_nvcc, with_verdict
+from driver import BUILD, ROOT, DriverTest, example, needs_nvcc, with_verdict
 
-PAGE = (ROOT / "docs/adapters.md").read_text()
-(PROJECT,) = re.findall(r"```cmake\n(.*?)```", PAGE, re.DOTALL)
-(ADAPTER,) = re.findall(r"```cpp\n(.*?)```", PAGE, re.DOTALL)
+PROJECT = example("docs/adapters.md", "cmake", "tare_add_array_suites")
+ADAPTER = example("docs/adapters.md", "cpp", "FieldAdapter")
 CORE = ROOT / "tests/adapters"
 OPERATION = re.compile(r"the adapter has no static (\w+)")
 COMPILE = ["c++", "-std=c++20", f"-I{ROOT}", f"-I{ROOT}/harness/include", f"-I{CORE}"]
@@ -149,7 +148,7 @@ class FiveFaults(DriverTest):
             "non-zero/(scalar-)?fill",
         ]
         cases = self.cases(
-            *("compare", BUILD / "suites/core", BUILD / "suites/faulty", "--no-causes"),
+            *("compare", BUILD / "suites/core", BUILD / "suites/faulty"),
             *("--filter", "|".join(chosen), "--threshold", "50%"),
             *("--axis", "elements=10000", "--axis", "floats=200", "--axis", "layout=strided"),
             status=1,

@@ -73,7 +73,9 @@ class Programs(DriverTest):
     SLOWER = ["manual/manual_time", "sum"]
 
     def test_every_habit_of_a_program_is_coped_with(self):
-        cases = self.cases("compare", PROGRAM, self.copy_of(PROGRAM, "slow"), *WIDE[:1], "50%", status=1)
+        cases = self.cases(
+            "compare", PROGRAM, self.copy_of(PROGRAM, "slow"), *WIDE[:1], "50%", status=1
+        )
         self.assertEqual(with_verdict(cases, "regressed"), self.SLOWER)
         others = with_verdict(cases, "unchanged", "inconclusive")
         self.assertEqual(len(others), 5)

@@ -21,7 +21,9 @@ class Explain(DriverTest):
             ("callable/voxel/type:int/template", "indirect-call"),
             ("reset/cpu/elements:10000/value:non-zero/fill", "lost-vectorisation"),
         ):
-            (found,) = self.cases("explain", case, CORE, FAULTY, "--axis=floats=100", status=1).values()
+            (found,) = self.cases(
+                "explain", case, CORE, FAULTY, "--axis=floats=100", status=1
+            ).values()
             self.assertIn(cause, codes(found), case)
             self.assertEqual("new-atomic" in codes(found), cause == "new-atomic", case)
             self.assertRegex(self.done.stdout, r"\n- \w+.*\n(.*\n)*\+ \w+")
@@ -55,7 +57,9 @@ class Instructions(DriverTest):
         stored = self.cases("baseline", "update", *chosen)
         again = self.cases("run", *chosen, "--fail-on", "instructions", "--threshold", "10000%")
         for name, case in stored.items():
-            self.assertAlmostEqual(again[name]["instructions"] / case["instructions"], 1, delta=0.001)
+            self.assertAlmostEqual(
+                again[name]["instructions"] / case["instructions"], 1, delta=0.001
+            )
         # Its untimed part sleeps and allocates, which would take thousands more.
         self.assertLess(stored["restored/pop"]["instructions"], 300)
 

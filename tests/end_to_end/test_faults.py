@@ -79,13 +79,11 @@ class Faults(DriverTest):
         self.assertEqual(driver.wait(10), 130)
         self.assertFalse((self.folder / "baselines").exists())
 
-    def test_a_killed_driver_takes_its_suite_with_it(self):
+    def test_a_killed_driver_takes_its_suite_and_that_suites_children_with_it(self):
         driver = self.start_until_it_hangs("run")
-        suite = os.getpgid(self.suites()[0])
         driver.kill()
         driver.wait()
-        wait_until(lambda: suite not in self.suites())
-        os.killpg(suite, signal.SIGKILL)  # The process that the faulty case forked.
+        wait_until(lambda: not self.suites())
 
     def test_results_that_cannot_be_written_are_an_error_after_the_table(self):
         (self.folder / "file").touch()

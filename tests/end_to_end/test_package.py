@@ -1,13 +1,10 @@
-import re
+import shutil
 import subprocess
+from pathlib import Path
 
-from driver import BUILD, ROOT, DriverTest, needs_nvcc, with_verdict
+from driver import BUILD, ROOT, DriverTest, example, needs_nvcc, with_verdict
 
-
-def example(page, language, containing):
-    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    (block,) = (block for block in blocks if containing in block)
-    return block
+IGNORED = [".git", "build", "results", ".mypy_cache", ".ruff_cache"]
 
 
 class Package(DriverTest):
@@ -56,11 +53,50 @@ class Package(DriverTest):
         cases = self.cases("run", "out/mine", "--filter", "^kernel")
         self.assertEqual(cases["kernel/arch:sm_90/clear"]["kernel"]["widest_store"], 4)
 
-    def test_includes_point_only_backwards(self):
-        layers = ["statistics", "results", "measure", "judge", "report", "cli"]
-        for place, layer in enumerate(layers):
-            for file in (ROOT / "harness" / layer).iterdir():
-                included = set(re.findall(r'#include "(\w+)/', file.read_text()))
-                self.assertFalse(included & set(layers[place + 1 :]), file)
-        for file in (ROOT / "core").rglob("*.hpp"):
-            self.assertNotRegex(file.read_text(), r'#include "(?!tare/core)', file)
+    def test_fetch_content_builds_none_of_our_cases_or_tests(self):
+        origin = self.folder / "origin"
+        shutil.copytree(ROOT, origin, ignore=lambda at, _: IGNORED if Path(at) == ROOT else [])
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        for step in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "All"]):
+            subprocess.run(["git", *step], cwd=origin, check=True, capture_output=True)
+        fetch = example("docs/install.md", "cmake", "FetchContent").replace(
+            "URL_OF_TARE", origin.as_uri()
+        )
+        project = example("docs/suites.md", "cmake", "tare::suite")
+        (self.folder / "CMakeLists.txt").write_text(
+            project.replace("find_package(tare REQUIRED)", fetch)
+        )
+        (self.folder / "mine.cpp").write_text(example("docs/suites.md", "cpp", "struct Scaling"))
+        self.cmake(
+            "-S.", "-Bout", "-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG="
+        )
+        self.assertNotRegex(
+            (self.folder / "out/build.ninja").read_text(), "suite_core|harness_test"
+        )
+        self.cmake("--build", "out", "--target", "mine")
+        self.assertEqual(
+            len(with_verdict(self.cases("run", "out/mine", "--axis=elements=9"), "new")), 2
+        )
+
+    def test_the_debian_package_works_far_from_the_build(self):
+        subprocess.run(["cpack", "-B", self.folder], cwd=BUILD, check=True, capture_output=True)
+        (package,) = self.folder.glob("tare_*.deb")
+        self.assertRegex(
+            subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True),
+            r"libbenchmark1",
+        )
+        subprocess.run(["dpkg-deb", "-x", package, self.folder / "a root"], check=True)
+        prefix = self.folder / "a root/usr"
+        for file in (path for path in prefix.rglob("*") if path.suffix in (".cmake", ".py", ".1")):
+            self.assertNotIn(str(ROOT), file.read_text(), file)
+
+        self.driver = prefix / "bin/tare"
+        self.assertNotIn(bytes(BUILD), self.driver.read_bytes())
+        chosen = ("--filter", "^view/pointer/rank:5/layout:strided/view", "--no-causes")
+        self.cases("compare", "core", "faulty", *chosen, status=1)
+        self.tare("report", "out.json", "--out", "report")
+        self.assertTrue((self.folder / "report/changes.png").exists())
+        version = self.tare("--version").stdout.split()[1]
+        self.assertIn(f"_{version}_", package.name)
+        self.assertIn(r"\-\-adopt\-budgets", (prefix / "share/man/man1/tare.1").read_text())
+        self.assertIn("Apache License", (prefix / "share/doc/tare/LICENSE").read_text())

@@ -45,7 +45,9 @@ class Revisions(DriverTest):
         before = self.snapshot()
         cases = self.cases("compare", "git:HEAD", "git:.", *self.compare, status=1)
         self.assertEqual(with_verdict(cases, "regressed"), ["sum/rank:6/count:1000/view"])
-        self.assertEqual((self.stored["base_commit"], self.stored["commit"]), (first, first + "-dirty"))
+        self.assertEqual(
+            (self.stored["base_commit"], self.stored["commit"]), (first, first + "-dirty")
+        )
         self.assertEqual(self.snapshot(), before)
 
         self.git("checkout", "toy.settings", "-q")
@@ -58,7 +60,10 @@ class Revisions(DriverTest):
     def test_a_bad_revision_names_its_side_and_cause(self):
         self.commit()
         self.commit(builds=False)
-        for bad, cause in (("git:HEAD", "does not build.*a.cpp: error"), ("git:--help", "does not exist")):
+        for bad, cause in (
+            ("git:HEAD", "does not build.*a.cpp: error"),
+            ("git:--help", "does not exist"),
+        ):
             for side, pair in (("base", (bad, "git:HEAD~")), ("head", ("git:HEAD~", bad))):
                 done = self.tare("compare", *pair, *self.compare, status=2)
                 self.assertRegex(done.stderr, f"tare: {side} {bad}: {cause}")

@@ -13,7 +13,8 @@ explain::Code loop(const Lines& lines, double count = 1000) {
   code.disassembled = true;
   for (const std::string& line : lines) {
     const std::size_t bar = line.find('|');
-    code.executed.push_back({"kernel", line.substr(0, bar), bar == std::string::npos ? "" : line.substr(bar + 1), count});
+    code.executed.push_back({"kernel", line.substr(0, bar),
+                             bar == std::string::npos ? "" : line.substr(bar + 1), count});
     code.instructions += count;
   }
   return code;
@@ -41,8 +42,10 @@ TEST(Causes, EachKindIsNamedAndNoOther) {
   EXPECT_EQ(plus("call *0x18(%rbx)|invoke"), Lines{"indirect-call"});
   EXPECT_EQ(plus("jmp *%rax"), Lines{"changed-code"});
   EXPECT_EQ(plus("xchg %ax,%ax"), Lines{"changed-code"});
-  EXPECT_EQ(codes(loop({"vaddps (%rdi),%ymm0,%ymm0", "jne"}, 125), loop(plain)), Lines{"lost-vectorisation"});
-  EXPECT_EQ(codes(loop({"pxor %xmm0,%xmm0", "movaps %xmm1,%xmm2", "jne"}), loop(plain)), Lines{"changed-code"});
+  EXPECT_EQ(codes(loop({"vaddps (%rdi),%ymm0,%ymm0", "jne"}, 125), loop(plain)),
+            Lines{"lost-vectorisation"});
+  EXPECT_EQ(codes(loop({"pxor %xmm0,%xmm0", "movaps %xmm1,%xmm2", "jne"}), loop(plain)),
+            Lines{"changed-code"});
 }
 
 TEST(Causes, TheSameLoopRunMoreOftenHasNoNewCall) {
@@ -53,16 +56,22 @@ TEST(Causes, TheSameLoopRunMoreOftenHasNoNewCall) {
 TEST(Causes, ListingsLoseTheirAddresses) {
   const auto lines = explain::parse_objdump(
       "0000000000001040 <f>:\n    1040:\tmovss  0xfbc(%rip),%xmm1        # 2004 <x+0x4>\n"
-      "    1048:\tjne    1040 <f>\n    104a:\tcall   *0x2f76(%rip)        # 3fc0 <g>\n    1050:\tmov    0x8(%rax),%rdx\n");
-  const std::map<std::uint64_t, std::string> expected = {
-      {0x1040, "movss (%rip),%xmm1"}, {0x1048, "jne"}, {0x104a, "call *(%rip)"}, {0x1050, "mov 0x8(%rax),%rdx"}};
+      "    1048:\tjne    1040 <f>\n    104a:\tcall   *0x2f76(%rip)        # 3fc0 <g>\n    "
+      "1050:\tmov    0x8(%rax),%rdx\n");
+  const std::map<std::uint64_t, std::string> expected = {{0x1040, "movss (%rip),%xmm1"},
+                                                         {0x1048, "jne"},
+                                                         {0x104a, "call *(%rip)"},
+                                                         {0x1050, "mov 0x8(%rax),%rdx"}};
   EXPECT_EQ(lines, expected);
 }
 
 TEST(Causes, NamesAreShortened) {
-  EXPECT_EQ(explain::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"), "a::b");
+  EXPECT_EQ(explain::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"),
+            "a::b");
   EXPECT_EQ(explain::short_name("operator new(unsigned long)"), "operator new");
-  EXPECT_EQ(explain::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"), "f::lambda::operator()");
+  EXPECT_EQ(
+      explain::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"),
+      "f::lambda::operator()");
 }
 
 TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
@@ -74,7 +83,8 @@ TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
 }
 
 TEST(Causes, ADiffKeepsWhatIsCommon) {
-  EXPECT_EQ(explain::diff({"a", "b", "c"}, {"a", "x", "c", "d"}), (Lines{"  a", "- b", "+ x", "  c", "+ d"}));
+  EXPECT_EQ(explain::diff({"a", "b", "c"}, {"a", "x", "c", "d"}),
+            (Lines{"  a", "- b", "+ x", "  c", "+ d"}));
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ struct FakeSuite {
     protocol::Workload open(std::size_t, const Coordinates& point) override {
       variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
       bias_ = std::exp(suite_.launch_noise * suite_.normal());
-      placement_ = suite_.slow_launches > 0 && suite_.random() % suite_.slow_launches == 0 ? 1.3 : 1;
+      placement_ =
+          suite_.slow_launches > 0 && suite_.random() % suite_.slow_launches == 0 ? 1.3 : 1;
       checked_ = {};
       return {};
     }
@@ -75,7 +76,8 @@ struct FakeSuite {
     const measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
     policy.suspects = variants.size() * (policy.gate_time ? 2 : 1);
     const auto need = [&](const Case& item) {
-      const bool decided = item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
+      const bool decided =
+          item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
       return decided ? measure::Need::nothing : measure::Need::overhead;
     };
     std::vector<measure::Sampler> samplers;
@@ -95,10 +97,12 @@ struct FakeSuite {
     for (const Case& item : plan.cases) policy.suspects += judge::paired_tests(item, policy);
     const auto need = [&](const Case& item) { return judge::paired_need(item, policy); };
     std::vector<measure::Sampler> samplers;
-    samplers.emplace_back(plan, measure::Sampler::Builds{launcher(), base.launcher()}, need, random());
+    samplers.emplace_back(plan, measure::Sampler::Builds{launcher(), base.launcher()}, need,
+                          random());
     measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
     std::vector<Case> cases;
-    for (const Case& item : samplers[0].plan().cases) cases.push_back(judge::judged_paired(item, policy));
+    for (const Case& item : samplers[0].plan().cases)
+      cases.push_back(judge::judged_paired(item, policy));
     return cases;
   }
 

@@ -3,9 +3,11 @@
 
 #include <regex>
 
+#include "judge/accepted.hpp"
 #include "judge/budgets.hpp"
 #include "results/baselines.hpp"
 #include "results/files.hpp"
+#include "results/history.hpp"
 #include "results/run_file.hpp"
 
 namespace tare::results {
@@ -37,11 +39,14 @@ class Files : public ::testing::Test {
 };
 
 TEST_F(Files, ReleasedFormatsOpenWhole) {
-  for (const char* name : {"results.json", "baseline.json"}) {
+  for (const char* name : {"results.json", "baseline.json", "comparison.json"}) {
     EXPECT_EQ(to_json(read_run(released / name)), read_file(released / name));
     EXPECT_FALSE(baselines_in(read_run(released / name), name).empty());
   }
   EXPECT_EQ(judge::read_budgets(released / "budgets.json").size(), 3U);
+  EXPECT_EQ(judge::read_accepted(released / "accepted.json").size(), 2U);
+  EXPECT_EQ(to_json(read_history(released / "history.json").value()),
+            read_file(released / "history.json"));
 }
 
 TEST_F(Files, AByteOrderMarkAndCrlfChangeNothing) {

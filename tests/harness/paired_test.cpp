@@ -9,7 +9,8 @@ namespace tare::testing::paired {
 namespace {
 
 long with(const std::vector<Case>& cases, Verdict verdict) {
-  return std::count_if(cases.begin(), cases.end(), [&](const Case& item) { return item.verdict == verdict; });
+  return std::count_if(cases.begin(), cases.end(),
+                       [&](const Case& item) { return item.verdict == verdict; });
 }
 
 judge::Policy budgeted() {
@@ -44,8 +45,8 @@ TEST(Paired, UnchangedSuitesOfAnySizeKeepTheFalseAlarmBudget) {
   }
 }
 
-// The worst that can happen: every case lies exactly at the threshold, so that each launch is a fair
-// coin, whatever the noise. This draws the launches' ratios directly, to afford many suites.
+// The worst that can happen: every case lies exactly at the threshold, so that each launch is a
+// fair coin, whatever the noise. This draws the launches' ratios directly, to afford many suites.
 TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
   std::mt19937_64 random(1);
   for (const auto& [cases, suites] : {std::pair(10U, 1000), {1000U, 100}}) {
@@ -66,6 +67,26 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
     }
     EXPECT_LE(alarmed, suites / 100) << cases;
   }
+}
+
+TEST(Paired, TheLastLookClearsMostNoisyCasesAndFewAtTheThreshold) {
+  std::mt19937 random(1);
+  std::student_t_distribution<double> noise(5);
+  const auto cleared = [&](double truth, judge::Look look) {
+    int count = 0;
+    for (int trial = 0; trial != 400; ++trial) {
+      Case item;
+      item.base.emplace();
+      item.time_samples.assign(24, 1);
+      for (int k = 0; k != 24; ++k)
+        item.change_samples.push_back(truth * std::exp(0.03 * noise(random)));
+      count += judge::judged_paired(item, {}, look).verdict == Verdict::unchanged ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_GT(cleared(1, judge::Look::last), 340);
+  EXPECT_LT(cleared(1, judge::Look::interim), 260);
+  EXPECT_LE(cleared(1.03, judge::Look::last), 20);
 }
 
 TEST(Paired, SlowdownsAndSpeedUpsAreCaughtInReferencesToo) {
@@ -153,7 +174,9 @@ TEST(Bisection, TheBracketHoldsTheCulpritAndNothingThatCouldBeTested) {
     int probes = 0;
     const judge::Bracket found = judge::bisect({0, last}, [&](std::size_t commit) {
       ++probes;
-      return broken[commit] ? judge::Probe::unknown : commit < culprit ? judge::Probe::good : judge::Probe::bad;
+      return broken[commit]     ? judge::Probe::unknown
+             : commit < culprit ? judge::Probe::good
+                                : judge::Probe::bad;
     });
     ASSERT_TRUE(found.good < culprit && culprit <= found.bad);
     for (std::size_t k = found.good + 1; k != found.bad; ++k) ASSERT_TRUE(broken[k]);

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <locale>
 #include <string>
 #include <tare/suite/barrier.hpp>
 
@@ -47,6 +48,7 @@ BENCHMARK(manual)->UseManualTime();
 
 int main(int argc, char** argv) {
   own_name = std::string(argv[0]).substr(std::string(argv[0]).rfind('/') + 1);
+  std::locale::global(std::locale(""));
   if (is("lazy")) usleep(100'000);
   std::printf("process %d\nloading...", getpid());
   benchmark::Initialize(&argc, argv);

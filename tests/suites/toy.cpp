@@ -24,7 +24,8 @@ namespace {
 using namespace tare::suite;
 
 std::string text_setting(const std::string& name) {
-  std::ifstream file(std::filesystem::read_symlink("/proc/self/exe").parent_path() / "toy.settings");
+  std::ifstream file(std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+                     "toy.settings");
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with(name + "=")) return line.substr(name.size() + 1);
   }

@@ -2,22 +2,19 @@
 """Repeat the default run on an unchanged tree, and print the figures of docs/performance.md."""
 
 import argparse
-import contextlib
 import json
-import os
 import re
-import signal
 import statistics
 import subprocess
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from load import ROOT, compiling
+
 ALARMS = ("failed", "regressed", "over-budget")
 
 
@@ -46,20 +43,6 @@ def run_once(folder: Path, arguments: list[str]) -> Run:
     if driver.returncode not in (0, 1, 3):
         raise SystemExit(f"{' '.join(command)} exited with {driver.returncode}")
     return Run(driver.returncode, seconds, peak, json.loads(result.read_text())["cases"])
-
-
-@contextlib.contextmanager
-def compiling() -> Iterator[None]:
-    flags = "-std=c++20 -O3 -pipe -I. -Icore/include -Iharness/include -S -o /dev/null"
-    loop = f"while c++ {flags} build/cases/suite_core.cpp; do :; done"
-    compiler = subprocess.Popen(["sh", "-c", loop], cwd=ROOT, start_new_session=True)
-    try:
-        yield
-        if compiler.poll() is not None:
-            raise SystemExit("the background compile failed, so there was no load")
-    finally:
-        if compiler.poll() is None:
-            os.killpg(compiler.pid, signal.SIGTERM)
 
 
 def report_verdicts(title: str, runs: list[Run]) -> None:

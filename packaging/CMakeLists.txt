@@ -1,0 +1,32 @@
+# What is installed beside the targets, and the Debian package.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tare)
+write_basic_package_version_file(tare-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT tare NAMESPACE tare:: FILE tare-targets.cmake DESTINATION ${package_dir})
+install(DIRECTORY ../cmake/ DESTINATION ${package_dir} USE_SOURCE_PERMISSIONS)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare-config-version.cmake DESTINATION ${package_dir})
+
+add_custom_command(OUTPUT tare.1
+  COMMAND ${CMAKE_COMMAND} -D DRIVER=$<TARGET_FILE:tare> -D VERSION=${PROJECT_VERSION}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/man_page.cmake
+  DEPENDS tare man_page.cmake tare.1.in VERBATIM)
+add_custom_target(tare_man_page ALL DEPENDS tare.1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/tare)
+install(DIRECTORY ../docs DESTINATION ${doc_dir})
+install(FILES ../README.md ../LICENSE DESTINATION ${doc_dir})
+install(FILES ../baselines/budgets.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The tare project")
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The CMake targets need these. The suites keep their symbols, by which causes are named.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libbenchmark-dev, libboost-dev, libfmt-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, git, python3-matplotlib, valgrind")
+  include(CPack)
+endif()

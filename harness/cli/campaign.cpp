@@ -36,6 +36,7 @@ Campaign::Campaign(const Options& options, const Console& console)
     if (!lacks_gpu_suite_) add("gpu");
   }
   std::vector<protocol::Catalog> catalogs;
+  catalogs.reserve(targets_.size());
   for (const measure::Target& target : targets_) catalogs.push_back(target.catalog());
   measure::check_axes(options.selection, catalogs);
   const std::string cpu = measure::cpu_model();

@@ -40,7 +40,7 @@ std::vector<Line> digest(const results::History& history, bool every_case) {
 }
 
 std::string span_of(const results::History& history) {
-  const std::string count = counted(history.runs.size(), "run");
+  std::string count = counted(history.runs.size(), "run");
   if (history.runs.empty() || history.runs.front().date.empty()) return count;
   return fmt::format("{}, from {:.10} to {:.10}", count, history.runs.front().date,
                      history.runs.back().date);

@@ -48,12 +48,11 @@ struct FakeSuite {
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
-      double& load = *suite_.load;
-      load = 0.995 * load + 0.015 * suite_.normal();
+      *suite_.load = 0.995 * *suite_.load + 0.015 * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;
       const double preempted = stalled || suite_.random() % 20 == 0 ? 5 : 1;
       const double took = (suite_.cold_start + suite_.seconds * static_cast<double>(iterations)) *
-                          preempted * placement_ * std::exp(load + 0.01 * suite_.normal()) *
+                          preempted * placement_ * std::exp(*suite_.load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
       return {took, took, {variant * variant_.allocations * iterations, 0}};
     }

@@ -107,7 +107,7 @@ TEST(Markdown, KeepsUsersTextInsideCodeSpansAndCells) {
                                           "~",     "(",   ")",   ".",   ":",   "www.a.org"};
   for (const std::string& first : parts) {
     for (const std::string& second : parts) {
-      for (const std::string& text : {first + second, first + second + "@name" + first}) {
+      for (const std::string& text : {first + second, (first + second).append("@name" + first)}) {
         tare::Run run = comparison_of({judged_case(text, Verdict::regressed, 2, {{"", text}})});
         run.base = run.date = text;
         run.notes.push_back({"", text});

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages "${build_packages[@]}" libgtest-dev git clang-format-16 clang-tidy-16 shellcheck
+install_packages "${build_packages[@]}" "${lint_packages[@]}"
 python_tools lint-tools ruff==0.6.9 mypy==1.11.2
 PATH=$PWD/build/lint-tools/bin:$PATH
 
@@ -26,5 +26,6 @@ ci/lint_workflows.sh
 # Without nvcc, the tests' simulated runtime is the only CUDA, and all device code is plain C++.
 cmake --preset test -B build/lint -DTARE_CUDA=OFF -DCMAKE_UNITY_BUILD=ON \
   --log-level=ERROR >/dev/null
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1  # It spends much of its time in page faults otherwise.
 scripts/lint_units.py build/lint | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-16 -p build/lint \
   --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics

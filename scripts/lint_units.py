@@ -27,7 +27,7 @@ def main() -> None:
     # The families are templates, and this generated source instantiates them, faults included.
     wanted.add(Path(sys.argv[1], "cases/suite_faulty.cpp").resolve())
     units = {name: sources_in(Path(name)) for name in commands}
-    for name in sorted(units, key=lambda name: -len(units[name])):
+    for name in sorted(units, key=lambda name: -len(units[name] & wanted)):
         if units[name] & wanted:
             print(name)
             wanted -= units[name]

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: moves to the project's root, and installs what is missing.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
@@ -7,7 +7,7 @@ build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libcli1
   nlohmann-json3-dev)
 # For revisions, causes and plots. The driver runs without them.
 tool_packages=(git valgrind binutils python3-matplotlib)
-# shellcheck disable=SC2034  # The scripts that source this one use it.
+lint_packages=(libgtest-dev git clang-format-16 clang-tidy-16 shellcheck python3-venv)
 test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
   dpkg-dev file locales)
 

@@ -61,6 +61,7 @@ void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
   if (!fs::exists(options_.budgets_file())) {
     add({"no-budgets", "No budgets apply: there is no " + options_.budgets_file().string() + "."});
   }
+  judge::note_misspelt_suites(policy.rules, run);
   if (lacks_gpu_suite_) add({"no-gpu-suite", "The gpu suite was left out of this build."});
   for (std::size_t k = 0; k != plans_.size(); ++k) {
     const suite::DeviceStatus& device = targets_[k].catalog().device;

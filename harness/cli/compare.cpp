@@ -27,6 +27,7 @@ Run compare_live(const Side& base, const Side& head, const Options& options,
   Run run = duel.measure(policy, schedule_for(options, 85), patient);
   if (options.instructions) count_instructions(counted_suites(duel), run, console);
   duel.judge(run, policy);
+  judge::note_misspelt_suites(policy.rules, run);
   if (!options.no_causes) add_causes(duel, worst_regressions(run), run, seconds_for_causes);
   return run;
 }
@@ -123,6 +124,7 @@ Run compare_stored(const Side& base, const Side& head, const Options& options,
        "The sides were measured apart (unpaired), so a busy machine can pass for a change "
        "and false alarms are not bounded. Compare the executables to be sure."});
   run.cases = judge::judged_unpaired(std::move(before), std::move(now), options.metric, policy);
+  judge::note_misspelt_suites(policy.rules, run);
   run.seconds = results::rounded(measure::now() - started, 4);
   return run;
 }

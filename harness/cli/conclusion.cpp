@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/storage.hpp"
+#include "report/terminal.hpp"
 #include "report/text.hpp"
 
 namespace tare::cli {
@@ -69,6 +70,10 @@ ExitStatus status_of(const Run& run, const Options& options) {
 
 ExitStatus publish(const Run& run, const Options& options, const Console& console) {
   const bool stored = store(run, options, console);
+  for (const Note& note : run.notes) {
+    if (report::is_warning(note))
+      console.err << "tare: warning: " << report::printable(note.message) << '\n';
+  }
   const auto [status, headline] = conclude(run, options);
   const report::Style style{console.colour, options.verbose};
   console.out << report::verdict_table(run, style) << report::library_table(run)

@@ -1,11 +1,17 @@
 #include "cli/commands.hpp"
+#include "report/terminal.hpp"
 #include "results/benchmark_export.hpp"
 #include "results/files.hpp"
 
 namespace tare::cli {
 
 ExitStatus export_file(const Options& options, const Console& console) {
-  const std::string text = results::to_benchmark_json(results::read_results(options.inputs.at(0)));
+  const Run source = results::read_results(options.inputs.at(0));
+  const std::string text = results::to_benchmark_json(source);
+  for (const Case& item : source.cases) {
+    if (item.outcome == Outcome::failed)
+      console.err << "Left out, since it failed: " << report::printable(item.name) << '\n';
+  }
   if (options.out.empty()) {
     console.out << text;
   } else {

@@ -76,6 +76,7 @@ struct Gathered {
   judge::Chronicle chronicle;
   std::size_t readable = 0;
   std::vector<std::string> problems;
+  std::vector<std::string> undated;
 };
 
 /// One bad file in a folder of a thousand is passed over. One that the user named is an error.
@@ -91,7 +92,10 @@ Gathered gather_runs(const Options& options, const results::Metric& metric) {
       points.push_back(std::async(read_point, inputs[points.size()].file, metric));
     }
     try {
-      gathered.chronicle.add(inputs[k].file.string(), points[k].get());
+      const Run point = points[k].get();
+      if (point.date.empty() && point.commit_date.empty())
+        gathered.undated.push_back(inputs[k].file.string());
+      gathered.chronicle.add(inputs[k].file.string(), point);
       ++gathered.readable;
     } catch (const InputError& error) {
       if (inputs[k].named) throw;
@@ -117,9 +121,15 @@ std::pair<ExitStatus, std::string> conclude_history(const Run& standing) {
 
 ExitStatus history(const Options& options, const Console& console) {
   const results::Metric& metric = options.metric;
-  const auto [chronicle, readable, problems] = gather_runs(options, metric);
+  const auto [chronicle, readable, problems, undated] = gather_runs(options, metric);
   for (std::size_t k = 0; k != std::min(problems.size(), most_warnings); ++k) {
     console.err << "tare: left out: " << report::printable(problems[k]) << '\n';
+  }
+  if (!undated.empty()) {
+    console.err << report::printable(fmt::format(
+                       "tare: {} without a readable date may be out of order, such as {}",
+                       report::counted(undated.size(), "run"), undated[0]))
+                << '\n';
   }
   if (readable == 0) throw InputError("found no run to read; in folders, only *.json files count");
 

@@ -87,6 +87,26 @@ std::vector<Rule> read_budgets(const std::filesystem::path& file) {
   return rules;
 }
 
+void note_misspelt_suites(const std::vector<Rule>& rules, Run& run) {
+  const auto letters = [](const std::string& name) {
+    std::string kept;
+    for (const unsigned char letter : name)
+      kept.append(std::isalnum(letter) != 0 ? 1 : 0, static_cast<char>(std::tolower(letter)));
+    return kept;
+  };
+  std::set<std::string> suites;
+  for (const Case& item : run.cases) suites.insert(item.suite);
+  for (const Rule& rule : rules) {
+    for (const std::string& suite : suites) {
+      if (!rule.suite || suites.contains(*rule.suite) || letters(*rule.suite) != letters(suite))
+        continue;
+      run.note_once(
+          {"idle-rule", fmt::format("The budgets for '{}' do not apply to the suite '{}'.",
+                                    *rule.suite, suite)});
+    }
+  }
+}
+
 double parse_percentage(const std::string& text) {
   std::istringstream stream(text);
   double percent = 0;

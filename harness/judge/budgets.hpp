@@ -33,6 +33,9 @@ Terms terms_for(const std::vector<Rule>& rules, const Case& item);
 /// Throws InputError, also for a key that it does not know: a mistyped limit must not pass as none.
 std::vector<Rule> read_budgets(const std::filesystem::path& file);
 
+/// Notes each rule whose suite is one of the run's but for capitals, spaces or punctuation.
+void note_misspelt_suites(const std::vector<Rule>& rules, Run& run);
+
 /// Reads "3%" as 0.03. Throws InputError.
 double parse_percentage(const std::string& text);
 

@@ -26,13 +26,6 @@ struct Settings {
 /// A program that adopts a locale with decimal commas would misread its flags and write no JSON.
 inline constexpr const char* plain_locale = "LC_ALL=C.UTF-8";
 
-/// The names in a program's `listing`, without the lines that it also prints when it lists nothing.
-/// Those may differ in their numbers, and the last may lack its line break.
-std::vector<std::string> listed_names(const std::string& listing, const std::string& chatter);
-
-/// A value for --benchmark_filter that matches just these names.
-std::string exact_filter(const std::vector<std::string>& names);
-
 /// An unmodified Google Benchmark executable, version 1.7 to 1.9, seen as a suite. Each case is a
 /// family without variants, and each slice is a short launch of a fresh copy.
 class BenchmarkProgram {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <sstream>
 
 namespace tare::measure {
@@ -13,44 +11,6 @@ namespace {
 using suite::Axis;
 
 constexpr std::size_t longest_name = 1000;
-
-/// A whole number, which may be typed as 1e6.
-std::optional<std::int64_t> whole_number(const std::string& text) {
-  double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || value != std::floor(value) || std::abs(value) > 9e15) {
-    return std::nullopt;
-  }
-  return static_cast<std::int64_t>(value);
-}
-
-bool spells(const std::string& text, const AxisValue& value) {
-  const auto* number = std::get_if<std::int64_t>(&value);
-  return number != nullptr ? whole_number(text) == *number : text == std::get<std::string>(value);
-}
-
-std::vector<Axis> with_nightly_values(std::vector<Axis> axes) {
-  for (Axis& axis : axes) {
-    axis.values.insert(axis.values.end(), axis.nightly.begin(), axis.nightly.end());
-  }
-  return axes;
-}
-
-/// The axes to expand. A size that was asked for replaces the declared ones.
-std::vector<Axis> chosen_axes(const std::vector<Axis>& declared, const Selection& selection) {
-  std::vector<Axis> axes = selection.nightly ? with_nightly_values(declared) : declared;
-  for (Axis& axis : axes) {
-    const auto asked = selection.axes.find(axis.name);
-    if (asked == selection.axes.end() || axis.largest == 0) continue;
-    std::set<AxisValue> sizes;
-    for (const std::string& text : asked->second) {
-      if (const auto size = whole_number(text)) sizes.insert(*size);
-    }
-    axis.values.assign(sizes.begin(), sizes.end());
-  }
-  return axes;
-}
 
 void check_sizes(const protocol::FamilyEntry& family, const Coordinates& point) {
   for (std::size_t k = 0; k != point.size(); ++k) {
@@ -172,59 +132,11 @@ std::string code_generation_flags(const std::string& flags) {
   return fmt::format("{}", fmt::join(kept, " "));
 }
 
-bool Selection::admits(const Case& item) const {
-  for (const auto& coordinate : item.axes) {
-    const auto asked = axes.find(coordinate.first);
-    if (asked != axes.end() &&
-        std::none_of(asked->second.begin(), asked->second.end(),
-                     [&](const std::string& text) { return spells(text, coordinate.second); })) {
-      return false;
-    }
-  }
-  return filter.matches(item.name);
-}
-
 bool Plan::offers(const Case& stored) const {
   return names.contains(stored.name) ||
          (stored.custom_size && variants.contains({stored.family, stored.variant})) ||
          std::any_of(cases.begin(), cases.end(),
                      [&](const Case& item) { return item.name == stored.name; });
-}
-
-void check_axes(const Selection& selection, const std::vector<protocol::Catalog>& catalogs) {
-  std::map<std::string, std::set<AxisValue>> values;
-  std::set<std::string> sizes;
-  for (const protocol::Catalog& catalog : catalogs) {
-    for (const auto& kernel : catalog.kernels.kernels) values["arch"].insert(kernel.arch);
-    for (const auto& family : catalog.families) {
-      for (const Axis& axis : with_nightly_values(family.axes)) {
-        values[axis.name].insert(axis.values.begin(), axis.values.end());
-        if (axis.largest > 0) sizes.insert(axis.name);
-      }
-    }
-  }
-  for (const auto& [axis, asked] : selection.axes) {
-    std::vector<std::string> known;
-    if (!values.contains(axis)) {
-      known.reserve(values.size());
-      for (const auto& entry : values) known.push_back(entry.first);
-      throw InputError(fmt::format("--axis: there is no axis named '{}'; the axes are: {}", axis,
-                                   fmt::join(known, ", ")));
-    }
-    for (const std::string& text : asked) {
-      bool found = sizes.contains(axis) && whole_number(text);
-      for (const AxisValue& value : values[axis]) {
-        found = found || spells(text, value);
-        known.push_back(suite::to_string(value));
-      }
-      if (!found) {
-        throw InputError(fmt::format("--axis: {} has no value '{}'; it takes {}{}", axis, text,
-                                     sizes.contains(axis) ? "whole numbers, such as " : "",
-                                     fmt::join(known, ", ")));
-      }
-      known.clear();
-    }
-  }
 }
 
 Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,
@@ -242,57 +154,6 @@ Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const
     planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }
   return planner.finish();
-}
-
-bool keep_only(Plan& plan, const std::string& name) {
-  for (PlannedPoint point : plan.points) {
-    std::erase_if(point.cases,
-                  [&](const auto& entry) { return plan.cases[entry.second].name != name; });
-    if (point.cases.empty()) continue;
-    auto& [variant, index] = *point.cases.begin();
-    std::erase_if(point.twin.variants,
-                  [kept = variant](const auto& entry) { return entry.first != kept; });
-    plan.cases = {plan.cases[std::exchange(index, 0)]};
-    plan.points = {point};
-    return true;
-  }
-  std::erase_if(plan.cases, [&](const Case& item) { return item.name != name; });
-  plan.points.clear();
-  return !plan.cases.empty();
-}
-
-void pair_up(Plan& head, const Plan& base) {
-  std::map<std::string_view, const Case*> known;
-  for (const Case& item : base.cases) known[item.name] = &item;
-  for (Case& item : head.cases) {
-    const auto found = known.find(item.name);
-    if (found == known.end() || found->second->outcome != Outcome::measured) continue;
-    if (found->second->version == item.version) {
-      item.base = static_cast<const Measurements&>(*found->second);
-    } else {
-      item.notes.push_back(not_compared(item, *found->second));
-    }
-  }
-
-  std::map<std::string_view, std::pair<std::size_t, std::size_t>> places;
-  for (const PlannedPoint& point : base.points) {
-    for (const auto& [variant, index] : point.cases) {
-      places[base.cases[index].name] = {point.family, variant};
-    }
-  }
-  for (PlannedPoint& point : head.points) {
-    for (const auto& [variant, index] : point.cases) {
-      Case& item = head.cases[index];
-      const auto place = places.find(item.name);
-      if (item.base && place != places.end() &&
-          (point.twin.variants.empty() || point.twin.family == place->second.first)) {
-        point.twin.family = place->second.first;
-        point.twin.variants[variant] = place->second.second;
-      } else {
-        item.base.reset();
-      }
-    }
-  }
 }
 
 }  // namespace tare::measure

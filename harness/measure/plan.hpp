@@ -5,26 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "protocol/messages.hpp"
-#include "results/model.hpp"
-#include "results/pattern.hpp"
+#include "measure/selection.hpp"
 
 namespace tare::measure {
 
 /// The GPU model in the class of a GPU case on a machine that has none.
 inline constexpr const char* no_gpu = "none";
-
-/// Which cases the user asked for. An axis says nothing about the families that lack it.
-struct Selection {
-  results::Pattern filter;
-  std::map<std::string, std::vector<std::string>> axes;
-  bool nightly = false;
-  std::size_t shard = 1;
-  std::size_t shards = 1;
-
-  /// By the filter and the axes.
-  bool admits(const Case& item) const;
-};
 
 /// Where the base of a comparison has the cases of a point.
 struct Twin {
@@ -56,9 +42,6 @@ struct Plan {
   /// Whether some selection could measure this case again.
   bool offers(const Case& stored) const;
 };
-
-/// Throws InputError for an axis or a value that none of the catalogs has.
-void check_axes(const Selection& selection, const std::vector<protocol::Catalog>& catalogs);
 
 /// Lists the selected cases. Kernel records come measured, and cases without their device skipped.
 Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,

@@ -202,6 +202,7 @@ fs::path build_revision(const std::string& revision, const Workshop& workshop) {
   prune(workshop.cache);
 
   if (working) {
+    fs::create_directories(tree / prefix);
     copy_working_tree(repository, tree, folder / "files");
   } else if (!fs::exists(folder / "built")) {
     check_out(repository, find_commit(revision).id, tree);

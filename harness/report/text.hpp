@@ -13,6 +13,9 @@ struct Style {
   bool every_case = false;  ///< One row for each case, instead of groups.
 };
 
+/// A note on the run that belongs on standard error, and not under the table.
+inline bool is_warning(const Note& note) { return note.code == "other-machine"; }
+
 /// What needs attention, worst first; then the rest; then the run's notes.
 std::string verdict_table(const Run& run, const Style& style);
 

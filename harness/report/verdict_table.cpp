@@ -42,7 +42,7 @@ std::string table_of(const std::vector<Line>& lines, const Run& run, const Style
 
 std::string notes_below(const Run& run) {
   std::string text;
-  for (const Note& note : run.notes) text += printable(note.message) + '\n';
+  for (const Note& note : run.notes) text += is_warning(note) ? "" : printable(note.message) + '\n';
   return text;
 }
 

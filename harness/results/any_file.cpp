@@ -147,10 +147,10 @@ class CaseBuilder {
   const Metric& metric_;
 };
 
-/// The library has written three forms. Those without a zone are taken as UTC.
+/// The library has written several forms. Those without a zone are taken as UTC.
 std::string utc_date(const std::string& text) {
-  for (const char* form :
-       {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%m/%d/%y %H:%M:%S"}) {
+  for (const char* form : {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S",
+                           "%Y/%m/%d-%H:%M:%S", "%m/%d/%y %H:%M:%S"}) {
     std::tm parts{};
     if (strptime(text.c_str(), form, &parts) == nullptr) continue;
     const long offset = parts.tm_gmtoff;

@@ -22,24 +22,16 @@ Json timed_row(Json row, const Case& item, double nanoseconds) {
 void add_rows(const Case& item, const std::string& name, std::size_t family,
               std::vector<Json>& rows) {
   std::vector<double> samples = item.time_samples;
-  if (samples.empty() && item.time) samples = {item.time->value};
+  if (samples.empty()) samples = {item.time.value().value};
   Json row = {{"name", name},
               {"family_index", family},
               {"per_family_instance_index", 0},
               {"run_name", name},
               {"run_type", "iteration"},
-              {"repetitions", std::max<std::size_t>(samples.size(), 1)},
+              {"repetitions", samples.size()},
               {"repetition_index", 0},
               {"threads", 1},
               {"iterations", 1}};
-  if (item.outcome != Outcome::measured) {
-    // Without a time, which a reader would take for a speed-up.
-    const bool failed = item.outcome == Outcome::failed;
-    row[failed ? "error_occurred" : "skipped"] = true;
-    row[failed ? "error_message" : "skip_message"] =
-        item.notes.empty() ? "" : item.notes[0].message;
-    return rows.push_back(row);
-  }
   for (std::size_t k = 0; k != samples.size(); ++k) {
     row["repetition_index"] = k;
     rows.push_back(timed_row(row, item, samples[k]));
@@ -74,7 +66,7 @@ std::string to_benchmark_json(const Run& run) {
   std::vector<Json> rows;
   std::size_t family = 0;
   for (const Case& item : run.cases) {
-    if (!item.kernel)
+    if (is_exported(item))
       add_rows(item, several ? item.suite + "/" + item.name : item.name, family++, rows);
   }
   const Machine machine = run.machine.value_or(Machine());

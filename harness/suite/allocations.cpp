@@ -41,7 +41,7 @@ void tare::suite::steady_the_allocator() {
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the libraries' names
+// NOLINTBEGIN(readability-identifier-naming): the libraries' names
 #ifdef TARE_SANITIZED
 
 // A sanitizer has replaced malloc itself, and calls this hook.
@@ -111,4 +111,4 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 }
 
 #endif
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

@@ -1,3 +1,6 @@
+# No host code here is timed, and optimising it takes longer than compiling the kernels.
+set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
+
 # Skips every test where there is no GPU, unless TARE_REQUIRE_GPU is set.
 add_unit_test(device_test device_test.cu)
 target_link_libraries(device_test PRIVATE tare::core CUDA::cudart_static)

@@ -69,6 +69,42 @@ class Suites(DriverTest):
         self.assertRegex(self.done.stdout, r"false alarm +\d of 2")
 
 
+class Files(DriverTest):
+    def write(self, name, names, **context):
+        rows = [{"name": each, "real_time": 5, "time_unit": "ns"} for each in names]
+        (self.folder / name).write_text(json.dumps({"context": context, "benchmarks": rows}))
+
+    def test_another_machine_is_compared_with_a_warning(self):
+        self.write("a.txt", "xy", num_cpus=2, library_build_type="debug")
+        self.write("b.txt", "x", num_cpus=8, library_build_type="release")
+        cases = self.cases("compare", "a.txt", "b.txt")
+        self.assertEqual([case["verdict"] for case in cases.values()], ["unchanged", "missing"])
+        self.assertRegex(self.done.stderr, r"2 CPUs .* 8 CPUs.*\n.*debug .* release")
+
+    def test_nothing_in_common_is_no_pass(self):
+        self.write("a.json", ["old"])
+        for names in ([], ["new"]):
+            self.write("b.json", names)
+            self.assertIn("old", self.tare("compare", "a.json", "b.json", status=3).stdout)
+
+    def test_a_misspelt_suite_in_the_budgets_is_noted(self):
+        self.write("a.json", "x")
+        for suite in ("Benchmark", " benchmark ", "benchmark.", "benchmark", "other"):
+            self.budgets({"suite": suite, "threshold": "1%"})
+            self.cases("compare", "a.json", "a.json")
+            self.assertEqual("idle-rule" in codes(self.stored), suite not in ("benchmark", "other"))
+
+    def test_a_history_warns_of_a_date_that_it_cannot_read(self):
+        self.write("a.json", "x", date="2015/03/17-18:40:25")
+        self.write("b.json", "x", date="6 May 2018")
+        self.assertRegex(self.tare("history", "a.json", "b.json").stderr, "1 run .*date.*b.json")
+
+    def test_an_oversized_file_is_refused_unread(self):
+        with (self.folder / "big.json").open("w") as file:
+            file.truncate(1_000_000_001)
+        self.assertIn("1 GB", self.tare("compare", "big.json", "big.json", status=2).stderr)
+
+
 class Programs(DriverTest):
     SLOWER = ["manual/manual_time", "sum"]
 

@@ -79,6 +79,8 @@ class Package(DriverTest):
         )
 
     def test_the_debian_package_works_far_from_the_build(self):
+        if "benchmark_DIR:PATH=/usr/lib" not in (BUILD / "CMakeCache.txt").read_text():
+            self.skipTest("a Debian package needs Debian's Google Benchmark")
         subprocess.run(["cpack", "-B", self.folder], cwd=BUILD, check=True, capture_output=True)
         (package,) = self.folder.glob("tare_*.deb")
         self.assertRegex(

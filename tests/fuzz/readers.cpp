@@ -5,7 +5,8 @@
 
 #include "explain/disassembly.hpp"
 #include "judge/comparison.hpp"
-#include "measure/benchmark_program.hpp"
+#include "measure/benchmark_names.hpp"
+#include "measure/command.hpp"
 #include "report/document.hpp"
 #include "report/text.hpp"
 #include "results/benchmark_export.hpp"

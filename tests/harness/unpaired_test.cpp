@@ -4,7 +4,7 @@
 #include <random>
 
 #include "judge/comparison.hpp"
-#include "measure/benchmark_program.hpp"
+#include "measure/benchmark_names.hpp"
 #include "results/benchmark_export.hpp"
 #include "statistics/two_samples.hpp"
 
@@ -106,11 +106,11 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
   EXPECT_EQ(refusal("\xef\xbb\xbf" + whole + "\r\n"), "");
 }
 
-TEST(BenchmarkFiles, AnExportReadsBackWithItsSamplesAndFailures) {
+TEST(BenchmarkFiles, AnExportReadsBackWithItsSamplesAndWithoutFailures) {
   const auto run = parsed(repeated("a", {1, 2, 4}) +
                           row("b", "0", R"("error_occurred": true, "error_message": "no")"));
-  EXPECT_EQ(results::parse_benchmark_json(results::to_benchmark_json(run), "", {}).value().cases,
-            run.cases);
+  const auto again = results::parse_benchmark_json(results::to_benchmark_json(run), "", {});
+  EXPECT_EQ(again.value().cases, std::vector{run.cases[0]});
 }
 
 TEST(Unpaired, SingleSamplesHaveThreeBandsUnlessAThresholdIsGiven) {

@@ -57,7 +57,7 @@ std::map<std::uint64_t, std::string> run_objdump(const std::string& object, std:
 std::string without_addresses(std::string text) {
   text = text.substr(0, text.find('#'));
   if (const std::size_t label = text.find(" <"); label != std::string::npos)
-    text.erase(text.rfind(' ', label - 1));
+    text.erase(std::min(label, text.rfind(' ', label - 1)));
   if (const std::size_t base = text.find("(%rip)"); base != std::string::npos) {
     const std::size_t start = text.find_last_of(" ,*", base) + 1;
     text.erase(start, base - start);

@@ -95,9 +95,8 @@ class CaseBuilder {
                                  row.name, row.time_unit));
   }
 
-  /// The outer bounds keep every ratio of two values finite.
   bool usable(double value) const {
-    return value >= (is_time(metric_.name) ? least_nanoseconds : 1e-50) && value < 1e50;
+    return is_within_range(value) && (!is_time(metric_.name) || value >= least_nanoseconds);
   }
 
   void take_values(const std::vector<const BenchmarkRow*>& rows, Case& item) const {

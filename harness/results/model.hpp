@@ -254,6 +254,9 @@ inline constexpr std::array<TextField, 7> run_text_fields = {{{"date", &Run::dat
                                                               {"base_commit", &Run::base_commit},
                                                               {"metric", &Run::metric}}};
 
+/// These bounds keep every ratio of two measurements finite and above 0.
+inline bool is_within_range(double value) { return value >= 1e-50 && value <= 1e50; }
+
 /// Whether the values of a metric are nanoseconds.
 inline bool is_time(std::string_view metric) {
   return metric.empty() || metric == "real_time" || metric == "cpu_time";

@@ -96,6 +96,14 @@ void read_measurements(const Fields& fields, Measurements& item, const char* uni
     item.time_samples = fields.object("samples").positive_numbers(unit);
     item.overhead_samples = fields.object("samples").positive_numbers("overhead");
   }
+  std::vector<double> figures = item.time_samples;
+  figures.insert(figures.end(), item.overhead_samples.begin(), item.overhead_samples.end());
+  for (const auto& estimate : {item.time, item.overhead}) {
+    if (estimate) figures.insert(figures.end(), {estimate->low, estimate->high});
+  }
+  if (!std::all_of(figures.begin(), figures.end(), is_within_range)) {
+    fields.refuse("a time or an overhead is outside the limits of 1e-50 to 1e50");
+  }
 }
 
 }  // namespace

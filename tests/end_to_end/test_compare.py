@@ -99,6 +99,15 @@ class Files(DriverTest):
         self.write("b.json", "x", date="6 May 2018")
         self.assertRegex(self.tare("history", "a.json", "b.json").stderr, "1 run .*date.*b.json")
 
+    def test_no_extreme_figure_makes_a_ratio_that_json_cannot_hold(self):
+        for value, status in ((1e-320, 2), (1e-50, 0), (1e50, 1), (1e308, 2)):
+            for name, time in (("a.json", 1), ("b.json", value)):
+                case = {"suite": "s", "name": "x", "axes": {}, "version": 1}
+                case["time"] = {"ns": time, "low": time, "high": time}
+                (self.folder / name).write_text(json.dumps({"format": 1, "cases": [case]}))
+            done = self.tare("compare", "a.json", "b.json", "--json=out.json", status=status)
+            self.assertEqual("limits" in done.stderr, status == 2)
+
     def test_an_oversized_file_is_refused_unread(self):
         with (self.folder / "big.json").open("w") as file:
             file.truncate(1_000_000_001)

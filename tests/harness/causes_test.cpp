@@ -65,6 +65,15 @@ TEST(Causes, ListingsLoseTheirAddresses) {
   EXPECT_EQ(lines, expected);
 }
 
+TEST(Causes, AnyPartOfAListingCanBeRead) {
+  const std::string line = "call *0x2f76(%rip) 40 <f> # 3fc0 <g>";
+  for (std::size_t first = 0; first != line.size(); ++first) {
+    for (std::size_t length = 0; first + length <= line.size(); ++length) {
+      EXPECT_EQ(explain::parse_objdump("10:\t" + line.substr(first, length)).size(), 1U);
+    }
+  }
+}
+
 TEST(Causes, NamesAreShortened) {
   EXPECT_EQ(explain::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"),
             "a::b");

@@ -50,7 +50,9 @@ class Search {
   /// Throws InputError if a side does not build, or lacks the case.
   Case compare(std::size_t base, std::size_t head, double threshold) {
     Duel duel(side("good", base), side("bad", head), options_, console_);
-    name = duel.narrow_to(name);
+    const std::string found = duel.narrow_to(name.empty() ? options_.case_name : name);
+    if (name.empty()) name = found;
+    if (found != name) throw InputError("it has no case " + name);
     const judge::Policy policy{{}, {}, threshold};
     Run run = duel.measure(
         policy, {std::clamp(seconds_left(), 2.0, longest_comparison), std::nullopt}, false);
@@ -84,7 +86,7 @@ class Search {
   }
 
   std::vector<std::string> ids;
-  std::string name;
+  std::string name;  ///< Fixed by the first comparison.
 
  private:
   double seconds_left() const { return deadline_ - measure::now(); }
@@ -124,7 +126,6 @@ judge::Bracket narrow(Search& search, const Case& ends, double threshold) {
 ExitStatus bisect(const Options& options, const Console& console) {
   Search search(options, console);
   search.ids = commits_between(options);
-  search.name = options.case_name;
   const double threshold = options.threshold.value_or(judge::paired_threshold);
   const Case ends = search.compare(0, search.ids.size() - 1, threshold);
 

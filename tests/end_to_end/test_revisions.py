@@ -98,5 +98,8 @@ class Revisions(DriverTest):
         self.assertEqual(self.bisect(good[0], good[3], 0), ("no-change", []))
         hidden = [self.commit(), self.commit(builds=False), self.commit("TOY_FROM=5")]
         self.assertEqual(self.bisect(hidden[0], hidden[2], 1), ("range", hidden[1:]))
+        # A commit where only a longer name matches has not got the case.
+        renamed = [self.commit(), self.commit("TOY_NAME=/sum"), self.commit("TOY_FROM=5")]
+        self.assertEqual(self.bisect(renamed[0], renamed[2], 1), ("range", renamed[1:]))
         done = self.tare("bisect", CASE, bad[0], good[0], *self.options, status=2)
         self.assertIn("not an ancestor", done.stderr)

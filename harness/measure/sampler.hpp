@@ -69,7 +69,8 @@ class Sampler {
   void choose_cases();
   bool is_wanted(const PlannedPoint& point) const;
   void sample(std::size_t point, const std::function<bool()>& proceed);
-  void sample_change(Visit& visit, std::size_t variant, Case& item, Need need);
+  void sample_change(Visit& visit, std::size_t variant, Case& item);
+  void sample_overheads(const Visit& visit, std::size_t variant, Need need);
   void sample_alone(Visit& visit, std::size_t variant, Case& item);
   PairedSlices against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item);
   void record(Measurements& into, const Slices& slices, const protocol::Workload& workload,

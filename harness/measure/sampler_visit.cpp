@@ -56,14 +56,20 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   std::vector<std::pair<std::size_t, std::size_t>> turns(planned.cases.begin(),
                                                          planned.cases.end());
   if (turns.front().first == 0) std::rotate(turns.begin(), turns.begin() + 1, turns.end());
+  // Until the changes are measured, neither side may do anything that the other does not.
+  std::stable_partition(turns.begin(), turns.end(), [&](const auto& turn) {
+    return plan_.cases[turn.second].base.has_value();
+  });
+  std::vector<std::pair<std::size_t, Need>> compared;
   for (const auto& [variant, index] : turns) {
     if (needs_[index] == Need::nothing || (variant != 0 && !proceed())) continue;
     Case& item = plan_.cases[index];
-    item.base ? sample_change(visit, variant, item, needs_[index])
-              : sample_alone(visit, variant, item);
+    item.base ? sample_change(visit, variant, item) : sample_alone(visit, variant, item);
+    if (item.base) compared.emplace_back(variant, needs_[index]);
     needs_[index] = Need::nothing;
     ++accounts_[index].launches;
   }
+  for (const auto& [variant, need] : compared) sample_overheads(visit, variant, need);
   head_.close();
   base_.close();
 }
@@ -106,8 +112,11 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
   record(item, visit.reference_slices, visit.workload, visit.point.gpu);
 }
 
-void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need need) {
+void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
   const std::size_t twin = visit.point.twin.variants.at(variant);
+  // The array that was checked last keeps more of a shared cache for many slices, which made that
+  // side 7% faster. So a coin says which side is checked first.
+  if (random_() % 2 == 0) head_.side(variant);
   PairedSide base = base_.side(twin);
   PairedSide head = head_.side(variant);
   // The other process has just had the core and its caches. Refilling them takes the same time on
@@ -124,18 +133,21 @@ void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item, Need 
   base_.pace_by(twin, pairs.base);
   head_.pace_by(variant, pairs.head);
 
-  if (variant != 0 && need >= Need::overhead) {
-    item.overhead_samples.push_back(
-        results::rounded(against_reference(head_, visit, variant, item).ratio, 5));
-  }
-  if (twin != 0 && need >= Need::base_overhead) {
-    const double ratio = against_reference(base_, visit, twin, item).ratio;
-    item.base->overhead_samples.push_back(results::rounded(ratio, 5));
-  }
   const double per_operation = visit.base_workload.operations / visit.workload.operations;
   item.change_samples.push_back(results::rounded(pairs.ratio * per_operation, 5));
   record(item, pairs.head, visit.workload, visit.point.gpu);
   record(*item.base, pairs.base, visit.base_workload, visit.point.gpu);
+}
+
+void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Need need) {
+  Case& item = plan_.cases[visit.point.cases.at(variant)];
+  const auto add = [&](Measurements& side, Seat& seat, std::size_t its_variant) {
+    if (its_variant == 0) return;
+    side.overhead_samples.push_back(
+        results::rounded(against_reference(seat, visit, its_variant, item).ratio, 5));
+  };
+  if (need >= Need::overhead) add(item, head_, variant);
+  if (need >= Need::base_overhead) add(*item.base, base_, visit.point.twin.variants.at(variant));
 }
 
 void Sampler::record(Measurements& into, const Slices& slices, const protocol::Workload& workload,

@@ -18,6 +18,13 @@ struct FakeSuite {
     bool crashes = false;
   };
 
+  /// It favours the launch that was last checked, or last ran twice in a row.
+  struct SharedCache {
+    double gain = 1;
+    const void* owner = nullptr;
+    const void* last = nullptr;
+  };
+
   /// One family: a reference and a starred variant at each point.
   explicit FakeSuite(std::size_t points, unsigned seed = 1) : variants(points), random(seed) {}
 
@@ -45,14 +52,18 @@ struct FakeSuite {
       if (variant == 1 && variant_.crashes)
         throw measure::Refusal(Outcome::failed, "crash", "boom");
       checked_.at(variant) = true;
+      suite_.cache->owner = this;
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
+      if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       *suite_.load = 0.995 * *suite_.load + 0.015 * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;
       const double preempted = stalled || suite_.random() % 20 == 0 ? 5 : 1;
       const double took = (suite_.cold_start + suite_.seconds * static_cast<double>(iterations)) *
-                          preempted * placement_ * std::exp(*suite_.load + 0.01 * suite_.normal()) *
+                          preempted * placement_ *
+                          (suite_.cache->owner == this ? suite_.cache->gain : 1) *
+                          std::exp(*suite_.load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
       return {took, took, {variant * variant_.allocations * iterations, 0}};
     }
@@ -90,6 +101,7 @@ struct FakeSuite {
   /// Likewise, paired with another build on the same machine.
   std::vector<Case> against(FakeSuite& base, judge::Policy policy = {}) {
     base.load = load;
+    base.cache = cache;
     measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
     measure::pair_up(plan, measure::make_plan("fake", base.catalog(), cpu, {}));
     policy.suspects = 0;
@@ -126,6 +138,7 @@ struct FakeSuite {
   double launch_noise = 0.01;
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
+  std::shared_ptr<SharedCache> cache = std::make_shared<SharedCache>();
   int launches = 0;
   std::mt19937 random;
   std::normal_distribution<double> distribution;

@@ -89,6 +89,23 @@ TEST(Paired, TheLastLookClearsMostNoisyCasesAndFewAtTheThreshold) {
   EXPECT_LE(cleared(1.03, judge::Look::last), 20);
 }
 
+TEST(Paired, NothingThatTheSamplerDoesGivesOneSideTheCache) {
+  FakeSuite base(10, 1);
+  FakeSuite head(10, 2);
+  head.cache->gain = 0.9;
+  const auto cases = head.against(base, budgeted());
+  EXPECT_EQ(with(cases, Verdict::improved) + with(cases, Verdict::regressed), 0);
+  for (const std::size_t variant : {0, 1}) {
+    double favoured = 0;
+    double launches = 0;
+    for (std::size_t k = variant; k < cases.size(); k += 2) {
+      for (std::size_t launch = 0; launch != 8; ++launch, ++launches)
+        favoured += cases[k].change_samples[launch] < 1 ? 1 : 0;
+    }
+    EXPECT_NEAR(favoured / launches, 0.5, 0.2) << variant;
+  }
+}
+
 TEST(Paired, SlowdownsAndSpeedUpsAreCaughtInReferencesToo) {
   for (unsigned seed = 0; seed != 5; ++seed) {
     EXPECT_EQ(with(on_a_hostile_machine(10, seed, 1.06), Verdict::regressed), 10);

@@ -52,7 +52,7 @@ struct FakeSuite {
       if (variant == 1 && variant_.crashes)
         throw measure::Refusal(Outcome::failed, "crash", "boom");
       checked_.at(variant) = true;
-      suite_.cache->owner = this;
+      suite_.cache->owner = suite_.cache->last = this;
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
       if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;

@@ -102,7 +102,7 @@ class Files(DriverTest):
     def test_no_extreme_figure_makes_a_ratio_that_json_cannot_hold(self):
         for value, status in ((1e-320, 2), (1e-50, 0), (1e50, 1), (1e308, 2)):
             for name, time in (("a.json", 1), ("b.json", value)):
-                case = {"suite": "s", "name": "x", "axes": {}, "version": 1}
+                case = {"suite": "s", "name": "x", "axes": {}, "version": 1, "machine": {}}
                 case["time"] = {"ns": time, "low": time, "high": time}
                 (self.folder / name).write_text(json.dumps({"format": 1, "cases": [case]}))
             done = self.tare("compare", "a.json", "b.json", "--json=out.json", status=status)

@@ -1,5 +1,5 @@
 // What is to be said about a run as a whole.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // A build step: tare-record-kernels OUTPUT.cpp COMPILER OBJECT...
 // It turns what keep_kernels.sh left beside each object into a source file for the suite.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "explain/disassembly.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "gpu/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "judge/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::judge {
 namespace {

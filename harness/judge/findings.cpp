@@ -1,6 +1,6 @@
 #include "judge/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "measure/callgrind.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "measure/suite_process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "measure/conversation.hpp"
 #include "measure/host.hpp"

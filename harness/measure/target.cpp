@@ -1,6 +1,6 @@
 #include "measure/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "measure/suite_process.hpp"
 

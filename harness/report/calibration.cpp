@@ -1,6 +1,6 @@
 #include "report/calibration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "results/benchmark_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "tare/suite/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

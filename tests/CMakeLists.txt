@@ -19,7 +19,7 @@ target_compile_options(sanitized INTERFACE
   -O0 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
 
-add_unit_test(core_test core/assign_test.cpp core/view_test.cpp)
+add_unit_test(core_test core/assign_test.cpp core/stores_test.cpp core/view_test.cpp)
 target_link_libraries(core_test PRIVATE tare::core sanitized)
 
 file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)

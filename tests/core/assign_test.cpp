@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <tare/core.hpp>
 
 #include "tests/core/assign_properties.hpp"
@@ -21,32 +22,20 @@ TEST(Fill, WritesExactlyItsElementsAtEverySizeAndMisalignment) {
   check_fill_at_every_misalignment<Host, Blob<257>>();
 }
 
-TEST(Fill, EveryKindOfStoreWritesTheSameBytes) {
-  using detail::StoreKind;
-  Dice dice(1);
-  for (const StoreKind kind :
-       {StoreKind::portable, detail::choose_stores(1), StoreKind::streaming}) {
-    for (Index period = 1; period <= 100; ++period) {
-      for (Index shift = 0; shift != 64; ++shift) {
-        const Bytes pattern = dice.bytes(period);
-        const Index bytes = period * dice.between(1, 900 / period);
-        Bytes buffer(shift + bytes + 1, 0xcd);
-        Bytes expected = buffer;
-        for (Index k = 0; k != bytes; ++k) expected[shift + k] = pattern[k % period];
-        detail::repeat_pattern(reinterpret_cast<std::byte*>(&buffer[shift]), bytes,
-                               reinterpret_cast<const std::byte*>(pattern.data()), period, kind);
-        ASSERT_EQ(buffer, expected) << period << " at " << shift;
-      }
+TEST(Fill, TakesItsValueFromInsideTheTarget) {
+  const auto check = []<class T>(T) {
+    Dice dice(sizeof(T));
+    for (const Index count : {2, 7, 100, 3000}) {
+      Array<T, 1> array({count});
+      const T value = array(count / 2) = random_value<T>(dice);
+      fill(array.view(), array(count / 2));
+      for (Index i = 0; i != count; ++i) ASSERT_EQ(std::memcmp(&array(i), &value, sizeof(T)), 0);
     }
-  }
+  };
+  check(Blob<12, 4>{});
+  check(Blob<20, 4>{});
+  check(Blob<301>{});
 }
-
-#ifdef __x86_64__
-TEST(Fill, StreamsPastWhatOneCoreCanCacheWhateverTheLibraryReports) {
-  EXPECT_EQ(detail::choose_stores(33 << 20), detail::StoreKind::streaming);
-  EXPECT_NE(detail::choose_stores(100'000), detail::StoreKind::streaming);
-}
-#endif
 
 TEST(Fill, KeepsTheSignOfNegativeZero) {
   Array<float, 1> array({1000});
@@ -57,6 +46,43 @@ TEST(Fill, KeepsTheSignOfNegativeZero) {
 TEST(Fill, MatchesNaiveLoopsOnAnyStrides) { check_strided_fills<Host>(); }
 
 TEST(Assign, BroadcastsLikeNaiveLoopsEvenWhenViewsOverlap) { check_broadcasts<Host>(); }
+
+/// The same on views whose types say that they are contiguous, which may skip the plan. The source
+/// lies at every distance from the target, from wholly before it to wholly behind it.
+template <class Layout, class SourceLayout, std::size_t SourceRank>
+void check_contiguous_broadcasts() {
+  for (unsigned seed = 0; seed != 150; ++seed) {
+    Dice dice(seed);
+    const Extents<3> extents = dice.extents<3>(1, seed % 8 == 0 ? 6 : 3);
+    Extents<SourceRank> given;
+    for (std::size_t r = 0; r != SourceRank; ++r) {
+      given[r] = dice.between(0, 2) == 0 ? 1 : extents[r + 3 - SourceRank];
+    }
+    const Index before = given.product();
+    const Index size = extents.product();
+    for (const Index start : {Index{0}, Index{1}, before, dice.between(0, before + size),
+                              before + size - 1, before + size}) {
+      std::vector<int> buffer(2 * before + size);
+      std::iota(buffer.begin(), buffer.end(), 1000);
+      std::vector<int> expected = buffer;
+      const auto source = wrap<SourceLayout>(std::as_const(buffer).data() + start, given);
+      for (const auto& at : all_indices(extents)) {
+        Indices<SourceRank> from;
+        for (std::size_t r = 0; r != SourceRank; ++r) from[r] = at[r + 3 - SourceRank] % given[r];
+        wrap<Layout>(expected.data() + before, extents)[at] = source[from];
+      }
+      assign(wrap<Layout>(buffer.data() + before, extents), source);
+      ASSERT_EQ(buffer, expected) << "seed " << seed << ", source at " << start;
+    }
+  }
+}
+
+TEST(Assign, ContiguousViewsBroadcastLikeNaiveLoopsAtAnyOverlap) {
+  check_contiguous_broadcasts<LayoutRight, LayoutRight, 3>();
+  check_contiguous_broadcasts<LayoutRight, LayoutRight, 1>();
+  check_contiguous_broadcasts<LayoutLeft, LayoutLeft, 3>();
+  check_contiguous_broadcasts<LayoutRight, LayoutLeft, 2>();
+}
 
 TEST(Assign, MergesContiguousDimensions) {
   Array<float, 4> array({2, 3, 4, 5});

@@ -190,6 +190,23 @@ TEST(Reinterpret, MatchesNaiveIndexArithmeticBothWays) {
   check_reinterpret<short, 4>();
 }
 
+TEST(Reinterpret, AVectorTakesAnElementThatOverlapsIt) {
+  const auto check = []<class T, std::size_t N>(Vec<T, N>) {
+    for (Index shift = 0; shift <= 2 * Index{N}; ++shift) {
+      Array<Vec<T, N>, 1> vectors({3});
+      const auto scalars = reinterpret<T>(vectors.view());
+      for (Index k = 0; k != scalars.size(); ++k) scalars(k) = static_cast<T>(k);
+      vectors(1) = reinterpret<Vec<T, N>>(slice(scalars, Range{shift, shift + Index{N}}))(0);
+      for (std::size_t k = 0; k != N; ++k) ASSERT_EQ(vectors(1)[k], static_cast<T>(shift + k));
+    }
+  };
+  check(Vec<char, 7>{});
+  check(Vec<float, 3>{});
+  check(Vec<double, 3>{});
+  check(Vec<double, 9>{});
+  static_assert(std::is_trivial_v<Vec<float, 3>> && std::is_aggregate_v<Vec<float, 3>>);
+}
+
 TEST(Reinterpret, ElementsBehaveLikeReferences) {
   using Triple = Vec<float, 3>;
   Array<Triple, 1> triples({2});

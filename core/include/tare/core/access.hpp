@@ -23,6 +23,21 @@ TARE_INLINE Byte* aligned(Byte* bytes) {
 #endif
 }
 
+/// A memmove of a few bytes that stays in registers, where GCC's own goes through the stack.
+template <std::size_t Size>
+TARE_INLINE void move_bytes(std::byte* to, const std::byte* from) {
+  if constexpr (Size > 64) {
+    memmove(to, from, Size);
+  } else if constexpr (Size != 0) {
+    constexpr std::size_t width = Size >= 16 ? 16 : Size >= 8 ? 8 : Size >= 4 ? 4 : 1;
+    using Sixteen = char __attribute__((vector_size(16)));
+    std::conditional_t<width == 16, Sixteen, std::byte[width]> piece;
+    memcpy(&piece, from, width);
+    move_bytes<Size - width>(to + width, from + width);
+    memcpy(to, &piece, width);
+  }
+}
+
 template <class T>
 struct Transfer {
   TARE_INLINE static T load(const std::byte* from) {
@@ -65,6 +80,15 @@ class ByteRef {
   ByteRef(const ByteRef&) = default;
 
   TARE_INLINE operator T() const { return detail::Transfer<T>::load(bytes_); }
+
+  /// `target` may be the very memory that this refers to.
+  TARE_INLINE void copy_to(T& target) const {
+#ifdef __CUDA_ARCH__
+    target = T(*this);
+#else
+    detail::move_bytes<sizeof(T)>(reinterpret_cast<std::byte*>(&target), bytes_);
+#endif
+  }
 
   TARE_INLINE ByteRef& operator=(const T& value) {
     detail::Transfer<T>::store(bytes_, value);

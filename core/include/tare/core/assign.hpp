@@ -6,27 +6,28 @@
 
 #include "tare/core/loop_nest.hpp"
 #include "tare/core/pattern.hpp"
+#include "tare/core/short_rows.hpp"
 
 namespace tare::core {
 namespace detail {
 
-/// Runs the loops from `Level` down to 1, and hands the innermost to `row`.
-template <std::size_t Level, std::size_t Rank, class Row>
-__attribute__((always_inline)) inline void for_each_row(const LoopNest<Rank>& nest, std::byte* to,
-                                                        const std::byte* from, const Row& row) {
-  if constexpr (Level == 0) {
+/// Runs the loops from `Level` down, and leaves those from `Inner` down to `row`.
+template <std::size_t Level, std::size_t Inner, std::size_t Rank, class Row>
+__attribute__((always_inline)) inline void run_loops(const LoopNest<Rank>& nest, std::byte* to,
+                                                     const std::byte* from, const Row& row) {
+  if constexpr (Level == Inner) {
     row(to, from);
   } else {
     const Loop loop = nest.loops[Level];
     for (Index i = 0; i != loop.count; ++i) {
-      for_each_row<Level - 1>(nest, to + i * loop.to, from + i * loop.from, row);
+      run_loops<Level - 1, Inner>(nest, to + i * loop.to, from + i * loop.from, row);
     }
   }
 }
 
-template <std::size_t Rank, class Row>
+template <std::size_t Inner = 0, std::size_t Rank, class Row>
 __attribute__((noinline)) void for_each_row(const LoopNest<Rank>& nest, const Row row) {
-  for_each_row<LoopNest<Rank>::capacity - 1>(nest, nest.to, nest.from, row);
+  run_loops<LoopNest<Rank>::capacity - 1, Inner>(nest, nest.to, nest.from, row);
 }
 
 /// Four steps to a branch, which is what otherwise bounds a strided loop.
@@ -40,24 +41,13 @@ __attribute__((always_inline)) inline void unrolled(Index count, const Step& ste
   for (; i != count; ++i) step(i);
 }
 
-/// Repeats `period` bytes from `pattern` over a block.
-__attribute__((always_inline)) inline void fill_block(std::byte* to, std::size_t bytes,
-                                                      const std::byte* pattern,
-                                                      std::size_t period) {
-  if (is_one_byte_repeated(pattern, period)) {
-    std::memset(to, std::to_integer<int>(*pattern), bytes);
-  } else {
-    repeat_pattern(to, bytes, pattern, period, choose_stores(bytes));
-  }
-}
-
 /// Below this many bytes, setting up a pattern costs more than its wider stores save.
 inline constexpr Index shortest_patterned_row = 1024;
 
 template <class T>
-void fill_block(std::byte* to, Index count, const T value) {
-  fill_block(to, static_cast<std::size_t>(count) * sizeof(T),
-             reinterpret_cast<const std::byte*>(&value), sizeof(T));
+void fill_block(std::byte* to, Index count, const T& value) {
+  repeat_pattern<sizeof(T)>(to, static_cast<std::size_t>(count) * sizeof(T),
+                            reinterpret_cast<const std::byte*>(&value), store_policy());
 }
 
 template <class T, std::size_t Rank>
@@ -100,16 +90,29 @@ __attribute__((always_inline)) inline void scatter(std::byte* to, Index step, co
            [&](Index k) { std::memcpy(to + (i + k) * step, from + (i + k) * Size, Size); });
 }
 
+/// Each row of the target and of the source is one block of memory.
+template <std::size_t Rank>
+void copy_blocks(const LoopNest<Rank>& nest) {
+  const auto bytes = static_cast<std::size_t>(nest.loops[0].count * nest.element_size);
+  if constexpr (Rank >= 2) {
+    if (shortest_short_row <= bytes && bytes <= longest_short_row) {
+      const RowCopier copy = copier_for(bytes, store_policy().avx2);
+      return for_each_row<1>(nest, [copy, bytes, &rows = nest.loops[1]](
+                                       std::byte* to, const std::byte* from) { copy(to, from, bytes, rows); });
+    }
+  }
+  for_each_row(nest, [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
+}
+
 /// The target and the source do not overlap.
 template <Index Size, std::size_t Rank>
 void copy_rows(const LoopNest<Rank>& nest) {
   const Loop row = nest.loops[0];
   if (const Index period = nest.repeated_bytes(); period != 0) {
-    fill_block(nest.to, static_cast<std::size_t>(nest.size() * Size), nest.from,
-               static_cast<std::size_t>(period));
+    repeat_elements<Size>(nest.to, static_cast<std::size_t>(nest.size() * Size), nest.from,
+                          static_cast<std::size_t>(period), store_policy());
   } else if (nest.rows_are_blocks()) {
-    const auto bytes = static_cast<std::size_t>(row.count * Size);
-    for_each_row(nest, [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
+    copy_blocks(nest);
   } else if (row.to == Size && row.from == 0) {
     for_each_row(nest, [=](std::byte* __restrict to, const std::byte* __restrict from) {
       for (Index i = 0; i != row.count; ++i) std::memcpy(to + i * Size, from, Size);
@@ -123,6 +126,58 @@ void copy_rows(const LoopNest<Rank>& nest) {
       unrolled(row.count,
                [&](Index i) { std::memcpy(to + i * row.to, from + i * row.from, Size); });
     });
+  }
+}
+
+/// Copies or repeats one contiguous run of the source over a contiguous target, which needs no plan.
+/// Returns false, having written nothing, if the views are not that simple or if they overlap.
+template <class Target, std::size_t Rank>
+__attribute__((always_inline)) inline bool assign_one_run(const Target& target,
+                                                          const std::byte* from,
+                                                          const Strides<Rank>& strides) {
+  constexpr std::size_t size = sizeof(typename Target::value_type);
+  Index run = 1;
+  bool repeats = false;
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k != Rank; ++k) {
+    const std::size_t r = Target::mapping_type::dimension(Rank - 1 - k);
+    if (strides[r] == run && !repeats) {
+      run *= target.extent(r);
+    } else if (strides[r] == 0) {
+      repeats = repeats || target.extent(r) != 1;
+    } else {
+      return false;
+    }
+  }
+  std::byte* const to = first_byte(target);
+  const std::size_t bytes = static_cast<std::size_t>(target.size()) * size;
+  const std::size_t period = static_cast<std::size_t>(run) * size;
+  const auto ahead = reinterpret_cast<std::uintptr_t>(from) - reinterpret_cast<std::uintptr_t>(to);
+  if (ahead < bytes || -ahead < period) return false;
+  if (repeats) {
+    repeat_elements<size>(to, bytes, from, period, store_policy());
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+  return true;
+}
+
+/// Any assignment to a target that is not empty. It is kept out of line, so that the callers which
+/// need no plan do not set up its stack frame.
+template <class Target, class Source>
+__attribute__((noinline)) void assign_by_plan(const Target& target, const Source& source) {
+  using T = typename Target::value_type;
+  constexpr auto size = static_cast<Index>(sizeof(T));
+  const auto nest = plan(target, first_byte(source), broadcast_strides(source, target.extents()));
+  const Overlap shared = overlap(nest);
+  if (shared == Overlap::none) {
+    copy_rows<size>(nest);
+  } else if (shared == Overlap::partial) {
+    const auto bytes =
+        std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(source.size() * size));
+    const View<T, Source::rank(), LayoutRight, ByteAccess> staged(bytes.get(), {source.extents()});
+    assign_by_plan(staged, source);
+    assign_by_plan(target, staged);
   }
 }
 
@@ -142,23 +197,13 @@ void fill(const Target& target, const typename Target::value_type& value) {
 /// `target[...] = source`, with NumPy's broadcasting. Views that overlap behave as if the source
 /// had been copied first, and only then is memory allocated.
 template <class Target, detail::AssignableTo<Target> Source>
-void assign(const Target& target, const Source& source) {
-  using T = typename Target::value_type;
-  constexpr auto size = static_cast<Index>(sizeof(T));
-  const auto strides = detail::broadcast_strides(source, target.extents());
+__attribute__((always_inline)) inline void assign(const Target& target, const Source& source) {
+  [[maybe_unused]] const auto strides = detail::broadcast_strides(source, target.extents());
   if (target.empty()) return;
-
-  const auto nest = detail::plan(target, detail::first_byte(source), strides);
-  const detail::Overlap overlap = detail::overlap(nest);
-  if (overlap == detail::Overlap::none) {
-    detail::copy_rows<size>(nest);
-  } else if (overlap == detail::Overlap::partial) {
-    const auto bytes =
-        std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(source.size() * size));
-    const View<T, Source::rank(), LayoutRight, ByteAccess> staged(bytes.get(), {source.extents()});
-    assign(staged, source);
-    assign(target, staged);
+  if constexpr (!std::is_same_v<typename Target::layout_type, LayoutStride>) {
+    if (detail::assign_one_run(target, detail::first_byte(source), strides)) return;
   }
+  detail::assign_by_plan(target, source);
 }
 
 /// Broadcasts one value.

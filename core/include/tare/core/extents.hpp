@@ -48,6 +48,17 @@ using Indices = Extents<Rank>;
 
 namespace detail {
 
+/// Whether `a * b` is at most `most`, for positive factors. The host avoids a division, which takes
+/// as long as filling a small array.
+TARE_INLINE constexpr bool product_fits(Index a, Index b, Index most) {
+#ifdef __CUDACC__
+  return b <= most / a;
+#else
+  Index product = 0;
+  return !__builtin_mul_overflow(a, b, &product) && product <= most;
+#endif
+}
+
 /// The number of elements, refusing extents that are negative or too large to address.
 template <class T, std::size_t Rank>
 TARE_INLINE constexpr Index checked_size(const Extents<Rank>& extents) {
@@ -56,7 +67,7 @@ TARE_INLINE constexpr Index checked_size(const Extents<Rank>& extents) {
   for (std::size_t r = 0; r != Rank; ++r) {
     require(extents[r] >= 0, "an extent is negative");
     if (extents[r] == 0) continue;
-    require(extents[r] <= most / span, "the extents hold more bytes than can be addressed");
+    require(product_fits(span, extents[r], most), "the extents hold more bytes than can be addressed");
     span *= extents[r];
   }
   return extents.product();

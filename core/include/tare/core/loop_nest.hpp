@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -164,7 +165,13 @@ __attribute__((always_inline)) inline Overlap overlap(const LoopNest<Rank>& nest
 
 /// Whether memset can write this value. Bytes decide: -0.0 equals zero and is not all zeros.
 inline bool is_one_byte_repeated(const std::byte* value, std::size_t size) {
-  for (std::size_t k = 1; k < size; ++k) {
+  const std::uint32_t repeated = std::to_integer<std::uint32_t>(value[0]) * 0x01010101U;
+  std::size_t k = 0;
+  for (std::uint32_t word = 0; k + sizeof word <= size; k += sizeof word) {
+    std::memcpy(&word, value + k, sizeof word);
+    if (word != repeated) return false;
+  }
+  for (; k != size; ++k) {
     if (value[k] != value[0]) return false;
   }
   return true;

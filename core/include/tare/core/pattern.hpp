@@ -1,136 +1,137 @@
 #pragma once
 
-#include <unistd.h>
-
-#include <cstddef>
-#include <cstdint>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
+#include "tare/core/loop_nest.hpp"
+#include "tare/core/tiles.hpp"
 
-// Repeats a few bytes over a block of host memory at the speed of memset.
+// Repeats a few bytes, the pattern, over a block of host memory at the speed of memset. The period is
+// the pattern's length. A block is a whole number of periods long.
 namespace tare::core::detail {
 
-/// Three AVX2 vectors: patterns of 1, 2, 3, 4, 6, 8, 12, 16, 24, 32 or 48 bytes divide it, and so
-/// stay in registers.
+/// The bytes that are kept in registers and stored over and over: three AVX2 vectors. The sizes of
+/// most elements divide it.
 inline constexpr std::size_t burst = 96;
-inline constexpr std::size_t longest_tiled_pattern = 256;
-inline constexpr std::size_t cache_line = 64;
 
-template <std::size_t Width>
-struct CachedStores {
-  // NOLINTNEXTLINE(modernize-use-using): GCC drops a dependent vector_size from an alias
-  typedef char Vector __attribute__((vector_size(Width), may_alias));
-  __attribute__((always_inline)) static void store(std::byte* to, const Vector& vector) {
-    *reinterpret_cast<Vector*>(to) = vector;
-  }
-};
+using Sixteen = std::uint32_t __attribute__((vector_size(16)));
 
-/// `tile` holds the pattern over `period + burst` bytes, and `bytes` is at least `burst`.
-template <class Stores>
-__attribute__((always_inline)) inline void store_tiles(std::byte* to, std::size_t bytes,
-                                                       const std::byte* tile, std::size_t period) {
-  using Vector = typename Stores::Vector;
-  constexpr std::size_t width = sizeof(Vector);
-  const auto head = static_cast<std::uint32_t>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
-  const std::size_t advance = std::uint32_t{burst} % static_cast<std::uint32_t>(period);
-  std::size_t phase = head % static_cast<std::uint32_t>(period);
-  std::byte* const end = to + bytes;
-
-  std::memcpy(to, tile, cache_line);
-  to += head;
-  std::size_t bursts = (bytes - head) / burst;
-  if (advance == 0) {
-    Vector a;
-    Vector b;
-    Vector c;
-    std::memcpy(&a, tile + phase, width);
-    std::memcpy(&b, tile + phase + width, width);
-    std::memcpy(&c, tile + phase + 2 * width, width);
-    Vector d = a;
-    Vector e = b;
-    Vector f = c;
-    if constexpr (width == 16) {
-      std::memcpy(&d, tile + phase + 3 * width, width);
-      std::memcpy(&e, tile + phase + 4 * width, width);
-      std::memcpy(&f, tile + phase + 5 * width, width);
-    }
-    for (; bursts * burst >= 6 * width; bursts -= 6 * width / burst, to += 6 * width) {
-      Stores::store(to, a);
-      Stores::store(to + width, b);
-      Stores::store(to + 2 * width, c);
-      Stores::store(to + 3 * width, d);
-      Stores::store(to + 4 * width, e);
-      Stores::store(to + 5 * width, f);
-    }
+/// Stores a burst at `to`, then others from `to + head` on, and one that ends the block.
+template <class... Parts>
+__attribute__((always_inline)) inline void store_bursts(std::byte* to, std::size_t bytes,
+                                                        std::size_t head, const Parts&... parts) {
+  const auto store = [&](std::byte* place) __attribute__((always_inline)) {
+    ((std::memcpy(place, &parts, sizeof parts), place += sizeof parts), ...);
+  };
+  std::byte* const last = to + bytes - burst;
+  store(to);
+  std::byte* at = to + head;
+  for (; last - at > Index{burst}; at += 2 * burst) {
+    store(at);
+    store(at + burst);
   }
-  for (; bursts != 0; --bursts, to += burst) {
-    for (std::size_t k = 0; k != burst; k += width) {
-      Vector vector;
-      std::memcpy(&vector, tile + phase + k, width);
-      Stores::store(to + k, vector);
-    }
-    phase += advance;
-    if (phase >= period) phase -= period;
-  }
-  // The block ends on a whole pattern, which gives the phase of its last burst.
-  std::memcpy(end - burst, tile + (advance == 0 ? 0 : period - advance), burst);
+  if (at < last) store(at);
+  store(last);
 }
 
-#ifdef __x86_64__
-struct StreamingStores {
-  using Vector = __m128i;
-  __attribute__((always_inline)) static void store(std::byte* to, const Vector& vector) {
-    _mm_stream_si128(reinterpret_cast<Vector*>(to), vector);
+__attribute__((noinline)) inline void store_bursts_portably(std::byte* to, std::size_t bytes, std::size_t head,
+                                        Sixteen a, Sixteen b, Sixteen c, Sixteen d, Sixteen e,
+                                        Sixteen f) {
+  store_bursts(to, bytes, head, a, b, c, d, e, f);
+}
+
+/// The burst arrives in registers. Through memory, wide loads would wait for the narrow stores.
+TARE_AVX2 inline void store_bursts_avx2(std::byte* to, std::size_t bytes, std::size_t head,
+                                        Sixteen a, Sixteen b, Sixteen c, Sixteen d, Sixteen e,
+                                        Sixteen f) {
+  store_bursts(to, bytes, head, __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7),
+               __builtin_shufflevector(c, d, 0, 1, 2, 3, 4, 5, 6, 7),
+               __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+/// How many whole periods after `to`, within one burst, the address is a multiple of 32. Where there
+/// is no such place, the stores stay unaligned, which is only slower.
+template <std::size_t Period>
+__attribute__((always_inline)) inline std::size_t aligned_head(const std::byte* to) {
+  const auto past = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(to) % 32);
+  // Of the three aligned places in a burst, this is the one that is a multiple of 3 bytes away.
+  const unsigned head = unsigned{burst} - 3 * (past * 11 % 32);
+  return past % std::gcd(Period, 32U) == 0 ? head : burst;
+}
+
+/// `Period` divides a burst, and the block is at least a burst long.
+template <std::size_t Period>
+__attribute__((always_inline)) inline void repeat_from_registers(std::byte* to, std::size_t bytes,
+                                                                 const std::byte* pattern,
+                                                                 bool avx2) {
+  constexpr std::size_t count = std::lcm(Period, sizeof(std::uint32_t)) / sizeof(std::uint32_t);
+  std::uint32_t words[count];
+  for (std::size_t at = 0; at != sizeof words; at += Period) {
+    std::memcpy(reinterpret_cast<std::byte*>(words) + at, pattern, Period);
   }
-};
-
-__attribute__((target("avx2"))) inline void store_tiles_avx2(std::byte* to, std::size_t bytes,
-                                                             const std::byte* tile,
-                                                             std::size_t period) {
-  store_tiles<CachedStores<32>>(to, bytes, tile, period);
-}
-#endif
-
-enum class StoreKind { portable, avx2, streaming };
-
-/// A block larger than the last-level cache cannot stay there, so its lines need not be read first.
-inline StoreKind choose_stores([[maybe_unused]] std::size_t bytes) {
-#ifdef __x86_64__
-  // The C library may report a whole socket's cache, of which one core can use 32 MiB at best.
-  static const std::size_t cache = [] {
-    const long reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    return static_cast<std::size_t>(reported > 0 && reported < 32 << 20 ? reported : 32 << 20);
-  }();
-  if (bytes > cache) return StoreKind::streaming;
-  if (__builtin_cpu_supports("avx2")) return StoreKind::avx2;
-#endif
-  return StoreKind::portable;
+  const auto part = [&](std::size_t k) __attribute__((always_inline)) {
+    return Sixteen{words[4 * k % count], words[(4 * k + 1) % count], words[(4 * k + 2) % count],
+                   words[(4 * k + 3) % count]};
+  };
+  const auto store = avx2 ? store_bursts_avx2 : store_bursts_portably;
+  store(to, bytes, aligned_head<Period>(to), part(0), part(1), part(2), part(3), part(4), part(5));
 }
 
-/// `bytes` is a multiple of `period`, and the pattern lies outside the block.
+/// Out of line, so that the callers which need no tile do not set up its stack frame.
+template <std::size_t Period>
+__attribute__((noinline)) void repeat_copy_by_tiles(std::byte* to, std::size_t bytes,
+                                                    const std::byte* pattern,
+                                                    const StorePolicy& policy) {
+  std::byte copy[Period];
+  std::memcpy(copy, pattern, Period);
+  repeat_by_tiles(to, bytes, copy, Period, policy);
+}
+
+/// For a period that is known at compile time. The pattern may lie inside the block.
+template <std::size_t Period>
 __attribute__((always_inline)) inline void repeat_pattern(std::byte* to, std::size_t bytes,
                                                           const std::byte* pattern,
-                                                          std::size_t period,
-                                                          [[maybe_unused]] StoreKind kind) {
-  if (period > longest_tiled_pattern || bytes < 2 * burst) {
-    for (std::size_t at = 0; at != bytes; at += period) std::memcpy(to + at, pattern, period);
+                                                          const StorePolicy& policy) {
+  if (is_one_byte_repeated(pattern, Period)) {
+    std::memset(to, std::to_integer<int>(*pattern), bytes);
     return;
   }
-  alignas(cache_line) std::byte tile[2 * longest_tiled_pattern + burst];
-  for (std::size_t at = 0; at < period + burst; at += period) {
-    std::memcpy(tile + at, pattern, period);
+  if constexpr (burst % Period == 0) {
+    if (burst <= bytes && bytes <= policy.longest_stored) {
+      return repeat_from_registers<Period>(to, bytes, pattern, policy.avx2);
+    }
   }
-#ifdef __x86_64__
-  if (kind == StoreKind::avx2) return store_tiles_avx2(to, bytes, tile, period);
-  if (kind == StoreKind::streaming) {
-    store_tiles<StreamingStores>(to, bytes, tile, period);
-    return _mm_sfence();
+  repeat_copy_by_tiles<Period>(to, bytes, pattern, policy);
+}
+
+/// For any period. The pattern lies outside the block.
+__attribute__((noinline)) inline void repeat_bytes(std::byte* to, std::size_t bytes,
+                                                   const std::byte* pattern, std::size_t period,
+                                                   const StorePolicy& policy) {
+  if (is_one_byte_repeated(pattern, period)) {
+    std::memset(to, std::to_integer<int>(*pattern), bytes);
+  } else {
+    repeat_by_tiles(to, bytes, pattern, period, policy);
   }
-#endif
-  store_tiles<CachedStores<16>>(to, bytes, tile, period);
+}
+
+/// The same for a pattern of elements of `Size` bytes, from registers if its period divides a burst.
+template <std::size_t Size>
+void repeat_elements(std::byte* to, std::size_t bytes, const std::byte* pattern, std::size_t period,
+                     const StorePolicy& policy) {
+  const auto repeats_as = [&]<std::size_t Period>() __attribute__((always_inline)) {
+    if constexpr (Period % Size == 0) {
+      if (period == Period) repeat_pattern<Period>(to, bytes, pattern, policy);
+    }
+    return Period % Size == 0 && period == Period;
+  };
+  const auto any_of = [&]<std::size_t... Periods>() __attribute__((always_inline)) {
+    return (repeats_as.template operator()<Periods>() || ...);
+  };
+  if (!any_of.template operator()<2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 96>()) {
+    repeat_bytes(to, bytes, pattern, period, policy);
+  }
 }
 
 }  // namespace tare::core::detail

@@ -52,8 +52,18 @@ TARE_HOST_DEVICE constexpr bool stays_contiguous() {
   return true;
 }
 
+template <class S>
+TARE_INLINE constexpr Index first_of([[maybe_unused]] S spec) {
+  if constexpr (cut_of<S> == Cut::index) {
+    return static_cast<Index>(spec);
+  } else if constexpr (cut_of<S> == Cut::full) {
+    return 0;
+  } else {
+    return spec.first;
+  }
+}
+
 struct Selection {
-  Index first;
   Index count;
   Index step;
 };
@@ -61,35 +71,52 @@ struct Selection {
 template <class S>
 TARE_INLINE constexpr Selection select([[maybe_unused]] S spec, [[maybe_unused]] Index extent) {
   if constexpr (cut_of<S> == Cut::index) {
-    const auto at = static_cast<Index>(spec);
-    assert(0 <= at && at < extent && "slice index out of bounds");
-    return {at, 1, 1};
+    assert(0 <= first_of(spec) && first_of(spec) < extent && "slice index out of bounds");
+    return {1, 1};
   } else if constexpr (cut_of<S> == Cut::full) {
-    return {0, extent, 1};
+    return {extent, 1};
   } else if constexpr (cut_of<S> == Cut::range) {
     assert(0 <= spec.first && spec.first <= spec.last && spec.last <= extent &&
            "slice range out of bounds");
-    return {spec.first, spec.last - spec.first, 1};
+    return {spec.last - spec.first, 1};
   } else {
     require(spec.step != 0, "slice: the step is zero");
     assert((spec.step > 0 ? 0 <= spec.first && spec.first <= spec.last && spec.last <= extent
                           : -1 <= spec.last && spec.last <= spec.first && spec.first < extent) &&
            "slice range out of bounds");
     const Index round_up = spec.step > 0 ? spec.step - 1 : spec.step + 1;
-    return {spec.first, (spec.last - spec.first + round_up) / spec.step, spec.step};
+    return {(spec.last - spec.first + round_up) / spec.step, spec.step};
   }
 }
 
-template <class S, std::size_t Rank, class Layout>
-TARE_INLINE constexpr void keep_dimension(Mapping<Rank, Layout>& mapping, std::size_t& kept,
-                                          const Selection& selection, Index stride) {
+/// Adds what `spec` keeps of the view's dimension `R` to `mapping`.
+template <std::size_t R, class Parent, class S, std::size_t Rank, class Layout>
+TARE_INLINE constexpr void keep_dimension(const Parent& view, S spec,
+                                          Mapping<Rank, Layout>& mapping, std::size_t& kept) {
+  [[maybe_unused]] const Selection selection = select(spec, view.extent(R));
   if constexpr (cut_of<S> != Cut::index) {
     mapping.extents[kept] = selection.count;
     if constexpr (std::is_same_v<Layout, LayoutStride>) {
-      mapping.strides[kept] = stride * selection.step;
+      mapping.strides[kept] = view.stride(R) * selection.step;
     }
     ++kept;
   }
+}
+
+/// The handle that lies `offset` elements into a view, for a slice with the layout `Result`.
+template <class Result, class T, std::size_t Rank, class Layout, class Access>
+TARE_INLINE constexpr auto advance(const View<T, Rank, Layout, Access>& view, Index offset) {
+#ifndef __CUDA_ARCH__
+  // An empty strided slice may start outside the memory, where pointer arithmetic is undefined.
+  // Integers can go there, and unlike a test for emptiness they cost nothing.
+  if (std::is_same_v<Result, LayoutStride> && !std::is_constant_evaluated()) {
+    const auto address = reinterpret_cast<std::uintptr_t>(view.data_handle()) +
+                         static_cast<std::uintptr_t>(offset) * sizeof(T);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<typename Access::template Handle<T>>(address);
+  }
+#endif
+  return Access::template offset<T>(view.data_handle(), offset);
 }
 
 template <class T, std::size_t Rank, class Layout, class Access, std::size_t... R, class... Specs>
@@ -98,24 +125,12 @@ TARE_INLINE constexpr auto slice(const View<T, Rank, Layout, Access>& view,
   constexpr std::size_t rank = (std::size_t{cut_of<Specs> != Cut::index} + ...);
   using Result = std::conditional_t<stays_contiguous<Layout, Specs...>(), Layout, LayoutStride>;
 
-  const Selection selections[] = {select(specs, view.extent(R))...};
+  // The address comes first because its multiplications take longest, and Clang keeps this order.
+  const auto handle = advance<Result>(view, view.mapping()(Indices<Rank>(first_of(specs)...)));
   Mapping<rank, Result> mapping{};
   std::size_t kept = 0;
-  (keep_dimension<Specs>(mapping, kept, selections[R], view.stride(R)), ...);
-
-  using Sliced = View<T, rank, Result, Access>;
-  const Index offset = view.mapping()(Indices<Rank>(selections[R].first...));
-#ifndef __CUDA_ARCH__
-  // An empty strided slice may start outside the memory, where pointer arithmetic is undefined.
-  // Integers can go there, and unlike a test for emptiness they cost nothing.
-  if (std::is_same_v<Result, LayoutStride> && !std::is_constant_evaluated()) {
-    const auto address = reinterpret_cast<std::uintptr_t>(view.data_handle()) +
-                         static_cast<std::uintptr_t>(offset) * sizeof(T);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return Sliced(reinterpret_cast<typename Sliced::data_handle_type>(address), mapping);
-  }
-#endif
-  return Sliced(Access::template offset<T>(view.data_handle(), offset), mapping);
+  (keep_dimension<R>(view, specs, mapping, kept), ...);
+  return View<T, rank, Result, Access>(handle, mapping);
 }
 
 }  // namespace detail

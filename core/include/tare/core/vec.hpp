@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cassert>
+#include <concepts>
 
 #include "tare/core/config.hpp"
 
 namespace tare::core {
+
+template <class T>
+class ByteRef;
 
 /// A small vector with the size and alignment of `T[N]`.
 template <class T, std::size_t N>
@@ -20,6 +24,14 @@ struct Vec {
   TARE_INLINE constexpr const T& operator[](std::size_t k) const {
     assert(k < N && "component out of bounds");
     return values[k];
+  }
+
+  /// Takes an element of a reinterpreted view as plain bytes, as a copy of a `Vec` would. Converting
+  /// it to a `Vec` first would move it through floating-point registers, whose stores are slower.
+  template <std::same_as<ByteRef<Vec>> Ref>
+  TARE_INLINE Vec& operator=(const Ref& element) {
+    element.copy_to(*this);
+    return *this;
   }
 
   TARE_INLINE constexpr Vec& operator+=(const Vec& other) {

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <unistd.h>
+#endif
+
+// Chooses how to write blocks of memory, from the features and cache sizes that the CPU reports.
+namespace tare::core::detail {
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Copies `Bytes` bytes, through one vector register of `Width` bytes after another.
+template <std::size_t Bytes, std::size_t Width>
+__attribute__((always_inline)) inline void copy_vectors(std::byte* to, const std::byte* from) {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops a dependent vector_size from an alias
+  typedef std::uint32_t Vector __attribute__((vector_size(Width)));
+  for (std::size_t at = 0; at != Bytes; at += Width) {
+    Vector vector;
+    std::memcpy(&vector, from + at, Width);
+    std::memcpy(to + at, &vector, Width);
+  }
+}
+
+/// Which stores write a block of a given number of bytes. The defaults work on any CPU.
+struct StorePolicy {
+  bool avx2 = false;
+  /// Up to here, vector stores. A longer block is written as a tile that memcpy repeats.
+  std::size_t longest_stored = SIZE_MAX;
+  /// A block longer than this is written with streaming stores, which bypass the caches.
+  std::size_t longest_cached = SIZE_MAX;
+};
+
+/// What an x86-64 CPU says about itself. A cache size is in bytes, and 0 or less if it is unknown.
+struct CpuReport {
+  bool avx2 = false;
+  bool fast_strings = false;  ///< The feature ERMS, with which memcpy and memset use `rep`.
+  long first_cache = 0;
+  long second_cache = 0;
+  long last_cache = 0;
+};
+
+inline StorePolicy policy_for(const CpuReport& cpu) {
+  // The C library may report a whole socket's cache, of which one core can use 32 MiB at best.
+  constexpr long most = 32 << 20;
+  const long cached = cpu.last_cache > 0 ? std::min(cpu.last_cache, most) : most;
+  // Beyond the second cache, string instructions can outrun vector stores, so that only memcpy
+  // keeps up with memset. The feature alone does not tell where: with a first cache of 32 KiB,
+  // repeating a tile took twice as long as vector stores, and with one of 48 KiB half as long.
+  const bool strings_win = cpu.fast_strings && cpu.first_cache >= 48 << 10 && cpu.second_cache > 0;
+  const long stored = strings_win ? std::min(cpu.second_cache, cached) : cached;
+  return {cpu.avx2, static_cast<std::size_t>(stored), static_cast<std::size_t>(cached)};
+}
+
+__attribute__((cold, noinline)) inline StorePolicy ask_the_cpu() {
+#ifdef __x86_64__
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+  constexpr unsigned erms = 1U << 9;
+  __builtin_cpu_init();  // A fill may run before the constructor that otherwise does this.
+  return policy_for({__builtin_cpu_supports("avx2") != 0, (ebx & erms) != 0,
+                     sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE),
+                     sysconf(_SC_LEVEL3_CACHE_SIZE)});
+#else
+  return {};
+#endif
+}
+
+/// The policy for the CPU that runs this program.
+__attribute__((always_inline)) inline const StorePolicy& store_policy() {
+  static const StorePolicy policy = ask_the_cpu();
+  return policy;
+}
+
+}  // namespace tare::core::detail
+
+// Marks a function that may be called only if `StorePolicy::avx2` is set.
+#ifdef __x86_64__
+#define TARE_AVX2 __attribute__((target("avx2")))
+#else
+#define TARE_AVX2
+#endif

@@ -6,7 +6,12 @@
 
 // Each timed kernel is a function of its own, so that it starts on a 64-byte line and is compiled
 // without knowledge of its arguments, whatever calls it.
+#if __has_attribute(noipa)
+#define TARE_KERNEL __attribute__((noipa))  // With noinline, GCC still specialises a copy.
+#else
 #define TARE_KERNEL __attribute__((noinline))
+#endif
+#define TARE_INLINED __attribute__((always_inline))  // For lambdas.
 #define TARE_FLATTEN inline __attribute__((always_inline))
 
 // For an adapter's functions that CUDA kernels call too.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "kernels/shape.hpp"
+#include "kernels/offsets.hpp"
 
 // The core picks its vector width at run time, so a fair reference does too.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
@@ -13,19 +13,25 @@
 #define TARE_BEST_VECTORS TARE_KERNEL
 #endif
 
+// Promises that a loop's stores do not feed its loads, which saves a test for overlap in each row.
+#ifdef __clang__
+#define TARE_NO_OVERLAP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TARE_NO_OVERLAP _Pragma("GCC ivdep")
+#endif
+
 // Loops over whole row-major or strided arrays.
 namespace tare::kernels {
 
-/// Nested loops that advance a pointer into each array. `row` also gets the sum of the indices.
+/// Nested loops that advance a pointer into each array.
 template <std::size_t R = 0, std::size_t Rank, class Row>
 TARE_FLATTEN void raw_rows(const RawArray<Rank>& to, const RawArray<Rank>& from, float* target,
-                           const float* source, Index sum, const Row& row) {
+                           const float* source, const Row& row) {
   if constexpr (R == Rank - 1) {
-    row(target, source, sum);
+    row(target, source);
   } else {
     for (Index i = 0; i != to.extents[R]; ++i) {
-      raw_rows<R + 1>(to, from, target + i * to.strides[R], source + i * from.strides[R], sum + i,
-                      row);
+      raw_rows<R + 1>(to, from, target + i * to.strides[R], source + i * from.strides[R], row);
     }
   }
 }
@@ -35,43 +41,53 @@ TARE_FLATTEN Index raw_step(const RawArray<Rank>& array) {
   return L == Layout::strided ? array.strides[Rank - 1] : 1;
 }
 
-/// Adds the sum of its row's indices to each element, so that the loops cannot be merged.
-template <Layout L, std::size_t Rank>
-TARE_KERNEL void raw_traverse(const RawArray<Rank>& given_to, const RawArray<Rank>& given_from) {
-  const RawArray<Rank> to = given_to;
-  const RawArray<Rank> from = given_from;
-  const auto row = [&](float* target, const float* source, Index sum) {
-    for (Index i = 0; i != to.extents[Rank - 1]; ++i) {
-      target[i * raw_step<L>(to)] = source[i * raw_step<L>(from)] + static_cast<float>(sum);
-    }
-  };
-  if constexpr (L == Layout::strided) {
-    raw_rows(to, from, to.data, from.data, 0, row);
-  } else {
-    Index offset = 0;
-    raw_rows(to, from, to.data, from.data, 0, [&](float*, const float*, Index sum) {
-      row(to.data + offset, from.data + offset, sum);
-      offset += to.extents[Rank - 1];
-    });
+/// How a reference reaches the elements of a `RawArray`, with the names that an adapter uses.
+template <Layout L>
+struct RawIndexing {
+  template <std::size_t Rank>
+  TARE_FLATTEN static Index extent(const RawArray<Rank>& array, std::size_t r) {
+    return array.extents[r];
   }
-}
+  template <std::size_t Rank, class... Indices>
+  TARE_FLATTEN static float& at(const RawArray<Rank>& array, Indices... indices) {
+    return array.data[raw_offset<L, Rank>(array, Shape<Rank>{indices...})];
+  }
+};
 
 template <class A, std::size_t Rank, class View, class... Outer>
 TARE_FLATTEN void view_rows(const View& to, const View& from, Index sum, Outer... outer) {
-  for (Index i = 0; i != A::extent(to, sizeof...(Outer)); ++i) {
-    if constexpr (sizeof...(Outer) == Rank - 1) {
+  const Index length = A::extent(to, sizeof...(Outer));
+  if constexpr (sizeof...(Outer) == Rank - 1) {
+    TARE_NO_OVERLAP
+    for (Index i = 0; i != length; ++i) {
       A::at(to, outer..., i) = A::at(from, outer..., i) + static_cast<float>(sum);
-    } else {
-      view_rows<A, Rank>(to, from, sum + i, outer..., i);
     }
+  } else {
+    for (Index i = 0; i != length; ++i) view_rows<A, Rank>(to, from, sum + i, outer..., i);
   }
 }
 
+/// Adds the sum of its row's indices to each element, so that the loops cannot be merged. Checking
+/// the shapes tells the compiler that one offset serves both arrays, if they are contiguous.
 template <class A, std::size_t Rank, class View>
-TARE_KERNEL void view_traverse(const View& given_to, const View& given_from) {
-  const View to = given_to;
-  const View from = given_from;
+TARE_FLATTEN void traverse(const View& given_to, const View& given_from) {
+  View to = given_to;
+  View from = given_from;
+#pragma GCC unroll 8
+  for (std::size_t r = 0; r != Rank; ++r) {
+    if (A::extent(std::as_const(to), r) != A::extent(std::as_const(from), r)) return;
+  }
   view_rows<A, Rank>(to, from, 0);
+}
+
+template <Layout L, std::size_t Rank>
+TARE_KERNEL void raw_traverse(const RawArray<Rank>& to, const RawArray<Rank>& from) {
+  traverse<RawIndexing<L>, Rank>(to, from);
+}
+
+template <class A, std::size_t Rank, class View>
+TARE_KERNEL void view_traverse(const View& to, const View& from) {
+  traverse<A, Rank>(to, from);
 }
 
 TARE_BEST_VECTORS static inline void raw_fill_block(float* data, Index count, float value) {
@@ -96,7 +112,7 @@ TARE_KERNEL void raw_fill(const RawArray<Rank>& given, std::uint32_t bits) {
   if constexpr (L == Layout::contiguous) {
     raw_fill_block(to.data, to.extents[0] * to.strides[0], std::bit_cast<float>(bits));
   } else {
-    raw_rows(to, to, to.data, to.data, 0, [&](float* target, const float*, Index) {
+    raw_rows(to, to, to.data, to.data, [&](float* target, const float*) {
       unrolled(to.extents[Rank - 1],
                [&](Index i) { std::memcpy(target + i * raw_step<L>(to), &bits, sizeof bits); });
     });
@@ -109,7 +125,7 @@ TARE_KERNEL void raw_broadcast(const RawArray<Rank>& given_to, const RawArray<Ra
   const RawArray<Rank> to = given_to;
   const RawArray<Rank> from = given_from;
   const Index length = to.extents[Rank - 1];
-  raw_rows(to, from, to.data, from.data, 0, [&](float* target, const float* source, Index) {
+  raw_rows(to, from, to.data, from.data, [&](float* target, const float* source) {
     if constexpr (L == Layout::contiguous) {
       std::memcpy(target, source, static_cast<std::size_t>(length) * sizeof(float));
     } else {

@@ -1,5 +1,6 @@
 // Built twice: by nvcc for a GPU, and as plain C++ over the simulated grid under the sanitizers.
 #include <cstdlib>
+#include <tare/core.hpp>
 #include <tare/core/device.hpp>
 
 #include "tests/core/assign_properties.hpp"
@@ -174,6 +175,20 @@ TEST_F(Device, ViewsWorkInsideKernels) {
   device::detail::launch(slice_and_reinterpret, 1, 32, stream(), array.view());
   EXPECT_EQ(download(array.data(), 18),
             (std::vector<float>{0, 0, 0, 0, 0, 0, 2, 4, 6, 1, 2, 3, 0, 0, 0, 0, 0, 0}));
+}
+
+// This also has nvcc compile the host's fills, whose vector types and builtins it must accept.
+TEST_F(Device, TheHostFillsAndBroadcastsAlike) {
+  device::Array<Triple, 2> there({20, 10}, stream());
+  device::Array<Triple, 1> row_there({10}, stream());
+  device::fill(row_there.view(), {1, 2, 3}, stream());
+  device::assign(there.view(), row_there.view(), stream());
+
+  core::Array<Triple, 2> here({20, 10});
+  core::Array<Triple, 1> row_here({10});
+  core::fill(row_here.view(), {1, 2, 3});
+  core::assign(here.view(), row_here.view());
+  EXPECT_EQ(download(there.data(), 200), std::vector(here.data(), here.data() + 200));
 }
 
 TEST_F(Device, AFailedCallThrows) {

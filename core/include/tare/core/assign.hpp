@@ -97,8 +97,10 @@ void copy_blocks(const LoopNest<Rank>& nest) {
   if constexpr (Rank >= 2) {
     if (shortest_short_row <= bytes && bytes <= longest_short_row) {
       const RowCopier copy = copier_for(bytes, store_policy().avx2);
-      return for_each_row<1>(nest, [copy, bytes, &rows = nest.loops[1]](
-                                       std::byte* to, const std::byte* from) { copy(to, from, bytes, rows); });
+      return for_each_row<1>(
+          nest, [copy, bytes, &rows = nest.loops[1]](std::byte* to, const std::byte* from) {
+            copy(to, from, bytes, rows);
+          });
     }
   }
   for_each_row(nest, [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
@@ -129,8 +131,9 @@ void copy_rows(const LoopNest<Rank>& nest) {
   }
 }
 
-/// Copies or repeats one contiguous run of the source over a contiguous target, which needs no plan.
-/// Returns false, having written nothing, if the views are not that simple or if they overlap.
+/// Copies or repeats one contiguous run of the source over a contiguous target, which needs no
+/// plan. Returns false, having written nothing, if the views are not that simple or if they
+/// overlap.
 template <class Target, std::size_t Rank>
 __attribute__((always_inline)) inline bool assign_one_run(const Target& target,
                                                           const std::byte* from,
@@ -138,7 +141,6 @@ __attribute__((always_inline)) inline bool assign_one_run(const Target& target,
   constexpr std::size_t size = sizeof(typename Target::value_type);
   Index run = 1;
   bool repeats = false;
-#pragma GCC unroll 8
   for (std::size_t k = 0; k != Rank; ++k) {
     const std::size_t r = Target::mapping_type::dimension(Rank - 1 - k);
     if (strides[r] == run && !repeats) {

@@ -67,7 +67,8 @@ TARE_INLINE constexpr Index checked_size(const Extents<Rank>& extents) {
   for (std::size_t r = 0; r != Rank; ++r) {
     require(extents[r] >= 0, "an extent is negative");
     if (extents[r] == 0) continue;
-    require(product_fits(span, extents[r], most), "the extents hold more bytes than can be addressed");
+    require(product_fits(span, extents[r], most),
+            "the extents hold more bytes than can be addressed");
     span *= extents[r];
   }
   return extents.product();

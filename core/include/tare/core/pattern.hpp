@@ -7,8 +7,8 @@
 #include "tare/core/loop_nest.hpp"
 #include "tare/core/tiles.hpp"
 
-// Repeats a few bytes, the pattern, over a block of host memory at the speed of memset. The period is
-// the pattern's length. A block is a whole number of periods long.
+// Repeats a few bytes, the pattern, over a block of host memory at the speed of memset. The period
+// is the pattern's length. A block is a whole number of periods long.
 namespace tare::core::detail {
 
 /// The bytes that are kept in registers and stored over and over: three AVX2 vectors. The sizes of
@@ -21,7 +21,7 @@ using Sixteen = std::uint32_t __attribute__((vector_size(16)));
 template <class... Parts>
 __attribute__((always_inline)) inline void store_bursts(std::byte* to, std::size_t bytes,
                                                         std::size_t head, const Parts&... parts) {
-  const auto store = [&](std::byte* place) __attribute__((always_inline)) {
+  const auto store = [&](std::byte * place) __attribute__((always_inline)) {
     ((std::memcpy(place, &parts, sizeof parts), place += sizeof parts), ...);
   };
   std::byte* const last = to + bytes - burst;
@@ -35,9 +35,10 @@ __attribute__((always_inline)) inline void store_bursts(std::byte* to, std::size
   store(last);
 }
 
-__attribute__((noinline)) inline void store_bursts_portably(std::byte* to, std::size_t bytes, std::size_t head,
-                                        Sixteen a, Sixteen b, Sixteen c, Sixteen d, Sixteen e,
-                                        Sixteen f) {
+__attribute__((noinline)) inline void store_bursts_portably(std::byte* to, std::size_t bytes,
+                                                            std::size_t head, Sixteen a, Sixteen b,
+                                                            Sixteen c, Sixteen d, Sixteen e,
+                                                            Sixteen f) {
   store_bursts(to, bytes, head, a, b, c, d, e, f);
 }
 
@@ -50,8 +51,8 @@ TARE_AVX2 inline void store_bursts_avx2(std::byte* to, std::size_t bytes, std::s
                __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-/// How many whole periods after `to`, within one burst, the address is a multiple of 32. Where there
-/// is no such place, the stores stay unaligned, which is only slower.
+/// How many whole periods after `to`, within one burst, the address is a multiple of 32. Where
+/// there is no such place, the stores stay unaligned, which is only slower.
 template <std::size_t Period>
 __attribute__((always_inline)) inline std::size_t aligned_head(const std::byte* to) {
   const auto past = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(to) % 32);
@@ -65,7 +66,7 @@ template <std::size_t Period>
 __attribute__((always_inline)) inline void repeat_from_registers(std::byte* to, std::size_t bytes,
                                                                  const std::byte* pattern,
                                                                  bool avx2) {
-  constexpr std::size_t count = std::lcm(Period, sizeof(std::uint32_t)) / sizeof(std::uint32_t);
+  constexpr std::size_t count = Period / std::gcd(Period, sizeof(std::uint32_t));
   std::uint32_t words[count];
   for (std::size_t at = 0; at != sizeof words; at += Period) {
     std::memcpy(reinterpret_cast<std::byte*>(words) + at, pattern, Period);
@@ -116,7 +117,8 @@ __attribute__((noinline)) inline void repeat_bytes(std::byte* to, std::size_t by
   }
 }
 
-/// The same for a pattern of elements of `Size` bytes, from registers if its period divides a burst.
+/// The same for a pattern of elements of `Size` bytes, from registers if its period divides a
+/// burst.
 template <std::size_t Size>
 void repeat_elements(std::byte* to, std::size_t bytes, const std::byte* pattern, std::size_t period,
                      const StorePolicy& policy) {

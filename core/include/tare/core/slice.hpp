@@ -113,7 +113,7 @@ TARE_INLINE constexpr auto advance(const View<T, Rank, Layout, Access>& view, In
     const auto address = reinterpret_cast<std::uintptr_t>(view.data_handle()) +
                          static_cast<std::uintptr_t>(offset) * sizeof(T);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<typename Access::template Handle<T>>(address);
+    return reinterpret_cast<decltype(view.data_handle())>(address);
   }
 #endif
   return Access::template offset<T>(view.data_handle(), offset);

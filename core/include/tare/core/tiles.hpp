@@ -66,8 +66,9 @@ __attribute__((noinline)) inline void store_block(std::byte* to, std::size_t byt
     return _mm_sfence();
   }
 #endif
-  // Where memcpy takes over, the start of the block is its tile. That holds whole patterns and whole
-  // cache lines, since string instructions are slow between addresses that are aligned differently.
+  // Where memcpy takes over, the start of the block is its tile. That holds whole patterns and
+  // whole cache lines, since string instructions are slow between addresses that are aligned
+  // differently.
   std::size_t stored = bytes;
   if (bytes > policy.longest_stored) {
     const std::size_t unit = std::lcm(std::size_t{period}, cache_line);

@@ -26,8 +26,9 @@ struct Vec {
     return values[k];
   }
 
-  /// Takes an element of a reinterpreted view as plain bytes, as a copy of a `Vec` would. Converting
-  /// it to a `Vec` first would move it through floating-point registers, whose stores are slower.
+  /// Takes an element of a reinterpreted view as plain bytes, as a copy of a `Vec` would.
+  /// Converting it to a `Vec` first would move it through floating-point registers, whose stores
+  /// are slower.
   template <std::same_as<ByteRef<Vec>> Ref>
   TARE_INLINE Vec& operator=(const Ref& element) {
     element.copy_to(*this);

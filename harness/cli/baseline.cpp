@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/campaign.hpp"
 #include "cli/commands.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/storage.hpp"
+#include "judge/adoption.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
 #include "results/files.hpp"
@@ -111,25 +111,6 @@ std::map<fs::path, std::vector<report::Edit>> apply(const Run& run, const Option
   return edits;
 }
 
-/// The variants that have no budget, each with one that leaves room for its noise.
-std::vector<Case> adopted_budgets(const Run& run, const fs::path& file) {
-  const auto rules = fs::exists(file) ? judge::read_budgets(file) : std::vector<judge::Rule>();
-  std::vector<Case> adopted;
-  for (Case item : run.cases) {
-    const Limits present = judge::terms_for(rules, item).limits;
-    if (item.outcome != Outcome::measured || !item.overhead || present.overhead) continue;
-    Limits limits;
-    limits.overhead =
-        std::ceil(item.overhead->high * (1 + judge::default_threshold(item)) * 100) / 100;
-    if (!present.allocations && item.allocations && item.allocations->steady) {
-      limits.allocations = item.allocations->count;
-    }
-    item.budget = Budget{limits};
-    adopted.push_back(item);
-  }
-  return adopted;
-}
-
 void record(const Run& run, const Options& options, const Console& console) {
   std::set<std::string> suites;
   for (const Case& item : run.cases) suites.insert(item.suite);
@@ -143,13 +124,13 @@ void record(const Run& run, const Options& options, const Console& console) {
   require_reason(options, baselines, run.cases);
 
   const fs::path budgets = options.budgets_file();
-  const auto adopted = options.adopt_budgets ? adopted_budgets(run, budgets) : std::vector<Case>();
-  const std::string rules =
-      adopted.empty() ? "" : judge::with_added_rules(budgets, adopted, options.reason);
+  const judge::Adoption adopted = options.adopt_budgets
+                                      ? judge::adopt_budgets(budgets, run.cases, options.reason)
+                                      : judge::Adoption();
 
   const auto edits = apply(run, options, baselines);
   for (const auto& [file, list] : edits) results::write_baseline_file(file, baselines);
-  if (!adopted.empty()) results::write_file(budgets, rules);
+  if (adopted.rules != 0) results::write_file(budgets, adopted.text);
 
   for (const auto& [file, list] : edits) {
     console.out << report::edit_table(list)
@@ -158,7 +139,7 @@ void record(const Run& run, const Options& options, const Console& console) {
   }
   if (edits.empty()) console.out << "The baseline already holds these figures.\n";
   if (options.adopt_budgets) {
-    console.out << fmt::format("Added {} to {}\n", report::counted(adopted.size(), "budget"),
+    console.out << fmt::format("Added {} to {}\n", report::counted(adopted.rules, "budget"),
                                report::printable(budgets.string()));
   }
   const auto hurried = std::count_if(run.cases.begin(), run.cases.end(), [](const Case& item) {

@@ -18,14 +18,21 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
-std::string recording_command(const Options& options) {
+enum class Adopting { no, yes };
+
+std::string recording_command(const Options& options, Adopting adopting) {
   std::string command = shell_word(options.program) + " baseline update";
   for (const std::string& suite : options.suites) command += " " + shell_word(suite);
   if (options.baseline) command += " --baseline " + shell_word(*options.baseline);
   if (options.baselines != Options().baselines) {
     command += " --baselines " + shell_word(options.baselines);
   }
-  command += " --reason 'first baseline on this machine'";
+  if (adopting == Adopting::yes) {
+    if (options.budgets) command += " --budgets " + shell_word(*options.budgets);
+    command += " --adopt-budgets --reason 'measured on this machine'";
+  } else {
+    command += " --reason 'first baseline on this machine'";
+  }
   if (!options.arguments.empty()) command += " --";
   for (const std::string& argument : options.arguments) command += " " + shell_word(argument);
   return command;
@@ -57,7 +64,16 @@ void Campaign::add_notes(const judge::Policy& policy, Run& run) const {
       unrecorded = true;
     }
   }
-  if (unrecorded) add({"how-to-record", "To record one: " + recording_command(options_)});
+  const auto above = [](const Case& item) { return item.has_note("above-tight-budget"); };
+  if (std::any_of(run.cases.begin(), run.cases.end(), above)) {
+    add({"unmeasured-class",
+         "Some starred variants miss a budget that was measured on other machine classes and does "
+         "not gate on this one."});
+    add({"how-to-adopt", "To record a baseline and budgets for this machine: " +
+                             recording_command(options_, Adopting::yes)});
+  } else if (unrecorded) {
+    add({"how-to-record", "To record one: " + recording_command(options_, Adopting::no)});
+  }
   if (!fs::exists(options_.budgets_file())) {
     add({"no-budgets", "No budgets apply: there is no " + options_.budgets_file().string() + "."});
   }

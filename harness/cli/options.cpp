@@ -188,8 +188,9 @@ void add_single_build_commands(CLI::App& app, Options& options) {
   add_storing(update, options);
   update.add_option("--reason", options.reason, "Stored with each entry; needed to replace one");
   add_path(update, "--from", "FILE", "Take this result file instead of measuring", options.from);
-  update.add_flag("--adopt-budgets", options.adopt_budgets,
-                  "Give variants that have no budget one, from today's overhead");
+  update.add_flag(
+      "--adopt-budgets", options.adopt_budgets,
+      "Give variants budgets from today's overhead: tight for this machine class, wide for others");
   CLI::App& show = Commands{baseline, options}.add(
       Command::baseline_show, "show", "Print the stored entries", "baseline show core");
   add_suites(show, options);

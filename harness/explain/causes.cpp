@@ -56,7 +56,7 @@ double total(const std::vector<Instruction>& instructions, const Kind& kind) {
   return sum;
 }
 
-const Instruction& busiest(const std::vector<Instruction>& instructions, const Kind& kind) {
+Instruction busiest(const std::vector<Instruction>& instructions, const Kind& kind) {
   return *std::max_element(instructions.begin(), instructions.end(),
                            [&](const Instruction& a, const Instruction& b) {
                              return (kind(a) ? a.count : -1) < (kind(b) ? b.count : -1);
@@ -70,12 +70,12 @@ class Rules {
   std::vector<Note> apply() {
     const Kind any = [](const Instruction&) { return true; };
     if (const auto rise = risen(base_.allocations, head_.allocations, any, 1e9)) {
-      const Instruction& call = busiest(head_.allocations, any);
+      const Instruction call = busiest(head_.allocations, any);
       add("new-allocation",
           fmt::format("a new allocation: {} calls {}", call.function, call.callee), *rise);
     }
     if (const auto rise = risen(base_.executed, head_.executed, is_atomic, 50)) {
-      const Instruction& each = busiest(head_.executed, is_atomic);
+      const Instruction each = busiest(head_.executed, is_atomic);
       add("new-atomic", fmt::format("a new atomic operation in {}: {}", each.function, each.text),
           *rise);
     }
@@ -125,7 +125,7 @@ class Rules {
     const std::string& callee = std::max_element(gain.begin(), gain.end(), [](auto& a, auto& b) {
                                   return a.second < b.second;
                                 })->first;
-    const Instruction& call = busiest(head_.executed, [&](const Instruction& each) {
+    const Instruction call = busiest(head_.executed, [&](const Instruction& each) {
       return kind(each) && each.callee == callee;
     });
     add(code,
@@ -139,7 +139,7 @@ class Rules {
     const double is = total(head_.executed, kind);
     if (was < 0.05 * base_.instructions || is > was / 4 || head_.executed.empty() || same_code())
       return false;
-    const Instruction& lost = busiest(base_.executed, kind);
+    const Instruction lost = busiest(base_.executed, kind);
     const bool is_string = lost.text.starts_with("rep ");
     // A loop that traded string instructions for vectors, or the reverse, has lost neither.
     if (is > 0.2 * head_.instructions) return false;

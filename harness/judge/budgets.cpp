@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 
 #include "results/fields.hpp"
@@ -14,11 +15,34 @@ namespace {
 using results::Fields;
 using results::Json;
 
-constexpr int format_version = 1;
+std::vector<Machine> read_machines(const Fields& rule) {
+  constexpr const char* example = R"(, as in "machines": [{"compiler": "gcc 12"}])";
+  std::vector<std::string> known;
+  known.reserve(machine_fields.size());
+  for (const MachineField& field : machine_fields) known.emplace_back(field.name);
+
+  const Json& list = rule.json().at("machines");
+  if (!list.is_array() || list.empty()) {
+    rule.refuse(fmt::format(R"("machines" must be a list of one or more classes{})", example));
+  }
+  std::vector<Machine> machines;
+  for (const Fields& entry : rule.objects("machines")) {
+    entry.require_known(known);
+    Machine& machine = machines.emplace_back();
+    for (const auto& [name, member] : machine_fields) {
+      machine.*member = entry.text_or(name, "");
+      if (entry.has(name) && (machine.*member).empty()) {
+        entry.refuse(fmt::format(R"("{}" is empty; leave it out to match any)", name));
+      }
+    }
+    if (machine == Machine{}) entry.refuse(fmt::format("this names no class{}", example));
+  }
+  return machines;
+}
 
 Rule read_rule(const Fields& fields) {
-  std::vector<std::string> known = {
-      "suite", "pattern", "starred", "threshold", "paired_threshold", "provisional", "reason"};
+  std::vector<std::string> known = {"suite",     "pattern",          "starred",     "machines",
+                                    "threshold", "paired_threshold", "provisional", "reason"};
   Rule rule;
   for (const auto& [name, member] : limit_fields) {
     known.emplace_back(name);
@@ -31,6 +55,7 @@ Rule read_rule(const Fields& fields) {
   }
   if (fields.has("suite")) rule.suite = fields.text("suite");
   if (fields.has("starred")) rule.starred = fields.flag("starred");
+  if (fields.has("machines")) rule.machines = read_machines(fields);
   rule.terms.provisional = fields.flag("provisional");
 
   const std::string pattern = fields.text_or("pattern", "");
@@ -46,15 +71,48 @@ Rule read_rule(const Fields& fields) {
   return rule;
 }
 
+bool covers(const Rule& rule, const Case& item) {
+  return rule.suite.value_or(item.suite) == item.suite &&
+         rule.starred.value_or(item.starred) == item.starred && rule.pattern.matches(item.name);
+}
+
+bool gates_on(const Rule& rule, const Machine& machine) {
+  const auto includes_it = [&](const Machine& named) {
+    return std::all_of(machine_fields.begin(), machine_fields.end(), [&](const auto& field) {
+      return (named.*field.member).empty() || named.*field.member == machine.*field.member;
+    });
+  };
+  return rule.machines.empty() ||
+         std::any_of(rule.machines.begin(), rule.machines.end(), includes_it);
+}
+
+/// `rules` are those that cover a case, in the order of their file.
+std::optional<double> overhead_elsewhere(const std::vector<const Rule*>& rules,
+                                         const Machine& here) {
+  std::map<Machine, std::optional<double>> by_class;
+  for (auto last = rules.rbegin(); last != rules.rend(); ++last) {
+    const Rule& rule = **last;
+    if (!rule.named.contains("overhead")) continue;
+    if (rule.machines.empty()) break;  // It overrides every earlier rule, on every class.
+    if (gates_on(rule, here)) return std::nullopt;
+    for (const Machine& other : rule.machines) by_class.emplace(other, rule.terms.limits.overhead);
+  }
+  std::optional<double> lowest;
+  for (const auto& [other, limit] : by_class) {
+    if (limit && (!lowest || *limit < *lowest)) lowest = limit;
+  }
+  return lowest;
+}
+
 }  // namespace
 
 Terms terms_for(const std::vector<Rule>& rules, const Case& item) {
   Terms terms;
+  std::vector<const Rule*> covering;
   for (const Rule& rule : rules) {
-    if (rule.suite.value_or(item.suite) != item.suite ||
-        rule.starred.value_or(item.starred) != item.starred || !rule.pattern.matches(item.name)) {
-      continue;
-    }
+    if (!covers(rule, item)) continue;
+    covering.push_back(&rule);
+    if (!gates_on(rule, item.machine)) continue;
     for (const auto& [name, member] : limit_fields) {
       if (rule.named.contains(name)) terms.limits.*member = rule.terms.limits.*member;
     }
@@ -68,7 +126,11 @@ Terms terms_for(const std::vector<Rule>& rules, const Case& item) {
     }
   }
   // Only the limits on what this kind of case measures.
-  if (item.reference || item.kernel) terms.limits.overhead.reset();
+  if (item.reference || item.kernel) {
+    terms.limits.overhead.reset();
+  } else {
+    terms.overhead_elsewhere = overhead_elsewhere(covering, item.machine);
+  }
   if (item.kernel) {
     terms.limits.allocations.reset();
   } else {
@@ -80,7 +142,7 @@ Terms terms_for(const std::vector<Rule>& rules, const Case& item) {
 std::vector<Rule> read_budgets(const std::filesystem::path& file) {
   const Json json = results::read_json(file);
   const Fields fields(json, file.string());
-  fields.require_format(format_version);
+  fields.require_format(budgets_format);
   fields.require_known({"$schema", "format", "rules"});
   std::vector<Rule> rules;
   for (const Fields& entry : fields.objects("rules")) rules.push_back(read_rule(entry));
@@ -117,28 +179,6 @@ double parse_percentage(const std::string& text) {
                      "'");
   }
   return percent / 100;
-}
-
-std::string with_added_rules(const std::filesystem::path& file, const std::vector<Case>& cases,
-                             const std::string& reason) {
-  std::vector<Json> rules;
-  if (std::filesystem::exists(file)) {
-    try {
-      results::read_json(file, results::Comments::refused).at("rules").get_to(rules);
-    } catch (const InputError&) {
-      throw InputError(file.string() + R"( has comments, which adding rules would lose; move them)"
-                                       R"( into "reason" fields)");
-    }
-  }
-  for (const Case& item : cases) {
-    Json& rule = rules.emplace_back(
-        Json{{"suite", item.suite}, {"pattern", results::Pattern::exactly(item.name)}});
-    for (const auto& [name, member] : limit_fields) {
-      if (const auto limit = item.budget.value().limits.*member) rule[name] = *limit;
-    }
-    rule["reason"] = reason;
-  }
-  return results::dump_with_list({{"format", format_version}}, "rules", rules);
 }
 
 }  // namespace tare::judge

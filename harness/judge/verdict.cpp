@@ -116,6 +116,15 @@ Case judged(Case item, const Policy& policy) {
     item.budget = {terms.limits, status_of(own), terms.provisional};
     findings.insert(findings.end(), own.begin(), own.end());
   }
+  if (item.starred && item.overhead && terms.overhead_elsewhere &&
+      item.overhead->value > *terms.overhead_elsewhere &&
+      item.overhead->value <= terms.limits.overhead.value_or(INFINITY)) {
+    findings.push_back(
+        {Verdict::unchanged,
+         {"above-tight-budget",
+          fmt::format("takes {} times its reference; other machine classes are held to {:g}",
+                      spelled(*item.overhead), *terms.overhead_elsewhere)}});
+  }
   conclude(item, findings);
   if (evidence && std::isinf(evidence->ordinary.high)) {
     item.notes.push_back(too_few_launches(item.time_samples.size()));

@@ -8,6 +8,7 @@
 namespace tare::measure {
 
 std::string cpu_model() {
+  if (const char* name = std::getenv("TARE_CPU"); name != nullptr && *name != '\0') return name;
   std::map<std::string, std::string> fields;
   std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line) && !line.empty();) {

@@ -9,7 +9,8 @@
 // What the driver takes from the machine that it runs on.
 namespace tare::measure {
 
-/// With the family and model numbers, since virtual machines give many CPUs one name.
+/// With the family and model numbers, since virtual machines give many CPUs one name. The
+/// environment variable TARE_CPU replaces it.
 std::string cpu_model();
 
 /// Seconds on a clock that never steps.

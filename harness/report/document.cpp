@@ -28,7 +28,7 @@ bool is_undecided(const Line& line) {
 }
 
 /// A line goes under the first that holds.
-constexpr std::array<Topic, 13> topics = {{
+constexpr std::array<Topic, 14> topics = {{
     {"Regressed", has_verdict<Verdict::regressed>, true},
     {"Over budget", has_verdict<Verdict::over_budget>, true},
     {"Failed", has_verdict<Verdict::failed>, true},
@@ -41,6 +41,8 @@ constexpr std::array<Topic, 13> topics = {{
     {"Inconclusive", is_undecided, false},
     {"Improved", has_verdict<Verdict::improved>, false},
     {"Skipped", has_verdict<Verdict::skipped>, false},
+    {"Above the budget of other machines",
+     [](const Line& line) { return line.has_note("above-tight-budget"); }, false},
     {"More instructions", [](const Line& line) { return line.has_note("more-instructions"); },
      false},
     {"Moved and came back",
@@ -149,7 +151,8 @@ Document outline(const Run& run, const std::vector<Line>& lines, const std::stri
                                 [](const Section& section) { return section.urgent; });
   document.context = {subject};
   for (const Note& note : run.notes) {
-    if (note.code != "how-to-record") document.context.push_back(note.message);
+    if (note.code != "how-to-record" && note.code != "how-to-adopt")
+      document.context.push_back(note.message);
   }
   return document;
 }

@@ -79,7 +79,8 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
 bool is_singled_out(const Case& item) {
   // On a regression that note is one of its causes, which only some of a group have had time for.
   if (item.verdict != Verdict::regressed && item.has_note("more-instructions")) return true;
-  const auto codes = {"accepted", "not-compared", "no-longer-measured", "step", "drift"};
+  const auto codes = {"accepted", "not-compared", "no-longer-measured",
+                      "step",     "drift",        "above-tight-budget"};
   return std::any_of(codes.begin(), codes.end(),
                      [&](const char* code) { return item.has_note(code); });
 }

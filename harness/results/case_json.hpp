@@ -6,6 +6,8 @@
 // The parts of a result file that a history file has too.
 namespace tare::results {
 
+Json encode_machine(const Machine& machine);
+
 /// All of a run but its cases.
 Json encode_head(const Run& run);
 Run read_head(const Fields& fields);

@@ -37,6 +37,15 @@ struct Machine {
   bool same_hardware(const Machine& other) const { return cpu == other.cpu && gpu == other.gpu; }
 };
 
+struct MachineField {
+  const char* name;
+  std::string Machine::*member;
+};
+inline constexpr std::array<MachineField, 4> machine_fields = {{{"cpu", &Machine::cpu},
+                                                                {"gpu", &Machine::gpu},
+                                                                {"compiler", &Machine::compiler},
+                                                                {"flags", &Machine::flags}}};
+
 /// In order of precedence.
 enum class Verdict {
   failed,

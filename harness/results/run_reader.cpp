@@ -21,8 +21,9 @@ Enum read_enum(const Fields& fields, const char* key,
 }
 
 Machine read_machine(const Fields& fields) {
-  return {fields.text_or("cpu", ""), fields.text_or("gpu", ""), fields.text_or("compiler", ""),
-          fields.text_or("flags", "")};
+  Machine machine;
+  for (const auto& [name, member] : machine_fields) machine.*member = fields.text_or(name, "");
+  return machine;
 }
 
 Estimate read_estimate(const Fields& fields, const char* key) {

@@ -28,15 +28,6 @@ void put(Json& object, const char* key, const std::vector<Note>& notes) {
   }
 }
 
-Json encode(const Machine& machine) {
-  Json object = Json::object();
-  put(object, "cpu", machine.cpu);
-  put(object, "gpu", machine.gpu);
-  put(object, "compiler", machine.compiler);
-  put(object, "flags", machine.flags);
-  return object;
-}
-
 Json encode(const Estimate& estimate, const char* key) {
   return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
@@ -86,6 +77,12 @@ void put_samples(Json& object, const Measurements& item, const char* unit) {
 
 }  // namespace
 
+Json encode_machine(const Machine& machine) {
+  Json object = Json::object();
+  for (const auto& [name, member] : machine_fields) put(object, name, machine.*member);
+  return object;
+}
+
 Json encode_case(const Case& item, const Run& head) {
   const char* const unit = is_time(head.metric) ? "ns" : "value";
   Json object = {{"suite", item.suite}, {"name", item.name}};
@@ -107,7 +104,8 @@ Json encode_case(const Case& item, const Run& head) {
   put(object, "notes", item.notes);
   put(object, "reason", item.reason);
   // A baseline is all of one class, and names it once.
-  if (item.verdict || item.machine != head.machine) object["machine"] = encode(item.machine);
+  if (item.verdict || item.machine != head.machine)
+    object["machine"] = encode_machine(item.machine);
   if (item.base) {
     Json& base = object["base"] = Json::object();
     put_estimates(base, *item.base, unit);
@@ -137,7 +135,7 @@ Json encode_head(const Run& run) {
   if (run.seed) head["seed"] = *run.seed;
   put(head, "seconds", run.seconds);
   head["complete"] = run.complete;
-  if (run.machine) head["machine"] = encode(*run.machine);
+  if (run.machine) head["machine"] = encode_machine(*run.machine);
   put(head, "gpu_driver", run.gpu_driver);
   put(head, "notes", run.notes);
   return head;

@@ -157,3 +157,17 @@ class FiveFaults(DriverTest):
         self.assertEqual(len({name.split("/")[0] for name in touched}), 5)
         self.assertEqual(with_verdict(cases, "regressed"), touched)
         self.assertIn("rank 5 and up", self.done.stdout)
+
+
+class FreeViews(DriverTest):
+    def test_a_view_executes_as_many_instructions_as_its_reference(self):
+        """Counts are exact, so this holds on any CPU. A count far below means a slow reference."""
+        chosen = "^view/(pointer|slice|index|traverse)/rank:[36]|^reinterpret/element.*:10000/"
+        cases = self.cases("run", BUILD / "suites/core", "--filter", chosen, "--instructions")
+        starred = {name: case for name, case in cases.items() if case.get("starred")}
+        self.assertEqual(len(starred), 26)
+        for name, case in starred.items():
+            reference = cases[name.rsplit("/", 1)[0] + "/raw"]
+            with self.subTest(name):
+                ratio = case["instructions"] / reference["instructions"]
+                self.assertTrue(0.85 < ratio < 1.03, ratio)

@@ -101,6 +101,15 @@ TEST_F(Files, MalformedBudgetsNameTheCause) {
       {rule(R"("overhead":1,"overhead":2)"), "twice"},
       {rule(R"("allocations":-1)"), "negative"},
       {rule(R"("pattern":"(")"), "not a regular expression"},
+      {rule(R"("machines":"gcc 12")"), R"(rules[0]: "machines" must be a list)"},
+      {rule(R"("machines":{"cpu":"a"})"), R"(rules[0]: "machines" must be a list)"},
+      {rule(R"("machines":[])"), R"(rules[0]: "machines" must be a list of one or more)"},
+      {rule(R"("machines":["gcc 12"])"), "rules[0]: machines[0]: expected an object"},
+      {rule(R"("machines":[{"cpu":"a"},{}])"), "rules[0]: machines[1]: this names no class"},
+      {rule(R"("machines":[{"cpu":null}])"), "rules[0]: machines[0]: this names no class"},
+      {rule(R"("machines":[{"cpu":"a","flags":""}])"), R"(machines[0]: "flags" is empty)"},
+      {rule(R"("machines":[{"compiler":12}])"), R"(machines[0]: "compiler" must be text)"},
+      {rule(R"("machines":[{"CPU":"a"}])"), R"(machines[0]: unknown key "CPU")"},
       {rule(R"("threshold":"3")"), "with its sign"},
       {rule(R"("threshold":0.03)"), "must be text"}};
   for (const auto& [text, cause] : causes) {

@@ -2,6 +2,7 @@
 //   TOY_FROM=5    from this rank on, `sum` does twenty times its work
 //   TOY_DROP=1    `sum` loses rank 6
 //   TOY_NAME=x    `sum` is named `sumx`
+//   TOY_STAR=1    the variant of `sum` is starred
 // Each is a variable, or a line of the file toy.settings beside the executable.
 #include <malloc.h>
 #include <unistd.h>
@@ -128,15 +129,15 @@ void declare_allocations(Suite& suite) {
 }  // namespace
 
 void tare::suite::declare(Suite& suite) {
-  suite.family<Sum>("sum" + text_setting("TOY_NAME"))
-      .axis(setting("TOY_DROP", 0) == 0 ? numbers("rank", {3, 4, 5, 6})
-                                        : numbers("rank", {3, 4, 5}))
+  auto sum = suite.family<Sum>("sum" + text_setting("TOY_NAME"));
+  sum.axis(setting("TOY_DROP", 0) == 0 ? numbers("rank", {3, 4, 5, 6}) : numbers("rank", {3, 4, 5}))
       .axis(sizes("count", {1000}, {2000}, 100'000))
-      .reference("raw", [](Sum& f) { return sum_up_to(f.count); })
-      .variant("view", [](Sum& f) {
-        for (int k = 1; k < f.repeats; ++k) keep(sum_up_to(opaque(f.count)));
-        return sum_up_to(f.count);
-      });
+      .reference("raw", [](Sum& f) { return sum_up_to(f.count); });
+  const auto view = [](Sum& f) {
+    for (int k = 1; k < f.repeats; ++k) keep(sum_up_to(opaque(f.count)));
+    return sum_up_to(f.count);
+  };
+  setting("TOY_STAR", 0) == 0 ? sum.variant("view", view) : sum.starred("view", view);
 
   suite.family<Restored>("restored").reference("pop", [](Restored& f) {
     if (f.items->size() != 3) throw std::logic_error("not restored");

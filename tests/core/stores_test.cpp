@@ -21,6 +21,10 @@ std::vector<StorePolicy> every_policy() {
     policies.push_back({avx2, SIZE_MAX, SIZE_MAX});
     policies.push_back({avx2, 0, SIZE_MAX});
   }
+  if (detail::store_policy().avx512) {
+    policies.push_back({.avx2 = true, .avx512 = true});
+    policies.push_back({.avx2 = true, .avx512 = true, .longest_unfetched = 0});
+  }
   return policies;
 }
 
@@ -68,13 +72,19 @@ TEST(Stores, OneOddByteAnywhereKeepsAPatternFromMemset) {
   }
 }
 
-TEST(Stores, BurstsAreAlignedWhereverAWholePeriodAllows) {
-  alignas(32) const std::byte memory[32] = {};
-  for (std::size_t shift = 0; shift != 32; ++shift) {
-    const std::size_t head = detail::aligned_head<12>(memory + shift);
-    EXPECT_TRUE(head % 12 == 0 && head > 0 && head <= detail::burst) << shift;
-    EXPECT_EQ((shift + head) % 32 == 0, shift % 4 == 0) << shift;
+template <unsigned Width>
+void check_aligned_heads() {
+  alignas(Width) const std::byte memory[Width] = {};
+  for (std::size_t shift = 0; shift != Width; ++shift) {
+    const std::size_t head = detail::aligned_head<12, Width>(memory + shift);
+    EXPECT_TRUE(head % 12 == 0 && head > 0 && head / 3 <= Width) << shift;
+    EXPECT_EQ((shift + head) % Width == 0, shift % 4 == 0) << shift;
   }
+}
+
+TEST(Stores, BurstsAreAlignedWhereverAWholePeriodAllows) {
+  check_aligned_heads<32>();
+  check_aligned_heads<64>();
 }
 
 TEST(Stores, ShortRowsOfEveryLengthAreCopiedAndTheirGapsKept) {
@@ -111,6 +121,17 @@ TEST(Stores, MemcpyTakesOverBeyondTheSecondCacheOnlyWithFastStringsAndALargeFirs
   EXPECT_EQ(longest_stored(true, 32 << 10, 1 << 20), 32U << 20);
   EXPECT_EQ(longest_stored(false, 48 << 10, 1 << 20), 32U << 20);
   EXPECT_EQ(longest_stored(true, 48 << 10, -1), 32U << 20);
+}
+
+TEST(Stores, Avx512NeedsALargeFirstCacheAndGivesWayToMemcpyOnlyWithClzero) {
+  detail::CpuReport cpu{true, true, 32 << 10, 1 << 20, 32 << 20, true, false};
+  EXPECT_FALSE(detail::policy_for(cpu).avx512);
+  cpu.first_cache = 48 << 10;
+  EXPECT_TRUE(detail::policy_for(cpu).avx512);
+  EXPECT_EQ(detail::policy_for(cpu).longest_unfetched, 42U << 10);
+  EXPECT_EQ(detail::policy_for(cpu).longest_stored, 32U << 20);
+  cpu.zeroes_lines = true;
+  EXPECT_EQ(detail::policy_for(cpu).longest_stored, 1U << 20);
 }
 
 }  // namespace

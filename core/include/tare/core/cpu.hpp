@@ -34,6 +34,9 @@ struct StorePolicy {
   std::size_t longest_stored = SIZE_MAX;
   /// A block longer than this is written with streaming stores, which bypass the caches.
   std::size_t longest_cached = SIZE_MAX;
+  bool avx512 = false;
+  /// In a block longer than this, AVX-512 stores prefetch the lines that they are about to write.
+  std::size_t longest_unfetched = SIZE_MAX;
 };
 
 /// What an x86-64 CPU says about itself. A cache size is in bytes, and 0 or less if it is unknown.
@@ -43,18 +46,27 @@ struct CpuReport {
   long first_cache = 0;
   long second_cache = 0;
   long last_cache = 0;
+  bool avx512 = false;
+  bool zeroes_lines = false;  ///< The feature CLZERO, which writes a line without reading it.
 };
 
 inline StorePolicy policy_for(const CpuReport& cpu) {
   // The C library may report a whole socket's cache, of which one core can use 32 MiB at best.
   constexpr long most = 32 << 20;
   const long cached = cpu.last_cache > 0 ? std::min(cpu.last_cache, most) : most;
-  // Beyond the second cache, string instructions can outrun vector stores, so that only memcpy
-  // keeps up with memset. The feature alone does not tell where: with a first cache of 32 KiB,
-  // repeating a tile took twice as long as vector stores, and with one of 48 KiB half as long.
-  const bool strings_win = cpu.fast_strings && cpu.first_cache >= 48 << 10 && cpu.second_cache > 0;
+  // Cores with a first cache of 48 KiB store a whole line in a cycle, and so does their memset.
+  // Those with less gain nothing from AVX-512, and some of them lower their clock for it.
+  const bool stores_lines = cpu.first_cache >= 48 << 10;
+  const bool avx512 = cpu.avx512 && stores_lines;
+  // Beyond the second cache, their string instructions outrun plain vector stores. Repeating a tile
+  // by memcpy made up for that on a CPU with CLZERO; on one without, prefetching did better.
+  const bool strings_win =
+      cpu.fast_strings && stores_lines && cpu.second_cache > 0 && (cpu.zeroes_lines || !avx512);
   const long stored = strings_win ? std::min(cpu.second_cache, cached) : cached;
-  return {cpu.avx2, static_cast<std::size_t>(stored), static_cast<std::size_t>(cached)};
+  // Prefetching only costs time while the block fits the first cache beside the caller's data.
+  const long unfetched = cpu.first_cache / 8 * 7;
+  return {cpu.avx2, static_cast<std::size_t>(stored), static_cast<std::size_t>(cached), avx512,
+          static_cast<std::size_t>(unfetched)};
 }
 
 __attribute__((cold, noinline)) inline StorePolicy ask_the_cpu() {
@@ -64,11 +76,12 @@ __attribute__((cold, noinline)) inline StorePolicy ask_the_cpu() {
   unsigned ecx = 0;
   unsigned edx = 0;
   __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
-  constexpr unsigned erms = 1U << 9;
+  const bool erms = (ebx & 1U << 9) != 0;
+  const bool clzero = __get_cpuid(0x80000008, &eax, &ebx, &ecx, &edx) != 0 && (ebx & 1U) != 0;
   __builtin_cpu_init();  // A fill may run before the constructor that otherwise does this.
-  return policy_for({__builtin_cpu_supports("avx2") != 0, (ebx & erms) != 0,
-                     sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE),
-                     sysconf(_SC_LEVEL3_CACHE_SIZE)});
+  return policy_for({__builtin_cpu_supports("avx2") != 0, erms, sysconf(_SC_LEVEL1_DCACHE_SIZE),
+                     sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE),
+                     __builtin_cpu_supports("avx512f") != 0, clzero});
 #else
   return {};
 #endif
@@ -82,9 +95,11 @@ __attribute__((always_inline)) inline const StorePolicy& store_policy() {
 
 }  // namespace tare::core::detail
 
-// Marks a function that may be called only if `StorePolicy::avx2` is set.
+// Mark a function that may be called only if `StorePolicy::avx2`, or `avx512`, is set.
 #ifdef __x86_64__
 #define TARE_AVX2 __attribute__((target("avx2")))
+#define TARE_AVX512 __attribute__((target("avx512f")))
 #else
 #define TARE_AVX2
+#define TARE_AVX512
 #endif

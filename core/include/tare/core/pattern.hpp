@@ -17,19 +17,28 @@ inline constexpr std::size_t burst = 96;
 
 using Sixteen = std::uint32_t __attribute__((vector_size(16)));
 
-/// Stores a burst at `to`, then others from `to + head` on, and one that ends the block.
-template <class... Parts>
+/// Stores the parts, which make one or two bursts, at `to`, then over and over from `to + head` on,
+/// and last so that they end the block.
+template <bool Prefetch = false, class... Parts>
 __attribute__((always_inline)) inline void store_bursts(std::byte* to, std::size_t bytes,
                                                         std::size_t head, const Parts&... parts) {
+  constexpr Index step = (sizeof parts + ...);
   const auto store = [&](std::byte * place) __attribute__((always_inline)) {
     ((std::memcpy(place, &parts, sizeof parts), place += sizeof parts), ...);
   };
-  std::byte* const last = to + bytes - burst;
+  std::byte* const last = to + bytes - step;
   store(to);
   std::byte* at = to + head;
-  for (; last - at > Index{burst}; at += 2 * burst) {
+  if constexpr (Prefetch) {
+    constexpr Index ahead = 2048;  // Far enough for a line to arrive from the last cache.
+    for (; last - at > ahead; at += step) {
+      for (Index line = 0; line < step; line += cache_line) __builtin_prefetch(at + ahead + line);
+      store(at);
+    }
+  }
+  for (; last - at > step; at += 2 * step) {
     store(at);
-    store(at + burst);
+    store(at + step);
   }
   if (at < last) store(at);
   store(last);
@@ -51,21 +60,36 @@ TARE_AVX2 inline void store_bursts_avx2(std::byte* to, std::size_t bytes, std::s
                __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-/// How many whole periods after `to`, within one burst, the address is a multiple of 32. Where
-/// there is no such place, the stores stay unaligned, which is only slower.
-template <std::size_t Period>
+/// Two bursts fill three AVX-512 vectors. The block is at least that long.
+template <bool Prefetch>
+TARE_AVX512 void store_bursts_avx512(std::byte* to, std::size_t bytes, std::size_t head, Sixteen a,
+                                     Sixteen b, Sixteen c, Sixteen d, Sixteen e, Sixteen f) {
+  const auto x = __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
+  const auto y = __builtin_shufflevector(c, d, 0, 1, 2, 3, 4, 5, 6, 7);
+  const auto z = __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7);
+  store_bursts<Prefetch>(
+      to, bytes, head,
+      __builtin_shufflevector(x, y, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+      __builtin_shufflevector(z, x, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+      __builtin_shufflevector(y, z, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+}
+
+/// The bytes of whole periods after which, within three vectors of `to`, the address is a multiple
+/// of `Width`. Where there is no such place, the stores stay unaligned, which is only slower.
+template <std::size_t Period, unsigned Width>
 __attribute__((always_inline)) inline std::size_t aligned_head(const std::byte* to) {
-  const auto past = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(to) % 32);
-  // Of the three aligned places in a burst, this is the one that is a multiple of 3 bytes away.
-  const unsigned head = unsigned{burst} - 3 * (past * 11 % 32);
-  return past % std::gcd(Period, 32U) == 0 ? head : burst;
+  const auto past = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(to) % Width);
+  // Of the three aligned places, this is the one that is a multiple of 3 bytes away: 3 * 43 leaves
+  // a remainder of 1 at either width.
+  const unsigned head = 3 * (Width - past * 43 % Width);
+  return past % std::gcd(Period, Width) == 0 ? head : 3 * Width;
 }
 
 /// `Period` divides a burst, and the block is at least a burst long.
 template <std::size_t Period>
 __attribute__((always_inline)) inline void repeat_from_registers(std::byte* to, std::size_t bytes,
                                                                  const std::byte* pattern,
-                                                                 bool avx2) {
+                                                                 const StorePolicy& policy) {
   constexpr std::size_t count = Period / std::gcd(Period, sizeof(std::uint32_t));
   std::uint32_t words[count];
   for (std::size_t at = 0; at != sizeof words; at += Period) {
@@ -75,8 +99,16 @@ __attribute__((always_inline)) inline void repeat_from_registers(std::byte* to, 
     return Sixteen{words[4 * k % count], words[(4 * k + 1) % count], words[(4 * k + 2) % count],
                    words[(4 * k + 3) % count]};
   };
-  const auto store = avx2 ? store_bursts_avx2 : store_bursts_portably;
-  store(to, bytes, aligned_head<Period>(to), part(0), part(1), part(2), part(3), part(4), part(5));
+  const auto store_by = [&](auto store, std::size_t head) __attribute__((always_inline)) {
+    store(to, bytes, head, part(0), part(1), part(2), part(3), part(4), part(5));
+  };
+  if (policy.avx512 && bytes >= 2 * burst) {
+    store_by(
+        bytes > policy.longest_unfetched ? store_bursts_avx512<true> : store_bursts_avx512<false>,
+        aligned_head<Period, 64>(to));
+  } else {
+    store_by(policy.avx2 ? store_bursts_avx2 : store_bursts_portably, aligned_head<Period, 32>(to));
+  }
 }
 
 /// Out of line, so that the callers which need no tile do not set up its stack frame.
@@ -100,7 +132,7 @@ __attribute__((always_inline)) inline void repeat_pattern(std::byte* to, std::si
   }
   if constexpr (burst % Period == 0) {
     if (burst <= bytes && bytes <= policy.longest_stored) {
-      return repeat_from_registers<Period>(to, bytes, pattern, policy.avx2);
+      return repeat_from_registers<Period>(to, bytes, pattern, policy);
     }
   }
   repeat_copy_by_tiles<Period>(to, bytes, pattern, policy);

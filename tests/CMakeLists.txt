@@ -14,10 +14,14 @@ function(add_unit_test name)
 endfunction()
 
 # With bounds checks, and unoptimised, which builds three times as fast under the sanitizers.
+set(sanitizers -fsanitize=undefined)
+# ASan cannot reserve its shadow memory under qemu.
+if(NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  list(APPEND sanitizers -fsanitize=address)
+endif()
 add_library(sanitized INTERFACE)
-target_compile_options(sanitized INTERFACE
-  -O0 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
+target_compile_options(sanitized INTERFACE -O0 -UNDEBUG ${sanitizers} -fno-sanitize-recover=all)
+target_link_options(sanitized INTERFACE ${sanitizers})
 
 add_unit_test(core_test core/assign_test.cpp core/stores_test.cpp core/view_test.cpp)
 target_link_libraries(core_test PRIVATE tare::core sanitized)

@@ -21,7 +21,8 @@ class Manual(DriverTest):
         self.assertRegex(refusal, r"argument was not expected: --never-run \(", line)
 
     def test_every_command_has_an_example_that_parses(self):
-        listed = self.tare("--help").stdout.split("Subcommands:")[1].split("Example:")[0]
+        # Newer releases of CLI11 write the heading in capitals.
+        listed = self.tare("--help").stdout.lower().split("subcommands:")[1].split("example:")[0]
         commands = re.findall(r"^  (\w+)", listed, re.MULTILINE)
         self.assertGreaterEqual(len(commands), 11)
         for command in [*commands, "baseline update", "baseline show"]:

@@ -1,0 +1,101 @@
+#!/usr/bin/env bash
+# Builds and tests with each named toolchain, or with all of them, in build/toolchains/NAME.
+#   gcc, clang                 Debian 12's GCC 12 and Clang 16, with its libraries
+#   gcc-newest, clang-newest   The newest compilers and libraries of conda-forge; needs micromamba
+#   aarch64                    The unit tests and the core suite's answers, under qemu
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+top=$PWD/build/toolchains
+toolchains=(gcc clang gcc-newest clang-newest aarch64)
+
+# configure FOLDER [OPTION...]
+configure() {
+  cmake --preset test -B "$1" -DTARE_CUDA=OFF -DCMAKE_COMPILE_WARNING_AS_ERROR=ON "${@:2}"
+}
+
+# run_tests FOLDER [OPTION...]
+run_tests() {
+  ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
+}
+
+# native FOLDER COMPILER [OPTION...]
+native() {
+  "$2" --version
+  configure "$1" -DCMAKE_CXX_COMPILER="$2" "${@:3}"
+  cmake --build "$1" --parallel "$(nproc)"
+  # Some tests build projects of their own, which must find the same compiler.
+  CXX=$2 run_tests "$1"
+}
+
+# newest FOLDER COMPILER. Delete the prefix to take newer releases.
+newest() {
+  local prefix=$top/conda-forge
+  local packages=(gxx clangxx compiler-rt cmake fmt cli11 nlohmann_json benchmark gtest libboost-devel)
+  if [[ ! -x $prefix/bin/$2 ]]; then
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${packages[@]}"
+  fi
+  micromamba list --prefix "$prefix" | grep -Fw "${packages[@]/#/-e}"
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
+  native "$1" "$prefix/bin/$2"
+}
+
+# Unpacks Debian's arm64 libraries into a folder, leaving the system's own packages as they are.
+unpack_arm_libraries() {
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$1/apt" -o Dir::Cache="$1/apt")
+  mkdir -p "$1/apt/lists/partial"
+  "${apt[@]}" update
+  (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
+    libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev nlohmann-json3-dev)
+  for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
+  touch "$1/unpacked"
+}
+
+aarch64() {
+  local libraries=$top/arm64-libraries
+  install_packages g++-aarch64-linux-gnu qemu-user
+  if [[ ! -e $libraries/unpacked ]]; then unpack_arm_libraries "$libraries"; fi
+  configure "$1" --toolchain "$PWD/cmake/aarch64.cmake" -DCMAKE_FIND_ROOT_PATH="$libraries"
+  cmake --build "$1" --parallel "$(nproc)" \
+    --target tare suite_core core_test harness_test simulated_device_test
+  run_tests "$1" --tests-regex '_test$'
+  qemu-aarch64 -L /usr/aarch64-linux-gnu "$1/suites/core" --check
+}
+
+try() {
+  case $1 in
+    gcc) native "$top/$1" g++-12 ;;
+    clang) install_packages clang-16 libclang-rt-16-dev && native "$top/$1" clang++-16 ;;
+    gcc-newest) newest "$top/$1" g++ ;;
+    clang-newest) newest "$top/$1" clang++ ;;
+    aarch64) aarch64 "$top/$1" ;;
+  esac
+}
+
+for name in "$@"; do
+  if ! printf '%s\n' "${toolchains[@]}" | grep -qFx -e "$name"; then
+    echo "There is no toolchain '$name'; they are: ${toolchains[*]}" >&2
+    exit 2
+  fi
+done
+if (($# != 0)); then toolchains=("$@"); fi
+
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+mkdir -p "$top"
+status=0
+for name in "${toolchains[@]}"; do
+  # As the condition of an `if`, the subshell would go on after a failed step.
+  set +e
+  (set -e; try "$name") >"$top/$name.log" 2>&1
+  result=$?
+  set -e
+  if ((result == 0)); then
+    echo "passed  $name"
+  else
+    echo "FAILED  $name: see $top/$name.log"
+    status=1
+  fi
+done
+exit "$status"

@@ -57,6 +57,10 @@ void fill_rows(const LoopNest<Rank>& nest, const T& value) {
   const Index step = nest.loops[0].to;
   if (step != size) {
     for_each_row(nest, [=](std::byte* to, const std::byte*) {
+#ifdef __clang__
+      // Hides where the row starts, or Clang advances four pointers in each of the outer loops.
+      asm("" : "+r"(to));
+#endif
       unrolled(count, [&](Index i) { std::memcpy(to + i * step, &value, size); });
     });
   } else if (count * size < shortest_patterned_row) {

@@ -6,4 +6,5 @@ source "$(dirname "$0")/setup.sh"
 
 build release
 install_packages "${tool_packages[@]}" || echo "Going on without revisions, causes or plots." >&2
-exec build/tare run "$@"
+# The bundled baselines say nothing of how fast another compiler's code should be.
+exec build/tare run --same-toolchain "$@"

@@ -63,6 +63,7 @@ std::vector<results::Baseline> Campaign::read_baselines() const {
 judge::Policy Campaign::read_policy() const {
   judge::Policy policy{read_rules(options_), read_baselines(), options_.threshold,
                        options_.gate_time, 0};
+  policy.same_toolchain = options_.same_toolchain;
   for (const measure::Plan& plan : plans_) {
     for (const Case& item : plan.cases) policy.suspects += judge::is_suspect(item, policy) ? 1 : 0;
   }

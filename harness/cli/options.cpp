@@ -178,6 +178,8 @@ void add_single_build_commands(CLI::App& app, Options& options) {
   add_suites(run, options);
   add_storing(run, options);
   add_judging(run, options);
+  run.add_flag("--same-toolchain", options.same_toolchain,
+               "Let a baseline from another compiler or other flags gate allocations only");
 
   CLI::App& baseline = *app.add_subcommand("baseline", "Record or inspect this machine's baseline");
   baseline.footer("Example:\n  tare baseline show core")->require_subcommand(0, 1);

@@ -65,6 +65,7 @@ struct Options {
   std::optional<double> threshold;
   std::set<std::string> fail_on;
   bool gate_time = false;
+  bool same_toolchain = false;
   bool require_gpu = false;
   bool verbose = false;
 

@@ -44,6 +44,11 @@ bool may_have_moved(const Evidence& now, const Estimate& before, double threshol
   return std::isinf(change.high) || change.low > 1 + threshold || change.high < 1 / (1 + threshold);
 }
 
+/// Whether a baseline gates more than allocations.
+bool is_comparable(const Machine& stored, const Machine& machine, const Policy& policy) {
+  return policy.same_toolchain ? stored == machine : stored.same_hardware(machine);
+}
+
 void judge_change(Case& item, const std::optional<Evidence>& evidence, double threshold,
                   const Policy& policy, Findings& findings) {
   const results::Baseline* baseline = closest(policy.baselines, item.suite, item.machine);
@@ -56,9 +61,10 @@ void judge_change(Case& item, const std::optional<Evidence>& evidence, double th
     return findings.push_back({Verdict::fresh, not_compared(item, base)});
   }
   compare_counts(item, base, "baseline", threshold, findings);
-  if (baseline->machine.same_hardware(item.machine)) compare_instructions(item, base, findings);
+  const bool comparable = is_comparable(baseline->machine, item.machine, policy);
+  if (comparable) compare_instructions(item, base, findings);
   if (!evidence) return;
-  if (!baseline->machine.same_hardware(item.machine)) {
+  if (!comparable) {
     findings.push_back({Verdict::fresh, {}});
   } else if (!item.reference) {
     item.change =
@@ -163,11 +169,13 @@ std::optional<Note> baseline_note(const Policy& policy, const std::string& suite
     return Note{"no-baseline", suite + ": no baseline for this machine, so only budgets gate."};
   }
   const Machine& stored = baseline->machine;
-  if (!stored.same_hardware(machine)) {
+  if (!is_comparable(stored, machine, policy)) {
+    const bool here = stored.same_hardware(machine);
     return Note{"no-baseline",
-                fmt::format("{}: no baseline for this machine. Budgets gate as usual; the baseline "
+                fmt::format("{}: no baseline for this {}. Budgets gate as usual; the baseline "
                             "from {} gates allocations only.",
-                            suite, describe(stored))};
+                            suite, here ? "toolchain" : "machine",
+                            here ? stored.compiler + " " + stored.flags : describe(stored))};
   }
   if (stored == machine) return std::nullopt;
   return Note{"other-toolchain",

@@ -17,6 +17,7 @@ struct Policy {
   bool gate_time = false;
   std::size_t suspects = 1;               ///< How many cases share the false-alarm budget.
   std::vector<Acceptance> accepted = {};  ///< For comparisons; none of them is spent.
+  bool same_toolchain = false;  ///< Treats a baseline of another toolchain as from other hardware.
 };
 
 /// Whether a timing of this case could fail a run.

@@ -52,6 +52,15 @@ class Classes(DriverTest):
         self.assertNotIn("baseline update", self.done.stdout)
         self.assertEqual(self.cases("run", *chosen, status=1)[SLOW]["budget"]["overhead"], 4)
 
+    def test_same_toolchain_keeps_the_baseline_of_another_compiler_from_gating(self):
+        self.budgets({"overhead": 100})
+        sound = self.copy_of(TOY, "sound/toy", TOY_STAR=1)
+        self.tare("baseline", "update", sound, *self.chosen[1:])
+        self.cases("run", *self.chosen, "--same-toolchain", status=1)
+        self.fake_the_compiler()
+        self.assertIn(SLOW, with_verdict(self.cases("run", *self.chosen, status=1), "regressed"))
+        self.assertEqual(self.cases("run", *self.chosen, "--same-toolchain")[SLOW]["verdict"], "new")
+
     def test_a_malformed_value_names_its_rule(self):
         self.budgets({"overhead": 2}, {"machines": "gcc 12", "overhead": 1.05})
         self.assertRegex(self.tare("run", TOY, status=2).stderr, r'rules\[1\]: "machines" must')
@@ -64,7 +73,6 @@ class Bundled(DriverTest):
             self.assertEqual(rule["overhead"] < 2, "machines" in rule, rule)
 
     def test_the_wide_rules_fail_each_of_the_five_faults(self):
-        shutil.copytree(ROOT / "baselines", self.folder / "baselines")
         suite = shutil.copy(BUILD / "suites/faulty", self.folder / "core")
         faults = [
             "call/distance/floats:200/by-value",
@@ -75,6 +83,7 @@ class Bundled(DriverTest):
         ]
         sound = "view/pointer/rank:4/layout:contiguous/view"
         chosen = ("--filter", "|".join([*faults, sound]), "--axis", "floats=200")
-        cases = self.cases("run", suite, *chosen, status=1, env=UNSEEN)
+        budgets = ("--budgets", ROOT / "baselines/budgets.json")
+        cases = self.cases("run", suite, *chosen, *budgets, status=1, env=UNSEEN)
         self.assertEqual(with_verdict(cases, "over-budget"), faults)
         self.assertEqual(with_verdict(cases, "new"), [sound])

@@ -130,6 +130,22 @@ TEST(Verdicts, OtherHardwareGatesOnlyAllocationsAndAnotherToolchainEverything) {
   EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].machine).value().code, "no-baseline");
 }
 
+TEST(Verdicts, SameToolchainLetsAnotherCompilerOrOtherFlagsGateOnlyAllocations) {
+  FakeSuite suite(2);
+  judge::Policy policy = against(suite.baseline());
+  policy.same_toolchain = true;
+  suite.variants = {{2, 0}, {1, 1}};
+  EXPECT_EQ(count(suite.run(policy), Verdict::regressed), 2);
+  for (const auto part : {&Machine::compiler, &Machine::flags}) {
+    judge::Policy other = policy;
+    other.baselines[0].machine.*part = "another";
+    const auto cases = suite.run(other);
+    EXPECT_EQ(cases[1].verdict, Verdict::fresh);
+    EXPECT_EQ(cases[3].verdict, Verdict::regressed);
+    EXPECT_EQ(judge::baseline_note(other, "fake", cases[0].machine).value().code, "no-baseline");
+  }
+}
+
 TEST(Verdicts, ACaseWithANewVersionIsNotCompared) {
   FakeSuite suite(1);
   const judge::Policy policy = against(suite.baseline());

@@ -59,7 +59,9 @@ class Classes(DriverTest):
         self.cases("run", *self.chosen, "--same-toolchain", status=1)
         self.fake_the_compiler()
         self.assertIn(SLOW, with_verdict(self.cases("run", *self.chosen, status=1), "regressed"))
-        self.assertEqual(self.cases("run", *self.chosen, "--same-toolchain")[SLOW]["verdict"], "new")
+        self.assertEqual(
+            self.cases("run", *self.chosen, "--same-toolchain")[SLOW]["verdict"], "new"
+        )
 
     def test_a_malformed_value_names_its_rule(self):
         self.budgets({"overhead": 2}, {"machines": "gcc 12", "overhead": 1.05})

@@ -98,7 +98,8 @@ def share(shown: int, count: int, noun: str) -> str:
 def as_change(ratio: float) -> str:
     if ratio >= 2 or ratio < 0.1:
         return as_factor(ratio)
-    return f"{round((ratio - 1) * 100, 1):+g}%".replace("-", "−") if ratio != 1 else "0"
+    percent = round((ratio - 1) * 100, 1)
+    return f"{percent:+g}%".replace("-", "−") if percent else "0"
 
 
 def as_factor(ratio: float) -> str:

@@ -5,8 +5,9 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 
-from driver import BUILD, TARE, DriverTest
+from driver import BUILD, ROOT, TARE, DriverTest
 from test_history import case, day
 
 HOSTILE = "_../$\\bad{$ <script>@name #12 | `\n"
@@ -51,6 +52,12 @@ class ReportTest(DriverTest):
             {base64.b64decode(data) for data in re.findall(r'src="[^,]*,(.*)"', self.page)},
             {(self.folder / "out" / name).read_bytes() for name in names},
         )
+
+    def test_a_change_that_rounds_to_nothing_has_no_sign(self):
+        ratios = [0.999, 0.9996, 1, 1.0004, 1.001]
+        code = f"from tare_plots.canvas import as_change; print(*map(as_change, {ratios}))"
+        labels = subprocess.check_output([sys.executable, "-Bc", code], cwd=ROOT / "scripts")
+        self.assertEqual(labels.decode().split(), ["−0.1%", "0", "0", "0", "+0.1%"])
 
     def test_a_history(self):
         for k in range(12):

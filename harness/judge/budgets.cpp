@@ -90,8 +90,8 @@ bool gates_on(const Rule& rule, const Machine& machine) {
 std::optional<double> overhead_elsewhere(const std::vector<const Rule*>& rules,
                                          const Machine& here) {
   std::map<Machine, std::optional<double>> by_class;
-  for (auto last = rules.rbegin(); last != rules.rend(); ++last) {
-    const Rule& rule = **last;
+  for (std::size_t k = rules.size(); k-- != 0;) {
+    const Rule& rule = *rules[k];
     if (!rule.named.contains("overhead")) continue;
     if (rule.machines.empty()) break;  // It overrides every earlier rule, on every class.
     if (gates_on(rule, here)) return std::nullopt;

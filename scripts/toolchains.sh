@@ -20,10 +20,10 @@ run_tests() {
   ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
 }
 
-# native FOLDER COMPILER [OPTION...]
+# native FOLDER COMPILER
 native() {
   "$2" --version
-  configure "$1" -DCMAKE_CXX_COMPILER="$2" "${@:3}"
+  configure "$1" -DCMAKE_CXX_COMPILER="$2"
   cmake --build "$1" --parallel "$(nproc)"
   # Some tests build projects of their own, which must find the same compiler.
   CXX=$2 run_tests "$1"

@@ -65,8 +65,8 @@ class Golden(DriverTest):
 
     def scripted(self, path, changes=None, families=("sum", "fill", "lone"), **settings):
         """`changes` gives cases a `cost`, `noise`, `allocations`, an `exit` or a `reply`."""
-        settings = {"seed": path, "changes": changes or {}, "families": families} | settings
-        self.script("scripted_suite.py", path, settings | {"seed": path.replace("/", "-")})
+        plain = {"seed": path.replace("/", "-"), "changes": changes or {}, "families": families}
+        self.script("scripted_suite.py", path, plain | settings)
 
     def accept(self, *entries):
         self.write("baselines/accepted.json", {"format": 1, "accepted": entries})
@@ -164,8 +164,9 @@ class Golden(DriverTest):
         self.scripted("new/fake", {"lone/only": {"cost": 1.03, "noise": 0.05}})
         self.show("baseline update old/fake --filter 'lone|3/raw'")
         self.show_judged("run new/fake --filter 'lone|3/raw' --threshold 1% --fail-on inconclusive")
-        self.show("compare old/fake old/fake --filter lone --json first.json")
-        self.show("compare old/fake old/fake --filter lone --again first.json")
+        self.scripted("same/fake")
+        self.show("compare old/fake same/fake --filter lone --json first.json")
+        self.show("compare old/fake same/fake --filter lone --again first.json")
         self.show("compare old/fake new/fake --filter lone --again first.json")
         self.assert_golden("undecided")
 
@@ -265,7 +266,7 @@ class Golden(DriverTest):
         git("init", "--quiet", "--initial-branch=main")
         for step, cost in enumerate((1, 1, 1, 1.4, 1.4)):
             # Only the settings are committed, so that the commits' ids stay as they are.
-            self.scripted("fake", {"lone/only": {"cost": cost}}, step=step)
+            self.scripted("fake", {"lone/only": {"cost": cost}}, seed=step)
             git("add", "fake.json")
             git("commit", "--quiet", "--message", f"Step {step}")
         build = "--suite fake --build '/bin/cp $HOME/fake .'"

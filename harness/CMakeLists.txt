@@ -24,8 +24,8 @@ tare_record_build_flags(tare_suite BUILD_INTERFACE)
 # The driver, in the order that data flows through it. Each layer is compiled, and linted, as one
 # unit: parsing the libraries' headers once for each file would take most of the time.
 add_library(tare_driver STATIC suite/axis.cpp)
-foreach(layer statistics results measure judge explain report cli)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+foreach(layer statistics model os formats programs sampling judge causes report cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   target_sources(tare_driver PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -33,7 +33,7 @@ endforeach()
 # CLI11 takes long to compile, and this file seldom changes.
 set_source_files_properties(cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Nearly all the time of comparing two large files is spent here.
-set_source_files_properties(results/benchmark_rows.cpp PROPERTIES
+set_source_files_properties(formats/benchmark_rows.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
 set_target_properties(tare_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(tare_driver PUBLIC cxx_std_20)

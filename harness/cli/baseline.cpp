@@ -6,11 +6,11 @@
 #include "cli/commands.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/storage.hpp"
+#include "formats/run_file.hpp"
 #include "judge/adoption.hpp"
+#include "os/files.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
-#include "results/files.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 namespace {

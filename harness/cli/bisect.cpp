@@ -5,12 +5,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/duel.hpp"
+#include "formats/fields.hpp"
 #include "judge/bisection.hpp"
 #include "judge/comparison.hpp"
-#include "measure/interrupt.hpp"
+#include "os/files.hpp"
+#include "os/interrupt.hpp"
 #include "report/terminal.hpp"
-#include "results/fields.hpp"
-#include "results/files.hpp"
 
 namespace tare::cli {
 namespace {

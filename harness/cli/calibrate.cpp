@@ -5,9 +5,9 @@
 #include "cli/duel.hpp"
 #include "judge/calibration.hpp"
 #include "judge/comparison.hpp"
+#include "os/files.hpp"
 #include "report/calibration.hpp"
 #include "report/terminal.hpp"
-#include "results/files.hpp"
 
 namespace tare::cli {
 

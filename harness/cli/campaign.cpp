@@ -9,8 +9,8 @@
 #include "cli/profiling.hpp"
 #include "cli/sides.hpp"
 #include "cli/storage.hpp"
-#include "measure/host.hpp"
-#include "results/run_file.hpp"
+#include "formats/run_file.hpp"
+#include "os/host.hpp"
 
 namespace tare::cli {
 

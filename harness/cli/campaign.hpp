@@ -6,8 +6,8 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "judge/verdict.hpp"
-#include "measure/schedule.hpp"
-#include "measure/target.hpp"
+#include "programs/program.hpp"
+#include "sampling/experiment.hpp"
 
 namespace tare::cli {
 

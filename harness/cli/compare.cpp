@@ -7,9 +7,9 @@
 #include "cli/duel.hpp"
 #include "cli/profiling.hpp"
 #include "cli/storage.hpp"
+#include "formats/run_file.hpp"
 #include "judge/comparison.hpp"
 #include "report/terminal.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 namespace {

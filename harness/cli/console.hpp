@@ -4,7 +4,7 @@
 #include <ostream>
 #include <vector>
 
-#include "measure/sampler.hpp"
+#include "sampling/sampler.hpp"
 
 namespace tare::cli {
 

@@ -5,8 +5,8 @@
 
 #include "cli/sides.hpp"
 #include "judge/verdict.hpp"
-#include "measure/schedule.hpp"
-#include "measure/target.hpp"
+#include "programs/program.hpp"
+#include "sampling/experiment.hpp"
 
 namespace tare::cli {
 

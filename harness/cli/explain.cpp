@@ -1,8 +1,8 @@
+#include "causes/causes.hpp"
 #include "cli/campaign.hpp"
 #include "cli/conclusion.hpp"
 #include "cli/profiling.hpp"
 #include "cli/storage.hpp"
-#include "explain/causes.hpp"
 #include "report/explanation.hpp"
 
 namespace tare::cli {

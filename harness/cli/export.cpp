@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
+#include "formats/benchmark_export.hpp"
+#include "os/files.hpp"
 #include "report/terminal.hpp"
-#include "results/benchmark_export.hpp"
-#include "results/files.hpp"
 
 namespace tare::cli {
 

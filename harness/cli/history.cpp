@@ -6,12 +6,12 @@
 #include <map>
 
 #include "cli/commands.hpp"
-#include "judge/chronicle.hpp"
-#include "measure/interrupt.hpp"
+#include "formats/benchmark_file.hpp"
+#include "judge/history.hpp"
+#include "os/files.hpp"
+#include "os/interrupt.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
-#include "results/any_file.hpp"
-#include "results/files.hpp"
 
 namespace tare::cli {
 namespace {

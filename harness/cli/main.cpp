@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "measure/interrupt.hpp"
+#include "os/interrupt.hpp"
 #include "report/terminal.hpp"
 
 namespace tare::cli {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cli/conclusion.hpp"
-#include "results/run_file.hpp"
+#include "formats/run_file.hpp"
 
 namespace tare::cli {
 namespace {

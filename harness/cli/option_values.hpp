@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "measure/selection.hpp"
+#include "sampling/selection.hpp"
 
 // The values that options take. Each function throws InputError, with the form that it expects.
 namespace tare::cli {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "measure/benchmark_program.hpp"
-#include "measure/plan.hpp"
-#include "measure/revision.hpp"
+#include "programs/google_benchmark/program.hpp"
+#include "programs/revision.hpp"
+#include "sampling/plan.hpp"
 
 namespace tare::cli {
 

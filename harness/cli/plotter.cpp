@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "measure/command.hpp"
-#include "results/files.hpp"
+#include "os/command.hpp"
+#include "os/files.hpp"
 
 namespace tare::cli {
 namespace {

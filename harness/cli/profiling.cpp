@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <future>
 
-#include "explain/causes.hpp"
-#include "measure/callgrind.hpp"
-#include "measure/interrupt.hpp"
+#include "causes/callgrind.hpp"
+#include "causes/causes.hpp"
+#include "formats/run_file.hpp"
+#include "os/interrupt.hpp"
 #include "report/terminal.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "causes/disassembly.hpp"
 #include "cli/duel.hpp"
-#include "explain/disassembly.hpp"
 
 // Evidence from Callgrind. Where a tool is lacking, only that evidence is, and a note says so.
 namespace tare::cli {

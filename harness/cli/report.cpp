@@ -2,12 +2,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/plotter.hpp"
-#include "measure/host.hpp"
+#include "formats/benchmark_file.hpp"
+#include "formats/run_file.hpp"
+#include "os/files.hpp"
+#include "os/host.hpp"
 #include "report/document.hpp"
 #include "report/terminal.hpp"
-#include "results/any_file.hpp"
-#include "results/files.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/campaign.hpp"
 #include "cli/conclusion.hpp"
+#include "formats/run_file.hpp"
+#include "os/files.hpp"
 #include "report/text.hpp"
-#include "results/files.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "formats/run_file.hpp"
+#include "os/files.hpp"
 #include "report/terminal.hpp"
-#include "results/files.hpp"
-#include "results/run_file.hpp"
 
 namespace tare::cli {
 

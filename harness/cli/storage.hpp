@@ -5,8 +5,8 @@
 
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "formats/baselines.hpp"
 #include "judge/budgets.hpp"
-#include "results/baselines.hpp"
 
 namespace tare::cli {
 

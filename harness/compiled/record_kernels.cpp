@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "compiled/kernel_facts.hpp"
-#include "results/files.hpp"
+#include "os/files.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include "judge/accepted.hpp"
 
-#include "results/fields.hpp"
+#include "formats/fields.hpp"
 
 namespace tare::judge {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/case_json.hpp"
 #include "judge/verdict.hpp"
-#include "results/case_json.hpp"
 
 namespace tare::judge {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/model.hpp"
+#include "model/case.hpp"
 
 // Turns measured overheads into budgets, for `baseline update --adopt-budgets`.
 namespace tare::judge {

@@ -7,7 +7,7 @@
 #include <map>
 #include <sstream>
 
-#include "results/fields.hpp"
+#include "formats/fields.hpp"
 
 namespace tare::judge {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "results/model.hpp"
-#include "results/pattern.hpp"
+#include "model/case.hpp"
+#include "model/pattern.hpp"
 
 namespace tare::judge {
 

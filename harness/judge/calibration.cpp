@@ -1,7 +1,7 @@
 #include "judge/calibration.hpp"
 
+#include "formats/fields.hpp"
 #include "judge/comparison.hpp"
-#include "results/fields.hpp"
 
 namespace tare::judge {
 namespace {

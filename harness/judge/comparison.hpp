@@ -1,9 +1,9 @@
 #pragma once
 
+#include "formats/benchmark_file.hpp"
 #include "judge/findings.hpp"
 #include "judge/verdict.hpp"
-#include "measure/sampler.hpp"
-#include "results/any_file.hpp"
+#include "sampling/sampler.hpp"
 
 // Verdicts on a head against a base: paired, from two live builds, or unpaired, from two runs.
 namespace tare::judge {

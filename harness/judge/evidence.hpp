@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "results/model.hpp"
+#include "model/case.hpp"
 
 namespace tare::judge {
 

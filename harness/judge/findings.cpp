@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "results/run_file.hpp"
+#include "formats/run_file.hpp"
 
 namespace tare::judge {
 

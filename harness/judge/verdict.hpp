@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "formats/baselines.hpp"
 #include "judge/accepted.hpp"
 #include "judge/budgets.hpp"
-#include "results/baselines.hpp"
 
 namespace tare::judge {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "model/case.hpp"
 #include "report/groups.hpp"
-#include "results/model.hpp"
 
 // The rows that the terminal, Markdown and HTML all show.
 namespace tare::report {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/history_file.hpp"
 #include "report/digest.hpp"
-#include "results/history.hpp"
 
 // What a report says, apart from how Markdown or HTML sets it. All of its strings are plain text.
 namespace tare::report {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "results/model.hpp"
+#include "model/case.hpp"
 
 namespace tare::report {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/model.hpp"
+#include "model/case.hpp"
 
 namespace tare::report {
 

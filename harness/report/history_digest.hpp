@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/history_file.hpp"
 #include "report/digest.hpp"
-#include "results/history.hpp"
 
 namespace tare::report {
 

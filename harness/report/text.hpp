@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "results/baselines.hpp"
-#include "results/history.hpp"
+#include "formats/baselines.hpp"
+#include "formats/history_file.hpp"
 
 namespace tare::report {
 

@@ -3,7 +3,18 @@ import unittest
 
 from driver import ROOT
 
-DRIVER = ["statistics", "results", "measure", "judge", "explain", "report", "cli"]
+DRIVER = [
+    "statistics",
+    "model",
+    "os",
+    "formats",
+    "programs",
+    "sampling",
+    "judge",
+    "causes",
+    "report",
+    "cli",
+]
 # For each folder, the first parts of the paths that its files may include.
 ALLOWED = {
     "core": {"tare/core"},
@@ -13,7 +24,7 @@ ALLOWED = {
     "harness/protocol": {"protocol", "tare/suite"},
     "harness/suite": {"suite", "protocol", "tare/suite"},
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
-    "harness/compiled": {"compiled", "results", "tare/suite"},
+    "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {
     f"harness/{layer}": {*DRIVER[: place + 1], "protocol", "tare/suite"}
     for place, layer in enumerate(DRIVER)

@@ -3,15 +3,15 @@
 
 #include <cstdlib>
 
-#include "explain/disassembly.hpp"
+#include "causes/disassembly.hpp"
+#include "formats/benchmark_export.hpp"
+#include "formats/history_file.hpp"
+#include "formats/run_file.hpp"
 #include "judge/comparison.hpp"
-#include "measure/benchmark_names.hpp"
-#include "measure/command.hpp"
+#include "os/command.hpp"
+#include "programs/google_benchmark/names.hpp"
 #include "report/document.hpp"
 #include "report/text.hpp"
-#include "results/benchmark_export.hpp"
-#include "results/history.hpp"
-#include "results/run_file.hpp"
 
 namespace tare {
 namespace {

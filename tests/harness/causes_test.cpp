@@ -1,4 +1,4 @@
-#include "explain/causes.hpp"
+#include "causes/causes.hpp"
 
 #include <gtest/gtest.h>
 

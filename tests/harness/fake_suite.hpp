@@ -5,7 +5,7 @@
 #include <random>
 
 #include "judge/comparison.hpp"
-#include "measure/schedule.hpp"
+#include "sampling/experiment.hpp"
 
 namespace tare::testing {
 

@@ -3,12 +3,12 @@
 
 #include <regex>
 
+#include "formats/baselines.hpp"
+#include "formats/history_file.hpp"
+#include "formats/run_file.hpp"
 #include "judge/accepted.hpp"
 #include "judge/budgets.hpp"
-#include "results/baselines.hpp"
-#include "results/files.hpp"
-#include "results/history.hpp"
-#include "results/run_file.hpp"
+#include "os/files.hpp"
 
 namespace tare::results {
 namespace {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "judge/adoption.hpp"
-#include "results/files.hpp"
+#include "os/files.hpp"
 #include "tests/harness/fake_suite.hpp"
 
 namespace tare::testing {

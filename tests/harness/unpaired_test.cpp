@@ -3,9 +3,9 @@
 
 #include <random>
 
+#include "formats/benchmark_export.hpp"
 #include "judge/comparison.hpp"
-#include "measure/benchmark_names.hpp"
-#include "results/benchmark_export.hpp"
+#include "programs/google_benchmark/names.hpp"
 #include "statistics/two_samples.hpp"
 
 namespace tare::testing::unpaired {

@@ -1,0 +1,156 @@
+#include "formats/benchmark_rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "os/files.hpp"
+
+namespace tare::results {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// The library writes numbers that are not finite as bare words, which JSON lacks. Each becomes an
+/// empty string of the same length, so that positions stay as they are.
+void blank_non_finite(std::string& text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    } else if (letter == 'N' || letter == 'n' || letter == 'I' || letter == 'i') {
+      for (const std::string_view word : {"NaN"sv, "nan"sv, "Infinity"sv, "inf"sv}) {
+        if (text.compare(at, word.size(), word) != 0) continue;
+        const std::size_t first = at != 0 && text[at - 1] == '-' ? at - 1 : at;
+        const std::size_t length = at + word.size() - first;
+        text.replace(first, length, "\"\"" + std::string(length - 2, ' '));
+        at = first + length - 1;
+        break;
+      }
+    }
+  }
+}
+
+/// nlohmann-json's SAX interface. Depth 1 is the file's object, and 3 a row.
+class RowCollector {
+ public:
+  RowCollector(const std::string& text, const std::string& source, const std::string& metric)
+      : text_(text), source_(source), metric_(metric) {}
+
+  bool start_object(std::size_t) { return deepen(); }
+  bool start_array(std::size_t) {
+    deepen();
+    has_list = has_list || (depth_ == 2 && section_ == Section::rows);
+    return true;
+  }
+  bool end_object() { return --depth_, true; }
+  bool end_array() { return --depth_, true; }
+
+  bool key(std::string& name) {
+    key_.swap(name);
+    if (depth_ != 1) return true;
+    section_ = key_ == "benchmarks" ? Section::rows
+               : key_ == "context"  ? Section::context
+                                    : Section::other;
+    is_tares = key_ == "cases" && !has_list;
+    return !is_tares;
+  }
+
+  bool string(std::string& value) {
+    if (in_context()) file.context[key_] = value;
+    if (!in_row()) return true;
+    static constexpr std::array<std::pair<std::string_view, std::string BenchmarkRow::*>, 7> texts =
+        {{{"name", &BenchmarkRow::name},
+          {"run_name", &BenchmarkRow::run_name},
+          {"run_type", &BenchmarkRow::run_type},
+          {"time_unit", &BenchmarkRow::time_unit},
+          {"aggregate_name", &BenchmarkRow::aggregate},
+          {"error_message", &BenchmarkRow::message},
+          {"skip_message", &BenchmarkRow::message}}};
+    for (const auto& [name, member] : texts) {
+      if (key_ == name) return file.rows.back().*member = value, true;
+    }
+    return number(std::nan(""));
+  }
+
+  bool boolean(bool value) {
+    if (!in_row() || !value) return true;
+    if (key_ == "error_occurred") file.rows.back().outcome = Outcome::failed;
+    if (key_ == "skipped") file.rows.back().outcome = Outcome::skipped;
+    return true;
+  }
+
+  bool null() { return number(std::nan("")); }
+  bool number_integer(std::int64_t value) { return number(static_cast<double>(value)); }
+  bool number_unsigned(std::uint64_t value) { return number(static_cast<double>(value)); }
+  bool number_float(double value, const std::string&) { return number(value); }
+  static bool binary(nlohmann::json::binary_t&) { return true; }
+
+  bool parse_error(std::size_t position, const std::string&, const std::exception&) const {
+    const std::size_t end = std::min(position, text_.size());
+    const auto line = 1 + std::count(text_.data(), text_.data() + end - (end == 0 ? 0 : 1), '\n');
+    if (position > text_.size()) {
+      throw InputError(fmt::format("{}, line {}: the file is {}, so the run is incomplete", source_,
+                                   line, text_.empty() ? "empty" : "cut off"));
+    }
+    throw InputError(fmt::format(
+        "{}, line {}: this is not JSON in UTF-8. Console output and CSV cannot be read; "
+        "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json",
+        source_, line));
+  }
+
+  BenchmarkRows file;
+  bool has_list = false;
+  bool is_tares = false;
+
+ private:
+  enum class Section { other, context, rows };
+
+  bool in_context() const { return section_ == Section::context && depth_ == 2; }
+  bool in_row() const { return section_ == Section::rows && depth_ == 3; }
+
+  bool deepen() {
+    if (++depth_ > deepest_nesting) refuse_nesting(source_);
+    if (in_row()) file.rows.emplace_back();
+    return true;
+  }
+
+  bool number(double value) {
+    if (in_context()) file.context[key_] = fmt::format("{}", value);
+    if (section_ == Section::context && depth_ == 4 && key_ == "size") {
+      file.cache_bytes.push_back(value);
+    }
+    if (!in_row()) return true;
+    BenchmarkRow& row = file.rows.back();
+    if (key_ == metric_) row.value = value;
+    if (key_ == "family_index"sv && std::isfinite(value)) row.family = value;
+    if (key_ == "repetitions"sv) row.repetitions = value;
+    if (key_ == "rms"sv || key_ == "cpu_coefficient"sv) row.is_fit = true;
+    return true;
+  }
+
+  const std::string& text_;
+  const std::string& source_;
+  const std::string& metric_;
+  std::string key_;
+  Section section_ = Section::other;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
+                                                  const std::string& metric) {
+  blank_non_finite(text);
+  RowCollector collector(text, source, metric);
+  nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, true, true);
+  if (collector.is_tares) return std::nullopt;
+  if (!collector.has_list) {
+    throw InputError(source + R"( is no result file: it has no list of "benchmarks" or "cases")");
+  }
+  return std::move(collector.file);
+}
+
+}  // namespace tare::results

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+
+// Google Benchmark's JSON as flat rows, read in one pass and without building a tree.
+namespace tare::results {
+
+struct BenchmarkRow {
+  std::string name;
+  std::string run_name;  ///< Absent before 2019, like `run_type`.
+  std::string run_type;
+  std::string aggregate;
+  std::string time_unit;
+  std::string message;  ///< Why it failed or was skipped.
+  double family = 0;
+  double repetitions = 0;
+  std::optional<double> value;  ///< Of the metric. NaN if it is there, and no finite number.
+  Outcome outcome = Outcome::measured;
+  bool is_fit = false;  ///< A BigO or RMS row.
+};
+
+struct BenchmarkRows {
+  std::map<std::string, std::string> context;  ///< Its top-level values, as text.
+  std::vector<double> cache_bytes;
+  std::vector<BenchmarkRow> rows;
+};
+
+/// Nothing if `text` is one of tare's own files. Throws InputError, with the line.
+std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
+                                                  const std::string& metric);
+
+}  // namespace tare::results

@@ -1,0 +1,195 @@
+#include "formats/fields.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "model/case.hpp"
+#include "os/files.hpp"
+
+namespace tare::results {
+namespace {
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Builds the tree through nlohmann-json's SAX interface. Its own builder takes time quadratic in
+/// a list's length if it is to check anything, and copies an ordered object whenever that grows.
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(std::int64_t value) { return add(value); }
+  bool number_unsigned(std::uint64_t value) { return add(value); }
+  bool number_float(double value, const std::string&) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  static bool binary(const Json::binary_t&) { return true; }
+  bool key(const std::string& name) { return keys_.push_back(name), true; }
+  bool start_array(std::size_t) { return deepen(); }
+  bool start_object(std::size_t) { return deepen(); }
+
+  bool end_array() {
+    const auto first = values_.begin() + starts_.back();
+    return close(Json::array_t(std::move_iterator(first), std::move_iterator(values_.end())));
+  }
+
+  bool end_object() {
+    auto value = values_.begin() + starts_.back();
+    const auto first_key = keys_.end() - (values_.end() - value);
+    Json::object_t object;
+    object.reserve(static_cast<std::size_t>(keys_.end() - first_key));
+    for (auto name = first_key; name != keys_.end(); ++name, ++value) {
+      if (!object.emplace(*name, std::move(*value)).second) {
+        throw InputError(fmt::format("{}: an object has {} twice", source_, dump(*name)));
+      }
+    }
+    keys_.erase(first_key, keys_.end());
+    return close(std::move(object));
+  }
+
+  bool parse_error(std::size_t, const std::string&, const std::exception& error) const {
+    const std::string_view what = error.what();
+    throw InputError(fmt::format("{} is not complete, valid JSON in UTF-8: {:.300}", source_,
+                                 what.substr(what.find(' ') + 1)));
+  }
+
+  Json take() { return std::move(values_.front()); }
+
+ private:
+  bool add(Json value) { return values_.push_back(std::move(value)), true; }
+
+  bool deepen() {
+    starts_.push_back(std::ssize(values_));
+    if (std::ssize(starts_) > deepest_nesting) refuse_nesting(source_);
+    return true;
+  }
+
+  bool close(Json whole) {
+    values_.erase(values_.begin() + starts_.back(), values_.end());
+    starts_.pop_back();
+    return add(std::move(whole));
+  }
+
+  std::string source_;
+  // Of the lists and objects that are still open.
+  std::vector<std::string> keys_;
+  std::vector<Json> values_;
+  std::vector<std::ptrdiff_t> starts_;
+};
+
+}  // namespace
+
+Json read_json(const std::filesystem::path& path, Comments comments) {
+  TreeBuilder builder(path.string());
+  Json::sax_parse(read_file(path), &builder, Json::input_format_t::json, true,
+                  comments == Comments::allowed);
+  return builder.take();
+}
+
+std::string dump_with_list(const Json& head, const char* list, const std::vector<Json>& elements) {
+  std::string text = "{\n";
+  for (const auto& [key, value] : head.items()) {
+    text += fmt::format("  {}: {},\n", dump(key), dump(value));
+  }
+  text += fmt::format("  \"{}\": [", list);
+  for (const Json& element : elements) {
+    text += fmt::format("{}\n    {}", &element == elements.data() ? "" : ",", dump(element));
+  }
+  return text + "\n  ]\n}\n";
+}
+
+Fields::Fields(const Json& object, std::string place) : object_(object), place_(std::move(place)) {
+  if (!object.is_object()) refuse(fmt::format("expected an object, not {}", object.type_name()));
+}
+
+void Fields::refuse(const std::string& problem) const { throw InputError(place_ + ": " + problem); }
+
+void Fields::require_format(int newest) const {
+  const int format = integer("format");
+  if (format < 1 || format > newest) {
+    refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format, newest));
+  }
+}
+
+void Fields::require_known(const std::vector<std::string>& keys) const {
+  for (const auto& entry : object_.items()) {
+    if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
+      refuse(
+          fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(keys, ", ")));
+    }
+  }
+}
+
+const Json* Fields::find(std::string_view key) const {
+  for (const auto& [name, value] : object_.get_ref<const Json::object_t&>()) {
+    if (name == key) return value.is_null() ? nullptr : &value;
+  }
+  return nullptr;
+}
+
+const Json& Fields::typed(const char* key, bool (Json::*is)() const noexcept,
+                          const char* kind) const {
+  const Json* const found = find(key);
+  if (found == nullptr) refuse(fmt::format("\"{}\" is missing", key));
+  const Json& value = *found;
+  if (!(value.*is)()) refuse(fmt::format("\"{}\" must be {}, not {:.60}", key, kind, dump(value)));
+  return value;
+}
+
+std::string Fields::text(const char* key) const { return typed(key, &Json::is_string, "text"); }
+
+std::string Fields::text_or(const char* key, const std::string& fallback) const {
+  return has(key) ? text(key) : fallback;
+}
+
+bool Fields::flag(const char* key, bool fallback) const {
+  return has(key) ? typed(key, &Json::is_boolean, "true or false").get<bool>() : fallback;
+}
+
+double Fields::number(const char* key) const {
+  const double value = typed(key, &Json::is_number, "a number");
+  if (value < 0) refuse(fmt::format("\"{}\" must not be negative", key));
+  return value;
+}
+
+std::optional<double> Fields::optional_number(const char* key) const {
+  return has(key) ? std::optional(number(key)) : std::nullopt;
+}
+
+int Fields::integer(const char* key) const {
+  const double value = number(key);
+  if (value != std::floor(value) || value > std::numeric_limits<int>::max()) {
+    refuse(fmt::format("\"{}\" must be a whole number below 2^31", key));
+  }
+  return static_cast<int>(value);
+}
+
+std::vector<double> Fields::positive_numbers(const char* key) const {
+  std::vector<double> values;
+  if (!has(key)) return values;
+  for (const Json& value : typed(key, &Json::is_array, "a list")) {
+    if (!value.is_number() || value.get<double>() <= 0) {
+      refuse(fmt::format("\"{}\" must hold numbers above 0, not {:.60}", key, dump(value)));
+    }
+    values.push_back(value);
+  }
+  return values;
+}
+
+Fields Fields::object(const char* key) const {
+  return {typed(key, &Json::is_object, "an object"), fmt::format("{}.{}", place_, key)};
+}
+
+std::vector<Fields> Fields::objects(const char* key) const {
+  std::vector<Fields> elements;
+  for (const Json& element : typed(key, &Json::is_array, "a list")) {
+    elements.emplace_back(element, fmt::format("{}: {}[{}]", place_, key, elements.size()));
+  }
+  return elements;
+}
+
+}  // namespace tare::results

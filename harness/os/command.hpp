@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "os/process.hpp"
+
+namespace tare::measure {
+
+struct Finished {
+  std::string failure;  ///< How it ended, unless that was with status 0.
+  bool timed_out = false;
+  std::string out;  ///< The first 64 MB of each stream.
+  std::string err;
+
+  bool ok() const { return failure.empty(); }
+};
+
+/// Runs a program to its end or its timeout. Throws Interrupted.
+Finished run_command(const Invocation& invocation);
+
+/// A file in memory, which a child can write through its `path`.
+Descriptor memory_file();
+
+}  // namespace tare::measure

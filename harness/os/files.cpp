@@ -1,0 +1,70 @@
+#include "os/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+
+#include "model/case.hpp"
+
+namespace tare::results {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t largest_file = 1'000'000'000;
+
+void write_through(const fs::path& path, std::string_view text, bool durable) {
+  FILE* const file = std::fopen(path.c_str(), "w");
+  if (file == nullptr) throw std::system_error(errno, std::generic_category());
+  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+                       std::fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
+  const int cause = errno;
+  if (std::fclose(file) != 0 || !written) {
+    throw std::system_error(written ? errno : cause, std::generic_category());
+  }
+}
+
+}  // namespace
+
+void refuse_nesting(const std::string& source) {
+  throw InputError(
+      fmt::format("{} is nested deeper than the limit of {}", source, deepest_nesting));
+}
+
+std::string read_file(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) throw InputError(fmt::format("cannot read {}: {}", path.string(), error.message()));
+  if (size > largest_file) {
+    throw InputError(fmt::format("{} is larger than the limit of 1 GB", path.string()));
+  }
+  std::string text(size, '\0');
+  if (!std::ifstream(path, std::ios::binary)
+           .read(text.data(), static_cast<std::streamsize>(size))) {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  }
+  return text;
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  fs::path draft;
+  try {
+    // Renaming over a device or a pipe would replace it.
+    if (fs::is_other(path)) return write_through(path, text, false);
+    const fs::path target = fs::weakly_canonical(fs::absolute(path));
+    fs::create_directories(target.parent_path());
+    draft = target.parent_path() / fmt::format(".tare-{}.draft", getpid());
+    write_through(draft, text, true);
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    fs::rename(draft, target);
+  } catch (const std::system_error& error) {
+    if (!draft.empty()) std::remove(draft.c_str());
+    throw InputError(fmt::format("cannot write {}: {}", path.string(), error.code().message()));
+  }
+}
+
+}  // namespace tare::results

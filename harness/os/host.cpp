@@ -1,0 +1,61 @@
+#include "os/host.hpp"
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+
+namespace tare::measure {
+
+std::string cpu_model() {
+  if (const char* name = std::getenv("TARE_CPU"); name != nullptr && *name != '\0') return name;
+  std::map<std::string, std::string> fields;
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (colon != std::string::npos)
+      fields[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
+  }
+  if (fields.contains("CPU part")) {
+    return "Arm (implementer " + fields["CPU implementer"] + ", part " + fields["CPU part"] + ")";
+  }
+  return fields["model name"] + " (family " + fields["cpu family"] + ", model " + fields["model"] +
+         ")";
+}
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+CoreLease::CoreLease() {
+  sched_getaffinity(0, sizeof allowed_, &allowed_);
+  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &core_);
+  pin(0);
+}
+
+CoreLease::~CoreLease() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+std::shared_ptr<CoreLease> CoreLease::shared() {
+  static std::weak_ptr<CoreLease> current;
+  auto lease = current.lock();
+  if (!lease) current = lease = std::make_shared<CoreLease>();
+  return lease;
+}
+
+void CoreLease::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
+
+ScratchFolder::ScratchFolder() {
+  std::string name =
+      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tare-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot create " + name);
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace tare::measure

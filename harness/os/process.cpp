@@ -1,0 +1,121 @@
+#include "os/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "os/interrupt.hpp"
+#include "os/watchdog.hpp"
+#include "protocol/messages.hpp"
+
+namespace tare::measure {
+namespace {
+
+void set_environment(std::vector<std::string> changes) {
+  // Google Benchmark takes its defaults from BENCHMARK_* variables.
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with("BENCHMARK_")) changes.emplace_back(text.substr(0, text.find('=')));
+  }
+  for (const std::string& change : changes) {
+    const std::size_t equals = change.find('=');
+    if (equals == std::string::npos) {
+      unsetenv(change.c_str());
+    } else {
+      setenv(change.substr(0, equals).c_str(), &change[equals + 1], 1);
+    }
+  }
+}
+
+[[noreturn]] void become(const Invocation& invocation, int out, int err, int socket, pid_t driver) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != driver) _exit(127);
+  const rlimit no_core_dumps{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  if (invocation.cores) sched_setaffinity(0, sizeof(cpu_set_t), &*invocation.cores);
+  set_environment(invocation.environment);
+
+  const auto out_of_the_way = [](int descriptor) {
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, protocol::socket_descriptor + 1);
+  };
+  const int file = invocation.file ? out_of_the_way(invocation.file->get()) : -1;
+  socket = out_of_the_way(socket);
+  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  dup2(invocation.discard_output ? nothing : out, STDOUT_FILENO);
+  dup2(err, STDERR_FILENO);
+  dup2(nothing, STDIN_FILENO);
+  if (socket >= 0) dup2(socket, protocol::socket_descriptor);
+
+  std::vector<char*> words;
+  words.reserve(invocation.words.size() + 1);
+  for (const std::string& word : invocation.words) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  if (invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0) {
+    file >= 0 ? fexecve(file, words.data(), environ) : execvp(words[0], words.data());
+  }
+  dprintf(STDERR_FILENO, "%s cannot be executed: %s\n", words[0], std::strerror(errno));
+  _exit(127);
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string Descriptor::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), number_); }
+
+int checked(int result) {
+  if (result < 0) throw std::system_error(errno, std::generic_category());
+  return result;
+}
+
+Descriptor lock(const std::filesystem::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (interrupted()) throw Interrupted();
+    usleep(20'000);
+  }
+  return file;
+}
+
+Process::Process(const Invocation& invocation, int out, int err, int socket) {
+  const pid_t driver = getpid();
+  id_ = checked(fork());
+  if (id_ == 0) become(invocation, out, err, socket, driver);
+  setpgid(id_, id_);  // Whichever of the two runs first.
+  watch_group(id_);
+}
+
+Process::~Process() {
+  if (id_ > 0) end();
+}
+
+int Process::end() {
+  kill(-id_, SIGKILL);
+  forget_group(id_);
+  int status = 0;
+  waitpid(std::exchange(id_, -1), &status, 0);
+  return status;
+}
+
+std::string describe_ending(int status) {
+  return WIFSIGNALED(status) ? fmt::format("crashed: {}", strsignal(WTERMSIG(status)))
+                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::string with_last_words(const std::string& what, std::string output, std::size_t most) {
+  output.erase(output.find_last_not_of(" \n") + 1);
+  output.erase(0, output.size() - std::min(output.size(), most));
+  return output.empty() ? what : what + "; it printed: " + output;
+}
+
+}  // namespace tare::measure

@@ -1,0 +1,73 @@
+#include "programs/suite/conversation.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "os/host.hpp"
+#include "os/interrupt.hpp"
+#include "programs/launch.hpp"
+
+namespace tare::measure {
+
+Conversation::Conversation(const Invocation& invocation)
+    : timeout_(invocation.timeout), deadline_(invocation.deadline) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+  socket_ = Descriptor(ends[0]);
+  const Descriptor their_socket(ends[1]);
+  checked(pipe2(ends.data(), O_CLOEXEC));
+  output_ = Descriptor(ends[0]);
+  const Descriptor their_output(ends[1]);
+  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+  process_.emplace(invocation, their_output.get(), their_output.get(), their_socket.get());
+}
+
+void Conversation::send(const std::string& line) {
+  output_tail_.clear();
+  // If the process is gone, `receive` says how it went.
+  ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
+}
+
+void Conversation::collect_output() {
+  std::array<char, 65536> buffer;
+  const ssize_t size = read(output_.get(), buffer.data(), buffer.size());
+  if (size == 0) output_ = Descriptor();
+  if (size <= 0) return;
+  output_tail_.append(buffer.data(), static_cast<std::size_t>(size));
+  output_tail_.erase(0, output_tail_.size() - std::min(output_tail_.size(), buffer.size()));
+}
+
+void Conversation::refuse(const char* code, const std::string& what) {
+  collect_output();
+  throw Refusal(Outcome::failed, code, with_last_words(what, output_tail_));
+}
+
+std::string Conversation::receive() {
+  const double deadline = std::min(now() + timeout_, deadline_);
+  while (received_.find('\n') == std::string::npos) {
+    if (interrupted()) throw Interrupted();
+    if (now() > deadline) {
+      refuse("timeout", fmt::format("no answer within {:g} s (--timeout)", timeout_));
+    }
+    std::array<pollfd, 2> watched = {{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
+    if (poll(watched.data(), watched.size(), 100) <= 0) continue;
+    if (watched[1].revents != 0) collect_output();
+    if (watched[0].revents == 0) continue;
+
+    std::array<char, 4096> buffer;
+    const ssize_t size = read(socket_.get(), buffer.data(), buffer.size());
+    if (size <= 0) refuse("crash", describe_ending(process_->end()));
+    received_.append(buffer.data(), static_cast<std::size_t>(size));
+  }
+  const std::size_t length = received_.find('\n');
+  std::string line = received_.substr(0, length);
+  received_.erase(0, length + 1);
+  return line;
+}
+
+}  // namespace tare::measure

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "statistics/partition.hpp"
+#include "statistics/quantiles.hpp"
 
 namespace tare::statistics {
 namespace {
@@ -50,15 +51,7 @@ std::vector<double> without_outliers(const std::vector<double>& logs, double noi
 }
 
 /// The square of the normal deviate that is passed, either way, with probability `chance`.
-double squared_deviate(double chance) {
-  double low = 0;
-  double high = 40;
-  while (high - low > 1e-3) {
-    const double middle = (low + high) / 2;
-    (std::erfc(middle / std::numbers::sqrt2) > chance ? low : high) = middle;
-  }
-  return high * high;
-}
+double squared_deviate(double chance) { return std::pow(normal_quantile(chance / 2), 2); }
 
 /// Says whether a difference between fitted levels counts.
 struct Standard {
@@ -66,15 +59,15 @@ struct Standard {
   double freedom;
   double threshold;
 
-  /// What noise alone passes with this `chance`: Student's t, by Wallace's (1959) approximation.
+  /// What noise alone passes, either way, with this `chance`, by Student's t.
   /// `leverage` is the difference's variance over that of one value.
   double margin(double leverage, double chance) const {
-    const double squared_t = freedom * std::expm1(squared_deviate(chance) / (freedom - 0.5));
-    return std::sqrt(squared_t * variance * leverage);
+    return student_quantile(chance / 2, freedom) * std::sqrt(variance * leverage);
   }
 
   bool met(double difference, double leverage, double chance) const {
-    return std::abs(difference) > std::max(std::log1p(threshold), margin(leverage, chance));
+    const double size = std::abs(difference);
+    return size > std::log1p(threshold) && size > margin(leverage, chance);
   }
 };
 

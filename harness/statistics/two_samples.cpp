@@ -1,8 +1,9 @@
 #include "statistics/two_samples.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
+
+#include "statistics/quantiles.hpp"
 
 namespace tare::statistics {
 namespace {
@@ -10,17 +11,11 @@ namespace {
 /// Larger samples are thinned, which only widens their interval.
 constexpr std::size_t most_values = 200;
 
-/// The value that a standard normal variable exceeds with this probability.
-double upper_quantile(double probability) {
-  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  return std::sqrt(2.0) * boost::math::erfc_inv(2 * probability, InDouble());
-}
-
 /// The bounds that a rank statistic with this standard deviation picks from its sorted candidates.
 Estimate inside_ranks(double value, const std::vector<double>& sorted, double deviation,
                       double alpha) {
   const double outside =
-      static_cast<double>(sorted.size()) / 2 - upper_quantile(alpha) * deviation - 0.5;
+      static_cast<double>(sorted.size()) / 2 - normal_quantile(alpha) * deviation - 0.5;
   const auto dropped = static_cast<std::size_t>(std::max(outside, 0.0));
   return {value, std::min(value, sorted[dropped]),
           std::max(value, sorted[sorted.size() - 1 - dropped])};
@@ -83,7 +78,7 @@ std::vector<double> log_normal_scores(double median, double relative_deviation, 
   std::vector<double> scores(std::min(count, most_values));
   for (std::size_t k = 0; k != scores.size(); ++k) {
     const double place = (static_cast<double>(k) + 0.5) / static_cast<double>(scores.size());
-    scores[k] = median * std::exp(sigma * upper_quantile(place));
+    scores[k] = median * std::exp(sigma * normal_quantile(place));
   }
   return scores;
 }
@@ -91,7 +86,7 @@ std::vector<double> log_normal_scores(double median, double relative_deviation, 
 Estimate proportion(std::size_t hits, std::size_t trials) {
   const auto n = static_cast<double>(trials);
   const double share = static_cast<double>(hits) / n;
-  const double z = upper_quantile(0.025);
+  const double z = normal_quantile(0.025);
   const double centre = (share + z * z / (2 * n)) / (1 + z * z / n);
   const double reach =
       z * std::sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n);

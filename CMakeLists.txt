@@ -19,6 +19,12 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
 
 find_package(benchmark 1.7 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
+# Boost.Regex is header-only from 1.76. The shared library before that would load all of ICU.
+if(Boost_VERSION VERSION_LESS 1.76)
+  set(Boost_USE_STATIC_LIBS ON)
+  find_package(Boost REQUIRED CONFIG COMPONENTS regex)
+  set(regex_library Boost::regex)
+endif()
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

@@ -42,7 +42,7 @@ file(RELATIVE_PATH installed_suites ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 target_compile_definitions(tare_driver PRIVATE
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers CLI11::CLI11)
+  PRIVATE Boost::headers ${regex_library} CLI11::CLI11)
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)

@@ -3,8 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
-build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev)
+build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboost-regex-dev
+  libcli11-dev libfmt-dev nlohmann-json3-dev)
 # For revisions, causes and plots. The driver runs without them.
 tool_packages=(git valgrind binutils python3-matplotlib)
 lint_packages=(libgtest-dev git clang-format-16 clang-tidy-16 shellcheck python3-venv)

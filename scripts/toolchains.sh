@@ -48,7 +48,8 @@ unpack_arm_libraries() {
   mkdir -p "$1/apt/lists/partial"
   "${apt[@]}" update
   (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
-    libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev nlohmann-json3-dev)
+    libboost-regex1.74-dev libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev \
+    nlohmann-json3-dev)
   for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
   touch "$1/unpacked"
 }

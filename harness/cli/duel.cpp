@@ -126,7 +126,7 @@ std::string Duel::narrow_to(const std::string& name) {
   if (std::count(names.begin(), names.end(), name) != 0) {
     names = {name};
   } else {
-    const results::Pattern pattern(name);
+    const Pattern pattern(name);
     std::erase_if(names, [&](const std::string& each) { return !pattern.matches(each); });
   }
   if (names.empty())

@@ -35,7 +35,7 @@ CLI::Option* add_path(CLI::App& app, const std::string& name, const char* type, 
 
 void add_filter(CLI::App& app, Options& options) {
   add(app, "--filter", "REGEX", "Only the cases whose names contain a match",
-      [&](const std::string& text) { options.selection.filter = results::Pattern(text); });
+      [&](const std::string& text) { options.selection.filter = Pattern(text); });
 }
 
 void add_selection(CLI::App& app, Options& options) {

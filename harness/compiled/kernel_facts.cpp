@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <boost/regex.hpp>
 #include <map>
-#include <regex>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -28,11 +28,11 @@ struct Module {
 /// The bytes that an instruction such as `st.global.v4.u32` writes to global memory. A store that
 /// names no state space is generic, and counts.
 int global_store_width(const std::string& instruction) {
-  static const std::regex elsewhere(R"(\.(local|shared|param))");
-  static const std::regex store(R"(st(?:\.[\w:]+)*?(?:\.v(\d))?\.[bsuf](\d+))");
-  std::smatch found;
-  if (!instruction.starts_with("st.") || std::regex_search(instruction, elsewhere) ||
-      !std::regex_match(instruction, found, store)) {
+  static const boost::regex elsewhere(R"(\.(local|shared|param))");
+  static const boost::regex store(R"(st(?:\.[\w:]+)*?(?:\.v(\d))?\.[bsuf](\d+))");
+  boost::smatch found;
+  if (!instruction.starts_with("st.") || boost::regex_search(instruction, elsewhere) ||
+      !boost::regex_match(instruction, found, store)) {
     return 0;
   }
   return (found[1].matched ? std::stoi(found[1]) : 1) * std::stoi(found[2]) / 8;
@@ -127,16 +127,16 @@ std::vector<KernelRecord> read_kernel_facts(const std::string& ptxas_log,
 }
 
 std::string short_name(const std::string& symbol) {
-  static const std::regex noise(R"(^void |\(anonymous namespace\)::|\w+::)");
-  static const std::regex suffix(R"(\b(\d+)u?l*\b)");
-  std::string name = std::regex_replace(boost::core::demangle(symbol.c_str()), noise, "");
+  static const boost::regex noise(R"(^void |\(anonymous namespace\)::|\w+::)");
+  static const boost::regex suffix(R"(\b(\d+)u?l*\b)");
+  std::string name = boost::regex_replace(boost::core::demangle(symbol.c_str()), noise, "");
   int depth = 0;
   for (std::size_t k = 0; k < name.size(); ++k) {
     depth += int{name[k] == '<'} - int{name[k] == '>'};
     if (depth == 0 && name[k] == '(') name.resize(k);
   }
-  name =
-      std::regex_replace(std::regex_replace(name, suffix, "$1"), std::regex("(,) | (>)"), "$1$2");
+  name = boost::regex_replace(boost::regex_replace(name, suffix, "$1"), boost::regex("(,) | (>)"),
+                              "$1$2");
   std::replace(name.begin(), name.end(), ' ', '_');
   return name.size() <= longest_name ? name
                                      : name.substr(0, std::min(name.find('<'), longest_name));

@@ -18,7 +18,7 @@ Acceptance read_acceptance(const results::Fields& fields) {
   }
   const std::string pattern = fields.text("pattern");
   try {
-    entry.pattern = results::Pattern(pattern);
+    entry.pattern = Pattern(pattern);
   } catch (const InputError& error) {
     fields.refuse(error.what());
   }

@@ -13,7 +13,7 @@ namespace tare::judge {
 /// An entry of accepted.json: an intended slowdown, an intended removal, or both.
 struct Acceptance {
   std::optional<std::string> suite;
-  results::Pattern pattern;
+  Pattern pattern;
   std::optional<double> ratio;
   bool removed = false;
   std::string reason;

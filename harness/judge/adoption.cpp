@@ -23,7 +23,7 @@ double tight_overhead(const Case& item, const Terms& present) {
 }
 
 Json rule_for(const Case& item) {
-  return {{"suite", item.suite}, {"pattern", results::Pattern::exactly(item.name)}};
+  return {{"suite", item.suite}, {"pattern", Pattern::exactly(item.name)}};
 }
 
 std::vector<Json> rules_as_written(const std::filesystem::path& file) {

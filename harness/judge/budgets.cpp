@@ -62,7 +62,7 @@ Rule read_rule(const Fields& fields) {
   const std::string threshold = fields.text_or("threshold", "");
   const std::string paired = fields.text_or("paired_threshold", "");
   try {
-    rule.pattern = results::Pattern(pattern);
+    rule.pattern = Pattern(pattern);
     if (fields.has("threshold")) rule.terms.threshold = parse_percentage(threshold);
     if (fields.has("paired_threshold")) rule.terms.paired_threshold = parse_percentage(paired);
   } catch (const InputError& error) {

@@ -26,7 +26,7 @@ struct Terms {
 
 struct Rule {
   std::optional<std::string> suite;
-  results::Pattern pattern;
+  Pattern pattern;
   std::optional<bool> starred;
   /// The classes on which it gates, or none for all. A field that is empty stands for any value.
   std::vector<Machine> machines;

@@ -160,7 +160,7 @@ void Chronicle::add(const std::string& file, const Run& run) {
   metric_ = run.metric;
 }
 
-results::History Chronicle::judged(const results::Pattern& filter, double threshold,
+results::History Chronicle::judged(const Pattern& filter, double threshold,
                                    bool higher_is_better) const {
   results::History history;
   history.standing.metric = metric_;

@@ -17,8 +17,7 @@ class Chronicle {
 
   /// The steps and drifts beyond the fraction `threshold`, and the verdict that each case stands
   /// at. The cases that match `filter` share the false-alarm budget.
-  results::History judged(const results::Pattern& filter, double threshold,
-                          bool higher_is_better) const;
+  results::History judged(const Pattern& filter, double threshold, bool higher_is_better) const;
 
  private:
   /// The commit's date or else the run's, then the run's, then the order of arrival.

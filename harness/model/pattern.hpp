@@ -1,9 +1,10 @@
+// The regular expressions by which options, budgets and acceptances choose cases.
 #pragma once
 
 #include <functional>
 #include <string>
 
-namespace tare::results {
+namespace tare {
 
 /// An ECMAScript regular expression, searched for anywhere in a case's name.
 class Pattern {
@@ -16,12 +17,13 @@ class Pattern {
   /// The expression that matches just `name`.
   static std::string exactly(const std::string& name);
 
+  /// Throws InputError if the search passes the engine's bound on its steps or its memory.
   bool matches(const std::string& name) const { return !search_ || search_(name); }
   const std::string& text() const { return text_; }
 
  private:
   std::string text_;
-  std::function<bool(const std::string&)> search_;  // Keeps <regex> out of every other file.
+  std::function<bool(const std::string&)> search_;  // Keeps the engine out of every other file.
 };
 
-}  // namespace tare::results
+}  // namespace tare

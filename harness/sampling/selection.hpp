@@ -12,7 +12,7 @@ namespace tare::measure {
 
 /// Which cases the user asked for. An axis says nothing about the families that lack it.
 struct Selection {
-  results::Pattern filter;
+  Pattern filter;
   std::map<std::string, std::vector<std::string>> axes;
   bool nightly = false;
   std::size_t shard = 1;

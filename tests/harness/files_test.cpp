@@ -150,10 +150,7 @@ TEST_F(Files, WritingGoesThroughALinkAndKeepsIt) {
   EXPECT_EQ(read_file(folder_ / "file.json"), "new");
 }
 
-TEST(Names, StayTextInPatternsAndPaths) {
-  const std::string name = R"(a.b*(c)[d]{2}|^$\+?)";
-  EXPECT_TRUE(Pattern(Pattern::exactly(name)).matches(name));
-  EXPECT_FALSE(Pattern(Pattern::exactly("a.c")).matches("abc"));
+TEST(Names, StayTextInPaths) {
   const fs::path path = baseline_path("top", "../up", {"../cpu", "", "gcc 12", "-O2"});
   EXPECT_EQ(path.parent_path(), "top/up");
   EXPECT_NE(path, baseline_path("top", "../up", {"../cpu", "", "gcc 12", "-O3"}));

@@ -153,7 +153,7 @@ TEST(Paired, AnAcceptanceCoversItsRatioAndItsAllocationsAndNoMore) {
   FakeSuite head(3, 2);
   head.variants = {{1.2, 1}, {1.6}, {1.0}};
   judge::Policy policy;
-  policy.accepted = {{std::nullopt, results::Pattern("view"), 1.3, false, "checks its bounds"}};
+  policy.accepted = {{std::nullopt, Pattern("view"), 1.3, false, "checks its bounds"}};
   const auto cases = head.against(base, policy);
   EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
   EXPECT_TRUE(cases[1].has_note("accepted"));

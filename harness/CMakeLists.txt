@@ -24,14 +24,16 @@ tare_record_build_flags(tare_suite BUILD_INTERFACE)
 # The driver, in the order that data flows through it. Each layer is compiled, and linted, as one
 # unit: parsing the libraries' headers once for each file would take most of the time.
 add_library(tare_driver STATIC suite/axis.cpp)
-foreach(layer statistics model os formats programs sampling judge causes report cli)
+foreach(layer statistics model os formats programs sampling judge causes report workflows cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   target_sources(tare_driver PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
-# CLI11 takes long to compile, and this file seldom changes.
-set_source_files_properties(cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each folder in programs/ defines one framework: see programs/program.hpp.
+file(GLOB frameworks CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*/program.cpp)
+list(TRANSFORM frameworks REPLACE /program.cpp _framework)
+list(JOIN frameworks , frameworks)
 # Nearly all the time of comparing two large files is spent here.
 set_source_files_properties(formats/benchmark_rows.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
@@ -40,6 +42,7 @@ target_compile_features(tare_driver PUBLIC cxx_std_20)
 target_include_directories(tare_driver PUBLIC . include)
 file(RELATIVE_PATH installed_suites ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tare/suites)
 target_compile_definitions(tare_driver PRIVATE
+  TARE_FRAMEWORKS=${frameworks}
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::headers ${regex_library} CLI11::CLI11)

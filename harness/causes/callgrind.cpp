@@ -1,92 +1,55 @@
 #include "causes/callgrind.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
+#include "os/command.hpp"
 #include "os/files.hpp"
-#include "programs/suite/program.hpp"
 
-namespace tare::measure {
+namespace tare::causes {
 namespace {
 
 namespace fs = std::filesystem;
+using sampling::PlannedPoint;
 
-constexpr double valgrind_slowdown = 20;
 /// Shorter calls are repeated, so that entering the loop is under 0.2% of the count.
 constexpr double least_instructions = 20'000;
 
 class Profiler {
  public:
-  Profiler(Target& target, double deadline) : target_(target), deadline_(deadline) {}
-
-  Profile of_suite_case(const PlannedPoint& point, std::size_t variant) {
-    if (!session_)
-      session_ = launch_suite(under_callgrind(target_.serving_arguments()), Pinning::none);
-    try {
-      if (open_ != &point) {
-        operations_ = session_->open(point.family, point.coordinates).operations;
-        session_->check(0);
-        open_ = &point;
-      }
-      if (variant != 0) session_->check(variant);
-      session_->slice(variant, 1, Start::cold);
-      Profile once = last_dump(operations_);
-      const double calls =
-          std::ceil(least_instructions / std::max(once.instructions * operations_, 1.0));
-      if (calls == 1) return once;
-      session_->slice(variant, static_cast<std::int64_t>(calls), Start::cold);
-      return last_dump(operations_ * calls);
-    } catch (const Refusal&) {
-      session_.reset();
-      open_ = nullptr;
-      throw;
-    }
-  }
-
-  /// The second of two repetitions, each of one iteration unless the source asks for more.
-  Profile of_program_case(std::size_t index, const std::string& name) {
-    if (name.find("/threads:") != std::string::npos && !name.ends_with("/threads:1"))
-      refuse("it has several threads");
-    const Descriptor output = memory_file();
-    Invocation invocation =
-        under_callgrind(target_.program()->arguments_for({index}, 2, 1e-9, output));
-    invocation.discard_output = true;
-    const Finished finished = run_command(invocation);
-    if (!finished.ok()) refuse(with_last_words(finished.failure, finished.err));
-    const Run run = results::parse_benchmark_json(results::read_file(output.path()), "its output",
-                                                  {"iterations"})
-                        .value_or(Run());
-    if (run.cases.size() != 1 || run.cases[0].time_samples.empty())
-      refuse("its iterations cannot be told");
-    return last_dump(run.cases[0].time_samples.back());
-  }
-
- private:
-  [[noreturn]] static void refuse(const std::string& why) {
-    throw Refusal(Outcome::failed, "error", why);
-  }
-
   /// Google Benchmark's own calls bracket the timed loop, in any suite or program, and are named
   /// even in a stripped one that links the shared library.
-  Invocation under_callgrind(const std::vector<std::string>& arguments) const {
+  Profiler(programs::Program& program, double deadline) : program_(program) {
     std::string file;
     for (const char letter : (dumps_.path() / "dump").string())
       file.append(letter == '%' ? 2 : 1, letter);
-    Invocation invocation{
-        {"valgrind", "--quiet", "--vgdb=no", "--tool=callgrind", "--callgrind-out-file=" + file,
-         "--dump-instr=yes", "--dump-line=no", "--compress-strings=no", "--compress-pos=no",
-         "--zero-before=benchmark::State::StartKeepRunning()",
-         "--toggle-collect=benchmark::State::StartKeepRunning()",
-         "--dump-before=benchmark::State::FinishKeepRunning()", "--toggle-collect=tare_untimed",
-         "--collect-atstart=yes", target_.executable().path()}};
-    invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
-    invocation.environment = {"LD_BIND_NOW=1", "DEBUGINFOD_URLS", plain_locale};
-    invocation.timeout = target_.settings().timeout * valgrind_slowdown;
-    invocation.deadline = deadline_;
-    return invocation;
+    callgrind_.words = {
+        "valgrind", "--quiet", "--vgdb=no", "--tool=callgrind", "--callgrind-out-file=" + file,
+        "--dump-instr=yes", "--dump-line=no", "--compress-strings=no", "--compress-pos=no",
+        "--zero-before=benchmark::State::StartKeepRunning()",
+        "--toggle-collect=benchmark::State::StartKeepRunning()",
+        // Callgrind writes a dump as the loop ends, and leaves out a fixture's untimed work.
+        "--dump-before=benchmark::State::FinishKeepRunning()", "--toggle-collect=tare_untimed",
+        "--collect-atstart=yes"};
+    callgrind_.environment = {"LD_BIND_NOW=1", "DEBUGINFOD_URLS", "LC_ALL=C.UTF-8"};
+    callgrind_.deadline = deadline;
   }
 
+  /// After an error, the next case needs a new profiler.
+  Profile of_case(const PlannedPoint& point, std::size_t variant) {
+    if (!launch_) launch_ = program_.launch(&callgrind_);
+    if (std::exchange(open_, &point) != &point) {
+      operations_ = launch_->open(point.family, point.coordinates).operations;
+      launch_->check(0);
+    }
+    if (variant != 0) launch_->check(variant);
+    Profile once = last_dump(operations_ * launch_->profile(variant, 1));
+    const double calls =
+        std::ceil(least_instructions / std::max(once.instructions * operations_, 1.0));
+    if (calls == 1 || !program_.framework->sliced) return once;
+    return last_dump(operations_ * launch_->profile(variant, static_cast<std::int64_t>(calls)));
+  }
+
+ private:
   /// Dumps are named dump.1, dump.2 and so on. This removes them all.
   Profile last_dump(double operations) const {
     std::map<long, fs::path> numbered;
@@ -95,51 +58,48 @@ class Profiler {
         numbered[std::atol(entry.path().extension().c_str() + 1)] = entry;
     }
     if (numbered.empty())
-      refuse("its timed loop cannot be found, as in a stripped, statically linked program");
-    const std::string dump = results::read_file(numbered.rbegin()->second);
+      throw std::runtime_error(
+          "its timed loop cannot be found, as in a stripped, statically linked program");
+    const std::string dump = os::read_file(numbered.rbegin()->second);
     for (const auto& [number, file] : numbered) fs::remove(file);
     return parse_callgrind(dump, operations);
   }
 
-  Target& target_;
-  double deadline_;
-  ScratchFolder dumps_;
-  std::unique_ptr<Session> session_;
+  programs::Program& program_;
+  os::ScratchFolder dumps_;
+  os::Invocation callgrind_;
+  std::unique_ptr<programs::Launch> launch_;
   const PlannedPoint* open_ = nullptr;
   double operations_ = 1;
 };
 
 }  // namespace
 
-std::optional<Note> lacks_valgrind() {
-  if (run_command({{"valgrind", "--tool=callgrind", "--version"}}).ok()) return std::nullopt;
-  return Note{
-      "no-valgrind",
-      "There are no instruction counts or causes, because valgrind cannot be run; install it."};
+bool has_valgrind() {
+  return os::run_command({{"valgrind", "--tool=callgrind", "--version"}}).ok();
 }
 
-std::map<std::string, Profiled> profile_cases(Target& target, const Plan& plan,
-                                              const std::vector<std::string>& names,
-                                              double deadline) {
+Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string>& names,
+                       double deadline) {
   std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
   for (const PlannedPoint& point : plan.points) {
     for (const auto& [variant, index] : point.cases) {
-      if (!point.gpu) places[plan.cases[index].name] = {&point, variant};
+      if (!point.gpu) places[plan.cases[index].info.name] = {&point, variant};
     }
   }
   std::optional<Profiler> profiler;
-  std::map<std::string, Profiled> profiles;
+  Profiles profiles;
   for (const std::string& name : names) {
-    if (!places.contains(name) || now() > deadline) continue;
+    if (!places.contains(name) || os::now() > deadline) continue;
     const auto [point, variant] = places[name];
     try {
-      if (!profiler) profiler.emplace(target, deadline);
-      profiles[name].profile = plan.foreign ? profiler->of_program_case(point->family, name)
-                                            : profiler->of_suite_case(*point, variant);
+      if (!profiler) profiler.emplace(*plan.program, deadline);
+      profiles[name].profile = profiler->of_case(*point, variant);
     } catch (const std::runtime_error& error) {
+      profiler.reset();
       const bool illegal =
           std::string_view(error.what()).find("Illegal instruction") != std::string_view::npos;
-      if (now() > deadline) break;
+      if (os::now() > deadline) break;
       profiles[name].failure =
           illegal ? "it has instructions that Callgrind cannot run, such as AVX-512's"
                   : error.what();
@@ -148,4 +108,4 @@ std::map<std::string, Profiled> profile_cases(Target& target, const Plan& plan,
   return profiles;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::causes

@@ -1,13 +1,12 @@
 #include "causes/causes.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
+#include <optional>
 
-#include "judge/findings.hpp"
+#include "model/metric.hpp"
 
-namespace tare::explain {
+namespace tare::causes {
 namespace {
 
 using Kind = std::function<bool(const Instruction&)>;
@@ -57,51 +56,40 @@ double total(const std::vector<Instruction>& instructions, const Kind& kind) {
 }
 
 Instruction busiest(const std::vector<Instruction>& instructions, const Kind& kind) {
-  return *std::max_element(instructions.begin(), instructions.end(),
-                           [&](const Instruction& a, const Instruction& b) {
-                             return (kind(a) ? a.count : -1) < (kind(b) ? b.count : -1);
-                           });
+  return std::ranges::max(instructions, {},
+                          [&](auto& each) { return kind(each) ? each.count : -1; });
+}
+
+std::string per_operation(double is, double was) {
+  return fmt::format("{} per operation, from {}", amount(is), amount(was));
 }
 
 class Rules {
  public:
   Rules(const Code& base, const Code& head) : base_(base), head_(head) {}
 
-  std::vector<Note> apply() {
+  Notes apply() {
     const Kind any = [](const Instruction&) { return true; };
     if (const auto rise = risen(base_.allocations, head_.allocations, any, 1e9)) {
       const Instruction call = busiest(head_.allocations, any);
-      add("new-allocation",
-          fmt::format("a new allocation: {} calls {}", call.function, call.callee), *rise);
+      add(NoteCode::new_allocation, call.function, call.callee, *rise);
     }
     if (const auto rise = risen(base_.executed, head_.executed, is_atomic, 50)) {
       const Instruction each = busiest(head_.executed, is_atomic);
-      add("new-atomic", fmt::format("a new atomic operation in {}: {}", each.function, each.text),
-          *rise);
+      add(NoteCode::new_atomic, each.function, each.text, *rise);
     }
-    call_rule("indirect-call", "a new indirect call", is_indirect);
-    call_rule("new-call", "a new call",
-              [](const Instruction& each) { return is_call(each) && !is_indirect(each); });
+    call_rule(NoteCode::indirect_call, is_indirect);
+    call_rule(NoteCode::new_call, [](auto& each) { return is_call(each) && !is_indirect(each); });
     if (base_.disassembled && head_.disassembled && !vector_rule(computes_on_vectors))
       vector_rule(moves_blocks);
     code_rule();
-    if (!base_.disassembled || !head_.disassembled) {
-      notes_.push_back({"no-disassembly",
-                        "the machine code was not compared, because objdump cannot be run on it; "
-                        "install binutils"});
-    }
-    if (base_.stripped || head_.stripped) {
-      notes_.push_back(
-          {"stripped", fmt::format("the {} is stripped, so its functions have no names",
-                                   head_.stripped ? "head" : "base")});
-    }
+    if (!base_.disassembled || !head_.disassembled) add(NoteCode::no_disassembly);
+    if (base_.stripped || head_.stripped) add(NoteCode::stripped, head_.stripped ? "head" : "base");
     return notes_;
   }
 
  private:
-  void add(const char* code, const std::string& what, const std::string& figures) {
-    notes_.push_back({code, fmt::format("{} ({})", what, figures)});
-  }
+  void add(NoteCode code, const auto&... values) { notes_.push_back(note(code, values...)); }
 
   /// The figures, if the head has more of a kind for its work, and enough to matter at `cost`
   /// instructions each.
@@ -113,25 +101,21 @@ class Rules {
     if (is <= was * 1.01 || (is - was) * cost < 0.01 * head_.instructions ||
         (was > 0 && same_code()))
       return std::nullopt;
-    return fmt::format("{} per operation, from {}", judge::amount(is), judge::amount(was));
+    return per_operation(is, was);
   }
 
-  void call_rule(const char* code, const char* what, const Kind& kind) {
+  void call_rule(NoteCode code, const Kind& kind) {
     const auto rise = risen(base_.executed, head_.executed, kind, 10);
     if (!rise) return;
     std::map<std::string, double> gain;
     for (const Instruction& each : head_.executed) gain[each.callee] += kind(each) ? each.count : 0;
     for (const Instruction& each : base_.executed) gain[each.callee] -= kind(each) ? each.count : 0;
-    const std::string& callee = std::max_element(gain.begin(), gain.end(), [](auto& a, auto& b) {
-                                  return a.second < b.second;
-                                })->first;
+    const std::string& callee =
+        std::ranges::max_element(gain, {}, [](auto& each) { return each.second; })->first;
     const Instruction call = busiest(head_.executed, [&](const Instruction& each) {
       return kind(each) && each.callee == callee;
     });
-    add(code,
-        fmt::format("{}: {} calls {}{}", what, call.function, callee,
-                    call.function == callee ? " of another type" : ""),
-        *rise);
+    add(code, call.function, callee, call.function == callee ? " of another type" : "", *rise);
   }
 
   bool vector_rule(const Kind& kind) {
@@ -143,11 +127,9 @@ class Rules {
     const bool is_string = lost.text.starts_with("rep ");
     // A loop that traded string instructions for vectors, or the reverse, has lost neither.
     if (is > 0.2 * head_.instructions) return false;
-    add("lost-vectorisation",
-        fmt::format("the loop in {} lost its {} instructions, such as {}",
-                    head_.executed[0].function, is_string ? "vector or string" : "vector",
-                    lost.text.substr(0, lost.text.find(' ', is_string ? 4 : 0))),
-        fmt::format("{} per operation, from {}", judge::amount(is), judge::amount(was)));
+    add(NoteCode::lost_vectorisation, head_.executed[0].function,
+        is_string ? "vector or string" : "vector",
+        lost.text.substr(0, lost.text.find(' ', is_string ? 4 : 0)), per_operation(is, was));
     return true;
   }
 
@@ -156,28 +138,26 @@ class Rules {
   }
 
   void code_rule() {
-    const bool more = head_.instructions > base_.instructions * (1 + judge::instruction_threshold);
+    const bool more = head_.instructions > base_.instructions * (1 + instruction_threshold);
     if (notes_.empty() && same_code()) {
-      notes_.push_back(
-          {"same-code",
-           more ? "the hot code is the same, and runs more often"
-                : "the hot code is the same; look at its data, its alignment or the machine"});
+      add(NoteCode::same_code,
+          more ? ", and runs more often" : "; look at its data, its alignment or the machine");
     } else if (notes_.empty() && base_.disassembled && head_.disassembled) {
-      notes_.push_back(
-          {"changed-code",
-           "the hot code differs, in no way that has a name; `tare explain` shows how"});
+      add(NoteCode::changed_code);
     }
-    if (more) notes_.push_back(judge::more_instructions(head_.instructions, base_.instructions));
+    if (more)
+      add(NoteCode::more_instructions, amount(head_.instructions) + " instructions per operation",
+          "base", amount(base_.instructions));
   }
 
   const Code& base_;
   const Code& head_;
-  std::vector<Note> notes_;
+  Notes notes_;
 };
 
 }  // namespace
 
-std::vector<Note> causes(const Code& base, const Code& head) { return Rules(base, head).apply(); }
+Notes name_causes(const Code& base, const Code& head) { return Rules(base, head).apply(); }
 
 std::vector<std::string> hot_loop(const Code& code) {
   double most = 0;
@@ -216,4 +196,4 @@ std::vector<std::string> diff(const std::vector<std::string>& before,
   return lines;
 }
 
-}  // namespace tare::explain
+}  // namespace tare::causes

@@ -8,10 +8,8 @@
 
 #include "os/command.hpp"
 
-namespace tare::explain {
+namespace tare::causes {
 namespace {
-
-using measure::Profile;
 
 /// Functions with less of the work than this are not worth a call of objdump.
 constexpr double least_share = 0.001;
@@ -46,12 +44,12 @@ std::set<std::string> allocator_functions(const Profile& profile) {
 std::map<std::uint64_t, std::string> run_objdump(const std::string& object, std::uint64_t first,
                                                  std::uint64_t last) {
   constexpr std::uint64_t longest_instruction = 15;
-  measure::Invocation invocation{
-      {"objdump", "--disassemble", "--no-show-raw-insn", fmt::format("--start-address={}", first),
-       fmt::format("--stop-address={}", last + longest_instruction), object}};
+  os::Invocation invocation{{"objdump", "--disassemble", "--no-show-raw-insn",
+                             fmt::format("--start-address={}", first),
+                             fmt::format("--stop-address={}", last + longest_instruction), object}};
   invocation.environment = {"LC_ALL=C", "DEBUGINFOD_URLS"};
   invocation.timeout = 20;
-  return parse_objdump(measure::run_command(invocation).out);
+  return parse_objdump(os::run_command(invocation).out);
 }
 
 std::string without_addresses(std::string text) {
@@ -151,4 +149,4 @@ Code disassemble(const Profile& profile) {
   return code;
 }
 
-}  // namespace tare::explain
+}  // namespace tare::causes

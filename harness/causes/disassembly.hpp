@@ -1,13 +1,9 @@
+// Joins a profile with the text of its instructions, from objdump, so that rules can read it.
 #pragma once
-
-#include <cstdint>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "causes/profile.hpp"
 
-namespace tare::explain {
+namespace tare::causes {
 
 /// One instruction that an operation executes.
 struct Instruction {
@@ -34,6 +30,6 @@ std::map<std::uint64_t, std::string> parse_objdump(const std::string& listing);
 std::string short_name(const std::string& demangled);
 
 /// Joins a profile with objdump's text for its instructions.
-Code disassemble(const measure::Profile& profile);
+Code disassemble(const Profile& profile);
 
-}  // namespace tare::explain
+}  // namespace tare::causes

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-namespace tare::measure {
+namespace tare::causes {
 
 Profile parse_callgrind(std::string_view dump, double operations) {
   Profile profile;
@@ -32,4 +32,4 @@ Profile parse_callgrind(std::string_view dump, double operations) {
   return profile;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::causes

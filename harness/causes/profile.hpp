@@ -1,14 +1,13 @@
+// What one operation executes, instruction by instruction, as read from Callgrind's dump.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace tare::measure {
+namespace tare::causes {
 
-/// What one operation executes, instruction by instruction.
 struct Profile {
   struct Function {
     std::string object;  ///< The executable or library that holds it.
@@ -31,4 +30,4 @@ struct Profile {
 /// Reads a Callgrind dump that has plain names and addresses, and divides it by `operations`.
 Profile parse_callgrind(std::string_view dump, double operations);
 
-}  // namespace tare::measure
+}  // namespace tare::causes

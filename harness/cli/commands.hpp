@@ -1,29 +1,23 @@
+// Each command runs its workflow, prints the result, and returns the gate for `main` to exit with.
 #pragma once
 
+#include <variant>
+
 #include "cli/console.hpp"
-#include "cli/options.hpp"
+#include "workflows/workflows.hpp"
 
 namespace tare::cli {
 
-enum ExitStatus : int {
-  passed = 0,
-  regression = 1,
-  bad_input = 2,
-  unproven = 3,
-  interrupted = 130,
-};
+using Request =
+    std::variant<workflows::ListRequest, workflows::RunRequest, workflows::UpdateRequest,
+                 workflows::ShowRequest, workflows::RetireRequest, workflows::CompareRequest,
+                 workflows::ExplainRequest, workflows::BisectRequest, workflows::CalibrateRequest,
+                 workflows::HistoryRequest, workflows::MergeRequest, workflows::ReportRequest,
+                 workflows::ExportRequest>;
 
-ExitStatus list(const Options& options, const Console& console);
-ExitStatus run(const Options& options, const Console& console);
-ExitStatus compare(const Options& options, const Console& console);
-ExitStatus calibrate(const Options& options, const Console& console);
-ExitStatus draw_report(const Options& options, const Console& console);
-ExitStatus history(const Options& options, const Console& console);
-ExitStatus explain_case(const Options& options, const Console& console);
-ExitStatus bisect(const Options& options, const Console& console);
-ExitStatus export_file(const Options& options, const Console& console);
-ExitStatus merge(const Options& options, const Console& console);
-ExitStatus update_baseline(const Options& options, const Console& console);
-ExitStatus show_baseline(const Options& options, const Console& console);
+/// Nothing if it only had to print the help or the version. Throws InputError for wrong usage.
+std::optional<Request> parse_options(int argc, const char* const* argv, report::Style& style);
+
+Gate execute(const Request& request, const Console& console);
 
 }  // namespace tare::cli

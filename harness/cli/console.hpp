@@ -1,35 +1,20 @@
+// The terminal. Tables go to standard output; progress, warnings and errors go to standard error.
 #pragma once
 
-#include <chrono>
-#include <ostream>
-#include <vector>
-
-#include "sampling/sampler.hpp"
+#include "report/text.hpp"
+#include "workflows/requests.hpp"
 
 namespace tare::cli {
 
-/// Tables go to `out`; progress, warnings and errors go to `err`.
 struct Console {
-  std::ostream& out;
-  std::ostream& err;
-  bool colour = false;
-  bool progress = false;
+  /// Colour and the progress bar need a terminal.
+  Console();
+
+  report::Style style;
+  workflows::Context context;  ///< Connects a workflow to standard error.
 };
 
-/// A line that redraws itself, and is gone afterwards. It draws nothing off a terminal.
-class ProgressBar {
- public:
-  ProgressBar(const Console& console, const std::vector<measure::Sampler>& samplers);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
-
-  void tick();
-
- private:
-  const Console& console_;
-  const std::vector<measure::Sampler>& samplers_;
-  std::chrono::steady_clock::time_point drawn_;
-};
+/// Prints a line on standard error, with any control characters in it made visible.
+void tell(const std::string& line);
 
 }  // namespace tare::cli

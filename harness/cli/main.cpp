@@ -1,70 +1,42 @@
-#include <unistd.h>
-
+// The driver's entry: options in, a status out. docs/development.md follows a command from here.
 #include <csignal>
-#include <cstdlib>
-#include <iostream>
 
 #include "cli/commands.hpp"
+#include "formats/result_files.hpp"
+#include "os/files.hpp"
 #include "os/interrupt.hpp"
-#include "report/terminal.hpp"
 
-namespace tare::cli {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
-
-ExitStatus dispatch(int argc, const char* const* argv) {
-  const Console console{std::cout, std::cerr,
-                        is_terminal(STDOUT_FILENO) && variable("NO_COLOR").empty(),
-                        is_terminal(STDERR_FILENO)};
-  const auto options = parse_options(argc, argv, console.out);
-  if (!options) return passed;
-  switch (options->command) {
-    case Command::list:
-      return list(*options, console);
-    case Command::run:
-      return run(*options, console);
-    case Command::compare:
-      return compare(*options, console);
-    case Command::calibrate:
-      return calibrate(*options, console);
-    case Command::report:
-      return draw_report(*options, console);
-    case Command::history:
-      return history(*options, console);
-    case Command::explain:
-      return explain_case(*options, console);
-    case Command::bisect:
-      return bisect(*options, console);
-    case Command::export_file:
-      return export_file(*options, console);
-    case Command::merge:
-      return merge(*options, console);
-    case Command::baseline_update:
-      return update_baseline(*options, console);
-    case Command::baseline_show:
-      return show_baseline(*options, console);
+/// The gate that `work` returns, or that its error amounts to.
+tare::Gate guarded(const std::function<tare::Gate()>& work) {
+  try {
+    return work();
+  } catch (const tare::os::Interrupted&) {
+    return tare::judge::interruption();
+  } catch (const std::exception& error) {
+    tare::cli::tell(std::string("tare: ") + error.what());
+    return tare::judge::refusal(error);
   }
-  return bad_input;
 }
 
 }  // namespace
-}  // namespace tare::cli
 
 int main(int argc, char** argv) {
-  tare::measure::catch_interrupts();
+  using namespace tare;
+  os::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
-  try {
-    return tare::cli::dispatch(argc, argv);
-  } catch (const tare::measure::Interrupted&) {
-    return tare::cli::interrupted;
-  } catch (const std::exception& error) {
-    std::cerr << "tare: " << tare::report::printable(error.what()) << '\n';
-    return tare::cli::bad_input;
-  }
+  // A command that is refused writes no --json, so this file is how a script learns why. It is not
+  // for the programs that the driver starts.
+  const char* const variable = std::getenv("TARE_GATE_FILE");
+  const std::string file = variable == nullptr ? "" : variable;
+  unsetenv("TARE_GATE_FILE");
+  Gate gate = guarded([&] {
+    cli::Console console;
+    const auto request = cli::parse_options(argc, argv, console.style);
+    return request ? cli::execute(*request, console) : Gate();
+  });
+  if (!file.empty())
+    gate = guarded([&] { return os::write_file(file, formats::to_json(gate)), gate; });
+  return static_cast<int>(gate.status);
 }

@@ -10,7 +10,7 @@
 namespace {
 
 namespace fs = std::filesystem;
-using tare::results::read_file;
+using tare::os::read_file;
 using tare::suite::KernelRecord;
 
 std::vector<KernelRecord> read_object(const std::string& object) {
@@ -46,8 +46,7 @@ int main(int argc, char** argv) {
       const auto more = read_object(argv[k]);
       records.insert(records.end(), more.begin(), more.end());
     }
-    tare::results::write_file(argv[1],
-                              source_for(argv[2], tare::compiled::with_short_names(records)));
+    tare::os::write_file(argv[1], source_for(argv[2], tare::compiled::with_short_names(records)));
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tare-record-kernels: %s\n", error.what());

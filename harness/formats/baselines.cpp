@@ -1,15 +1,12 @@
 #include "formats/baselines.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <boost/crc.hpp>
 #include <cctype>
 
-#include "formats/run_file.hpp"
+#include "formats/fields.hpp"
+#include "formats/result_files.hpp"
 #include "os/files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -27,54 +24,45 @@ std::string slug(const std::string& text) {
   return result.empty() ? "unnamed" : result.substr(0, 100);
 }
 
-std::optional<Estimate> shortened(const std::optional<Estimate>& estimate) {
-  if (!estimate) return std::nullopt;
-  return {{rounded(estimate->value, 4), rounded(estimate->low, 4), rounded(estimate->high, 4)}};
-}
-
-/// 0 if the baseline is of another kind (CPU, GPU or compiler facts), and highest if it is exact.
-int closeness(const Machine& stored, const Machine& machine) {
-  if (stored.cpu.empty() != machine.cpu.empty() || stored.gpu.empty() != machine.gpu.empty()) {
-    return 0;
-  }
-  return 1 + 4 * int{stored.same_hardware(machine)} + 2 * int{stored.compiler == machine.compiler} +
-         int{stored.flags == machine.flags};
-}
-
 }  // namespace
 
 std::vector<Baseline> baselines_in(const Run& run, const fs::path& file) {
+  if (!run.metric.is_time()) {
+    throw InputError(
+        fmt::format("{} holds {}, and a baseline is of times", file.string(), run.metric.name));
+  }
   std::vector<Baseline> baselines;
   for (const Case& item : run.cases) {
     // A case with too few samples has a range and no interval, so nothing can be shown against it.
-    if (item.outcome != Outcome::measured || item.verdict == Verdict::missing ||
-        item.has_note("few-samples")) {
-      continue;
-    }
-    // A Google Benchmark executable's cases have no variant, and their allocations are not counted.
-    const bool counted = item.allocations || (item.alone && item.variant.empty());
-    if (!item.kernel && !(item.time && counted && (item.reference || item.overhead))) {
+    if (!item.head.measured() || item.has_note(NoteCode::few_samples)) continue;
+    // A Google Benchmark program's cases have no variant, and their allocations are not counted.
+    const CaseInfo& info = item.info;
+    const bool counted =
+        item.head.counts.contains("allocations") || (info.alone && info.variant.empty());
+    if (!info.kernel && !(item.head.time && counted && (info.reference || item.head.overhead))) {
       throw InputError(fmt::format(R"({}: {} lacks its "time", "allocations" or "overhead")",
-                                   file.string(), item.name));
+                                   file.string(), info.name));
     }
-    auto found = std::find_if(baselines.begin(), baselines.end(), [&](const Baseline& baseline) {
-      return baseline.suite == item.suite && baseline.machine == item.machine;
-    });
-    if (found == baselines.end()) {
-      found = baselines.insert(found, {file, item.suite, item.machine, {}});
-    }
-    found->cases.emplace(item.name, item);
+    Baseline* own = own_baseline(baselines, info);
+    if (own == nullptr) own = &baselines.emplace_back(Baseline{file, info.suite, info.machine});
+    own->cases.emplace(info.name, item);
   }
   return baselines;
+}
+
+Baseline* own_baseline(std::vector<Baseline>& baselines, const CaseInfo& info) {
+  for (Baseline& baseline : baselines) {
+    if (baseline.suite == info.suite && baseline.machine == info.machine) return &baseline;
+  }
+  return nullptr;
 }
 
 std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& suite) {
   std::vector<Baseline> baselines;
   if (!fs::is_directory(folder / slug(suite))) return baselines;
-  std::vector<fs::path> files(fs::directory_iterator(folder / slug(suite)), {});
-  std::sort(files.begin(), files.end());
-  for (const fs::path& file : files) {
-    if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
+  for (const fs::path& file :
+       std::set<fs::path>(fs::directory_iterator(folder / slug(suite)), {})) {
+    if (!is_baseline_name(file)) continue;
     for (Baseline& baseline : baselines_in(read_run(file), file)) {
       if (baseline.suite == suite) baselines.push_back(std::move(baseline));
     }
@@ -82,42 +70,24 @@ std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& 
   return baselines;
 }
 
-const Baseline* closest(const std::vector<Baseline>& baselines, const std::string& suite,
-                        const Machine& machine) {
-  const Baseline* best = nullptr;
-  int best_closeness = 0;
-  for (const Baseline& baseline : baselines) {
-    if (baseline.suite == suite && closeness(baseline.machine, machine) > best_closeness) {
-      best = &baseline;
-      best_closeness = closeness(baseline.machine, machine);
-    }
-  }
-  return best;
+bool is_baseline_name(const fs::path& file) {
+  return file.extension() == ".json" && !file.filename().string().starts_with('.');
 }
 
 fs::path baseline_path(const fs::path& folder, const std::string& suite, const Machine& machine) {
-  const std::string identity = fmt::format("{}\n{}\n{}\n{}\n{}", suite, machine.cpu, machine.gpu,
-                                           machine.compiler, machine.flags);
-  boost::crc_32_type hash;
-  hash.process_bytes(identity.data(), identity.size());
-  const std::string hardware = machine.gpu.empty() ? machine.cpu : machine.gpu;
+  const auto& [cpu, gpu, compiler, flags] = machine;
+  const std::string sum =
+      checksum(fmt::format("{}\n{}\n{}\n{}\n{}", suite, cpu, gpu, compiler, flags));
   return folder / slug(suite) /
-         fmt::format("{}-{:08x}.json", slug(hardware + " " + machine.compiler), hash.checksum());
+         (slug((gpu.empty() ? cpu : gpu) + " " + compiler) + "-" + sum + ".json");
 }
 
-Case baseline_entry(const Case& judged, const std::string& reason) {
-  Case entry = judged;
-  entry.time_samples.clear();
-  entry.overhead_samples.clear();
-  entry.change_samples.clear();
-  entry.base.reset();
-  entry.verdict.reset();
-  entry.change.reset();
-  entry.budget.reset();
-  entry.notes.clear();
-  entry.time = shortened(judged.time);
-  entry.overhead = shortened(judged.overhead);
-  entry.reason = reason;
+Case baseline_entry(const Case& judged) {
+  Case entry{judged.info, judged.head};
+  entry.head.time_samples = entry.head.overhead_samples = {};
+  entry.head.notes.clear();
+  if (entry.head.time) entry.head.time = rounded(*entry.head.time, 4);
+  if (entry.head.overhead) entry.head.overhead = rounded(*entry.head.overhead, 4);
   return entry;
 }
 
@@ -128,7 +98,7 @@ void write_baseline_file(const fs::path& file, const std::vector<Baseline>& base
     if (!run.machine) run.machine = baseline.machine;
     for (const auto& [name, item] : baseline.cases) run.cases.push_back(item);
   }
-  write_file(file, to_json(run));
+  os::write_file(file, to_json(run));
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

@@ -1,25 +1,25 @@
-#include "formats/benchmark_export.hpp"
-
+// Writes a run as Google Benchmark's JSON, for `tare export`.
 #include <cmath>
 #include <numeric>
 
+#include "formats/benchmark_file.hpp"
 #include "formats/fields.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
-Json timed_row(Json row, const Case& item, double nanoseconds) {
+Json timed_row(Json row, const Observation& item, double nanoseconds) {
   // Only the wall clock is measured. Readers expect both columns.
   row["real_time"] = row["cpu_time"] = nanoseconds;
   row["time_unit"] = "ns";
-  if (item.allocations) row["allocs_per_iter"] = item.allocations->count;
+  if (item.counts.contains("allocations")) row["allocs_per_iter"] = item.counts.at("allocations");
   if (item.overhead) row["overhead"] = item.overhead->value;
-  if (item.instructions) row["instructions"] = *item.instructions;
+  if (item.counts.contains("instructions")) row["instructions"] = item.counts.at("instructions");
   if (item.bandwidth) row["bytes_per_second"] = item.bandwidth->gigabytes_per_second * 1e9;
   return row;
 }
 
-void add_rows(const Case& item, const std::string& name, std::size_t family,
+void add_rows(const Observation& item, const std::string& name, std::size_t family,
               std::vector<Json>& rows) {
   std::vector<double> samples = item.time_samples;
   if (samples.empty()) samples = {item.time.value().value};
@@ -51,23 +51,24 @@ void add_rows(const Case& item, const std::string& name, std::size_t family,
                 {"aggregate_name", aggregate},
                 {"aggregate_unit", "time"},
                 {"iterations", samples.size()}});
-    rows.push_back(timed_row(row, aggregate == "stddev" ? Case() : item, value));
+    rows.push_back(timed_row(row, aggregate == "stddev" ? Observation() : item, value));
   }
 }
 
 }  // namespace
 
 std::string to_benchmark_json(const Run& run) {
-  if (!is_time(run.metric))
-    throw InputError("these results hold " + run.metric + ", and no times to export");
-  const bool several = std::any_of(run.cases.begin(), run.cases.end(), [&](const Case& item) {
-    return item.suite != run.cases[0].suite;
-  });
+  if (!run.metric.is_time()) {
+    throw InputError("these results hold " + run.metric.name + ", and no times to export");
+  }
+  const bool several = !run.is_one_suite();
   std::vector<Json> rows;
   std::size_t family = 0;
   for (const Case& item : run.cases) {
-    if (is_exported(item))
-      add_rows(item, several ? item.suite + "/" + item.name : item.name, family++, rows);
+    // The format gives a failed case a time of 0, which compare.py takes for a speed-up, and a row
+    // without a time crashes it.
+    if (!item.head.measured() || !item.head.time) continue;
+    add_rows(item.head, (several ? item.info.suite + "/" : "") + item.info.name, family++, rows);
   }
   const Machine machine = run.machine.value_or(Machine());
   const Json context = {{"date", run.date},         {"executable", "tare"},
@@ -77,4 +78,4 @@ std::string to_benchmark_json(const Run& run) {
   return dump_with_list({{"context", context}}, "benchmarks", rows);
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

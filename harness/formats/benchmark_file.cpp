@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
 #include <ctime>
 #include <unordered_map>
 
 #include "formats/benchmark_rows.hpp"
-#include "formats/run_file.hpp"
-#include "os/files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 /// Under a twentieth of a clock cycle: the loop was optimised away, or the clock is too coarse.
@@ -50,28 +47,23 @@ std::string case_name_of(const BenchmarkRow& row) {
   return row.run_type == "aggregate" ? row.name.substr(0, row.name.rfind('_')) : row.name;
 }
 
-/// Builds one case from its rows.
-class CaseBuilder {
+/// Works out what the rows of one case show.
+class RowReader {
  public:
-  CaseBuilder(const std::string& source, const Metric& metric) : source_(source), metric_(metric) {}
+  RowReader(const std::string& source, const Metric& metric) : source_(source), metric_(metric) {}
 
-  Case build(const std::string& name, const std::vector<const BenchmarkRow*>& rows) const {
-    Case item;
-    item.suite = benchmark_suite;
-    item.name = item.family = name;
-    item.reference = item.alone = true;
-    const BenchmarkRow* const worst = first_refusal(rows);
-    if (worst != nullptr) {
-      item.outcome = worst->outcome;
-      item.notes.push_back({worst->outcome == Outcome::failed ? "error" : "skip",
-                            worst->message.empty() ? "no reason was given" : worst->message});
-    } else if (std::none_of(rows.begin(), rows.end(), [](auto row) { return row->value; })) {
-      item.outcome = Outcome::skipped;
-      item.notes.push_back({"no-metric", "it has no " + metric_.name});
-    } else {
-      take_values(rows, item);
+  Observation observe(const std::vector<const BenchmarkRow*>& rows) const {
+    if (const BenchmarkRow* const worst = first_refusal(rows)) {
+      return {worst->outcome,
+              {{worst->outcome == Outcome::failed ? NoteCode::error : NoteCode::skip,
+                worst->message.empty() ? "no reason was given" : worst->message}}};
     }
-    return item;
+    if (std::ranges::none_of(rows, [](auto row) { return row->value.has_value(); })) {
+      return {Outcome::skipped, {note(NoteCode::no_metric, metric_.name)}};
+    }
+    Observation seen;
+    take_values(rows, seen);
+    return seen;
   }
 
  private:
@@ -86,7 +78,7 @@ class CaseBuilder {
 
   double value_of(const BenchmarkRow& row) const {
     const double value = row.value.value_or(std::nan(""));
-    if (!is_time(metric_.name) || row.time_unit.empty()) return value;
+    if (!metric_.is_time() || row.time_unit.empty()) return value;
     double scale = 1;
     for (const char* unit : {"ns", "us", "ms", "s"}) {
       if (row.time_unit == unit) return value * scale;
@@ -97,10 +89,10 @@ class CaseBuilder {
   }
 
   bool usable(double value) const {
-    return is_within_range(value) && (!is_time(metric_.name) || value >= least_nanoseconds);
+    return is_within_range(value) && (!metric_.is_time() || value >= least_nanoseconds);
   }
 
-  void take_values(const std::vector<const BenchmarkRow*>& rows, Case& item) const {
+  void take_values(const std::vector<const BenchmarkRow*>& rows, Observation& seen) const {
     std::map<std::string, double> aggregates;
     std::size_t repetitions = 0;
     double stated = 0;
@@ -113,33 +105,33 @@ class CaseBuilder {
         continue;
       }
       ++repetitions;
-      if (usable(value)) item.time_samples.push_back(value);
+      if (usable(value)) seen.time_samples.push_back(value);
     }
-    if (const std::size_t lost = repetitions - item.time_samples.size(); lost != 0) {
-      item.notes.push_back({"unusable", fmt::format("{} of its {} values of {} are zero, next to "
-                                                    "zero or not finite",
-                                                    lost, repetitions, metric_.name)});
+    if (const std::size_t lost = repetitions - seen.time_samples.size(); lost != 0) {
+      seen.notes.push_back(
+          {NoteCode::unusable, fmt::format("{} of its {} values of {} are zero, next to "
+                                           "zero or not finite",
+                                           lost, repetitions, metric_.name)});
     }
-    if (!item.time_samples.empty()) {
-      const auto [low, high] =
-          std::minmax_element(item.time_samples.begin(), item.time_samples.end());
-      item.time = {statistics::median(item.time_samples), *low, *high};
+    if (!seen.time_samples.empty()) {
+      const auto [low, high] = std::ranges::minmax(seen.time_samples);
+      seen.time = {statistics::median(seen.time_samples), low, high};
     } else if (repetitions == 0) {
-      take_aggregates(aggregates, static_cast<std::size_t>(stated), item);
+      take_aggregates(aggregates, static_cast<std::size_t>(stated), seen);
     }
   }
 
   void take_aggregates(std::map<std::string, double>& aggregates, std::size_t count,
-                       Case& item) const {
+                       Observation& seen) const {
     const double centre = usable(aggregates["median"]) ? aggregates["median"] : aggregates["mean"];
     if (!usable(centre)) {
-      return item.notes.push_back(
-          {"unusable", "it has no usable mean or median of " + metric_.name});
+      return seen.notes.push_back(
+          {NoteCode::unusable, "it has no usable mean or median of " + metric_.name});
     }
-    item.time = {centre, centre, centre};
+    seen.time = {centre, centre, centre};
     if (count > 1 && aggregates.contains("stddev") && aggregates["stddev"] >= 0) {
       const double mean = usable(aggregates["mean"]) ? aggregates["mean"] : centre;
-      item.spread = {std::min(aggregates["stddev"] / mean, 10.0), count};
+      seen.spread = {std::min(aggregates["stddev"] / mean, 10.0), count};
     }
   }
 
@@ -173,16 +165,6 @@ Machine machine_of(BenchmarkRows& file) {
 
 }  // namespace
 
-Metric parse_metric(const std::string& text) {
-  for (const std::string direction : {":higher", ":lower"}) {
-    if (text.ends_with(direction)) {
-      return {text.substr(0, text.size() - direction.size()), direction == ":higher"};
-    }
-  }
-  const bool rate = text.ends_with("_per_second") || text.ends_with("/s");
-  return {text, rate, !rate && !is_time(text)};
-}
-
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
                                         const Metric& metric) {
   auto file = parse_benchmark_rows(std::move(text), source, metric.name);
@@ -191,7 +173,7 @@ std::optional<Run> parse_benchmark_json(std::string text, const std::string& sou
   run.date = utc_date(file->context["date"]);
   run.host = file->context["host_name"];
   run.machine = machine_of(*file);
-  if (metric.name != Metric().name) run.metric = metric.name;
+  run.metric = metric;
 
   mark_old_aggregates(file->rows);
   std::vector<std::string> names;
@@ -206,13 +188,16 @@ std::optional<Run> parse_benchmark_json(std::string text, const std::string& sou
     if (is_new) names.push_back(entry->first);
     entry->second[row.family].push_back(&row);
   }
-  const CaseBuilder builder(source, metric);
+  const RowReader reader(source, metric);
   run.cases.reserve(names.size());
   for (const std::string& name : names) {
     int occurrence = 0;
     for (const auto& [family, rows] : families[name]) {
-      run.cases.push_back(builder.build(numbered(name, ++occurrence), rows));
-      run.cases.back().machine = *run.machine;
+      CaseInfo info{benchmark_suite, numbered(name, ++occurrence)};
+      info.family = info.name;
+      info.reference = info.alone = true;
+      info.machine = *run.machine;
+      run.cases.push_back({std::move(info), reader.observe(rows)});
     }
   }
   return run;
@@ -222,15 +207,4 @@ std::string numbered(const std::string& name, int occurrence) {
   return occurrence == 1 ? name : fmt::format("{}#{}", name, occurrence);
 }
 
-Run read_results(const std::filesystem::path& path, const Metric& metric) {
-  auto foreign = parse_benchmark_json(read_file(path), path.string(), metric);
-  Run run = foreign ? std::move(*foreign) : read_run(path);
-  const auto lacks_it = [](const Case& item) { return item.has_note("no-metric"); };
-  if (foreign ? !run.cases.empty() && std::all_of(run.cases.begin(), run.cases.end(), lacks_it)
-              : metric.name != Metric().name && metric.name != run.metric) {
-    throw InputError(fmt::format("{}: no case has the metric {}", path.string(), metric.name));
-  }
-  return run;
-}
-
-}  // namespace tare::results
+}  // namespace tare::formats

@@ -1,36 +1,23 @@
+// Google Benchmark's JSON, read into tare's model and written from it.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
+#include "model/run.hpp"
 
-#include "model/case.hpp"
+namespace tare::formats {
 
-// Reads tare's result files and Google Benchmark's into one model.
-namespace tare::results {
-
-/// The column of a Google Benchmark file that is judged.
-struct Metric {
-  std::string name = "real_time";
-  bool higher_is_better = false;
-  bool direction_assumed = false;  ///< Neither its name nor the user said which way is better.
-};
-
-/// NAME, NAME:higher or NAME:lower.
-Metric parse_metric(const std::string& text);
-
-/// The suite of every case in a Google Benchmark file.
+/// The suite of every case in such a file.
 inline constexpr const char* benchmark_suite = "benchmark";
 
 /// The name of a case whose name several families have: the second is NAME#2.
 std::string numbered(const std::string& name, int occurrence);
 
-/// Reads Google Benchmark's JSON; nothing if `text` is one of tare's files. A measured case without
-/// a `time` has the note `unusable`. Throws InputError, which names `source`.
+/// Reads the column or counter that `metric` names; nothing if `text` is one of tare's files. A
+/// measured case without a `time` has the note `unusable`. Throws InputError, which names `source`.
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
                                         const Metric& metric);
 
-/// Throws InputError.
-Run read_results(const std::filesystem::path& path, const Metric& metric = {});
+/// Each launch is a repetition, and cases without a time are left out. Names start with their
+/// suite's only if there are several. Throws InputError if the run's metric is no time.
+std::string to_benchmark_json(const Run& run);
 
-}  // namespace tare::results
+}  // namespace tare::formats

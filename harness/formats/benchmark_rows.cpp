@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "os/files.hpp"
+#include "formats/fields.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -153,4 +152,4 @@ std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::s
   return std::move(collector.file);
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

@@ -1,14 +1,10 @@
+// Google Benchmark's JSON as flat rows, read in one pass and without building a tree.
+// benchmark_file.hpp makes cases of them.
 #pragma once
-
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "model/case.hpp"
 
-// Google Benchmark's JSON as flat rows, read in one pass and without building a tree.
-namespace tare::results {
+namespace tare::formats {
 
 struct BenchmarkRow {
   std::string name;
@@ -34,4 +30,4 @@ struct BenchmarkRows {
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
                                                   const std::string& metric);
 
-}  // namespace tare::results
+}  // namespace tare::formats

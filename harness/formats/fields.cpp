@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/crc.hpp>
 #include <cmath>
 
-#include "model/case.hpp"
+#include "model/error.hpp"
 #include "os/files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 std::string dump(const Json& value) {
@@ -83,9 +84,20 @@ class TreeBuilder {
 
 }  // namespace
 
+void refuse_nesting(const std::string& source) {
+  throw InputError(
+      fmt::format("{} is nested deeper than the limit of {}", source, deepest_nesting));
+}
+
+std::string checksum(const std::string& text) {
+  boost::crc_32_type sum;
+  sum.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", sum.checksum());
+}
+
 Json read_json(const std::filesystem::path& path, Comments comments) {
   TreeBuilder builder(path.string());
-  Json::sax_parse(read_file(path), &builder, Json::input_format_t::json, true,
+  Json::sax_parse(os::read_file(path), &builder, Json::input_format_t::json, true,
                   comments == Comments::allowed);
   return builder.take();
 }
@@ -108,16 +120,17 @@ Fields::Fields(const Json& object, std::string place) : object_(object), place_(
 
 void Fields::refuse(const std::string& problem) const { throw InputError(place_ + ": " + problem); }
 
-void Fields::require_format(int newest) const {
+void Fields::require_format() const {
   const int format = integer("format");
-  if (format < 1 || format > newest) {
-    refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format, newest));
+  if (format < 1 || format > format_version) {
+    refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format,
+                       format_version));
   }
 }
 
 void Fields::require_known(const std::vector<std::string>& keys) const {
   for (const auto& entry : object_.items()) {
-    if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
+    if (std::ranges::count(keys, entry.key()) == 0) {
       refuse(
           fmt::format("unknown key \"{}\"; the keys are: {}", entry.key(), fmt::join(keys, ", ")));
     }
@@ -180,6 +193,14 @@ std::vector<double> Fields::positive_numbers(const char* key) const {
   return values;
 }
 
+std::vector<std::string> Fields::texts(const char* key) const {
+  if (!has(key)) return {};
+  const Json& list = typed(key, &Json::is_array, "a list");
+  if (!std::ranges::all_of(list, &Json::is_string))
+    refuse(fmt::format("\"{}\" must hold text", key));
+  return list;
+}
+
 Fields Fields::object(const char* key) const {
   return {typed(key, &Json::is_object, "an object"), fmt::format("{}.{}", place_, key)};
 }
@@ -192,4 +213,4 @@ std::vector<Fields> Fields::objects(const char* key) const {
   return elements;
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

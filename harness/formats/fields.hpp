@@ -1,3 +1,5 @@
+// Reading and writing JSON, with errors that say where the fault is. All of tare's own files go
+// through this.
 #pragma once
 
 #include <filesystem>
@@ -6,9 +8,19 @@
 #include <string>
 #include <vector>
 
-namespace tare::results {
+namespace tare::formats {
 
 using Json = nlohmann::ordered_json;
+
+inline constexpr int format_version = 1;
+
+inline constexpr int deepest_nesting = 64;
+
+/// Throws the InputError for JSON that is nested deeper than that.
+[[noreturn]] void refuse_nesting(const std::string& source);
+
+/// Eight hexadecimal digits that stand for `text` in a file or a file's name.
+std::string checksum(const std::string& text);
 
 enum class Comments { allowed, refused };
 
@@ -27,7 +39,7 @@ class Fields {
   Fields(const Json& object, std::string place);
 
   [[noreturn]] void refuse(const std::string& problem) const;
-  void require_format(int newest) const;
+  void require_format() const;
   /// For files that people type, where a misspelt key must not pass as an absent one.
   void require_known(const std::vector<std::string>& keys) const;
 
@@ -42,6 +54,7 @@ class Fields {
   std::optional<double> optional_number(const char* key) const;
   int integer(const char* key) const;
   std::vector<double> positive_numbers(const char* key) const;
+  std::vector<std::string> texts(const char* key) const;
   Fields object(const char* key) const;
   std::vector<Fields> objects(const char* key) const;
 
@@ -53,4 +66,4 @@ class Fields {
   std::string place_;
 };
 
-}  // namespace tare::results
+}  // namespace tare::formats

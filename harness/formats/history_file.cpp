@@ -1,11 +1,8 @@
-#include "formats/history_file.hpp"
-
-#include <algorithm>
-
+// Reads and writes the JSON of `tare history`: a result file with a series in each case.
 #include "formats/case_json.hpp"
-#include "formats/run_file.hpp"
+#include "formats/result_files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 Json encode_shift(const statistics::Shift& shift, const std::vector<Source>& runs) {
@@ -15,16 +12,16 @@ Json encode_shift(const statistics::Shift& shift, const std::vector<Source>& run
   return object;
 }
 
-void put_track(Json& object, const Track& track, const std::vector<Source>& runs) {
+void put_series(Json& object, const Series& series, const std::vector<Source>& runs) {
   Json& steps = object["steps"] = Json::array();
-  for (const statistics::Shift& step : track.steps) steps.push_back(encode_shift(step, runs));
-  if (track.drift) object["drift"] = encode_shift(*track.drift, runs);
-  Json& series = object["series"];
-  series["of"] = quantity_names.at(static_cast<std::size_t>(track.quantity));
-  series["runs"] = track.runs;
-  series["values"] = track.values;
-  Json& levels = series["levels"] = Json::array();
-  for (const auto& [first, last, from, to] : track.levels) {
+  for (const statistics::Shift& step : series.steps) steps.push_back(encode_shift(step, runs));
+  if (series.drift) object["drift"] = encode_shift(*series.drift, runs);
+  Json& json = object["series"];
+  json["of"] = basis_names[static_cast<int>(series.basis)];
+  json["runs"] = series.runs;
+  json["values"] = series.values;
+  Json& levels = json["levels"] = Json::array();
+  for (const auto& [first, last, from, to] : series.levels) {
     levels.push_back({{"first", first}, {"last", last}, {"from", from}, {"to", to}});
   }
 }
@@ -40,41 +37,31 @@ statistics::Shift read_shift(const Fields& fields, std::size_t runs) {
   return {read_index(fields, "index", runs), fields.number("ratio")};
 }
 
-Track read_track(const Fields& fields, std::size_t runs) {
-  Track track;
-  for (const Fields& step : fields.objects("steps")) track.steps.push_back(read_shift(step, runs));
-  if (fields.has("drift")) track.drift = read_shift(fields.object("drift"), runs);
+Series read_series(const Fields& fields, std::size_t runs) {
+  Series series;
+  for (const Fields& step : fields.objects("steps")) series.steps.push_back(read_shift(step, runs));
+  if (fields.has("drift")) series.drift = read_shift(fields.object("drift"), runs);
 
-  const Fields series = fields.object("series");
-  track.quantity = series.text("of") == quantity_names[0] ? Quantity::overhead : Quantity::time;
-  track.values = series.positive_numbers("values");
-  for (const Json& index : series.json().value("runs", Json::array())) {
+  const Fields json = fields.object("series");
+  series.basis = json.text("of") == "overhead" ? Basis::overhead : Basis::time;
+  series.values = json.positive_numbers("values");
+  for (const Json& index : json.json().value("runs", Json::array())) {
     if (!index.is_number_unsigned() || index.get<std::size_t>() >= runs) {
-      series.refuse("\"runs\" must hold indices of runs");
+      json.refuse("\"runs\" must hold indices of runs");
     }
-    track.runs.push_back(index);
+    series.runs.push_back(index);
   }
-  if (track.runs.empty() || track.runs.size() != track.values.size()) {
-    series.refuse(R"(expected one or more "runs", and as many "values")");
+  if (series.runs.empty() || series.runs.size() != series.values.size()) {
+    json.refuse(R"(expected one or more "runs", and as many "values")");
   }
-  for (const Fields& level : series.objects("levels")) {
-    track.levels.push_back({read_index(level, "first", runs), read_index(level, "last", runs),
-                            level.number("from"), level.number("to")});
+  for (const Fields& level : json.objects("levels")) {
+    series.levels.push_back({read_index(level, "first", runs), read_index(level, "last", runs),
+                             level.number("from"), level.number("to")});
   }
-  return track;
+  return series;
 }
 
 }  // namespace
-
-std::vector<Machine> machine_classes(const std::vector<Case>& cases) {
-  std::vector<Machine> classes;
-  for (const Case& item : cases) {
-    if (std::count(classes.begin(), classes.end(), item.machine) == 0) {
-      classes.push_back(item.machine);
-    }
-  }
-  return classes;
-}
 
 std::string to_json(const History& history) {
   Json head = encode_head(history.standing);
@@ -84,16 +71,14 @@ std::string to_json(const History& history) {
     if (!source.date.empty()) run["date"] = source.date;
     if (!source.commit.empty()) run["commit"] = source.commit;
   }
-  const std::vector<Machine> classes = machine_classes(history.standing.cases);
+  const std::vector<Machine> classes = history.classes();
   std::vector<Json> cases;
   for (const Case& item : history.standing.cases) {
-    const Track& track = history.tracks.at(cases.size());
+    const Series& series = history.series.at(cases.size());
     Json& object = cases.emplace_back(encode_case(item, history.standing));
-    if (classes.size() > 1) {
-      object["class"] =
-          std::find(classes.begin(), classes.end(), item.machine) - classes.begin() + 1;
-    }
-    put_track(object, track, history.runs);
+    const auto place = std::ranges::find(classes, item.info.machine) - classes.begin();
+    if (classes.size() > 1) object["class"] = place + 1;
+    put_series(object, series, history.runs);
   }
   return dump_with_list(head, "cases", cases);
 }
@@ -109,9 +94,9 @@ std::optional<History> read_history(const std::filesystem::path& path) {
   }
   for (const Fields& entry : fields.objects("cases")) {
     history.standing.cases.push_back(read_case(entry, history.standing));
-    history.tracks.push_back(read_track(entry, history.runs.size()));
+    history.series.push_back(read_series(entry, history.runs.size()));
   }
   return history;
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

@@ -1,29 +1,25 @@
+// Reads a result file or a baseline. Fields that it does not know are ignored.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <set>
 
+#include "formats/benchmark_file.hpp"
 #include "formats/case_json.hpp"
-#include "formats/run_file.hpp"
+#include "formats/result_files.hpp"
+#include "os/files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 template <class Enum, std::size_t N>
 Enum read_enum(const Fields& fields, const char* key,
                const std::array<std::string_view, N>& names) {
-  const auto found = std::find(names.begin(), names.end(), fields.text(key));
+  const auto found = std::ranges::find(names, fields.text(key));
   if (found == names.end()) {
     fields.refuse(fmt::format("\"{}\" must be one of {}", key, fmt::join(names, ", ")));
   }
   return static_cast<Enum>(found - names.begin());
-}
-
-Machine read_machine(const Fields& fields) {
-  Machine machine;
-  for (const auto& [name, member] : machine_fields) machine.*member = fields.text_or(name, "");
-  return machine;
 }
 
 Estimate read_estimate(const Fields& fields, const char* key) {
@@ -34,11 +30,10 @@ Estimate read_estimate(const Fields& fields, const char* key) {
   return estimate;
 }
 
-std::vector<Note> read_notes(const Fields& fields) {
-  std::vector<Note> notes;
-  if (!fields.has("notes")) return notes;
-  for (const Fields& note : fields.objects("notes")) {
-    notes.push_back({note.text("code"), note.text("message")});
+Notes read_notes(const Fields& fields, const char* key = "notes") {
+  Notes notes;
+  for (const Fields& note : fields.has(key) ? fields.objects(key) : std::vector<Fields>()) {
+    notes.push_back(stored_note(note.text("code"), note.text("message")));
   }
   return notes;
 }
@@ -57,89 +52,112 @@ Coordinates read_axes(const Fields& fields) {
   return axes;
 }
 
-void read_conclusions(const Fields& fields, Case& item) {
-  if (fields.has("verdict")) item.verdict = read_enum<Verdict>(fields, "verdict", verdict_names);
-  if (item.verdict == Verdict::failed) item.outcome = Outcome::failed;
-  if (item.verdict == Verdict::skipped) item.outcome = Outcome::skipped;
+CaseInfo read_info(const Fields& fields, const Run& head) {
+  CaseInfo info{fields.text("suite"),
+                fields.text("name"),
+                fields.text_or("family", ""),
+                fields.text_or("variant", ""),
+                read_axes(fields.object("axes")),
+                fields.integer("version")};
+  for (const auto& [name, member] : case_flags) info.*member = fields.flag(name);
+  info.kernel = fields.has("kernel");
+  const bool inherits = head.machine && !fields.has("machine");
+  info.machine = inherits ? *head.machine : read_machine(fields.object("machine"));
+  return info;
+}
+
+Assessment read_assessment(const Fields& fields) {
+  Assessment read;
+  if (fields.has("verdict")) read.verdict = read_enum<Verdict>(fields, "verdict", verdict_names);
   if (fields.has("change")) {
     const Fields change = fields.object("change");
-    item.change = {read_estimate(change, "ratio"), read_enum<Basis>(change, "basis", basis_names),
+    read.change = {read_estimate(change, "ratio"), read_enum<Basis>(change, "basis", basis_names),
                    change.number("threshold")};
   }
   if (fields.has("budget")) {
     const Fields budget = fields.object("budget");
-    Limits limits;
-    for (const auto& [name, member] : limit_fields) limits.*member = budget.optional_number(name);
-    item.budget = {limits, read_enum<BudgetStatus>(budget, "status", budget_status_names),
+    read.budget = {{budget.optional_number("overhead"), read_limits(budget)},
+                   read_enum<BudgetStatus>(budget, "status", status_names),
                    budget.flag("provisional")};
   }
+  return read;
 }
 
-void read_measurements(const Fields& fields, Measurements& item, const char* unit) {
-  if (fields.has("overhead")) item.overhead = read_estimate(fields.object("overhead"), "ratio");
-  if (fields.has("time")) item.time = read_estimate(fields.object("time"), unit);
-  item.instructions = fields.optional_number("instructions");
-  if (fields.has("allocations")) {
-    item.allocations = {fields.number("allocations"),
-                        fields.optional_number("allocated_bytes").value_or(0),
-                        !fields.flag("allocations_vary")};
+Observation read_observation(const Fields& fields, const char* unit) {
+  Observation seen;
+  if (fields.has("overhead")) seen.overhead = read_estimate(fields.object("overhead"), "ratio");
+  if (fields.has("time")) seen.time = read_estimate(fields.object("time"), unit);
+  const bool is_kernel = fields.has("kernel");
+  for (const CountedMetric& count : counted_metrics()) {
+    const char* const name = count.metric.name.c_str();
+    if (count.of_kernel ? !is_kernel : !fields.has(name)) continue;
+    seen.counts[name] =
+        count.of_kernel ? fields.object("kernel").integer(name) : fields.number(name);
   }
+  seen.counts_vary = fields.flag("allocations_vary");
   if (fields.has("bandwidth")) {
     const Fields bandwidth = fields.object("bandwidth");
-    item.bandwidth = {bandwidth.number("gb_per_s"), bandwidth.optional_number("share_of_peak")};
-  }
-  if (fields.has("kernel")) {
-    KernelFacts& facts = item.kernel.emplace();
-    for (const KernelField& field : kernel_fields) {
-      facts.*field.fact = fields.object("kernel").integer(field.name);
-    }
+    seen.bandwidth = {bandwidth.number("gb_per_s"), bandwidth.optional_number("share_of_peak")};
   }
   if (fields.has("samples")) {
-    item.time_samples = fields.object("samples").positive_numbers(unit);
-    item.overhead_samples = fields.object("samples").positive_numbers("overhead");
+    seen.time_samples = fields.object("samples").positive_numbers(unit);
+    seen.overhead_samples = fields.object("samples").positive_numbers("overhead");
   }
-  std::vector<double> figures = item.time_samples;
-  figures.insert(figures.end(), item.overhead_samples.begin(), item.overhead_samples.end());
-  for (const auto& estimate : {item.time, item.overhead}) {
-    if (estimate) figures.insert(figures.end(), {estimate->low, estimate->high});
-  }
-  if (!std::all_of(figures.begin(), figures.end(), is_within_range)) {
+  const auto fits = [](const std::vector<double>& samples, const std::optional<Estimate>& summary) {
+    return std::ranges::all_of(samples, is_within_range) &&
+           (!summary || (is_within_range(summary->low) && is_within_range(summary->high)));
+  };
+  if (!fits(seen.time_samples, seen.time) || !fits(seen.overhead_samples, seen.overhead)) {
     fields.refuse("a time or an overhead is outside the limits of 1e-50 to 1e50");
   }
+  return seen;
 }
 
 }  // namespace
 
+Machine read_machine(const Fields& fields) {
+  Machine machine;
+  for (const auto& [name, member] : machine_fields) machine.*member = fields.text_or(name, "");
+  return machine;
+}
+
+Counts read_limits(const Fields& fields) {
+  Counts limits;
+  for (const CountedMetric& count : counted_metrics()) {
+    const char* const name = count.metric.name.c_str();
+    if (count.role == CountedMetric::gated && fields.has(name)) limits[name] = fields.number(name);
+  }
+  return limits;
+}
+
 Case read_case(const Fields& fields, const Run& head) {
-  const char* const unit = is_time(head.metric) ? "ns" : "value";
-  Case item;
-  item.suite = fields.text("suite");
-  item.name = fields.text("name");
-  item.family = fields.text_or("family", "");
-  item.variant = fields.text_or("variant", "");
-  item.axes = read_axes(fields.object("axes"));
-  item.version = fields.integer("version");
-  item.reference = fields.flag("reference");
-  item.alone = fields.flag("alone");
-  item.starred = fields.flag("starred");
-  item.custom_size = fields.flag("custom_size");
-  item.machine = head.machine && !fields.has("machine") ? *head.machine
-                                                        : read_machine(fields.object("machine"));
-  read_conclusions(fields, item);
-  read_measurements(fields, item, unit);
-  if (fields.has("base")) read_measurements(fields.object("base"), item.base.emplace(), unit);
+  const char* const unit = unit_key(head.metric);
+  Case item{read_info(fields, head), read_observation(fields, unit)};
+  if (fields.has("base")) item.base = read_observation(fields.object("base"), unit);
   if (fields.has("samples"))
     item.change_samples = fields.object("samples").positive_numbers("change");
-  item.notes = read_notes(fields);
   item.reason = fields.text_or("reason", "");
+  item.spent = fields.texts("spent");
+
+  // A file has one list of notes and no outcome, so the verdict tells what was observed.
+  item.assessment = read_assessment(fields);
+  item.head.notes = read_notes(fields);
+  if (!item.verdict()) return item;
+  item.assessment.notes = item.head.notes;
+  std::erase_if(item.head.notes, [](const Note& note) { return !note.is(observed); });
+  if (item.verdict() == Verdict::failed) item.head.outcome = Outcome::failed;
+  if (item.verdict() == Verdict::skipped) item.head.outcome = Outcome::skipped;
+  if (item.verdict() == Verdict::missing) item.head.outcome = Outcome::missing;
   return item;
 }
 
 Run read_head(const Fields& fields) {
-  fields.require_format(format_version);
-
+  fields.require_format();
   Run run;
-  for (const auto& [name, member] : run_text_fields) run.*member = fields.text_or(name, "");
+  for (const auto& [name, member] : run_texts) run.*member = fields.text_or(name, "");
+  if (const std::string name = fields.text_or("metric", ""); !name.empty()) {
+    run.metric = parse_metric(fields.has("better") ? name + ":" + fields.text("better") : name);
+  }
   if (fields.has("shard")) {
     const Fields shard = fields.object("shard");
     run.shard = {shard.integer("index"), shard.integer("count")};
@@ -153,6 +171,10 @@ Run read_head(const Fields& fields) {
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
   run.gpu_driver = fields.text_or("gpu_driver", "");
   run.notes = read_notes(fields);
+  if (fields.has("gate")) {
+    const Fields gate = fields.object("gate");
+    run.gate = {static_cast<Status>(gate.integer("status")), read_notes(gate, "reasons")};
+  }
   return run;
 }
 
@@ -163,10 +185,23 @@ Run read_run(const std::filesystem::path& path) {
   if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
   std::set<std::pair<std::string, std::string>> seen;
   for (const Fields& entry : fields.objects("cases")) {
-    const Case& item = run.cases.emplace_back(read_case(entry, run));
-    if (!seen.emplace(item.suite, item.name).second) entry.refuse(item.name + " is listed twice");
+    const CaseInfo& info = run.cases.emplace_back(read_case(entry, run)).info;
+    if (!seen.insert(info.identity()).second) entry.refuse(info.name + " is listed twice");
   }
   return run;
 }
 
-}  // namespace tare::results
+Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted) {
+  const Metric metric = wanted.value_or(Metric());
+  auto foreign = parse_benchmark_json(os::read_file(path), path.string(), metric);
+  Run run = foreign ? std::move(*foreign) : read_run(path);
+  const bool lacks_it = !run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size();
+  if (foreign ? lacks_it : wanted && metric.name != run.metric.name) {
+    throw InputError(fmt::format("{}: no case has the metric {}{}", path.string(), metric.name,
+                                 foreign ? "" : "; the file holds " + run.metric.name));
+  }
+  if (wanted && !metric.direction_assumed) run.metric = metric;
+  return run;
+}
+
+}  // namespace tare::formats

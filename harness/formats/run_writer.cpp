@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
+// Writes a result file or a baseline. Fields that do not apply are left out.
 #include <cmath>
 
 #include "formats/case_json.hpp"
-#include "formats/run_file.hpp"
+#include "formats/result_files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 /// Whole numbers are written without a fraction.
@@ -22,57 +21,58 @@ void put(Json& object, const char* key, const std::optional<double>& value) {
   if (value) object[key] = number(*value);
 }
 
-void put(Json& object, const char* key, const std::vector<Note>& notes) {
-  for (const Note& note : notes) {
-    object[key].push_back({{"code", note.code}, {"message", note.message}});
-  }
+Json encode(const Notes& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes)
+    list.push_back({{"code", note.spelling()}, {"message", note.message}});
+  return list;
 }
 
 Json encode(const Estimate& estimate, const char* key) {
   return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
-void put_conclusions(Json& object, const Case& item) {
-  if (item.change) {
-    Json& change = object["change"] = encode(item.change->ratio, "ratio");
-    change["basis"] = basis_names.at(static_cast<std::size_t>(item.change->basis));
-    change["threshold"] = item.change->threshold;
-  }
-  if (item.budget) {
-    Json& budget = object["budget"];
-    for (const auto& [name, member] : limit_fields) put(budget, name, item.budget->limits.*member);
-    budget["status"] = budget_status_names.at(static_cast<std::size_t>(item.budget->status));
-    if (item.budget->provisional) budget["provisional"] = true;
+/// A budget lists its limits side by side. An observation has a kernel's in an object of their own.
+void put_counts(Json& object, const Counts& counts, bool nest_kernel) {
+  for (const CountedMetric& count : counted_metrics()) {
+    const auto found = counts.find(count.metric.name);
+    if (found == counts.end()) continue;
+    (count.of_kernel && nest_kernel ? object["kernel"] : object)[found->first] =
+        number(found->second);
   }
 }
 
-/// `unit` is the key of the times, or of a counter's values.
-void put_estimates(Json& object, const Measurements& item, const char* unit) {
-  if (item.overhead) object["overhead"] = encode(*item.overhead, "ratio");
-  if (item.time) object["time"] = encode(*item.time, unit);
-}
-
-void put_counts(Json& object, const Measurements& item) {
-  put(object, "instructions", item.instructions);
-  if (item.allocations) {
-    object["allocations"] = number(item.allocations->count);
-    object["allocated_bytes"] = number(item.allocations->bytes);
-    if (!item.allocations->steady) object["allocations_vary"] = true;
+void put_assessment(Json& object, const Assessment& assessment) {
+  if (const auto& change = assessment.change) {
+    Json& json = object["change"] = encode(change->ratio, "ratio");
+    json["basis"] = basis_names[static_cast<int>(change->basis)];
+    json["threshold"] = change->threshold;
   }
-  if (item.bandwidth) {
-    object["bandwidth"]["gb_per_s"] = item.bandwidth->gigabytes_per_second;
-    put(object["bandwidth"], "share_of_peak", item.bandwidth->share_of_peak);
-  }
-  if (item.kernel) {
-    for (const KernelField& field : kernel_fields) {
-      object["kernel"][field.name] = *item.kernel.*field.fact;
-    }
+  if (const auto& budget = assessment.budget) {
+    Json& json = object["budget"];
+    put(json, "overhead", budget->limits.overhead);
+    put_counts(json, budget->limits.counts, false);
+    json["status"] = status_names[static_cast<int>(budget->status)];
+    if (budget->provisional) json["provisional"] = true;
   }
 }
 
-void put_samples(Json& object, const Measurements& item, const char* unit) {
-  if (!item.time_samples.empty()) object["samples"][unit] = item.time_samples;
-  if (!item.overhead_samples.empty()) object["samples"]["overhead"] = item.overhead_samples;
+void put_estimates(Json& object, const Observation& seen, const char* unit) {
+  if (seen.overhead) object["overhead"] = encode(*seen.overhead, "ratio");
+  if (seen.time) object["time"] = encode(*seen.time, unit);
+}
+
+void put_exact_figures(Json& object, const Observation& seen) {
+  put_counts(object, seen.counts, true);
+  if (seen.counts_vary) object["allocations_vary"] = true;
+  if (!seen.bandwidth) return;
+  object["bandwidth"]["gb_per_s"] = seen.bandwidth->gigabytes_per_second;
+  put(object["bandwidth"], "share_of_peak", seen.bandwidth->share_of_peak);
+}
+
+void put_samples(Json& object, const Observation& seen, const char* unit) {
+  if (!seen.time_samples.empty()) object["samples"][unit] = seen.time_samples;
+  if (!seen.overhead_samples.empty()) object["samples"]["overhead"] = seen.overhead_samples;
 }
 
 }  // namespace
@@ -83,61 +83,60 @@ Json encode_machine(const Machine& machine) {
   return object;
 }
 
+Json encode_gate(const Gate& gate) {
+  return {{"status", static_cast<int>(gate.status)}, {"reasons", encode(gate.reasons)}};
+}
+
 Json encode_case(const Case& item, const Run& head) {
-  const char* const unit = is_time(head.metric) ? "ns" : "value";
-  Json object = {{"suite", item.suite}, {"name", item.name}};
-  put(object, "family", item.family);
-  put(object, "variant", item.variant);
+  const char* const unit = unit_key(head.metric);
+  const CaseInfo& info = item.info;
+  Json object = {{"suite", info.suite}, {"name", info.name}};
+  put(object, "family", info.family);
+  put(object, "variant", info.variant);
   Json& axes = object["axes"] = Json::object();
-  for (const auto& [axis, value] : item.axes) {
+  for (const auto& [axis, value] : info.axes) {
     axes[axis] = std::visit([](const auto& held) { return Json(held); }, value);
   }
-  object["version"] = item.version;
-  if (item.reference) object["reference"] = true;
-  if (item.alone) object["alone"] = true;
-  if (item.starred) object["starred"] = true;
-  if (item.custom_size) object["custom_size"] = true;
-  if (item.verdict) object["verdict"] = name_of(*item.verdict);
-  put_estimates(object, item, unit);
-  put_conclusions(object, item);
-  put_counts(object, item);
-  put(object, "notes", item.notes);
+  object["version"] = info.version;
+  for (const auto& [name, member] : case_flags) {
+    if (info.*member) object[name] = true;
+  }
+  if (item.verdict()) object["verdict"] = name_of(*item.verdict());
+  put_estimates(object, item.head, unit);
+  put_assessment(object, item.assessment);
+  put_exact_figures(object, item.head);
+  if (!item.notes().empty()) object["notes"] = encode(item.notes());
   put(object, "reason", item.reason);
+  if (!item.spent.empty()) object["spent"] = item.spent;
   // A baseline is all of one class, and names it once.
-  if (item.verdict || item.machine != head.machine)
-    object["machine"] = encode_machine(item.machine);
+  if (item.verdict() || info.machine != head.machine)
+    object["machine"] = encode_machine(info.machine);
   if (item.base) {
     Json& base = object["base"] = Json::object();
     put_estimates(base, *item.base, unit);
-    put_counts(base, *item.base);
+    put_exact_figures(base, *item.base);
     put_samples(base, *item.base, unit);
   }
-  put_samples(object, item, unit);
+  put_samples(object, item.head, unit);
   if (!item.change_samples.empty()) object["samples"]["change"] = item.change_samples;
   return object;
 }
 
-std::string iso_date(std::time_t time) {
-  std::array<char, 64> text{};
-  std::tm parts{};
-  gmtime_r(&time, &parts);
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
-}
-
-double rounded(double value, int digits) {
-  return std::stod(fmt::format("{:.{}g}", value, digits));
-}
-
 Json encode_head(const Run& run) {
   Json head = {{"format", format_version}};
-  for (const auto& [name, member] : run_text_fields) put(head, name, run.*member);
+  for (const auto& [name, member] : run_texts) put(head, name, run.*member);
+  if (!run.metric.is_real_time()) head["metric"] = run.metric.name;
+  if (run.metric != parse_metric(run.metric.name)) {
+    head["better"] = run.metric.higher_is_better ? "higher" : "lower";
+  }
   if (run.shard) head["shard"] = {{"index", run.shard->index}, {"count", run.shard->count}};
   if (run.seed) head["seed"] = *run.seed;
   put(head, "seconds", run.seconds);
   head["complete"] = run.complete;
   if (run.machine) head["machine"] = encode_machine(*run.machine);
   put(head, "gpu_driver", run.gpu_driver);
-  put(head, "notes", run.notes);
+  if (!run.notes.empty()) head["notes"] = encode(run.notes);
+  if (run.gate) head["gate"] = encode_gate(*run.gate);
   return head;
 }
 
@@ -148,4 +147,4 @@ std::string to_json(const Run& run) {
   return dump_with_list(encode_head(run), "cases", cases);
 }
 
-}  // namespace tare::results
+}  // namespace tare::formats

@@ -1,6 +1,5 @@
 #include "judge/bisection.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <vector>
 

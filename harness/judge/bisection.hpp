@@ -1,6 +1,7 @@
+// The order in which `tare bisect` tries commits. It knows them only by their numbers, oldest
+// first.
 #pragma once
 
-#include <cstddef>
 #include <functional>
 
 namespace tare::judge {

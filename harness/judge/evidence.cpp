@@ -1,6 +1,5 @@
 #include "judge/evidence.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace tare::judge {
@@ -26,19 +25,27 @@ double when_quietest(const std::vector<double>& times, const std::vector<double>
 
 }  // namespace
 
-double strict_error(std::size_t suspects) {
-  return false_alarm_budget / static_cast<double>(std::max<std::size_t>(suspects, 1));
+double strict_error(std::size_t tests) {
+  return false_alarm_budget / static_cast<double>(std::max<std::size_t>(tests, 1));
 }
 
 Evidence weigh(const std::vector<double>& times, const std::vector<double>& ratios,
-               std::size_t suspects) {
+               std::size_t tests) {
   const std::vector<double>& samples = ratios.empty() ? times : ratios;
-  const Estimate ordinary = estimate_median(samples, interval_error);
-  const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
-  return {ordinary,
-          estimate_median(samples, strict_error(suspects)),
-          {ordinary.value, std::max(ordinary.low, *least), std::min(ordinary.high, *most)},
-          when_quietest(times, ratios)};
+  const double quiet = when_quietest(times, ratios);
+  return {estimate_median(samples, interval_error),
+          estimate_median(samples, strict_error(tests)),
+          reported_interval(samples),
+          {quiet, quiet, quiet}};
+}
+
+std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests) {
+  if (!seen.overhead_samples.empty() && !seen.time_samples.empty()) {
+    return weigh(seen.time_samples, seen.overhead_samples, tests);
+  }
+  if (!seen.overhead) return std::nullopt;
+  const Estimate stored = *seen.overhead;
+  return Evidence{stored, stored, stored, {stored.value, stored.value, stored.value}};
 }
 
 }  // namespace tare::judge

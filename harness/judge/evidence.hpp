@@ -1,33 +1,42 @@
+// What samples show about a ratio, to the two standards that a verdict needs. However a base was
+// measured, it ends up as this one kind of evidence, so that one set of rules judges it.
 #pragma once
 
-#include <vector>
-
-#include "model/case.hpp"
+#include "judge/policy.hpp"
 
 namespace tare::judge {
 
-/// For each bound of the interval that is reported, and that clears a case: 95% together.
-inline constexpr double interval_error = 0.025;
-/// For all the alarms of a run together.
+/// The chance of any false alarm in a whole run.
 inline constexpr double false_alarm_budget = 0.01;
 
 /// Clearing a case wrongly costs one miss, but any one wrong alarm spoils the whole run. So the
-/// two are held to different standards, and only suspects pay for the stricter one.
+/// two are held to different standards, and only cases that look worse pay for the stricter one.
 struct Evidence {
-  Estimate ordinary;
-  Estimate strict;  ///< With the false-alarm budget split over the suspects (Bonferroni).
-  Estimate shown;   ///< The ordinary interval, or the samples' range while there is none.
-  /// A busy neighbour on the same physical core can favour one of two loops for minutes, which no
-  /// number of launches averages out. An alarm must hold in the quietest of them too.
-  double quiet = 0;
+  Estimate ordinary;  ///< A 95% interval. It can clear a case.
+  Estimate strict;    ///< With the false-alarm budget split over the tests (Bonferroni).
+  Estimate shown;     ///< The ordinary interval, or the samples' range while there is none.
+  /// The ratio in the launches where the machine was fastest. A busy neighbour on the same physical
+  /// core can favour one of two loops for minutes, so an alarm must hold in these too.
+  Estimate quiet;
 };
 
-/// `ratios` may stop short of `times`, the launches' times of their numerator. Without them, the
-/// times themselves are weighed. `suspects` tests share the false-alarm budget.
-Evidence weigh(const std::vector<double>& times, const std::vector<double>& ratios,
-               std::size_t suspects);
-
 /// The one-sided error rate of each of so many tests.
-double strict_error(std::size_t suspects);
+double strict_error(std::size_t tests);
+
+/// `ratios` may stop short of `times`, the launches' times of their numerator. Without them, the
+/// times themselves are weighed.
+Evidence weigh(const std::vector<double>& times, const std::vector<double>& ratios,
+               std::size_t tests);
+
+/// On a case's overhead, if it has one.
+std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests);
+
+/// Whether more samples may follow.
+enum class Look { interim, last };
+
+/// On head over base, or nothing if one of them has no time. Adds what the reader should know of
+/// the method to `remarks`.
+std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
+                                     const Policy& policy, Look look, Notes& remarks);
 
 }  // namespace tare::judge

@@ -1,57 +1,42 @@
+// The steps of `assess`. Each looks at a case from one side and adds findings, and the case gets
+// the first verdict that any finding supports.
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "judge/budgets.hpp"
 #include "judge/evidence.hpp"
 
 namespace tare::judge {
 
-/// One thing that speaks for a verdict. A case gets the first verdict that any finding supports.
 struct Finding {
   Verdict verdict;
-  Note note;
+  std::optional<Note> note = {};
 };
 
 using Findings = std::vector<Finding>;
 
-/// A rise in the instruction count by more than this gets a note.
-inline constexpr double instruction_threshold = 0.01;
+/// The earlier figures that a case is held against.
+struct Base {
+  const Observation* observation = nullptr;
+  const char* noun = "base";
+  bool times_comparable = true;  ///< Not those of a baseline from another machine.
+  const Acceptance* accepted = nullptr;
+};
 
-/// Judges what needs no statistics: allocations, instructions, and the compiler's figures for a
-/// kernel.
-void judge_counts(const Measurements& item, const Limits& limits, Findings& findings);
-void compare_counts(const Measurements& item, const Measurements& base, const char* base_noun,
-                    double threshold, Findings& findings);
-Note more_instructions(double now, double before);
-void compare_instructions(const Measurements& item, const Measurements& base, Findings& findings);
+/// Judges the counts and the change against a base that has an observation. Returns the change, if
+/// one is to be shown.
+std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
+                                   Look look, Findings& findings, Notes& remarks);
+
+/// Judges each limit of a budget. Where the case has a `base`, a limit counts against the head only
+/// if the base is shown to have kept that same limit.
+BudgetStatus judge_budget(const Case& item, const Limits& limits, std::size_t tests,
+                          Findings& findings);
 
 /// Whether the evidence is above `limit` beyond doubt.
-bool convicts(const Evidence& evidence, double limit, Findings& findings);
-
-/// What speaks against the budget. `overhead` is the evidence on that of `item`.
-Findings budget_findings(const Measurements& item, const std::optional<Evidence>& overhead,
-                         const Limits& limits);
-BudgetStatus status_of(const Findings& against_budget);
-
-/// Gives the case its verdict, and puts the findings' notes before its own.
-void conclude(Case& item, Findings findings);
-
-/// Gives a case that failed or was skipped its verdict.
-void conclude_unmeasured(Case& item, const Terms& terms);
-
-/// The note for a case whose launches are too few for an interval.
-Note too_few_launches(std::size_t launches);
-
-/// Without idle digits.
-Estimate tidy(const Estimate& estimate);
-
-/// A count, in full and with no more decimals than its size needs.
-std::string amount(double count);
-
-/// Such as "1.200 (1.170 to 1.220)".
-std::string spelled(const Estimate& estimate);
+inline bool is_above(const Evidence& evidence, double limit, Findings& findings) {
+  if (evidence.strict.low <= limit) return false;
+  if (evidence.quiet.low > limit) return true;
+  findings.push_back({Verdict::inconclusive, note(NoteCode::depends_on_load)});
+  return false;
+}
 
 }  // namespace tare::judge

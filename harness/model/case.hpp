@@ -1,30 +1,20 @@
+// A case is one thing that is timed, such as one variant of a family at one size. It has three
+// parts, which three layers fill in turn: what it is (`programs`), what was observed of it
+// (`sampling`), and what that means (`judge`).
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <optional>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "statistics/median.hpp"
+#include "model/error.hpp"
+#include "model/metric.hpp"
 #include "tare/suite/axis.hpp"
-#include "tare/suite/kernel_record.hpp"
 
 namespace tare {
 
-using statistics::Estimate;
 using suite::AxisValue;
 using suite::Coordinates;
-using suite::KernelFacts;
-
-/// Something the user gave cannot be used. The message names the cause.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// A machine class. What the compiler alone decides has no `cpu`, and only GPU cases have a `gpu`.
 struct Machine {
@@ -37,16 +27,69 @@ struct Machine {
   bool same_hardware(const Machine& other) const { return cpu == other.cpu && gpu == other.gpu; }
 };
 
-struct MachineField {
-  const char* name;
-  std::string Machine::*member;
-};
-inline constexpr std::array<MachineField, 4> machine_fields = {{{"cpu", &Machine::cpu},
-                                                                {"gpu", &Machine::gpu},
-                                                                {"compiler", &Machine::compiler},
-                                                                {"flags", &Machine::flags}}};
+inline constexpr std::array<std::pair<const char*, std::string Machine::*>, 4> machine_fields = {
+    {{"cpu", &Machine::cpu},
+     {"gpu", &Machine::gpu},
+     {"compiler", &Machine::compiler},
+     {"flags", &Machine::flags}}};
 
-/// In order of precedence.
+/// What a case is, before anything is measured.
+struct CaseInfo {
+  std::string suite;
+  std::string name;
+  std::string family = {};
+  std::string variant = {};
+  Coordinates axes = {};
+  int version = 1;
+  bool reference = false;    ///< The hand-written loop that its family's variants are held against.
+  bool alone = false;        ///< A reference without variants: its time is all there is to judge.
+  bool starred = false;      ///< It promises to cost nothing over its reference.
+  bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
+  bool kernel = false;       ///< A compiled CUDA kernel, which has counts and no time.
+  Machine machine = {};
+
+  std::pair<std::string, std::string> identity() const { return {suite, name}; }
+  bool operator==(const CaseInfo&) const = default;
+};
+
+/// `missing` is a case of the base or the baseline that the head no longer has.
+enum class Outcome { measured, failed, skipped, missing };
+
+/// All that a file of aggregates says about a case's samples, beside their centre.
+struct Spread {
+  double relative_deviation = 0;
+  std::size_t count = 0;
+
+  bool operator==(const Spread&) const = default;
+};
+
+struct Bandwidth {
+  double gigabytes_per_second = 0;
+  std::optional<double> share_of_peak;
+
+  bool operator==(const Bandwidth&) const = default;
+};
+
+/// What one program showed for one case. There is one sample for each launch.
+struct Observation {
+  Outcome outcome = Outcome::measured;
+  Notes notes = {};                       ///< Unless it was measured, the first says why not.
+  std::vector<double> time_samples = {};  ///< Of the run's metric, for one operation.
+  std::vector<double> overhead_samples = {};
+  std::optional<Estimate> time = {};
+  std::optional<Estimate> overhead = {};  ///< Its time over its reference's.
+  std::optional<Spread> spread = {};
+  std::optional<Bandwidth> bandwidth = {};
+  Counts counts = {};
+  bool counts_vary = false;  ///< Its calls did not all make the same number of allocations.
+
+  bool measured() const { return outcome == Outcome::measured; }
+  /// Sets `time` and `overhead` from the samples.
+  void summarise();
+  bool operator==(const Observation&) const = default;
+};
+
+/// In order of precedence. `fresh` is spelt "new".
 enum class Verdict {
   failed,
   missing,
@@ -62,68 +105,33 @@ inline constexpr std::array<std::string_view, 9> verdict_names = {
     "failed",       "missing",  "skipped", "regressed", "over-budget",
     "inconclusive", "improved", "new",     "unchanged"};
 
+inline std::string_view name_of(Verdict verdict) {
+  return verdict_names[static_cast<int>(verdict)];
+}
+
+/// What a change is a ratio of: times taken in turns, or else overheads or times taken apart.
 enum class Basis { paired, overhead, time };
 inline constexpr std::array<std::string_view, 3> basis_names = {"paired", "overhead", "time"};
 
+struct Change {
+  Estimate ratio;  ///< Above 1 is worse, for every metric.
+  Basis basis = Basis::overhead;
+  double threshold = 0;
+
+  bool operator==(const Change&) const = default;
+};
+
 /// From best to worst.
 enum class BudgetStatus { within, undecided, over };
-inline constexpr std::array<std::string_view, 3> budget_status_names = {"within", "undecided",
-                                                                        "over"};
+inline constexpr std::array<std::string_view, 3> status_names = {"within", "undecided", "over"};
 
-inline std::string_view name_of(Verdict verdict) {
-  return verdict_names.at(static_cast<std::size_t>(verdict));
-}
-
-struct Note {
-  std::string code;
-  std::string message;
-
-  bool operator==(const Note&) const = default;
-};
-
-/// For one operation. A GPU case counts those on the device.
-struct Allocations {
-  double count = 0;
-  double bytes = 0;
-  bool steady = true;  ///< Every call made the same number, so the count is exact.
-
-  bool operator==(const Allocations&) const = default;
-};
-
-/// Upper limits, but for `widest_store`, which is a lower one.
+/// The worst figures that a case may have.
 struct Limits {
   std::optional<double> overhead;
-  std::optional<double> allocations;
-  std::optional<double> registers;
-  std::optional<double> stack;
-  std::optional<double> spills;
-  std::optional<double> widest_store;
+  Counts counts = {};
 
   bool operator==(const Limits&) const = default;
 };
-
-struct LimitField {
-  const char* name;
-  std::optional<double> Limits::*member;
-};
-inline constexpr std::array<LimitField, 6> limit_fields = {
-    {{"overhead", &Limits::overhead},
-     {"allocations", &Limits::allocations},
-     {"registers", &Limits::registers},
-     {"stack", &Limits::stack},
-     {"spills", &Limits::spills},
-     {"widest_store", &Limits::widest_store}}};
-
-struct KernelField {
-  const char* name;
-  int KernelFacts::*fact;
-  std::optional<double> Limits::*limit;
-};
-inline constexpr std::array<KernelField, 4> kernel_fields = {
-    {{"registers", &KernelFacts::registers, &Limits::registers},
-     {"stack", &KernelFacts::stack, &Limits::stack},
-     {"spills", &KernelFacts::spills, &Limits::spills},
-     {"widest_store", &KernelFacts::widest_store, &Limits::widest_store}}};
 
 struct Budget {
   Limits limits;
@@ -133,142 +141,47 @@ struct Budget {
   bool operator==(const Budget&) const = default;
 };
 
-/// Head over base.
-struct Change {
-  Estimate ratio;
-  Basis basis = Basis::overhead;
-  double threshold = 0;
-
-  bool operator==(const Change&) const = default;
-};
-
-struct Bandwidth {
-  double gigabytes_per_second = 0;
-  std::optional<double> share_of_peak;
-
-  bool operator==(const Bandwidth&) const = default;
-};
-
-enum class Outcome { measured, failed, skipped };
-
-/// What one build showed for one case. There is one sample for each launch.
-struct Measurements {
-  /// Nanoseconds for one operation, or the values of the run's `metric`.
-  std::vector<double> time_samples;
-  std::vector<double> overhead_samples;
-  std::optional<Estimate> time;
-  std::optional<Estimate> overhead;
-  std::optional<Allocations> allocations;
-  std::optional<double> instructions;  ///< For one operation.
-  std::optional<Bandwidth> bandwidth;
-  std::optional<KernelFacts> kernel;
-
-  bool operator==(const Measurements&) const = default;
-};
-
-/// All that a file of aggregates says about a case's samples, beside their centre.
-struct Spread {
-  double relative_deviation = 0;
-  std::size_t count = 0;
-
-  bool operator==(const Spread&) const = default;
-};
-
-struct Case : Measurements {
-  // What it is.
-  std::string suite;
-  std::string name;
-  std::string family;
-  std::string variant;
-  Coordinates axes;
-  int version = 1;
-  bool reference = false;
-  bool alone = false;  ///< A reference without variants: its time is all there is to judge.
-  bool starred = false;
-  bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
-  Machine machine;
-
-  // What else was measured.
-  Outcome outcome = Outcome::measured;
-  std::optional<Measurements> base;    ///< In a comparison: the other side.
-  std::vector<double> change_samples;  ///< Head over base, where the two were paired.
-  std::optional<Spread> spread;
-
-  // What was concluded.
+/// What was concluded about a case. It is empty in a baseline, and until the case is judged.
+struct Assessment {
   std::optional<Verdict> verdict;
-  std::optional<Change> change;
-  std::optional<Budget> budget;
-  std::vector<Note> notes;
+  std::optional<Change> change = {};
+  std::optional<Budget> budget = {};
+  Notes notes = {};  ///< With the observation's own.
 
-  std::string reason;  ///< In a baseline: why the entry was recorded.
+  bool operator==(const Assessment&) const = default;
+};
 
+struct Case {
+  CaseInfo info;
+  Observation head = {};                    ///< From the program that is being judged.
+  std::optional<Observation> base = {};     ///< In a comparison, from the other side.
+  std::vector<double> change_samples = {};  ///< Head over base, where the two took turns.
+  Assessment assessment = {};
+  std::string reason = {};              ///< In a baseline: why the entry was recorded.
+  std::vector<std::string> spent = {};  ///< In a baseline: the acceptances that it has taken in.
+
+  std::optional<Verdict> verdict() const { return assessment.verdict; }
+  const Notes& notes() const { return verdict() ? assessment.notes : head.notes; }
+  bool has_note(NoteCode code) const { return tare::has_note(notes(), code); }
   bool operator==(const Case&) const = default;
-
-  bool has_note(std::string_view code) const {
-    for (const Note& note : notes) {
-      if (note.code == code) return true;
-    }
-    return false;
-  }
 };
 
-inline Note not_compared(const Case& item, const Case& base) {
-  return {"not-compared", "not compared: its work has changed (version " +
-                              std::to_string(item.version) + ", then " +
-                              std::to_string(base.version) + ")"};
-}
+/// For each bound of the interval that is reported, and that clears a case: 95% together.
+inline constexpr double interval_error = 0.025;
 
-struct Shard {
-  int index = 1;
-  int count = 1;
+/// The median with that interval, or with the samples' range while they are too few for one.
+Estimate reported_interval(const std::vector<double>& samples);
 
-  bool operator==(const Shard&) const = default;
-};
+/// Gives `item` the observation of the same case in the base, or a note if its version changed.
+void set_base(Case& item, const Case& in_base);
 
-/// The contents of a result file. A baseline has the same shape, with less filled in.
-struct Run {
-  std::string date;
-  std::string commit;
-  std::string commit_date;
-  std::string base;  ///< With `head`, the sides of a comparison as the user named them.
-  std::string head;
-  std::string base_commit;
-  std::string metric;  ///< Empty for real time.
-  std::string host;    ///< Only Google Benchmark's files name one.
-  std::optional<Shard> shard;
-  std::optional<std::uint64_t> seed;
-  std::optional<double> seconds;
-  bool complete = true;
-  std::optional<Machine> machine;  ///< That of every case that names none itself.
-  std::string gpu_driver;
-  std::vector<Note> notes;
-  std::vector<Case> cases;
+/// Why a case cannot be compared with its earlier version.
+Note version_note(const CaseInfo& now, const CaseInfo& before);
 
-  bool operator==(const Run&) const = default;
-
-  void note_once(const Note& note) {
-    if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
-  }
-};
-
-struct TextField {
-  const char* name;
-  std::string Run::*member;
-};
-inline constexpr std::array<TextField, 7> run_text_fields = {{{"date", &Run::date},
-                                                              {"commit", &Run::commit},
-                                                              {"commit_date", &Run::commit_date},
-                                                              {"base", &Run::base},
-                                                              {"head", &Run::head},
-                                                              {"base_commit", &Run::base_commit},
-                                                              {"metric", &Run::metric}}};
+/// The case that the head lacks. It keeps its names and its version.
+Case missing_case(CaseInfo info);
 
 /// These bounds keep every ratio of two measurements finite and above 0.
 inline bool is_within_range(double value) { return value >= 1e-50 && value <= 1e50; }
-
-/// Whether the values of a metric are nanoseconds.
-inline bool is_time(std::string_view metric) {
-  return metric.empty() || metric == "real_time" || metric == "cpu_time";
-}
 
 }  // namespace tare

@@ -4,7 +4,7 @@
 
 #include <boost/regex.hpp>
 
-#include "model/case.hpp"
+#include "model/error.hpp"
 
 namespace tare {
 namespace {

@@ -11,7 +11,7 @@
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
 
-namespace tare::measure {
+namespace tare::os {
 namespace {
 
 /// Unlike a pipe, a file never wakes the driver while a benchmark runs on its core.
@@ -63,4 +63,4 @@ Finished run_command(const Invocation& invocation) {
   return finished;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::os

@@ -1,10 +1,11 @@
+// Running another program to its end, such as git, a build or one launch of a benchmark.
 #pragma once
 
 #include <string>
 
 #include "os/process.hpp"
 
-namespace tare::measure {
+namespace tare::os {
 
 struct Finished {
   std::string failure;  ///< How it ended, unless that was with status 0.
@@ -21,4 +22,4 @@ Finished run_command(const Invocation& invocation);
 /// A file in memory, which a child can write through its `path`.
 Descriptor memory_file();
 
-}  // namespace tare::measure
+}  // namespace tare::os

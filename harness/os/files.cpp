@@ -8,9 +8,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "model/case.hpp"
+#include "model/error.hpp"
 
-namespace tare::results {
+namespace tare::os {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,11 +29,6 @@ void write_through(const fs::path& path, std::string_view text, bool durable) {
 }
 
 }  // namespace
-
-void refuse_nesting(const std::string& source) {
-  throw InputError(
-      fmt::format("{} is nested deeper than the limit of {}", source, deepest_nesting));
-}
 
 std::string read_file(const fs::path& path) {
   std::error_code error;
@@ -67,4 +62,4 @@ void write_file(const fs::path& path, std::string_view text) {
   }
 }
 
-}  // namespace tare::results
+}  // namespace tare::os

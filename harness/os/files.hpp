@@ -1,15 +1,11 @@
+// Reading a file whole, and replacing one so that no crash leaves half of it.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <string_view>
 
-namespace tare::results {
-
-inline constexpr int deepest_nesting = 64;
-
-/// Throws the InputError for JSON that is nested deeper than that.
-[[noreturn]] void refuse_nesting(const std::string& source);
+namespace tare::os {
 
 /// Throws InputError for a file that is unreadable or over 1 GB.
 std::string read_file(const std::filesystem::path& path);
@@ -18,4 +14,4 @@ std::string read_file(const std::filesystem::path& path);
 /// Creates its folder if need be. Throws InputError.
 void write_file(const std::filesystem::path& path, std::string_view text);
 
-}  // namespace tare::results
+}  // namespace tare::os

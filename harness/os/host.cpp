@@ -4,8 +4,9 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <thread>
 
-namespace tare::measure {
+namespace tare::os {
 
 std::string cpu_model() {
   if (const char* name = std::getenv("TARE_CPU"); name != nullptr && *name != '\0') return name;
@@ -27,22 +28,24 @@ double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-CoreLease::CoreLease() {
+void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+CorePin::CorePin() {
   sched_getaffinity(0, sizeof allowed_, &allowed_);
   CPU_SET(static_cast<std::size_t>(sched_getcpu()), &core_);
   pin(0);
 }
 
-CoreLease::~CoreLease() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+CorePin::~CorePin() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
 
-std::shared_ptr<CoreLease> CoreLease::shared() {
-  static std::weak_ptr<CoreLease> current;
-  auto lease = current.lock();
-  if (!lease) current = lease = std::make_shared<CoreLease>();
-  return lease;
+std::shared_ptr<CorePin> CorePin::shared() {
+  static std::weak_ptr<CorePin> current;
+  auto held = current.lock();
+  if (!held) current = held = std::make_shared<CorePin>();
+  return held;
 }
 
-void CoreLease::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
+void CorePin::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
 
 ScratchFolder::ScratchFolder() {
   std::string name =
@@ -58,4 +61,4 @@ ScratchFolder::~ScratchFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace tare::measure
+}  // namespace tare::os

@@ -1,3 +1,4 @@
+// What the driver takes from the machine that it runs on: its name, its clock, a core and a folder.
 #pragma once
 
 #include <sched.h>
@@ -6,8 +7,7 @@
 #include <memory>
 #include <string>
 
-// What the driver takes from the machine that it runs on.
-namespace tare::measure {
+namespace tare::os {
 
 /// With the family and model numbers, since virtual machines give many CPUs one name. The
 /// environment variable TARE_CPU replaces it.
@@ -15,18 +15,19 @@ std::string cpu_model();
 
 /// Seconds on a clock that never steps.
 double now();
+void pause(double seconds);
 
 /// Holds the driver on the core where the scheduler has it now, which is an idle one if any is.
 /// Children that start meanwhile inherit that core.
-class CoreLease {
+class CorePin {
  public:
-  CoreLease();
-  CoreLease(const CoreLease&) = delete;
-  CoreLease& operator=(const CoreLease&) = delete;
-  ~CoreLease();
+  CorePin();
+  CorePin(const CorePin&) = delete;
+  CorePin& operator=(const CorePin&) = delete;
+  ~CorePin();
 
-  /// The lease that is held, or else a new one.
-  static std::shared_ptr<CoreLease> shared();
+  /// The pin that is held, or else a new one.
+  static std::shared_ptr<CorePin> shared();
 
   void pin(pid_t process) const;
   const cpu_set_t& all_cores() const { return allowed_; }
@@ -50,4 +51,4 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace tare::measure
+}  // namespace tare::os

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <initializer_list>
 
-namespace tare::measure {
+namespace tare::os {
 namespace {
 
 volatile std::sig_atomic_t signalled = 0;
@@ -19,4 +19,4 @@ void catch_interrupts() {
 
 bool interrupted() { return signalled != 0; }
 
-}  // namespace tare::measure
+}  // namespace tare::os

@@ -1,8 +1,9 @@
+// Ctrl-C. Loops that wait ask `interrupted` and throw `Interrupted`, which ends in status 130.
 #pragma once
 
 #include <exception>
 
-namespace tare::measure {
+namespace tare::os {
 
 class Interrupted : public std::exception {};
 
@@ -12,4 +13,4 @@ void catch_interrupts();
 
 bool interrupted();
 
-}  // namespace tare::measure
+}  // namespace tare::os

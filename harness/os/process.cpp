@@ -15,7 +15,7 @@
 #include "os/watchdog.hpp"
 #include "protocol/messages.hpp"
 
-namespace tare::measure {
+namespace tare::os {
 namespace {
 
 void set_environment(std::vector<std::string> changes) {
@@ -118,4 +118,4 @@ std::string with_last_words(const std::string& what, std::string output, std::si
   return output.empty() ? what : what + "; it printed: " + output;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::os

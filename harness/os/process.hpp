@@ -1,3 +1,5 @@
+// Child processes, and the file descriptors and locks that go with them. Every program that the
+// driver starts is a `Process`, so that none outlives it.
 #pragma once
 
 #include <sched.h>
@@ -11,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace tare::measure {
+namespace tare::os {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -76,4 +78,4 @@ std::string describe_ending(int status);
 /// `what`, followed by the end of what a program printed, if it printed anything.
 std::string with_last_words(const std::string& what, std::string output, std::size_t most = 300);
 
-}  // namespace tare::measure
+}  // namespace tare::os

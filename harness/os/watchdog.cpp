@@ -12,7 +12,7 @@
 
 #include "os/process.hpp"
 
-namespace tare::measure {
+namespace tare::os {
 namespace {
 
 class Watchdog {
@@ -73,4 +73,4 @@ Watchdog& watchdog() {
 void watch_group(pid_t group) { watchdog().replace(0, group); }
 void forget_group(pid_t group) { watchdog().replace(group, 0); }
 
-}  // namespace tare::measure
+}  // namespace tare::os

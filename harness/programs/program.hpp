@@ -1,44 +1,98 @@
+// A program is an executable that lists cases and can be launched to measure them. `sampling` and
+// `causes` see only this interface. Each folder beside this file implements it for one framework,
+// and defines a `Framework` named FOLDER_framework, which the build finds by itself.
 #pragma once
 
-#include <filesystem>
 #include <memory>
-#include <optional>
-#include <string>
 
-#include "programs/google_benchmark/program.hpp"
+#include "model/case.hpp"
+#include "programs/executable.hpp"
+#include "protocol/messages.hpp"
 
-namespace tare::measure {
+namespace tare::programs {
 
-/// An executable that holds cases: a tare suite, or a Google Benchmark program.
-class Target {
- public:
-  /// Throws InputError if it answers as neither.
-  Target(const std::filesystem::path& path, Settings settings);
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
-
-  const std::string& name() const { return name_; }
-  const Executable& executable() const { return executable_; }
-  const Settings& settings() const { return settings_; }
-  const protocol::Catalog& catalog() const { return catalog_; }
-
-  /// Null for a tare suite.
-  BenchmarkProgram* program() { return program_ ? &*program_ : nullptr; }
-
-  std::unique_ptr<Session> launch();
-  std::vector<std::string> serving_arguments() const;
-
-  /// The warning that is due if it had to run without fresh copies.
-  std::optional<Note> copy_note() const;
-
- private:
-  Invocation serving();
-
-  std::string name_;
-  Executable executable_;
-  Settings settings_;
-  std::optional<BenchmarkProgram> program_;
-  protocol::Catalog catalog_;
+/// How the user wants programs to be run.
+struct Settings {
+  double timeout = 20;                 ///< The seconds for which a program may stay silent.
+  std::vector<std::string> arguments;  ///< What follows `--` on the command line.
+  std::optional<Metric> metric;        ///< If the user chose one.
 };
 
-}  // namespace tare::measure
+/// A request ended without its result. The launch is of no further use.
+struct Refusal : std::runtime_error {
+  Refusal(NoteCode cause, const std::string& message) : std::runtime_error(message), code(cause) {}
+
+  Outcome outcome() const { return code == NoteCode::skip ? Outcome::skipped : Outcome::failed; }
+
+  NoteCode code;  ///< `error`, `crash`, `timeout` or `skip`.
+};
+
+/// A warm slice directly follows an untimed one that is a quarter as long.
+enum class Start { cold, warm };
+
+/// A running copy of a program. Families and variants are numbered as in its catalog. Any call may
+/// throw Refusal or os::Interrupted.
+class Launch {
+ public:
+  virtual ~Launch() = default;
+  /// Announces the families that this launch will open, in that order.
+  virtual void expect(const std::vector<std::size_t>&) {}
+  /// Builds the data that the cases at one point of a family work on.
+  virtual protocol::Workload open(std::size_t family, const Coordinates& point) = 0;
+  /// Checks that a variant gives the right answer.
+  virtual void check(std::size_t) {}
+  /// Times so many calls in a row.
+  virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) = 0;
+  virtual void close() {}
+
+  /// Under a profiler: runs the timed loop, and returns how many calls it really made.
+  virtual double profile(std::size_t variant, std::int64_t iterations) {
+    slice(variant, iterations, Start::cold);
+    return static_cast<double>(iterations);
+  }
+};
+
+class Program;
+
+/// What the other layers may ask about a kind of program.
+struct Framework {
+  const char* noun;  ///< Such as "a tare suite".
+  /// Text that such executables hold. One that has it is asked to answer as no other kind.
+  const char* marker = nullptr;
+  /// The driver sizes each slice, and a launch runs many. Otherwise each is a process of its own.
+  bool sliced = false;
+  bool counts_allocations = false;
+  bool has_cpu_time = false;
+  bool takes_arguments = false;
+  /// Each case is a family of its own, whose name is the whole of the case's.
+  bool flat_names = false;
+  /// Asks for the cases. Throws Refusal if the executable does not answer as this kind.
+  std::shared_ptr<Program> (*open)(Executable&, const Settings&) = nullptr;
+};
+
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  /// With a `profiler`, that command runs the program.
+  virtual std::unique_ptr<Launch> launch(const os::Invocation* profiler) = 0;
+  /// Prepares both to take turns. They are of one framework.
+  virtual void pair_with(Program&) {}
+
+  protocol::Catalog catalog;
+  // `open_program` sets these.
+  std::string name;  ///< That of its file, and so of its cases' suite.
+  const Framework* framework = nullptr;
+  std::shared_ptr<Executable> executable;
+};
+
+/// The `open` of a framework whose programs have the class `Kind`.
+template <class Kind>
+std::shared_ptr<Program> make_program(Executable& executable, const Settings& settings) {
+  return std::make_shared<Kind>(executable, settings);
+}
+
+/// Throws InputError if the file answers as no framework's program.
+std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings);
+
+}  // namespace tare::programs

@@ -1,17 +1,12 @@
 #include "programs/revision.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <map>
 #include <set>
 #include <sstream>
 
-#include "formats/run_file.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
 
-namespace tare::measure {
+namespace tare::programs {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,16 +14,17 @@ namespace fs = std::filesystem;
 constexpr std::size_t builds_kept = 40;
 
 /// In a git hook these variables point at the user's repository, wherever a command runs.
-Invocation inside(const fs::path& copy, std::vector<std::string> words) {
+os::Invocation inside(const fs::path& copy, std::vector<std::string> words) {
   return {std::move(words),
           copy,
           {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
            "PWD=" + copy.string()}};
 }
 
-std::string output_of(const Invocation& invocation) {
-  Finished finished = run_command(invocation);
-  if (!finished.ok()) throw InputError(with_last_words("git " + finished.failure, finished.err));
+std::string output_of(const os::Invocation& invocation) {
+  os::Finished finished = os::run_command(invocation);
+  if (!finished.ok())
+    throw InputError(os::with_last_words("git " + finished.failure, finished.err));
   if (finished.out.ends_with('\n')) finished.out.pop_back();
   return finished.out;
 }
@@ -39,14 +35,23 @@ Commit describe_commit(const std::string& id) {
   std::time_t time = 0;
   std::string subject;
   std::getline(lines >> time >> std::ws, subject);
-  return {id, results::iso_date(time), subject};
+  return {id, iso_date(time), subject};
 }
 
-std::set<std::string> split_at_nul(const std::string& text) {
-  std::set<std::string> names;
+std::vector<std::string> split(const std::string& text, char separator = '\0') {
+  std::vector<std::string> entries;
   std::istringstream stream(text);
-  for (std::string name; std::getline(stream, name, '\0');) names.insert(name);
-  return names;
+  for (std::string entry; std::getline(stream, entry, separator);) entries.push_back(entry);
+  return entries;
+}
+
+fs::path default_cache() {
+  for (const auto& [variable, rest] :
+       {std::pair("XDG_CACHE_HOME", "tare"), {"HOME", ".cache/tare"}}) {
+    const char* const value = std::getenv(variable);
+    if (value != nullptr && *value != '\0') return fs::path(value) / rest;
+  }
+  throw InputError("there is no home folder to build revisions in; give --cache");
 }
 
 void check_out(const fs::path& repository, const std::string& id, const fs::path& tree) {
@@ -57,8 +62,7 @@ void check_out(const fs::path& repository, const std::string& id, const fs::path
       tree, {"git", "-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", repository, id}));
   output_of(inside(tree, {"git", "checkout", "--quiet", "--detach", id}));
   // Submodules come from the user's own copies of them, at the commits that this revision names.
-  for (const std::string& entry :
-       split_at_nul(output_of(inside(tree, {"git", "ls-files", "-sz"})))) {
+  for (const std::string& entry : split(output_of(inside(tree, {"git", "ls-files", "-sz"})))) {
     const std::string name = entry.substr(entry.find('\t') + 1);
     if (entry.starts_with("160000 ") && fs::exists(repository / name / ".git")) {
       check_out(repository / name, entry.substr(7, entry.find(' ', 7) - 7), tree / name);
@@ -69,8 +73,8 @@ void check_out(const fs::path& repository, const std::string& id, const fs::path
 /// Tracked and untracked files that git does not ignore, those of submodules included.
 std::set<std::string> working_files(const fs::path& repository) {
   std::set<std::string> files;
-  for (const std::string& name : split_at_nul(
-           output_of(inside(repository, {"git", "ls-files", "-zco", "--exclude-standard"})))) {
+  for (const std::string& name :
+       split(output_of(inside(repository, {"git", "ls-files", "-zco", "--exclude-standard"})))) {
     const fs::file_status status = fs::symlink_status(repository / name);
     if (fs::is_regular_file(status) || fs::is_symlink(status)) {
       files.insert(name);
@@ -90,20 +94,20 @@ void copy_working_tree(const fs::path& repository, const fs::path& tree, const f
     return (repository / name).string().starts_with(cache);
   });
   if (fs::exists(manifest)) {
-    for (const std::string& name : split_at_nul(results::read_file(manifest))) {
+    for (const std::string& name : split(os::read_file(manifest))) {
       if (!files.contains(name)) fs::remove_all(tree / name);
     }
   }
   std::string listed;
   for (const std::string& name : files) listed += name + '\0';
-  results::write_file(manifest, listed);
+  os::write_file(manifest, listed);
 
   for (const std::string& name : files) {
     const fs::path from = repository / name;
     const fs::path to = tree / name;
     if (!fs::is_symlink(from) && fs::is_regular_file(fs::symlink_status(to)) &&
         fs::status(from).permissions() == fs::status(to).permissions() &&
-        results::read_file(from) == results::read_file(to)) {
+        os::read_file(from) == os::read_file(to)) {
       continue;
     }
     fs::create_directories(to.parent_path());
@@ -113,29 +117,29 @@ void copy_working_tree(const fs::path& repository, const fs::path& tree, const f
 }
 
 /// All that decides what a build gives, beside the sources.
-std::string recipe(const Workshop& workshop, const std::string& prefix) {
-  std::string text = workshop.command + '\n' + prefix;
+std::string recipe(const Builder& builder, const std::string& prefix) {
+  std::string text = builder.command + '\n' + prefix;
   for (const char* name : {"CC", "CXX", "CUDACXX", "CFLAGS", "CXXFLAGS", "CUDAFLAGS", "LDFLAGS"}) {
     const char* const value = std::getenv(name);
     text += '\n' + std::string(value == nullptr ? "" : value);
   }
-  return text + run_command({{"sh", "-c", "${CXX:-c++} --version"}}).out;
+  return text + os::run_command({{"sh", "-c", "${CXX:-c++} --version"}}).out;
 }
 
 void run_build(const std::string& revision, const fs::path& folder, const fs::path& log,
-               const Workshop& workshop) {
-  workshop.tell(fmt::format("Building {} in {}", revision, folder.string()));
-  Invocation invocation = inside(folder, {"sh", "-c", "exec 2>&1\n" + workshop.command});
-  invocation.timeout = workshop.timeout;
-  const Finished finished = run_command(invocation);
-  results::write_file(log, finished.out);
+               const Builder& builder) {
+  builder.tell(fmt::format("Building {} in {}", revision, folder.string()));
+  os::Invocation invocation = inside(folder, {"sh", "-c", "exec 2>&1\n" + builder.command});
+  invocation.timeout = builder.timeout;
+  const os::Finished finished = os::run_command(invocation);
+  os::write_file(log, finished.out);
   if (finished.ok()) return;
   const std::size_t error = finished.out.find("error:");
   const std::size_t line = error == std::string::npos ? 0 : finished.out.rfind('\n', error) + 1;
   const std::string cause = error == std::string::npos
                                 ? finished.out + finished.err
                                 : finished.out.substr(line, finished.out.find('\n', error) - line);
-  throw InputError(with_last_words(
+  throw InputError(os::with_last_words(
       fmt::format("does not build: the command {} (log: {})", finished.failure, log.string()),
       cause));
 }
@@ -157,9 +161,13 @@ void prune(const fs::path& cache) {
 }  // namespace
 
 std::string git(const std::vector<std::string>& arguments) {
-  Invocation invocation{{"git", "--no-optional-locks"}};
+  os::Invocation invocation{{"git", "--no-optional-locks"}};
   invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
   return output_of(invocation);
+}
+
+std::vector<std::string> git_list(const std::vector<std::string>& arguments, char separator) {
+  return split(git(arguments), separator);
 }
 
 Commit current_commit() {
@@ -183,7 +191,7 @@ Commit find_commit(const std::string& revision) {
   }
 }
 
-fs::path build_revision(const std::string& revision, const Workshop& workshop) {
+fs::path build_revision(const std::string& revision, const Builder& builder) {
   const fs::path repository = git({"rev-parse", "--show-toplevel"});
   const std::string prefix = git({"rev-parse", "--show-prefix"});
   const bool working = revision == ".";
@@ -191,15 +199,16 @@ fs::path build_revision(const std::string& revision, const Workshop& workshop) {
   // Names of one length, since a path can end up in the executable and move its code.
   const std::string source = working ? fmt::format("working-tree-{:027x}", hash(repository))
                                      : find_commit(revision).id.substr(0, 40);
-  fs::create_directories(workshop.cache);
-  const fs::path folder = fs::canonical(workshop.cache) /
-                          fmt::format("{}-{:016x}", source, hash(recipe(workshop, prefix)));
+  const fs::path cache = builder.cache.empty() ? default_cache() : builder.cache;
+  fs::create_directories(cache);
+  const fs::path folder =
+      fs::canonical(cache) / fmt::format("{}-{:016x}", source, hash(recipe(builder, prefix)));
   const fs::path tree = folder / "tree";
   fs::create_directories(folder);
 
-  const Descriptor building = lock(folder);
-  results::write_file(folder / "tare.used", "");
-  prune(workshop.cache);
+  const os::Descriptor building = os::lock(folder);
+  os::write_file(folder / "tare.used", "");
+  prune(cache);
 
   if (working) {
     fs::create_directories(tree / prefix);
@@ -209,9 +218,9 @@ fs::path build_revision(const std::string& revision, const Workshop& workshop) {
   } else {
     return tree / prefix;
   }
-  run_build(revision, tree / prefix, folder / "build.log", workshop);
-  results::write_file(folder / "built", "");
+  run_build(revision, tree / prefix, folder / "build.log", builder);
+  os::write_file(folder / "built", "");
   return tree / prefix;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::programs

@@ -1,10 +1,6 @@
-#include "report/calibration.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-
+// The tables of `tare calibrate`.
 #include "report/terminal.hpp"
+#include "report/text.hpp"
 #include "statistics/two_samples.hpp"
 
 namespace tare::report {
@@ -23,17 +19,18 @@ std::string median_percentage(const std::vector<double>& values) {
 
 }  // namespace
 
-std::string calibration_table(const judge::Calibration& calibration, double threshold) {
+std::string calibration_table(const Calibration& calibration) {
   std::vector<Row> cases = {{{"case", "noise", "smallest change flagged"}}};
   for (const auto& each : calibration.cases) {
     cases.push_back({{each.name, median_percentage(each.noise), median_percentage(each.smallest)}});
   }
   std::vector<Row> rates = {
-      {{fmt::format("at a threshold of {:g}%", threshold * 100), "count", "rate", "95% interval"}},
+      {{fmt::format("at a threshold of {:g}%", calibration.threshold * 100), "count", "rate",
+        "95% interval"}},
       rate_row("comparisons with a false alarm", calibration.rounds_with_alarm, calibration.rounds),
       rate_row("unchanged cases left inconclusive", calibration.inconclusive, calibration.trials)};
   for (std::size_t k = 0; k != calibration.caught.size(); ++k) {
-    const double percent = (judge::calibration_slowdowns[k] - 1) * 100;
+    const double percent = (Calibration::slowdowns[k] - 1) * 100;
     rates.push_back(rate_row(fmt::format("slowdowns of {:.0f}% detected", percent),
                              calibration.caught[k], calibration.trials));
   }

@@ -1,8 +1,5 @@
 #include "report/digest.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
@@ -27,110 +24,112 @@ std::string span(const Group& group, const Get& get, const Format& format) {
   return low == high ? low : low + " to " + high;
 }
 
-Value time_of(const Measurements& item) { return item.time ? Value(item.time->value) : Value(); }
-Value base_time_of(const Case& item) { return item.base ? time_of(*item.base) : Value(); }
-Value overhead_of(const Case& item) {
-  return item.overhead ? Value(item.overhead->value) : Value();
+Value value_of(const std::optional<Estimate>& figure) {
+  return figure ? Value(figure->value) : Value();
 }
+Value time_of(const Case& item) { return value_of(item.head.time); }
+Value base_time_of(const Case& item) { return item.base ? value_of(item.base->time) : Value(); }
+Value overhead_of(const Case& item) { return value_of(item.head.overhead); }
 Value change_of(const Case& item) {
-  return item.change ? Value(item.change->ratio.value) : Value();
+  return item.assessment.change ? Value(item.assessment.change->ratio.value) : Value();
 }
-Value budget_of(const Case& item) { return item.budget ? item.budget->limits.overhead : Value(); }
+Value budget_of(const Case& item) {
+  return item.assessment.budget.value_or(Budget()).limits.overhead;
+}
 Value share_of(const Case& item) {
-  return item.bandwidth ? item.bandwidth->share_of_peak : Value();
+  return item.head.bandwidth ? item.head.bandwidth->share_of_peak : Value();
 }
 Value rate_of(const Case& item) {
-  return share_of(item) ? Value(item.bandwidth.value().gigabytes_per_second) : Value();
+  return share_of(item) ? Value(item.head.bandwidth.value().gigabytes_per_second) : Value();
 }
 
 std::string plain_number(double value) { return fmt::format("{:.4g}", value); }
 
 bool is_about_budget(const Case& item) {
-  return item.overhead &&
-         (item.verdict == Verdict::over_budget ||
-          (item.verdict == Verdict::inconclusive && item.has_note("budget-undecided")));
+  return item.head.overhead &&
+         (item.verdict() == Verdict::over_budget ||
+          (item.verdict() == Verdict::inconclusive && item.has_note(NoteCode::budget_undecided)));
 }
 
 std::string interval_of(const Case& item) {
   if (is_about_budget(item))
-    return figure(item.overhead->low) + " to " + figure(item.overhead->high);
-  if (!item.change || item.change->ratio.low == item.change->ratio.high) return "";
-  return percent_change(item.change->ratio.low) + " to " + percent_change(item.change->ratio.high);
+    return figure(item.head.overhead->low) + " to " + figure(item.head.overhead->high);
+  const Estimate ratio = item.assessment.change.value_or(Change()).ratio;
+  return ratio.low == ratio.high ? ""
+                                 : percent_change(ratio.low) + " to " + percent_change(ratio.high);
 }
 
 /// Of the improved, the one that moved most is the worst.
 double severity(const Case& item) {
   const double ratio = change_of(item).value_or(overhead_of(item).value_or(1));
-  return item.verdict == Verdict::improved ? 1 / ratio : ratio;
+  return item.verdict() == Verdict::improved ? 1 / ratio : ratio;
 }
 
 const Case& worst(const Group& group) {
-  return **std::max_element(
-      group.cases.begin(), group.cases.end(),
-      [](const Case* a, const Case* b) { return severity(*a) < severity(*b); });
+  return *std::ranges::max(group.cases, {}, [](const Case* item) { return severity(*item); });
 }
 
 /// Only the worst regressions of a comparison are explained, so any case's causes speak for its
 /// group.
-std::vector<Note> notes_of(const Group& group) {
-  static const std::set<std::string> causes = {
-      "lost-vectorisation", "new-call",          "indirect-call", "new-atomic",
-      "new-allocation",     "more-instructions", "same-code",     "changed-code"};
-  std::vector<Note> notes = worst(group).notes;
+Notes notes_of(const Group& group) {
+  const auto is_cause = [](const Note& note) { return note.is(cause); };
+  Notes notes = worst(group).notes();
+  std::erase_if(notes, [](const Note& note) { return note.is(hidden); });
   for (const Case* item : group.cases) {
-    const auto is_cause = [](const Note& note) { return causes.contains(note.code); };
-    if (std::any_of(notes.begin(), notes.end(), is_cause)) break;
-    std::copy_if(item->notes.begin(), item->notes.end(), std::back_inserter(notes), is_cause);
+    if (std::ranges::any_of(notes, is_cause)) break;
+    std::ranges::copy_if(item->notes(), std::back_inserter(notes), is_cause);
   }
   return notes;
 }
 
 /// Where many rows would all say one thing: what to call each case, and that thing.
 std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_case) {
-  for (const char* code : {"no-gpu", "interrupted", "out-of-time"}) {
-    if (item.has_note(code)) return {{"case", item.notes.front()}};
-  }
+  const auto folding = [](const Note& note) { return note.is(folds); };
+  if (std::ranges::any_of(item.notes(), folding)) return {{"case", item.notes().front()}};
   if (every_case || is_singled_out(item)) return std::nullopt;
-  const Verdict verdict = item.verdict.value();
-  if (item.has_note("few-runs")) return {{"case", item.notes.back()}};
-  if (item.kernel && !needs_attention(verdict) && item.notes.empty()) {
+  const Verdict verdict = item.verdict().value();
+  if (item.has_note(NoteCode::few_runs)) return {{"case", item.notes().back()}};
+  if (item.info.kernel && !needs_attention(verdict) && item.notes().empty()) {
     return {{"compiled kernel", {}}};
   }
-  if (!item.reference || item.alone) return std::nullopt;
-  const bool hurried =
-      verdict == Verdict::inconclusive && !looks_slower(item) && item.has_note("few-samples");
+  if (!item.info.reference || item.info.alone) return std::nullopt;
+  const bool hurried = verdict == Verdict::inconclusive && !looks_slower(item) &&
+                       item.has_note(NoteCode::few_samples);
   if (verdict == Verdict::fresh || verdict == Verdict::unchanged || hurried) {
     return {{"reference", {}}};
   }
-  if (verdict != Verdict::inconclusive || !item.has_note("time-not-gated")) return std::nullopt;
+  if (verdict != Verdict::inconclusive || !item.has_note(NoteCode::time_not_gated))
+    return std::nullopt;
   return {{"reference",
-           {"time-not-gated",
+           {NoteCode::time_not_gated,
             "absolute times moved, as they do on a shared machine (--gate-time gates them)"}}};
 }
 
-Line line_of(const Group& group, const std::string& metric, bool every_case) {
+Line line_of(const Group& group, const Metric& metric, bool every_case) {
   const Case& item = worst(group);
   Line line;
-  line.verdict = item.verdict.value();
+  line.verdict = item.verdict().value();
   line.cases = group.cases.size();
   line.severity = severity(item);
   line.singled_out = is_singled_out(item);
   const bool pointed = needs_attention(line.verdict) || line.singled_out;
-  const bool by_name = every_case || item.variant.empty() || (line.cases == 1 && pointed);
-  line.name = (by_name ? item.name : item.family + " " + item.variant) + (item.starred ? "*" : "");
+  const bool by_name = every_case || item.info.variant.empty() || (line.cases == 1 && pointed);
+  line.name = (by_name ? item.info.name : item.info.family + " " + item.info.variant) +
+              (item.info.starred ? "*" : "");
   if (!by_name) line.where = group.where;
-  if (!by_name && needs_attention(line.verdict)) line.worst = item.name;
+  if (!by_name && needs_attention(line.verdict)) line.worst = item.info.name;
 
-  const auto amount = is_time(metric) ? duration : plain_number;
+  const auto amount = metric.is_time() ? duration : plain_number;
   line.before = span(group, base_time_of, amount);
-  (is_time(metric) ? line.time : line.value) = span(group, time_of, amount);
+  (metric.is_time() ? line.time : line.value) = span(group, time_of, amount);
   line.overhead = span(group, overhead_of, figure);
   line.budget = span(group, budget_of, figure);
-  if (item.budget && item.budget->provisional) line.budget += " (provisional)";
+  if (item.assessment.budget && item.assessment.budget->provisional)
+    line.budget += " (provisional)";
   line.change = span(group, change_of, percent_change);
   line.budget_at_stake = is_about_budget(item);
-  line.suspect = std::any_of(group.cases.begin(), group.cases.end(),
-                             [](const Case* each) { return looks_slower(*each); });
+  line.suspect =
+      std::ranges::any_of(group.cases, [](const Case* each) { return looks_slower(*each); });
   line.interval = interval_of(item);
   line.rate = span(group, rate_of, figure);
   line.share =
@@ -141,18 +140,14 @@ Line line_of(const Group& group, const std::string& metric, bool every_case) {
 
 }  // namespace
 
-bool Line::has_note(std::string_view code) const {
-  return std::any_of(notes.begin(), notes.end(),
-                     [&](const Note& note) { return note.code == code; });
-}
-
 bool needs_attention(Verdict verdict) {
   return verdict <= Verdict::improved && verdict != Verdict::skipped;
 }
 
 bool looks_slower(const Case& item) {
-  return item.verdict == Verdict::inconclusive && item.change && !item.has_note("time-not-gated") &&
-         item.change->ratio.low > 1 + item.change->threshold;
+  return item.verdict() == Verdict::inconclusive && item.assessment.change &&
+         !item.has_note(NoteCode::time_not_gated) &&
+         item.assessment.change->ratio.low > 1 + item.assessment.change->threshold;
 }
 
 std::string percent_change(double ratio) {
@@ -167,8 +162,7 @@ void put_in_order(std::vector<Line>& lines) {
                ? std::tuple(false, line.verdict, -line.severity)
                : std::tuple(line.folded, Verdict::unchanged, 0.0);
   };
-  std::stable_sort(lines.begin(), lines.end(),
-                   [&](const Line& a, const Line& b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(lines, {}, rank);
 }
 
 void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase) {
@@ -190,25 +184,23 @@ std::vector<Line> digest(const Run& run, bool every_case, const Distinction& dis
   } else {
     groups = group_along_axes(run.cases, distinction);
   }
-  const bool several_suites =
-      std::any_of(run.cases.begin(), run.cases.end(),
-                  [&](const Case& item) { return item.suite != run.cases.front().suite; });
+  const bool several_suites = !run.is_one_suite();
   const auto prefix = [&](const std::string& suite) { return several_suites ? suite + ": " : ""; };
 
   std::vector<Line> lines;
-  std::map<std::tuple<Verdict, std::string, std::string, std::string, std::string>, std::size_t>
+  std::map<std::tuple<Verdict, std::string, std::string, std::string, NoteCode>, std::size_t>
       counts;
   for (const Group& group : groups) {
     const Case& first = *group.cases.front();
     const auto folding = fold(first, every_case);
     if (!folding) {
       lines.push_back(line_of(group, run.metric, every_case));
-      lines.back().name.insert(0, prefix(first.suite));
+      lines.back().name.insert(0, prefix(first.info.suite));
       continue;
     }
     for (const Case* item : group.cases) {
       const auto [noun, note] = fold(*item, every_case).value_or(*folding);
-      ++counts[{first.verdict.value(), first.suite, noun, note.message, note.code}];
+      ++counts[{first.verdict().value(), first.info.suite, noun, note.message, note.code}];
     }
   }
   for (const auto& [key, count] : counts) {

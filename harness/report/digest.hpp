@@ -1,12 +1,10 @@
+// The rows that the terminal, Markdown and HTML all show: groups of cases, with their figures in
+// words.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "model/case.hpp"
+#include "model/history.hpp"
 #include "report/groups.hpp"
 
-// The rows that the terminal, Markdown and HTML all show.
 namespace tare::report {
 
 /// A group of cases in words. A figure that does not apply is empty.
@@ -31,9 +29,9 @@ struct Line {
   std::string interval;  ///< Of the worst case's change, or of its overhead for a budget.
   std::string rate;
   std::string share;
-  std::vector<Note> notes;
+  Notes notes;
 
-  bool has_note(std::string_view code) const;
+  bool has_note(NoteCode code) const { return tare::has_note(notes, code); }
 };
 
 bool needs_attention(Verdict verdict);
@@ -53,5 +51,15 @@ void put_in_order(std::vector<Line>& lines);
 
 /// Replaces the unchanged cases that are not singled out by a last line: their count and `phrase`.
 void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase);
+
+/// Cases share a line only if they stepped in the same runs. Those that never moved are counted.
+std::vector<Line> digest(const History& history, bool every_case = false);
+
+/// Such as "100 runs, from 2026-01-01 to 2026-04-10".
+std::string span_of(const History& history);
+
+/// Where there are several machine classes: a sentence for each, with the number that lines give
+/// it.
+std::vector<std::string> class_legend(const History& history);
 
 }  // namespace tare::report

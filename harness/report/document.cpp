@@ -1,11 +1,7 @@
 #include "report/document.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
-#include "report/history_digest.hpp"
 #include "report/terminal.hpp"
 
 namespace tare::report {
@@ -17,6 +13,11 @@ struct Topic {
   bool urgent;
 };
 
+template <NoteCode Wanted>
+bool is_noted(const Line& line) {
+  return line.has_note(Wanted);
+}
+
 template <Verdict Wanted>
 bool has_verdict(const Line& line) {
   return line.verdict == Wanted;
@@ -24,7 +25,8 @@ bool has_verdict(const Line& line) {
 
 /// Absolute times of references move on any shared machine.
 bool is_undecided(const Line& line) {
-  return line.verdict == Verdict::inconclusive && !(line.folded && line.has_note("time-not-gated"));
+  return line.verdict == Verdict::inconclusive &&
+         !(line.folded && line.has_note(NoteCode::time_not_gated));
 }
 
 /// A line goes under the first that holds.
@@ -34,26 +36,26 @@ constexpr std::array<Topic, 14> topics = {{
     {"Failed", has_verdict<Verdict::failed>, true},
     {"Missing", has_verdict<Verdict::missing>, true},
     {"Undecided, and may be slower", [](const Line& line) { return line.suspect; }, true},
-    {"Accepted", [](const Line& line) { return line.has_note("accepted"); }, true},
-    {"No longer measured", [](const Line& line) { return line.has_note("no-longer-measured"); },
-     true},
-    {"Not compared", [](const Line& line) { return line.has_note("not-compared"); }, true},
+    {"Accepted", is_noted<NoteCode::accepted>, true},
+    {"No longer measured", is_noted<NoteCode::no_longer_measured>, true},
+    {"Not compared", is_noted<NoteCode::not_compared>, true},
     {"Inconclusive", is_undecided, false},
     {"Improved", has_verdict<Verdict::improved>, false},
     {"Skipped", has_verdict<Verdict::skipped>, false},
-    {"Above the budget of other machines",
-     [](const Line& line) { return line.has_note("above-tight-budget"); }, false},
-    {"More instructions", [](const Line& line) { return line.has_note("more-instructions"); },
-     false},
+    {"Above the budget of other machines", is_noted<NoteCode::above_tight_budget>, false},
+    {"More instructions", is_noted<NoteCode::more_instructions>, false},
     {"Moved and came back",
-     [](const Line& line) { return line.has_note("step") || line.has_note("drift"); }, false},
+     [](const Line& line) {
+       return line.has_note(NoteCode::step) || line.has_note(NoteCode::drift);
+     },
+     false},
 }};
 
 void sort_into_sections(const std::vector<Line>& lines, Document& document) {
   std::array<std::vector<Line>, topics.size() + 1> sorted;
   for (const Line& line : lines) {
     const auto holds = [&](const Topic& topic) { return topic.holds(line); };
-    sorted.at(std::find_if(topics.begin(), topics.end(), holds) - topics.begin()).push_back(line);
+    sorted.at(std::ranges::find_if(topics, holds) - topics.begin()).push_back(line);
   }
   for (std::size_t k = 0; k != topics.size(); ++k) {
     if (sorted[k].empty()) continue;
@@ -65,51 +67,45 @@ void sort_into_sections(const std::vector<Line>& lines, Document& document) {
   document.rest = std::move(sorted.back());
 }
 
-std::size_t count_of(const Run& run, Verdict verdict) {
-  return std::count_if(run.cases.begin(), run.cases.end(),
-                       [&](const Case& item) { return item.verdict == verdict; });
-}
-
 /// Such as "2 regressed, 1 failed".
 std::string tally(const Run& run, const std::vector<Verdict>& verdicts) {
   std::vector<std::string> parts;
   for (const Verdict verdict : verdicts) {
-    if (const std::size_t count = count_of(run, verdict)) {
+    if (const std::size_t count = run.count(verdict)) {
       parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
     }
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::pair<Mood, std::string> headline_of(const Run& run) {
+/// What a reader should look at, whether or not it failed the gate. Empty if there is nothing.
+std::string trouble_in(const Run& run) {
   using enum Verdict;
+  std::string verdicts = tally(run, {regressed, over_budget, failed, missing});
+  if (!verdicts.empty()) return verdicts;
+  if (const auto lost = run.count(NoteCode::no_longer_measured))
+    return fmt::format("{} no longer measured", lost);
+  const auto suspects = std::ranges::count_if(run.cases, looks_slower);
+  return suspects == 0 ? "" : fmt::format("{} undecided and may be slower", suspects);
+}
+
+std::string title_of(const Run& run, const Gate& gate) {
   const std::string among = counted(run.cases.size(), "case");
-  const std::string trouble = tally(run, {regressed, over_budget, failed, missing});
-  if (!trouble.empty()) {
-    const bool bad = !tally(run, {regressed, over_budget, failed}).empty();
-    return {bad ? Mood::bad : Mood::doubtful, fmt::format("{}, of {}", trouble, among)};
+  if (const std::string trouble = trouble_in(run); !trouble.empty()) {
+    return fmt::format("{}, of {}{}", trouble, among, further_reason(gate));
   }
-  const auto lost = std::count_if(run.cases.begin(), run.cases.end(), [](const Case& item) {
-    return item.has_note("no-longer-measured") && !item.has_note("accepted");
+  if (!run.complete) return "interrupted, with no regression so far";
+  if (has_note(gate.reasons, NoteCode::nothing_shown) ||
+      has_note(gate.reasons, NoteCode::no_common_case)) {
+    return "nothing was shown, in " + among;
+  }
+  const auto accepted = run.count(NoteCode::accepted);
+  const auto undecided = std::ranges::count_if(run.cases, [](const Case& item) {
+    return item.verdict() == Verdict::inconclusive && !item.has_note(NoteCode::time_not_gated);
   });
-  if (lost != 0) return {Mood::doubtful, fmt::format("{} no longer measured, of {}", lost, among)};
-  if (const auto suspects = std::count_if(run.cases.begin(), run.cases.end(), looks_slower)) {
-    return {Mood::doubtful, fmt::format("{} undecided and may be slower, of {}", suspects, among)};
-  }
-  if (!run.complete) return {Mood::doubtful, "interrupted, with no regression so far"};
-  // A comparison that matched no case has only new ones.
-  if (tally(run, {unchanged, improved}).empty() &&
-      (!run.base.empty() || count_of(run, fresh) == 0)) {
-    return {Mood::doubtful, "nothing was shown, in " + among};
-  }
-  const auto accepted = std::count_if(run.cases.begin(), run.cases.end(),
-                                      [](const Case& item) { return item.has_note("accepted"); });
-  const auto undecided = std::count_if(run.cases.begin(), run.cases.end(), [](const Case& item) {
-    return item.verdict == inconclusive && !item.has_note("time-not-gated");
-  });
-  return {Mood::well, "no regression in " + among +
-                          (accepted == 0 ? "" : fmt::format(", {} accepted", accepted)) +
-                          (undecided == 0 ? "" : fmt::format(", {} undecided", undecided))};
+  return "no regression in " + among +
+         (accepted == 0 ? "" : fmt::format(", {} accepted", accepted)) +
+         (undecided == 0 ? "" : fmt::format(", {} undecided", undecided)) + further_reason(gate);
 }
 
 /// The counts, with the most that could hide in an undecided case and the largest gain.
@@ -118,41 +114,42 @@ std::string counts_of(const Run& run) {
   std::string text = tally(run, {regressed, over_budget, failed, missing, inconclusive, improved,
                                  unchanged, fresh, skipped});
   text += text.empty() ? "No cases." : ".";
-  const Case* doubt = nullptr;
-  const Case* gain = nullptr;
+  std::pair<double, std::string> doubt = {1, ""};
+  std::pair<double, std::string> gain = {1, ""};
   for (const Case& item : run.cases) {
-    if (!item.change || item.has_note("time-not-gated")) continue;
-    const Estimate& ratio = item.change->ratio;
-    if (item.verdict == inconclusive && ratio.high > (doubt ? doubt->change->ratio.high : 1)) {
-      doubt = &item;
-    }
-    if (item.verdict == improved && ratio.value < (gain ? gain->change->ratio.value : 1)) {
-      gain = &item;
-    }
+    if (!item.assessment.change || item.has_note(NoteCode::time_not_gated)) continue;
+    const Estimate& ratio = item.assessment.change->ratio;
+    if (item.verdict() == inconclusive && ratio.high > doubt.first)
+      doubt = {ratio.high, item.info.name};
+    if (item.verdict() == improved && ratio.value < gain.first)
+      gain = {ratio.value, item.info.name};
   }
-  if (doubt != nullptr) {
-    text += fmt::format(" Up to {} could hide in {:.200}.",
-                        percent_change(doubt->change->ratio.high), doubt->name);
+  if (doubt.first != 1) {
+    text +=
+        fmt::format(" Up to {} could hide in {:.200}.", percent_change(doubt.first), doubt.second);
   }
-  if (gain != nullptr) {
-    text += fmt::format(" The largest gain is {} in {:.200}.",
-                        percent_change(gain->change->ratio.value), gain->name);
+  if (gain.first != 1) {
+    text +=
+        fmt::format(" The largest gain is {} in {:.200}.", percent_change(gain.first), gain.second);
   }
   return text;
 }
 
 Document outline(const Run& run, const std::vector<Line>& lines, const std::string& subject) {
   Document document;
-  std::tie(document.mood, document.title) = headline_of(run);
+  const Gate& gate = run.gate.value();
+  document.mood = !gate.passed()                                  ? Mood::bad
+                  : trouble_in(run).empty() && !run.cases.empty() ? Mood::well
+                                                                  : Mood::doubtful;
+  document.title = title_of(run, gate);
   document.counts = counts_of(run);
   sort_into_sections(lines, document);
   document.brief = document.mood == Mood::well &&
-                   std::none_of(document.sections.begin(), document.sections.end(),
-                                [](const Section& section) { return section.urgent; });
+                   std::ranges::none_of(document.sections,
+                                        [](const Section& section) { return section.urgent; });
   document.context = {subject};
   for (const Note& note : run.notes) {
-    if (note.code != "how-to-record" && note.code != "how-to-adopt")
-      document.context.push_back(note.message);
+    if (!note.is(hint)) document.context.push_back(note.message);
   }
   return document;
 }
@@ -168,7 +165,7 @@ std::string subject_of(const Run& run) {
                                        side(run.base, run.base_commit))
                      : run.commit.empty() ? "Measured"
                                           : fmt::format("Measured commit {:.10}", run.commit);
-  if (!run.metric.empty()) text += " by " + run.metric + " (a change above 0 is worse)";
+  if (!run.metric.is_real_time()) text += " by " + run.metric.name + " (a change above 0 is worse)";
   if (run.machine && !run.machine->cpu.empty()) {
     text += " on " + describe({run.machine->cpu, run.machine->gpu, run.machine->compiler, ""});
   }
@@ -181,7 +178,7 @@ std::string subject_of(const Run& run) {
 
 Document document_of(const Run& run) { return outline(run, digest(run), subject_of(run)); }
 
-Document document_of(const results::History& history) {
+Document document_of(const History& history) {
   Document document = outline(history.standing, digest(history), span_of(history) + ".");
   const std::vector<std::string> classes = class_legend(history);
   document.context.insert(document.context.begin() + 1, classes.begin(), classes.end());
@@ -189,7 +186,7 @@ Document document_of(const results::History& history) {
 }
 
 std::vector<Column> columns_of(const std::vector<Line>& lines) {
-  const auto any = [&](auto is) { return std::any_of(lines.begin(), lines.end(), is); };
+  const auto any = [&](auto is) { return std::ranges::any_of(lines, is); };
   const bool grouped =
       any([](const Line& line) { return line.cases > 1 && !line.interval.empty(); });
   std::vector<Column> columns = {{"Change", &Line::change},
@@ -212,10 +209,9 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
 std::vector<std::string> reasons_of(const Line& line) {
   std::vector<std::string> reasons;
   for (const Note& note : line.notes) {
-    const bool in_figures = note.code == "slower" || note.code == "faster" ||
-                            note.code == "change-undecided" ||
-                            (note.code == "overhead-over-budget" && line.budget_at_stake);
-    if (!in_figures) reasons.push_back(note.message);
+    const bool in_budget_column =
+        note.code == NoteCode::overhead_over_budget && line.budget_at_stake;
+    if (!note.is(in_figures) && !in_budget_column) reasons.push_back(note.message);
   }
   return reasons;
 }

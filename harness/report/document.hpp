@@ -1,14 +1,11 @@
+// What a report says, apart from how Markdown or HTML sets it. All of its strings are plain text.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "formats/history_file.hpp"
 #include "report/digest.hpp"
 
-// What a report says, apart from how Markdown or HTML sets it. All of its strings are plain text.
 namespace tare::report {
 
+/// `bad` is exactly a gate that did not pass. `doubtful` passed, with something to look at.
 enum class Mood { well, doubtful, bad };
 
 struct Section {
@@ -35,9 +32,9 @@ struct Document {
   std::vector<Plot> plots;
 };
 
-/// Every case has a verdict.
+/// Every case has a verdict, and the run has its gate.
 Document document_of(const Run& run);
-Document document_of(const results::History& history);
+Document document_of(const History& history);
 
 struct Column {
   const char* heading;

@@ -1,29 +1,30 @@
-#include "report/explanation.hpp"
-
-#include <fmt/format.h>
-
-#include "judge/findings.hpp"
+// The text of the two commands that are about one case: `tare explain` and `tare bisect`.
 #include "report/terminal.hpp"
+#include "report/text.hpp"
 
 namespace tare::report {
 namespace {
 
-std::string side_by_side(const Case& item, const Measurements& base) {
+std::string side_by_side(const Case& item, const Observation& base) {
   std::vector<Row> rows = {{{"per operation", "base", "head", "ratio"}}};
-  const auto add_count = [&](const char* what, double before, double after) {
-    rows.push_back({{what, judge::amount(before), judge::amount(after),
-                     before > 0 ? figure(after / before) : ""}});
-  };
-  if (item.time && base.time && item.change) {
-    const Estimate& ratio = item.change->ratio;
-    rows.push_back({{"time", duration(base.time->value), duration(item.time->value),
+  if (item.head.time && base.time && item.assessment.change) {
+    const Estimate& ratio = item.assessment.change->ratio;
+    rows.push_back({{"time", duration(base.time->value), duration(item.head.time->value),
                      fmt::format("{} ({} to {})", figure(ratio.value), figure(ratio.low),
                                  figure(ratio.high))}});
   }
-  if (item.allocations && base.allocations)
-    add_count("allocations", base.allocations->count, item.allocations->count);
-  if (item.instructions && base.instructions)
-    add_count("instructions", *base.instructions, *item.instructions);
+  const auto counts_start = std::ssize(rows);
+  for (const CountedMetric& count : counted_metrics()) {
+    const std::string& name = count.metric.name;
+    if (count.role == CountedMetric::stored || !item.head.counts.contains(name) ||
+        !base.counts.contains(name))
+      continue;
+    const double before = base.counts.at(name);
+    const double after = item.head.counts.at(name);
+    // Those that give verdicts come first.
+    rows.insert(count.role == CountedMetric::gated ? rows.begin() + counts_start : rows.end(),
+                {{name, amount(before), amount(after), before > 0 ? figure(after / before) : ""}});
+  }
   return tabulate(rows, false);
 }
 
@@ -31,13 +32,13 @@ std::string side_by_side(const Case& item, const Measurements& base) {
 
 std::string explanation(const Run& run, const std::vector<std::string>& diff, bool colour) {
   const Case& item = run.cases.at(0);
-  const Verdict verdict = item.verdict.value();
-  std::string text = fmt::format("{}: {}\n\n", printable(item.name),
+  const Verdict verdict = item.verdict().value();
+  std::string text = fmt::format("{}: {}\n\n", printable(item.info.name),
                                  painted(std::string(name_of(verdict)), verdict, colour));
   if (item.base) text += side_by_side(item, *item.base) + '\n';
-  for (const Note& note : item.notes) {
-    const bool in_table = note.code == "slower" || note.code == "change-undecided" ||
-                          note.code == "more-allocations" || note.code == "more-instructions";
+  for (const Note& note : item.notes()) {
+    const bool in_table = (note.is(in_figures) && note.code != NoteCode::faster) ||
+                          note.is(count_rose) || note.code == NoteCode::more_instructions;
     if (!in_table) text += "* " + printable(note.message) + '\n';
   }
   for (const Note& note : run.notes) text += printable(note.message) + '\n';
@@ -46,6 +47,26 @@ std::string explanation(const Run& run, const std::vector<std::string>& diff, bo
     const Verdict hue = line.starts_with('+') ? Verdict::regressed : Verdict::improved;
     text += painted(printable(line), hue, colour && !line.starts_with(' ')) + '\n';
   }
+  return text;
+}
+
+std::string bisection_text(const Bisection& bisection) {
+  const auto& [ends, good, suspects, gate] = bisection;
+  std::string text =
+      fmt::format("{}: the bad end takes {} times as long as the good one{}.\n",
+                  printable(ends.info.name), spelled(ends.assessment.change.value().ratio),
+                  ends.has_note(NoteCode::more_allocations) ? ", and allocates more" : "");
+  if (suspects.empty()) {
+    return text +
+           (gate.passed() ? "That is no regression" : "Whether the ends differ is undecided") +
+           ", so no commit is blamed.\n";
+  }
+  text += suspects.size() == 1
+              ? "The first bad commit is\n"
+              : fmt::format("It cannot be told which of {:.12}..{:.12} is to blame:\n", good.id,
+                            suspects.back().id);
+  for (const Commit& commit : suspects)
+    text += fmt::format("  {} {}\n", commit.id, printable(commit.subject));
   return text;
 }
 

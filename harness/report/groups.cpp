@@ -1,12 +1,9 @@
 #include "report/groups.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 namespace tare::report {
 namespace {
@@ -28,7 +25,7 @@ std::vector<Cases> partition(const Cases& cases, const KeyOf& key_of) {
 
 std::set<AxisValue> values_on(const Cases& cases, std::size_t axis) {
   std::set<AxisValue> values;
-  for (const Case* item : cases) values.insert(item->axes[axis].second);
+  for (const Case* item : cases) values.insert(item->info.axes[axis].second);
   return values;
 }
 
@@ -51,7 +48,7 @@ std::string describe(const std::string& axis, const std::set<AxisValue>& some,
 /// `all` are the variant's cases of any verdict. Axes before `first_free` were split already.
 void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
                 std::vector<Group>& groups) {
-  const Coordinates& axes = cases.front()->axes;
+  const Coordinates& axes = cases.front()->info.axes;
   std::vector<std::string> phrases;
   Cases covered = all;
   for (std::size_t axis = 0; axis != axes.size(); ++axis) {
@@ -59,7 +56,7 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
     const auto every = values_on(all, axis);
     if (some != every) phrases.push_back(describe(axes[axis].first, some, every));
     std::erase_if(covered,
-                  [&](const Case* item) { return !some.contains(item->axes[axis].second); });
+                  [&](const Case* item) { return !some.contains(item->info.axes[axis].second); });
   }
   if (covered.size() == cases.size() || first_free == axes.size()) {
     return groups.push_back({cases, fmt::format("{}", fmt::join(phrases, ", "))});
@@ -67,10 +64,10 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
   // Values of this axis stay together if the same points of the later axes go with them.
   std::map<AxisValue, std::set<Coordinates>> companions;
   for (const Case* item : cases) {
-    const auto here = item->axes.begin() + static_cast<std::ptrdiff_t>(first_free);
-    companions[here->second].emplace(here + 1, item->axes.end());
+    const auto here = item->info.axes.begin() + static_cast<std::ptrdiff_t>(first_free);
+    companions[here->second].emplace(here + 1, item->info.axes.end());
   }
-  const auto key = [&](const Case& item) { return companions[item.axes[first_free].second]; };
+  const auto key = [&](const Case& item) { return companions[item.info.axes[first_free].second]; };
   for (const Cases& part : partition(cases, key)) add_groups(part, all, first_free + 1, groups);
 }
 
@@ -78,11 +75,9 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
 
 bool is_singled_out(const Case& item) {
   // On a regression that note is one of its causes, which only some of a group have had time for.
-  if (item.verdict != Verdict::regressed && item.has_note("more-instructions")) return true;
-  const auto codes = {"accepted", "not-compared", "no-longer-measured",
-                      "step",     "drift",        "above-tight-budget"};
-  return std::any_of(codes.begin(), codes.end(),
-                     [&](const char* code) { return item.has_note(code); });
+  if (item.verdict() != Verdict::regressed && item.has_note(NoteCode::more_instructions))
+    return true;
+  return std::ranges::any_of(item.notes(), [](const Note& note) { return note.is(singles_out); });
 }
 
 std::vector<Group> group_along_axes(const std::vector<Case>& cases,
@@ -90,17 +85,20 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases,
   Cases pointers;
   for (const Case& item : cases) pointers.push_back(&item);
   const auto variant = [](const Case& item) {
-    std::vector<std::string> key = {item.suite, item.family, item.variant};
-    if (item.variant.empty()) key.push_back(item.name);
-    for (const auto& axis : item.axes) key.push_back(axis.first);
+    std::vector<std::string> key = {item.info.suite, item.info.family, item.info.variant};
+    if (item.info.variant.empty()) key.push_back(item.info.name);
+    for (const auto& axis : item.info.axes) key.push_back(axis.first);
     return key;
   };
   const auto finding = [&](const Case& item) {
-    const bool explained = !item.notes.empty() && item.verdict != Verdict::unchanged;
-    std::string excuse;  // Each reason for accepting a change is shown.
-    for (const Note& note : item.notes) excuse += note.code == "accepted" ? note.message : "";
-    return std::tuple(item.verdict, explained ? item.notes.front().code : "", is_singled_out(item),
-                      excuse, distinction ? distinction(item) : "");
+    const bool explained = !item.notes().empty() && item.verdict() != Verdict::unchanged;
+    std::string
+        excuse;  // Each reason for accepting a change is shown, and each count that it allows.
+    for (const Note& note : item.has_note(NoteCode::accepted) ? item.notes() : Notes()) {
+      if (note.code == NoteCode::accepted || note.is(count_rose)) excuse += note.message;
+    }
+    return std::tuple(item.verdict(), explained ? item.notes().front().spelling() : "",
+                      is_singled_out(item), excuse, distinction ? distinction(item) : "");
   };
   std::vector<Group> groups;
   for (const Cases& all : partition(pointers, variant)) {

@@ -1,8 +1,7 @@
+// Folds many cases into one finding, such as "view/pointer, rank 5 and up".
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
 
 #include "model/case.hpp"
 

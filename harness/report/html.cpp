@@ -1,7 +1,6 @@
-#include <fmt/format.h>
+// A document as one page, with its plots inside it and no scripts.
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
@@ -82,7 +81,7 @@ std::string html_table(const std::vector<Line>& lines) {
   for (const Column& column : columns)
     text += fmt::format("<th class=\"figure\">{}", column.heading);
   const auto explained = [](const Line& line) { return !reasons_of(line).empty(); };
-  text += std::any_of(lines.begin(), lines.end(), explained) ? "<th>Why\n" : "<th>\n";
+  text += std::ranges::any_of(lines, explained) ? "<th>Why\n" : "<th>\n";
   for (const Line& line : lines) text += html_row(line, columns);
   return text + "</table></div>\n";
 }
@@ -98,7 +97,7 @@ std::string html(const Document& document) {
   constexpr std::array<const char*, 3> moods = {"well", "doubtful", "bad"};
   std::string page = page_head;
   page += fmt::format("<title>tare: {0}</title>\n<h1 class=\"{1}\">tare: {0}</h1>\n<p>{2}</p>\n",
-                      document.title, moods.at(static_cast<std::size_t>(document.mood)),
+                      escaped(document.title), moods.at(static_cast<std::size_t>(document.mood)),
                       escaped(document.counts));
   for (const auto& [title, lines, urgent] : document.sections) {
     const auto cut =

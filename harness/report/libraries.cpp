@@ -1,4 +1,4 @@
-#include <algorithm>
+// The table that sets several array libraries side by side.
 #include <map>
 #include <set>
 
@@ -12,10 +12,10 @@ std::string library_cell(const std::vector<const Case*>& cases) {
   std::set<double> ratios;
   std::set<Verdict> lacking;
   for (const Case* item : cases) {
-    if (item->overhead) {
-      ratios.insert(item->overhead->value);
+    if (item->head.overhead) {
+      ratios.insert(item->head.overhead->value);
     } else {
-      lacking.insert(item->verdict.value());
+      lacking.insert(item->verdict().value());
     }
   }
   std::string text;
@@ -33,18 +33,20 @@ std::string library_cell(const std::vector<const Case*>& cases) {
 
 std::string library_table(const Run& run) {
   std::map<std::string, int> holders;
-  for (const Case& item : run.cases) holders[item.name] += item.reference || item.kernel ? 0 : 1;
+  for (const Case& item : run.cases)
+    holders[item.info.name] += item.info.reference || item.info.kernel ? 0 : 1;
 
   std::vector<Row> rows = {{{"overhead"}}};
   std::vector<std::string> suites;
   std::vector<std::string> labels;
   std::map<std::pair<std::string, std::string>, std::vector<const Case*>> cells;
   for (const Case& item : run.cases) {
-    if (holders[item.name] < 2) continue;
-    const std::string label = item.family + " " + item.variant + (item.starred ? "*" : "");
-    if (std::count(suites.begin(), suites.end(), item.suite) == 0) suites.push_back(item.suite);
-    if (std::count(labels.begin(), labels.end(), label) == 0) labels.push_back(label);
-    cells[{label, item.suite}].push_back(&item);
+    if (holders[item.info.name] < 2) continue;
+    const std::string label =
+        item.info.family + " " + item.info.variant + (item.info.starred ? "*" : "");
+    if (std::ranges::count(suites, item.info.suite) == 0) suites.push_back(item.info.suite);
+    if (std::ranges::count(labels, label) == 0) labels.push_back(label);
+    cells[{label, item.info.suite}].push_back(&item);
   }
   if (labels.empty()) return "";
   rows[0].cells.insert(rows[0].cells.end(), suites.begin(), suites.end());

@@ -1,7 +1,5 @@
-#include <fmt/format.h>
+// The listings of cases and of baseline entries, which have no verdicts.
 #include <fmt/ranges.h>
-
-#include <algorithm>
 
 #include "report/terminal.hpp"
 #include "report/text.hpp"
@@ -12,13 +10,13 @@ namespace {
 using CaseIterator = std::vector<Case>::const_iterator;
 
 std::string family_heading(CaseIterator first, CaseIterator last) {
-  std::string text = fmt::format("{}: {}", first->suite, first->family);
-  for (const auto& axis : first->axes) {
+  std::string text = fmt::format("{}: {}", first->info.suite, first->info.family);
+  for (const auto& axis : first->info.axes) {
     std::vector<std::string> values;
     for (auto item = first; item != last; ++item) {
-      for (const auto& [name, value] : item->axes) {
+      for (const auto& [name, value] : item->info.axes) {
         const std::string word = suite::to_string(value);
-        if (name == axis.first && std::count(values.begin(), values.end(), word) == 0) {
+        if (name == axis.first && std::ranges::count(values, word) == 0) {
           values.push_back(word);
         }
       }
@@ -31,14 +29,15 @@ std::string family_heading(CaseIterator first, CaseIterator last) {
 /// What a baseline entry holds, in a few words.
 std::string stored(const std::optional<Case>& entry) {
   if (!entry) return "";
-  if (entry->kernel) {
-    const KernelFacts& facts = *entry->kernel;
-    return fmt::format("{} registers, stack {}, spills {}, stores {}", facts.registers, facts.stack,
-                       facts.spills, facts.widest_store);
+  Counts counts = entry->head.counts;
+  if (entry->info.kernel) {
+    return fmt::format("{} registers, stack {}, spills {}, stores {}", amount(counts["registers"]),
+                       amount(counts["stack"]), amount(counts["spills"]),
+                       amount(counts["widest_store"]));
   }
-  const double allocations = entry->allocations.value_or(Allocations{}).count;
-  return (entry->overhead ? figure(entry->overhead->value) + "x"
-                          : duration(entry->time.value().value)) +
+  const double allocations = counts["allocations"];
+  return (entry->head.overhead ? figure(entry->head.overhead->value) + "x"
+                               : duration(entry->head.time.value().value)) +
          (allocations == 0 ? "" : fmt::format(", {:.6g} allocations", allocations));
 }
 
@@ -48,23 +47,23 @@ std::string case_list(const std::vector<Case>& cases) {
   std::string text;
   for (auto first = cases.begin(); first != cases.end();) {
     const auto last = std::find_if(first, cases.end(), [&](const Case& item) {
-      return item.suite != first->suite || item.family != first->family;
+      return item.info.suite != first->info.suite || item.info.family != first->info.family;
     });
     text += printable(family_heading(first, last)) + '\n';
     for (; first != last; ++first) {
-      text += fmt::format("  {}{}\n", printable(first->name),
-                          first->reference ? "  (reference)"
-                          : first->starred ? "  (starred)"
-                                           : "");
+      text += fmt::format("  {}{}\n", printable(first->info.name),
+                          first->info.reference ? "  (reference)"
+                          : first->info.starred ? "  (starred)"
+                                                : "");
     }
   }
   return text;
 }
 
-std::string baseline_table(const results::Baseline& baseline) {
+std::string baseline_table(const Baseline& baseline) {
   std::vector<Row> rows = {{{"case", "stored", "interval", "reason"}}};
   for (const auto& [name, entry] : baseline.cases) {
-    const auto& overhead = entry.overhead;
+    const auto& overhead = entry.head.overhead;
     const std::string interval =
         overhead ? fmt::format("{:.3f} to {:.3f}", overhead->low, overhead->high) : "";
     rows.push_back({{name, stored(entry), interval, entry.reason}});
@@ -77,7 +76,8 @@ std::string edit_table(const std::vector<Edit>& edits) {
   std::vector<Row> rows = {{{"edit", "case", "before", "after"}}};
   for (const auto& [before, after] : edits) {
     const char* edit = !before ? "added" : !after ? "removed" : "updated";
-    rows.push_back({{edit, (after ? after : before).value().name, stored(before), stored(after)}});
+    rows.push_back(
+        {{edit, (after ? after : before).value().info.name, stored(before), stored(after)}});
   }
   return tabulate(rows, false);
 }

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
+// A document as Markdown for GitHub. A user's text stays text, and the whole fits into a comment.
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cctype>
 
 #include "report/document.hpp"
@@ -53,9 +52,9 @@ bool is_plain(std::string_view word) {
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
   const auto made_of = [&](auto is, std::string_view others) {
-    return std::any_of(word.begin(), word.end(), is) &&
-           std::all_of(word.begin(), word.end(),
-                       [&](char c) { return is(c) || others.find(c) != std::string_view::npos; });
+    return std::ranges::any_of(word, is) && std::ranges::all_of(word, [&](char c) {
+             return is(c) || others.find(c) != std::string_view::npos;
+           });
   };
   return made_of(is_letter, "'-") || made_of(is_digit, "+-.,%x");
 }
@@ -66,7 +65,7 @@ std::string prose(std::string_view sentence, bool in_table, std::size_t most = 3
   std::vector<std::string> parts;
   std::string code;
   const auto open_brackets = [&] {
-    return std::count(code.begin(), code.end(), '(') - std::count(code.begin(), code.end(), ')');
+    return std::ranges::count(code, '(') - std::ranges::count(code, ')');
   };
   const auto end_code = [&] {
     if (code.empty()) return;
@@ -116,8 +115,8 @@ std::string collapsed(const std::string& summary, const std::string& text) {
 std::string markdown_section(const Section& section, std::size_t room) {
   const std::vector<Line>& lines = section.lines;
   const std::vector<Column> columns = columns_of(lines);
-  const bool with_reasons = std::any_of(lines.begin(), lines.end(),
-                                        [](const Line& line) { return !reasons_of(line).empty(); });
+  const bool with_reasons =
+      std::ranges::any_of(lines, [](const Line& line) { return !reasons_of(line).empty(); });
   std::string heading = "| Case |";
   std::string rule = "|---|";
   for (const Column& column : columns) {
@@ -175,7 +174,7 @@ std::string markdown(const Document& document, const std::string& image_base) {
   const char* const sign = document.mood == Mood::well  ? "✅"
                            : document.mood == Mood::bad ? "❌"
                                                         : "⚠️";
-  std::string text = fmt::format("### {} tare: {}\n", sign, document.title);
+  std::string text = fmt::format("### {} tare: {}\n", sign, prose(document.title, false));
   const std::string counts = prose(document.counts, false, 1000);
   std::vector<std::string> links;
   links.reserve(document.plots.size());

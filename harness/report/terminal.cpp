@@ -1,10 +1,8 @@
 #include "report/terminal.hpp"
 
 #include <fmt/color.h>
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace tare::report {
@@ -39,14 +37,15 @@ std::string duration(double nanoseconds) {
   return figure(nanoseconds) + " s";
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string describe(const Machine& machine) {
   std::vector<std::string> traits = {machine.cpu, machine.gpu, machine.compiler, machine.flags};
   std::erase(traits, "");
   return fmt::format("{}", fmt::join(traits, "; "));
+}
+
+std::string further_reason(const Gate& gate) {
+  const bool said = gate.reasons.empty() || gate.reasons[0].is(in_figures);
+  return said ? "" : " (" + printable(gate.reasons[0].message) + ")";
 }
 
 std::string painted(const std::string& text, Verdict verdict, bool colour) {

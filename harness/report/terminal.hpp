@@ -1,10 +1,8 @@
+// Figures and tables as plain text. Whatever a user wrote passes through `printable` on its way
+// out.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "model/case.hpp"
+#include "model/run.hpp"
 
 namespace tare::report {
 
@@ -17,11 +15,11 @@ std::string figure(double value);
 /// Such as "1.25 us".
 std::string duration(double nanoseconds);
 
-/// "1 case", "2 cases".
-std::string counted(std::size_t count, std::string_view noun);
-
 /// A machine class in words.
 std::string describe(const Machine& machine);
+
+/// The gate's first reason in brackets, unless the counts of the verdicts say it already.
+std::string further_reason(const Gate& gate);
 
 std::string painted(const std::string& text, Verdict verdict, bool colour);
 

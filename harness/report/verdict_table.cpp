@@ -1,11 +1,9 @@
-#include <fmt/format.h>
+// The table of verdicts on the terminal, and the last line, which shows the gate.
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
-#include <utility>
 
-#include "report/history_digest.hpp"
+#include "report/digest.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
 
@@ -21,14 +19,13 @@ Row row_of(const Line& line) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
   }
   for (const Note& note : line.notes) {
-    if (note.code != "few-samples" && note.code != "from-aggregates")
-      row.details.push_back(note.message);
+    if (!note.is(footnote)) row.details.push_back(note.message);
   }
   return row;
 }
 
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
-  const std::string metric = run.metric.empty() ? "time" : run.metric;
+  const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
   std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "overhead", "budget",
                              "change", "GB/s", "of peak"}}};
   bool after_attention = false;
@@ -43,22 +40,26 @@ std::string table_of(const std::vector<Line>& lines, const Run& run, const Style
 
 std::string notes_below(const Run& run) {
   std::string text;
-  for (const Note& note : run.notes) text += is_warning(note) ? "" : printable(note.message) + '\n';
+  for (const Note& note : run.notes) text += note.is(warning) ? "" : printable(note.message) + '\n';
   return text;
 }
 
-std::string last_line(const Run& run, const std::string& headline, bool passed, const Style& style,
-                      const std::string& extent) {
+std::string last_line(const Run& run, const Style& style, const std::string& extent) {
   std::map<Verdict, std::size_t> counts;
-  for (const Case& item : run.cases) ++counts[item.verdict.value()];
+  for (const Case& item : run.cases) ++counts[item.verdict().value()];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) {
     parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
   if (parts.empty()) parts.emplace_back("nothing");
+  const Gate& gate = run.gate.value();
+  const char* const word = gate.passed()                        ? "PASS"
+                           : gate.status == Status::interrupted ? "INTERRUPTED"
+                                                                : "FAIL";
   return fmt::format("{}: {} ({}, {})\n",
-                     painted(headline, passed ? Verdict::unchanged : Verdict::failed, style.colour),
+                     painted(word + further_reason(gate),
+                             gate.passed() ? Verdict::unchanged : Verdict::failed, style.colour),
                      fmt::join(parts, ", "), counted(run.cases.size(), "case"), printable(extent));
 }
 
@@ -69,33 +70,27 @@ std::string verdict_table(const Run& run, const Style& style) {
   std::vector<Line> lines = digest(run, style.every_case);
   if (!style.every_case && lines.size() > most_rows) count_unchanged(lines, "other case", "");
   std::string text = table_of(lines, run, style);
-  const auto any = [&](auto is) { return std::any_of(run.cases.begin(), run.cases.end(), is); };
-  if (any([](const Case& item) { return item.starred && item.overhead; })) {
+  if (std::ranges::any_of(run.cases,
+                          [](auto& item) { return item.info.starred && item.head.overhead; })) {
     text += "Overhead is time over the reference's; * promises to be free.\n";
   }
-  if (any([](const Case& item) { return item.has_note("few-samples"); })) {
-    const bool unpaired = std::any_of(run.notes.begin(), run.notes.end(),
-                                      [](const Note& note) { return note.code == "unpaired"; });
-    text += unpaired
+  if (run.count(NoteCode::few_samples) != 0) {
+    text += has_note(run.notes, NoteCode::unpaired)
                 ? "Some cases have too few samples for a test; use --benchmark_repetitions=10.\n"
                 : "Some cases got too few launches for an interval; allow more with --max-time.\n";
   }
-  if (any([](const Case& item) { return item.has_note("from-aggregates"); })) {
+  if (run.count(NoteCode::from_aggregates) != 0) {
     text += "Some cases were judged from aggregates, as if their repetitions were log-normal.\n";
   }
-  return text + notes_below(run);
+  return text + notes_below(run) + library_table(run) +
+         last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
 }
 
-std::string summary(const Run& run, const std::string& headline, bool passed, const Style& style) {
-  return last_line(run, headline, passed, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
-}
-
-std::string history_table(const results::History& history, const std::string& headline, bool passed,
-                          const Style& style) {
+std::string history_table(const History& history, const Style& style) {
   std::string text = table_of(digest(history, style.every_case), history.standing, style);
   for (const std::string& sentence : class_legend(history)) text += printable(sentence) + '\n';
   return text + notes_below(history.standing) +
-         last_line(history.standing, headline, passed, style, span_of(history));
+         last_line(history.standing, style, span_of(history));
 }
 
 }  // namespace tare::report

@@ -1,60 +1,113 @@
+// Which cases an experiment has. experiment_run.cpp measures them.
 #include "sampling/experiment.hpp"
 
-#include <chrono>
-#include <limits>
-#include <thread>
+namespace tare::sampling {
 
-#include "os/host.hpp"
-#include "os/interrupt.hpp"
+using programs::Side;
 
-namespace tare::measure {
-namespace {
+Experiment::Experiment(Side head, std::optional<Side> base, Selection selection)
+    : head_(std::move(head)), base_(std::move(base)), selection_(std::move(selection)) {
+  std::vector<const protocol::Catalog*> catalogs;
+  for (const Side* side : {&head_, base_ ? &*base_ : &head_}) {
+    for (const auto& program : side->programs) catalogs.push_back(&program->catalog);
+  }
+  selection_.check_axes(catalogs);
+  for (const auto& program : head_.programs) {
+    any_selected_ |= suites_.emplace_back(Suite{make_plan(program, selection_)}).head.any_selected;
+  }
+  if (base_) pair_suites();
+}
 
-void take_turns(std::vector<Sampler>& samplers, const Schedule& schedule,
-                const std::function<void()>& tick) {
-  constexpr double forever = std::numeric_limits<double>::infinity();
-  const double deadline = now() + schedule.total_seconds.value_or(forever);
-  const double allowance = schedule.suite_seconds.value_or(forever);
-  std::vector<double> spent(samplers.size(), 0);
-  std::vector<double> started(samplers.size(), -forever);
-
-  while (now() < deadline) {
-    std::optional<std::size_t> next;
-    for (std::size_t k = 0; k != samplers.size(); ++k) {
-      const bool eager = samplers[k].undecided() != 0 && spent[k] < allowance;
-      if (eager && (!next || spent[k] < spent[*next])) next = k;
-    }
-    if (!next) return;
-
-    const double turn = now();
-    const double pause = std::max(0.0, started[*next] + schedule.spacing_seconds - turn);
-    std::this_thread::sleep_for(std::chrono::duration<double>(pause));
-    started[*next] = now();
-    const double stop = std::min(deadline, turn + allowance - spent[*next]);
-    samplers[*next].launch([&] {
-      if (interrupted()) throw Interrupted();
-      tick();
-      return now() < stop;
+void Experiment::pair_suites() {
+  Selection unsharded = selection_;
+  unsharded.shard = {};
+  const bool singles = base_->programs.size() == 1 && suites_.size() == 1;
+  for (const auto& program : base_->programs) {
+    const auto suite = std::ranges::find_if(suites_, [&](const Suite& each) {
+      return singles || each.head.program->name == program->name;
     });
-    spent[*next] += now() - turn;
+    // A folder that lacks a suite has lost it; a single executable was only meant for its own
+    // cases.
+    if (suite == suites_.end() && !head_.is_folder) continue;
+    const Plan before = make_plan(program, unsharded);
+    any_selected_ |= before.any_selected;
+    const Plan nothing{program};
+    for (const Case& item : before.cases) {
+      if (item.head.measured()) expect(item.info, suite == suites_.end() ? nothing : suite->head);
+    }
+    if (suite == suites_.end()) continue;
+
+    programs::Program& partner = *suite->head.program;
+    if (partner.framework != program->framework) {
+      throw InputError(fmt::format("the base is {} and the head {}", program->framework->noun,
+                                   partner.framework->noun));
+    }
+    partner.pair_with(*program);
+    suite->head.pair_with(before);
+    suite->base = before;
   }
 }
 
-}  // namespace
-
-bool run_schedule(std::vector<Sampler>& samplers, const Schedule& schedule,
-                  const std::function<void()>& tick) {
-  bool complete = true;
-  try {
-    take_turns(samplers, schedule, tick);
-  } catch (const Interrupted&) {
-    complete = false;
-  }
-  for (Sampler& sampler : samplers) {
-    sampler.give_up(complete ? Note{"out-of-time", "time ran out before its turn (--max-time)"}
-                             : Note{"interrupted", "interrupted before its turn"});
-  }
-  return complete;
+std::vector<Case> Experiment::cases() const {
+  std::vector<Case> all;
+  for (const Suite& suite : suites_) std::ranges::copy(suite.head.cases, std::back_inserter(all));
+  std::ranges::copy(missing_, std::back_inserter(all));
+  return all;
 }
 
-}  // namespace tare::measure
+void Experiment::expect(CaseInfo earlier, const Plan& now) {
+  // The first shard speaks for all.
+  if (selection_.shard.index != 1 || now.offers(earlier) || !selection_.admits(earlier)) return;
+  earlier.suite = now.program->name;
+  missing_.push_back(missing_case(std::move(earlier)));
+}
+
+void Experiment::require_cases() const {
+  if (!any_selected_ && missing_.empty()) selection_.refuse();
+}
+
+const CaseInfo& Experiment::narrow_to(const std::string& name) {
+  missing_.clear();
+  std::vector<std::string> names;
+  for (const Case& item : cases()) {
+    if (!item.info.kernel) names.push_back(item.info.name);
+  }
+  if (std::ranges::count(names, name) != 0) {
+    names = {name};
+  } else {
+    std::erase_if(names, [pattern = Pattern(name)](auto& each) { return !pattern.matches(each); });
+  }
+  if (names.empty()) {
+    throw InputError(
+        fmt::format("{} has no case '{}'; `tare list` shows them all", head_.label, name));
+  }
+  if (names.size() > 1) {
+    throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name,
+                                 names.size(), names[0], names[1]));
+  }
+  std::erase_if(suites_, [&](Suite& suite) { return !suite.head.keep_only(names[0]); });
+  suites_.resize(1);
+  return suites_[0].head.cases[0].info;
+}
+
+void Experiment::resume(const Run& earlier) {
+  if (earlier.base != base_.value().label || earlier.head != head_.label ||
+      (base_->commit && earlier.base_commit != base_->commit->id) ||
+      (head_.commit && earlier.commit != head_.commit->id)) {
+    throw InputError("--again: that file is not a comparison of these two sides");
+  }
+  std::map<std::pair<std::string, std::string>, const Case*> known;
+  for (const Case& item : earlier.cases) known[item.info.identity()] = &item;
+  for (Suite& suite : suites_) {
+    for (Case& item : suite.head.cases) {
+      const Case* const before = known[item.info.identity()];
+      if (before != nullptr && item.base && !item.info.kernel && before->base &&
+          before->change_samples.size() == before->head.time_samples.size() &&
+          before->info.machine == item.info.machine) {
+        item = {item.info, before->head, before->base, before->change_samples};
+      }
+    }
+  }
+}
+
+}  // namespace tare::sampling

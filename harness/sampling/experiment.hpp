@@ -1,24 +1,85 @@
+// An experiment times contrasts until a rule says to stop or time is up, and returns what it
+// observed. A contrast is two things that are timed in turns: a variant against its reference gives
+// an overhead, and one case in two programs gives a change. Every command that measures runs one.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
-
+#include "model/rules.hpp"
+#include "os/host.hpp"
+#include "programs/sides.hpp"
 #include "sampling/sampler.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 
-struct Schedule {
-  std::optional<double> total_seconds;  ///< For all suites together.
-  std::optional<double> suite_seconds;  ///< For each.
-  /// The least time from one launch of a suite to its next. When few cases are left, a launch takes
-  /// milliseconds, and without this one burst of noise could cover enough of them to convict.
-  double spacing_seconds = 0.1;
+inline constexpr double forever = std::numeric_limits<double>::infinity();
+
+/// In seconds.
+struct TimeLimit {
+  double total = forever;
+  double each_suite = forever;
 };
 
-/// Launches until every case is decided or time is up, giving the next turn to the suite that has
-/// had the least time. Calls `tick` between cases. Returns false if it was interrupted.
-bool run_schedule(std::vector<Sampler>& samplers, const Schedule& schedule,
-                  const std::function<void()>& tick);
+struct Progress {
+  double share = 0;  ///< A guess at how much is done, from 0 to 1.
+  std::size_t launches = 0;
+  std::size_t undecided = 0;
+};
 
-}  // namespace tare::measure
+/// What an experiment does besides measuring, for the caller to replace.
+struct Hooks {
+  /// Called five times a second between cases, and with nothing at the end. May be empty.
+  std::function<void(const std::optional<Progress>&)> progress = {};
+  std::function<void(double seconds)> pause = os::pause;
+};
+
+class Experiment {
+ public:
+  /// One suite of the head, and the same suite of the base. Without one, `base` has no program.
+  struct Suite {
+    Plan head;
+    Plan base = {};
+  };
+
+  /// Plans the selected cases. Throws InputError for unknown axes, and for programs that cannot be
+  /// paired.
+  Experiment(programs::Side head, std::optional<programs::Side> base, Selection selection);
+
+  const std::vector<Suite>& suites() const { return suites_; }
+  const programs::Side& head() const { return head_; }
+
+  /// The planned cases, and then those that are missing.
+  std::vector<Case> cases() const;
+
+  /// Lists a case that was measured earlier as missing, if it is selected and `now` lacks it.
+  void expect(CaseInfo earlier, const Plan& now);
+
+  /// Throws InputError if the selection matches nothing, in any shard.
+  void require_cases() const;
+
+  /// Keeps only the case with this name, or the only one that it matches as a pattern. Throws
+  /// InputError.
+  const CaseInfo& narrow_to(const std::string& name);
+
+  /// Starts from the samples of an earlier comparison of the same sides. Throws InputError.
+  void resume(const Run& earlier);
+
+  /// The cases with their observations, and no verdicts. After Ctrl-C the run is not `complete`.
+  Run run(const StoppingRule& rule, const TimeLimit& limit, std::optional<std::uint64_t> seed,
+          const Hooks& hooks) const;
+
+ private:
+  void pair_suites();
+  /// Adds the machine, and the notes on the programs.
+  void describe(Run& run) const;
+
+  programs::Side head_;
+  std::optional<programs::Side> base_;
+  Selection selection_;
+  std::vector<Suite> suites_;
+  std::vector<Case> missing_;
+  bool any_selected_ = false;
+};
+
+/// A run that starts now, with its date and its seed.
+Run new_run(std::optional<std::uint64_t> seed);
+
+}  // namespace tare::sampling

@@ -1,12 +1,10 @@
 #include "sampling/plan.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <sstream>
 
-namespace tare::measure {
+namespace tare::sampling {
 namespace {
 
 using suite::Axis;
@@ -27,97 +25,87 @@ void check_sizes(const protocol::FamilyEntry& family, const Coordinates& point) 
 
 class Planner {
  public:
-  Planner(const std::string& suite, bool foreign, const Selection& selection)
-      : selection_(selection) {
-    plan_.suite = suite;
-    plan_.foreign = foreign;
-  }
+  Planner(Plan& plan, const Selection& selection)
+      : selection_(selection), plan_(plan), flat_names_(plan.program->framework->flat_names) {}
 
   void add_family(std::size_t index, const protocol::FamilyEntry& family, const Machine& machine,
                   const std::string& unavailable) {
     plan_.machines.insert(machine);
     for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
-      for (const auto& variant : family.variants) {
-        offer(name_for(family.name, point, variant.name));
-      }
+      for (const auto& variant : family.variants) offer(name_for(family.name, point, variant.name));
     }
-    for (const Coordinates& point : suite::combinations(chosen_axes(family.axes, selection_))) {
-      PlannedPoint planned{index, point, family.gpu, {}};
-      std::vector<Case> cases;
+    const Observation start =
+        unavailable.empty() ? Observation()
+                            : Observation{Outcome::skipped, {{NoteCode::no_gpu, unavailable}}};
+    for (const Coordinates& point : suite::combinations(selection_.chosen_axes(family.axes))) {
+      PlannedPoint planned{index, point, family.gpu};
       for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {
-        Case item = new_case(family.name, point, family.variants[variant].name, machine);
-        item.version = family.version;
-        item.reference = variant == 0;
-        item.alone = family.variants.size() == 1;
-        item.starred = family.variants[variant].starred;
-        item.custom_size = !plan_.names.contains(item.name);
-        plan_.variants.emplace(item.family, item.variant);
-        if (!unavailable.empty()) {
-          item.outcome = Outcome::skipped;
-          item.notes.push_back({"no-gpu", unavailable});
-        }
-        if (!selection_.admits(item)) continue;
-        planned.cases[variant] = plan_.cases.size() + cases.size();
-        cases.push_back(item);
+        CaseInfo info = new_info(family.name, point, family.variants[variant].name, machine);
+        info.version = family.version;
+        info.reference = variant == 0;
+        info.alone = family.variants.size() == 1;
+        info.starred = family.variants[variant].starred;
+        info.custom_size = !plan_.names.contains(info.name);
+        plan_.variants.emplace(info.family, info.variant);
+        if (!selection_.admits(info)) continue;
+        check_sizes(family, point);
+        if (!falls_to_this_shard(family.name)) continue;
+        planned.cases[variant] = plan_.cases.size();
+        plan_.cases.push_back({info, start});
       }
-      if (cases.empty()) continue;
-      check_sizes(family, point);
-      if (!falls_to_this_shard(family.name)) continue;
-      plan_.cases.insert(plan_.cases.end(), cases.begin(), cases.end());
-      if (unavailable.empty()) plan_.points.push_back(planned);
+      if (!planned.cases.empty() && start.measured()) plan_.points.push_back(planned);
     }
   }
 
   void add_kernel(const suite::KernelRecord& record, const Machine& machine) {
     plan_.machines.insert(machine);
-    Case item = new_case("kernel", {{"arch", record.arch}}, record.name, machine);
-    item.kernel = record.facts;
-    offer(item.name);
-    if (selection_.admits(item) && falls_to_this_shard(item.family)) plan_.cases.push_back(item);
+    Case item{new_info("kernel", {{"arch", record.arch}}, record.name, machine)};
+    item.info.kernel = true;
+    const auto [registers, stack, spills, widest_store] = record.facts;
+    item.head.counts = {{"registers", registers},
+                        {"stack", stack},
+                        {"spills", spills},
+                        {"widest_store", widest_store}};
+    offer(item.info.name);
+    if (selection_.admits(item.info) && falls_to_this_shard("kernel")) plan_.cases.push_back(item);
   }
-
-  Plan finish() { return std::move(plan_); }
 
  private:
   std::string name_for(const std::string& family, const Coordinates& point,
                        const std::string& variant) const {
-    return plan_.foreign ? family : suite::case_name(family, point, variant);
+    return flat_names_ ? family : suite::case_name(family, point, variant);
   }
 
-  Case new_case(const std::string& family, const Coordinates& point, const std::string& variant,
-                const Machine& machine) const {
-    Case item;
-    item.suite = plan_.suite;
-    item.name = name_for(family, point, variant);
-    item.family = family;
-    item.variant = variant;
-    item.axes = point;
-    item.machine = machine;
-    return item;
+  CaseInfo new_info(const std::string& family, const Coordinates& point, const std::string& variant,
+                    const Machine& machine) const {
+    CaseInfo info{plan_.program->name, name_for(family, point, variant), family, variant, point};
+    info.machine = machine;
+    return info;
   }
 
   void offer(const std::string& name) {
     if (name.size() > longest_name) {
       throw InputError(fmt::format("{}: the name {:.60}... is over the limit of {} characters",
-                                   plan_.suite, name, longest_name));
+                                   plan_.program->name, name, longest_name));
     }
     if (!plan_.names.insert(name).second) {
-      throw InputError(fmt::format("{} declares {} twice", plan_.suite, name));
+      throw InputError(fmt::format("{} declares {} twice", plan_.program->name, name));
     }
   }
 
   /// Deals out whole families, so that the cases that are read together come from one machine.
-  /// In a Google Benchmark executable, a family is what comes before the first slash.
+  /// With flat names, a family is what comes before the first slash.
   bool falls_to_this_shard(const std::string& family) {
     plan_.any_selected = true;
-    const std::string key = plan_.foreign ? family.substr(0, family.find('/')) : family;
-    return dealt_.emplace(key, dealt_.size()).first->second % selection_.shards ==
-           selection_.shard - 1;
+    const std::string key = flat_names_ ? family.substr(0, family.find('/')) : family;
+    const int place = dealt_.emplace(key, dealt_.size()).first->second;
+    return place % selection_.shard.count == selection_.shard.index - 1;
   }
 
   const Selection& selection_;
-  Plan plan_;
-  std::map<std::string, std::size_t> dealt_;
+  Plan& plan_;
+  bool flat_names_;
+  std::map<std::string, int> dealt_;
 };
 
 }  // namespace
@@ -133,19 +121,20 @@ std::string code_generation_flags(const std::string& flags) {
   return fmt::format("{}", fmt::join(kept, " "));
 }
 
-bool Plan::offers(const Case& stored) const {
+bool Plan::offers(const CaseInfo& stored) const {
   return names.contains(stored.name) ||
          (stored.custom_size && variants.contains({stored.family, stored.variant})) ||
-         std::any_of(cases.begin(), cases.end(),
-                     [&](const Case& item) { return item.name == stored.name; });
+         std::ranges::any_of(cases,
+                             [&](const Case& item) { return item.info.name == stored.name; });
 }
 
-Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,
-               const Selection& selection) {
-  const Machine host{cpu, "", catalog.compiler, code_generation_flags(catalog.flags)};
-  const Machine device{cpu, catalog.device.model.empty() ? no_gpu : catalog.device.model,
+Plan make_plan(const std::shared_ptr<programs::Program>& program, const Selection& selection) {
+  const protocol::Catalog& catalog = program->catalog;
+  const Machine host{os::cpu_model(), "", catalog.compiler, code_generation_flags(catalog.flags)};
+  const Machine device{host.cpu, catalog.device.model.empty() ? no_gpu : catalog.device.model,
                        catalog.device.compiler + ", " + host.compiler, host.flags};
-  Planner planner(suite, catalog.foreign, selection);
+  Plan plan{program};
+  Planner planner(plan, selection);
   for (std::size_t index = 0; index != catalog.families.size(); ++index) {
     const protocol::FamilyEntry& family = catalog.families[index];
     planner.add_family(index, family, family.gpu ? device : host,
@@ -154,7 +143,7 @@ Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const
   for (const auto& record : catalog.kernels.kernels) {
     planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }
-  return planner.finish();
+  return plan;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

@@ -1,60 +1,54 @@
+// The plan for one suite: its selected cases, grouped into the points at which they are measured,
+// and in a comparison, where the base has each of them.
 #pragma once
 
-#include <map>
 #include <set>
-#include <string>
-#include <vector>
 
-#include "sampling/selection.hpp"
+#include "model/selection.hpp"
+#include "programs/program.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 
 /// The GPU model in the class of a GPU case on a machine that has none.
 inline constexpr const char* no_gpu = "none";
 
-/// Where the base of a comparison has the cases of a point.
-struct Twin {
-  std::size_t family = 0;
-  std::map<std::size_t, std::size_t> variants;  ///< From the head's number to the base's.
-};
-
-/// The selected cases that share one fixture.
+/// The selected cases that work on the same data: the variants of a family at one point of its
+/// axes.
 struct PlannedPoint {
   std::size_t family = 0;
   Coordinates coordinates;
   bool gpu = false;
-  std::map<std::size_t, std::size_t> cases;  ///< From a variant's number to its place in the plan.
-  Twin twin = {};
+  std::map<std::size_t, std::size_t> cases =
+      {};  ///< From a variant's number to its place in the plan.
+  std::size_t base_family = 0;
+  std::map<std::size_t, std::size_t> base_variants = {};  ///< From the head's number to the base's.
 };
 
 struct Plan {
-  std::string suite;
-  std::vector<Case> cases;
-  std::vector<PlannedPoint> points;
-  bool foreign = false;       ///< A Google Benchmark executable: each slice is a launch.
+  std::shared_ptr<programs::Program> program;
+  std::vector<Case> cases = {};
+  std::vector<PlannedPoint> points = {};
   bool any_selected = false;  ///< Perhaps only for another shard.
 
   // All that the suite declares, selected or not.
-  std::set<std::string> names;
-  std::set<std::pair<std::string, std::string>> variants;  ///< With their families.
-  std::set<Machine> machines;
+  std::set<std::string> names = {};
+  std::set<std::pair<std::string, std::string>> variants = {};  ///< With their families.
+  std::set<Machine> machines = {};
 
   /// Whether some selection could measure this case again.
-  bool offers(const Case& stored) const;
+  bool offers(const CaseInfo& stored) const;
+
+  /// Drops every other case. Returns false if that leaves none.
+  bool keep_only(const std::string& name);
+
+  /// Gives a `base` to each case that the base's plan has too, in the same version.
+  void pair_with(const Plan& base);
 };
 
-/// Lists the selected cases. Kernel records come measured, and cases without their device skipped.
-Plan make_plan(const std::string& suite, const protocol::Catalog& catalog, const std::string& cpu,
-               const Selection& selection);
+/// Lists the selected cases. Kernels come with their counts, and cases without their GPU skipped.
+Plan make_plan(const std::shared_ptr<programs::Program>& program, const Selection& selection);
 
 /// Without warnings, debug information and paths, which change no generated code.
 std::string code_generation_flags(const std::string& flags);
 
-/// Drops every other case. Returns false if that leaves none.
-bool keep_only(Plan& plan, const std::string& name);
-
-/// Gives each of the head's cases that the base has too, in the same version, its twin and a
-/// `base`.
-void pair_up(Plan& head, const Plan& base);
-
-}  // namespace tare::measure
+}  // namespace tare::sampling

@@ -1,51 +1,48 @@
 #include "sampling/runner.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 
-Seat::Seat(Launcher launcher, bool is_base, std::shared_ptr<Whereabouts> at_work)
-    : launcher_(std::move(launcher)), is_base_(is_base), at_work_(std::move(at_work)) {}
-
-void Seat::relaunch(std::vector<std::size_t> families) {
-  session_.reset();
+void Runner::relaunch(std::vector<std::size_t> families) {
+  launch_.reset();
   is_open_ = false;
   expected_ = std::move(families);
 }
 
-protocol::Workload Seat::open(std::size_t point, std::size_t family, const Coordinates& coordinates,
-                              double slice_seconds) {
-  *at_work_ = {is_base_};
-  if (!session_) {
-    session_ = launcher_();
-    session_->expect(expected_);
+protocol::Workload Runner::open(std::size_t point, std::size_t family,
+                                const Coordinates& coordinates, double slice_seconds) {
+  *activity_ = {is_base_};
+  if (!launch_) {
+    launch_ = program_->launch(nullptr);
+    launch_->expect(expected_);
   }
   point_ = point;
   slice_seconds_ = slice_seconds;
   checked_.clear();
   is_open_ = true;
-  return session_->open(family, coordinates);
+  return launch_->open(family, coordinates);
 }
 
-void Seat::close() {
-  *at_work_ = {is_base_};
-  if (std::exchange(is_open_, false)) session_->close();
+void Runner::close() {
+  *activity_ = {is_base_};
+  if (std::exchange(is_open_, false)) launch_->close();
 }
 
-PairedSide Seat::side(std::size_t variant, Start start) {
+Arm Runner::arm(std::size_t variant, programs::Start start) {
   for (const std::size_t each : {std::size_t{0}, variant}) {
-    *at_work_ = {is_base_, each};
-    if (checked_.insert(each).second) session_->check(each);
+    *activity_ = {is_base_, each};
+    if (checked_.insert(each).second) launch_->check(each);
   }
-  const Side run = [this, variant, start](std::int64_t iterations) {
-    *at_work_ = {is_base_, variant};
-    return session_->slice(variant, iterations, start);
+  const Timer run = [this, variant, start](std::int64_t iterations) {
+    *activity_ = {is_base_, variant};
+    return launch_->slice(variant, iterations, start);
   };
   double& pace = paces_[{point_, variant}];
-  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : calibrate(run, slice_seconds_);
+  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(run, slice_seconds_);
   return {run, pace};
 }
 
-void Seat::pace_by(std::size_t variant, const Slices& slices) {
+void Runner::pace_by(std::size_t variant, const Slices& slices) {
   paces_[{point_, variant}] = statistics::median(slices.paces);
 }
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

@@ -1,53 +1,48 @@
+// One side's program while it is sampled: its current launch, and how long each variant took, from
+// which the iteration count of the next slice is chosen.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
 #include <set>
-#include <vector>
 
-#include "programs/launch.hpp"
-#include "sampling/pairing.hpp"
+#include "programs/program.hpp"
+#include "sampling/slices.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 
-using Launcher = std::function<std::unique_ptr<Session>()>;
-
-/// Where work that ends in a Refusal was going on.
-struct Whereabouts {
+/// What was running last, and so what a Refusal is blamed on.
+struct Activity {
   bool in_base = false;
-  std::optional<std::size_t> variant = {};  ///< Nothing for the fixture.
+  std::optional<std::size_t> variant = {};  ///< Nothing while the point's data is built or freed.
 };
 
-/// One build's part in a measurement: its current launch, and the pace of each of its variants.
-class Seat {
+class Runner {
  public:
-  /// Keeps `at_work` up to date.
-  Seat(Launcher launcher, bool is_base, std::shared_ptr<Whereabouts> at_work);
+  /// Keeps `activity` up to date. `program` is null for a base that is never used.
+  Runner(programs::Program* program, bool is_base, std::shared_ptr<Activity> activity)
+      : program_(program), is_base_(is_base), activity_(std::move(activity)) {}
 
   /// Ends the launch. The next one is told to expect these families.
   void relaunch(std::vector<std::size_t> families = {});
 
-  /// `point` numbers the fixture. A `slice_seconds` of 0 is for slices that cannot be sized.
+  /// `point` is its place in the plan. A `slice_seconds` of 0 is for slices that cannot be sized.
   protocol::Workload open(std::size_t point, std::size_t family, const Coordinates& coordinates,
                           double slice_seconds);
   void close();
 
   /// Checks the reference's output and the variant's first, so that nothing unchecked is ever
   /// timed.
-  PairedSide side(std::size_t variant, Start start = Start::cold);
+  Arm arm(std::size_t variant, programs::Start start = programs::Start::cold);
 
-  /// Slices of unequal length bias a ratio by their cold starts. Pacing both sides anew from the
-  /// same moments keeps one bad calibration from doing that to every launch of the run.
+  /// Slices of unequal length bias a ratio by their cold starts. Pacing both arms anew from the
+  /// same moments keeps one bad first guess from doing that to every launch of the run.
   void pace_by(std::size_t variant, const Slices& slices);
 
  private:
-  Launcher launcher_;
+  programs::Program* program_;
   bool is_base_;
-  std::shared_ptr<Whereabouts> at_work_;
+  std::shared_ptr<Activity> activity_;
   std::vector<std::size_t> expected_;
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<programs::Launch> launch_;
   bool is_open_ = false;
   std::size_t point_ = 0;
   double slice_seconds_ = 0;
@@ -55,4 +50,4 @@ class Seat {
   std::map<std::pair<std::size_t, std::size_t>, double> paces_;
 };
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

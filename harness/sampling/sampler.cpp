@@ -1,12 +1,10 @@
 // Which cases each launch serves.
 #include "sampling/sampler.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
-namespace tare::measure {
+namespace tare::sampling {
 namespace {
 
 /// Not one that lacks an interval, or that seems to have moved.
@@ -17,16 +15,15 @@ bool can_wait(const Case& item) {
 
 }  // namespace
 
-Sampler::Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed)
+Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, std::uint64_t seed)
     : plan_(std::move(plan)),
       rule_(std::move(rule)),
       random_(seed),
-      peak_(builds.device_peak_bytes_per_second),
-      lead_in_(builds.both_lead_in),
-      head_(builds.head, false, at_work_),
-      base_(builds.base, true, at_work_),
-      needs_(plan_.cases.size(), Need::nothing),
-      accounts_(plan_.cases.size()) {
+      lead_in_(base != nullptr && base->catalog.lead_in && plan_.program->catalog.lead_in),
+      head_(plan_.program.get(), false, activity_),
+      base_(base, true, activity_),
+      needs_(plan_.cases.size(), Contrasts::none),
+      efforts_(plan_.cases.size()) {
   choose_cases();
 }
 
@@ -38,22 +35,22 @@ void Sampler::launch(const std::function<bool()>& proceed) {
 
   for (auto next = order.begin(); next != order.end() && proceed();) {
     std::vector<std::size_t> families;
-    std::vector<std::size_t> twins;
+    std::vector<std::size_t> base_families;
     for (auto later = next; later != order.end(); ++later) {
       const PlannedPoint& point = plan_.points[*later];
       families.push_back(point.family);
-      if (!point.twin.variants.empty()) twins.push_back(point.twin.family);
+      if (!point.base_variants.empty()) base_families.push_back(point.base_family);
     }
     head_.relaunch(families);
-    base_.relaunch(twins);
+    base_.relaunch(base_families);
     try {
       for (; next != order.end() && proceed(); ++next) {
         if (is_wanted(plan_.points[*next])) sample(*next, proceed);
       }
-    } catch (const Refusal& refusal) {
+    } catch (const programs::Refusal& refusal) {
       // What went wrong may have damaged the process, so the other cases get a new one.
       const PlannedPoint& point = plan_.points[*next];
-      at_work_->in_base ? blame_base(point, refusal) : blame(point, refusal);
+      activity_->in_base ? blame_base(point, refusal) : blame(point, refusal);
     }
   }
   head_.relaunch();
@@ -68,43 +65,45 @@ void Sampler::choose_cases() {
   for (const PlannedPoint& point : plan_.points) {
     for (const auto& [variant, index] : point.cases) {
       const Case& item = plan_.cases[index];
-      Account& account = accounts_[index];
-      const bool open = item.outcome == Outcome::measured &&
-                        account.launches < (item.base ? most_paired_launches : most_launches);
-      if (account.need != Need::nothing) {
-        account.need = !open                       ? Need::nothing
-                       : item.time_samples.empty() ? Need::overhead
-                                                   : rule_(item);
+      Effort& effort = efforts_[index];
+      const bool open = item.head.measured() &&
+                        effort.launches < (item.base ? most_paired_launches : most_launches);
+      if (effort.need != Contrasts::none) {
+        effort.need = !open                            ? Contrasts::none
+                      : item.head.time_samples.empty() ? Contrasts::overhead
+                                                       : rule_(item);
       }
-      needs_[index] = account.need;
-      if (account.need == Need::nothing) continue;
+      needs_[index] = effort.need;
+      if (effort.need == Contrasts::none) continue;
       ++undecided_;
-      least_spent = std::min(least_spent, account.seconds);
+      least_spent = std::min(least_spent, effort.seconds);
     }
   }
   // Slow cases wait for the quick ones to have had as much time, so that the most get decided.
   for (std::size_t index = 0; index != needs_.size(); ++index) {
-    if (needs_[index] != Need::nothing && accounts_[index].seconds > 3 * least_spent &&
+    if (needs_[index] != Contrasts::none && efforts_[index].seconds > 3 * least_spent &&
         can_wait(plan_.cases[index])) {
-      needs_[index] = Need::nothing;
+      needs_[index] = Contrasts::none;
     }
   }
 }
 
 bool Sampler::is_wanted(const PlannedPoint& point) const {
-  return std::any_of(point.cases.begin(), point.cases.end(),
-                     [&](const auto& entry) { return needs_[entry.second] != Need::nothing; });
+  return std::ranges::any_of(
+      point.cases, [&](const auto& entry) { return needs_[entry.second] != Contrasts::none; });
 }
 
-void Sampler::give_up(const Note& why) {
+void Sampler::finish(const Note& why) {
   head_.relaunch();
   base_.relaunch();
   for (Case& item : plan_.cases) {
-    if (item.outcome == Outcome::measured && !item.kernel && item.time_samples.empty()) {
-      item.outcome = Outcome::skipped;
-      item.notes.push_back(why);
-    }
+    if (!item.head.measured() || item.info.kernel) continue;
+    item.head.summarise();
+    if (item.base) item.base->summarise();
+    if (!item.head.time_samples.empty()) continue;
+    item.head.outcome = Outcome::skipped;
+    item.head.notes.push_back(why);
   }
 }
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

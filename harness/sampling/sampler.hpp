@@ -1,14 +1,12 @@
+// Gathers the samples of one suite, or of two builds of it in turns. Slices in one process share
+// its addresses and are not independent, so a launch is one sample, and it serves every case that
+// still needs one. An `Experiment` has a sampler for each of its suites.
 #pragma once
-
-#include <functional>
-#include <memory>
-#include <random>
-#include <vector>
 
 #include "sampling/plan.hpp"
 #include "sampling/runner.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 
 /// No case gets more launches than this from one measurement, decided or not.
 inline constexpr std::size_t most_launches = 64;
@@ -17,43 +15,35 @@ inline constexpr std::size_t most_paired_launches = 400;
 /// The fewest launches that give an interval, and all that most cases take.
 inline constexpr std::size_t usual_launches = 8;
 
-/// What a case's next launch must measure. Each includes those before it. A case that has no base
-/// gets its time and its overhead from any but the first.
-enum class Need { nothing, change, overhead, base_overhead };
+/// What a case's next launch must time: its change, also its overhead, or also its overhead in the
+/// base. A case that has no base gets its time and its overhead from any but the first.
+enum class Contrasts { none, change, overhead, base_overhead };
 
-/// Gathers the samples of one suite, or of two builds of it in alternation. Slices in one process
-/// share its addresses and are not independent, so a launch is one sample, and it serves every case
-/// that still needs one.
+/// Says, from a case's samples so far, what it still needs.
+using StoppingRule = std::function<Contrasts(const Case&)>;
+
 class Sampler {
  public:
-  using Rule = std::function<Need(const Case&)>;
-
-  struct Builds {
-    Launcher head;
-    Launcher base = {};  ///< For the cases that `pair_up` gave a base.
-    double device_peak_bytes_per_second = 0;
-    bool both_lead_in = false;
-  };
-
-  Sampler(Plan plan, const Builds& builds, Rule rule, std::uint64_t seed);
+  /// `base` is for the cases that the plan gave one, and may be null.
+  Sampler(Plan plan, programs::Program* base, StoppingRule rule, std::uint64_t seed);
 
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
   std::size_t launches() const { return launches_; }
-  const Plan& plan() const { return plan_; }
+  const std::vector<Case>& cases() const { return plan_.cases; }
 
   /// Adds one sample to each undecided case, in random order, for as long as `proceed` says so.
   void launch(const std::function<bool()>& proceed);
 
-  /// Marks the cases that never got a sample as skipped.
-  void give_up(const Note& why);
+  /// Sums up the samples. Cases that never got one are skipped, with this note.
+  void finish(const Note& why);
 
  private:
   /// What a case has had of this measurement, and what it still needs.
-  struct Account {
+  struct Effort {
     std::size_t launches = 0;
     double seconds = 0;
-    Need need = Need::overhead;
+    Contrasts need = Contrasts::overhead;
   };
 
   /// One point's turn in one launch.
@@ -70,27 +60,28 @@ class Sampler {
   bool is_wanted(const PlannedPoint& point) const;
   void sample(std::size_t point, const std::function<bool()>& proceed);
   void sample_change(Visit& visit, std::size_t variant, Case& item);
-  void sample_overheads(const Visit& visit, std::size_t variant, Need need);
+  void sample_overheads(const Visit& visit, std::size_t variant, Contrasts need);
   void sample_alone(Visit& visit, std::size_t variant, Case& item);
-  PairedSlices against_reference(Seat& seat, const Visit& visit, std::size_t variant, Case& item);
-  void record(Measurements& into, const Slices& slices, const protocol::Workload& workload,
+  PairedSlices against_reference(Runner& runner, const Visit& visit, std::size_t variant,
+                                 Case& item);
+  void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
-  void blame(const PlannedPoint& point, const Refusal& refusal);
+  void blame(const PlannedPoint& point, const programs::Refusal& refusal);
   bool runs_in_base(const PlannedPoint& point, std::size_t variant);
-  void blame_base(const PlannedPoint& point, const Refusal& refusal);
+  void blame_base(const PlannedPoint& point, const programs::Refusal& refusal);
 
   Plan plan_;
-  Rule rule_;
+  const programs::Framework& framework_ = *plan_.program->framework;
+  StoppingRule rule_;
   std::mt19937_64 random_;
-  double peak_;
-  bool lead_in_;
-  std::shared_ptr<Whereabouts> at_work_ = std::make_shared<Whereabouts>();
-  Seat head_;
-  Seat base_;
+  bool lead_in_;  ///< Both programs can start a slice warm.
+  std::shared_ptr<Activity> activity_ = std::make_shared<Activity>();
+  Runner head_;
+  Runner base_;
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
-  std::vector<Need> needs_;  ///< For each case: what this launch still owes it.
-  std::vector<Account> accounts_;
+  std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
+  std::vector<Effort> efforts_;
 };
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

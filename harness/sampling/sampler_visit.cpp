@@ -1,10 +1,7 @@
 // What one launch measures at one point.
-#include <algorithm>
-
-#include "formats/run_file.hpp"
 #include "sampling/sampler.hpp"
 
-namespace tare::measure {
+namespace tare::sampling {
 namespace {
 
 constexpr double shortest_steady_call = 5e-9;
@@ -12,22 +9,22 @@ constexpr double longest_lead_in = 0.5e-3;  // Longer calls outgrow the core's o
 
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
 std::size_t pairs_for(const Case& item, double pair_seconds) {
-  const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
-  const double allowance = (item.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
+  const std::size_t boost = item.head.time_samples.size() < usual_launches ? 1 : 2;
+  const double allowance = (item.info.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
-  return std::clamp<std::size_t>(affordable, item.starred ? 4 : 2, 24 * boost);
+  return std::clamp<std::size_t>(affordable, item.info.starred ? 4 : 2, 24 * boost);
 }
 
 /// Two processes differ by where their memory lies, which more pairs in one launch cannot average
 /// out. So a comparison takes fewer pairs than a run, and more launches.
 std::size_t change_pairs_for(const Case& item, double pair_seconds) {
-  const std::size_t boost = item.time_samples.size() < usual_launches ? 1 : 2;
+  const std::size_t boost = item.head.time_samples.size() < usual_launches ? 1 : 2;
   const auto affordable =
       static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
   return std::clamp<std::size_t>(affordable, 2, 12 * boost);
 }
 
-double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_seconds) {
+double pair_seconds(const Arm& a, const Arm& b, double slice_seconds) {
   return std::max(a.pace, slice_seconds) + std::max(b.pace, slice_seconds);
 }
 
@@ -35,20 +32,23 @@ double pair_seconds(const PairedSide& a, const PairedSide& b, double slice_secon
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  Visit visit{point, planned, plan_.foreign ? 0 : planned.gpu ? 2e-3 : lead_in_ ? 50e-6 : 100e-6};
+  Visit visit{point, planned,
+              !framework_.sliced ? 0
+              : planned.gpu      ? 2e-3
+              : lead_in_         ? 50e-6
+                                 : 100e-6};
   const auto open_head = [&] {
     visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
   // Whichever fixture is built first gets other memory, so each side is first half the time.
-  const bool paired =
-      std::any_of(planned.cases.begin(), planned.cases.end(), [&](const auto& entry) {
-        return needs_[entry.second] != Need::nothing && plan_.cases[entry.second].base;
-      });
+  const bool paired = std::ranges::any_of(planned.cases, [&](const auto& entry) {
+    return needs_[entry.second] != Contrasts::none && plan_.cases[entry.second].base;
+  });
   const bool head_first = !paired || random_() % 2 == 0;
   if (head_first) open_head();
   if (paired) {
     visit.base_workload =
-        base_.open(point, planned.twin.family, planned.coordinates, visit.slice_seconds);
+        base_.open(point, planned.base_family, planned.coordinates, visit.slice_seconds);
   }
   if (!head_first) open_head();
 
@@ -60,122 +60,122 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   std::stable_partition(turns.begin(), turns.end(), [&](const auto& turn) {
     return plan_.cases[turn.second].base.has_value();
   });
-  std::vector<std::pair<std::size_t, Need>> compared;
+  std::vector<std::pair<std::size_t, Contrasts>> compared;
   for (const auto& [variant, index] : turns) {
-    if (needs_[index] == Need::nothing || (variant != 0 && !proceed())) continue;
+    if (needs_[index] == Contrasts::none || (variant != 0 && !proceed())) continue;
     Case& item = plan_.cases[index];
     item.base ? sample_change(visit, variant, item) : sample_alone(visit, variant, item);
     if (item.base) compared.emplace_back(variant, needs_[index]);
-    needs_[index] = Need::nothing;
-    ++accounts_[index].launches;
+    needs_[index] = Contrasts::none;
+    ++efforts_[index].launches;
   }
   for (const auto& [variant, need] : compared) sample_overheads(visit, variant, need);
   head_.close();
   base_.close();
 }
 
-PairedSlices Sampler::against_reference(Seat& seat, const Visit& visit, std::size_t variant,
+PairedSlices Sampler::against_reference(Runner& runner, const Visit& visit, std::size_t variant,
                                         Case& item) {
-  const PairedSide reference = seat.side(0);
-  const PairedSide other = seat.side(variant);
+  const Arm reference = runner.arm(0);
+  const Arm other = runner.arm(variant);
   const double seconds = pair_seconds(reference, other, visit.slice_seconds);
   const std::size_t count = !item.base ? pairs_for(item, seconds)
-                            : item.starred
+                            : item.info.starred
                                 ? std::min<std::size_t>(change_pairs_for(item, 2 * seconds), 12)
                                 : 2;
   PairedSlices pairs = run_pairs(reference, other, count, visit.slice_seconds, random_);
-  seat.pace_by(0, pairs.base);
-  seat.pace_by(variant, pairs.head);
-  if (reference.pace < shortest_steady_call && !item.has_note("tiny-call")) {
-    item.notes.push_back({"tiny-call",
-                          "a call of its reference takes under 5 ns, too short for "
-                          "a steady ratio; batch several operations"});
-  }
+  runner.pace_by(0, pairs.base);
+  runner.pace_by(variant, pairs.head);
+  if (reference.pace < shortest_steady_call) add_once(item.head.notes, note(NoteCode::tiny_call));
   return pairs;
 }
 
 void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
   if (variant != 0) {
     const PairedSlices pairs = against_reference(head_, visit, variant, item);
-    item.overhead_samples.push_back(results::rounded(pairs.ratio, 5));
+    item.head.overhead_samples.push_back(rounded(pairs.ratio, 5));
     visit.reference_slices.absorb(pairs.base);
-    return record(item, pairs.head, visit.workload, visit.point.gpu);
+    return record(item.head, pairs.head, visit.workload, visit.point.gpu);
   }
   if (visit.reference_slices.seconds.empty()) {
-    const PairedSide reference = head_.side(0);
-    auto left = plan_.foreign ? 1 : pairs_for(item, std::max(reference.pace, visit.slice_seconds));
+    const Arm reference = head_.arm(0);
+    auto left =
+        !framework_.sliced ? 1 : pairs_for(item, std::max(reference.pace, visit.slice_seconds));
     for (; left != 0; --left) {
-      visit.reference_slices.run(reference.side,
+      visit.reference_slices.run(reference.timer,
                                  iterations_for(reference.pace, visit.slice_seconds));
     }
   }
-  record(item, visit.reference_slices, visit.workload, visit.point.gpu);
+  record(item.head, visit.reference_slices, visit.workload, visit.point.gpu);
 }
 
 void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
-  const std::size_t twin = visit.point.twin.variants.at(variant);
+  const std::size_t in_base = visit.point.base_variants.at(variant);
   // The array that was checked last keeps more of a shared cache for many slices, which made that
   // side 7% faster. So a coin says which side is checked first.
-  if (random_() % 2 == 0) head_.side(variant);
-  PairedSide base = base_.side(twin);
-  PairedSide head = head_.side(variant);
+  if (random_() % 2 == 0) head_.arm(variant);
+  Arm base = base_.arm(in_base);
+  Arm head = head_.arm(variant);
   // The other process has just had the core and its caches. Refilling them takes the same time on
   // both sides, which dilutes a change: 5% more work read as 3% in a case bound by the cache.
   if (lead_in_ && !visit.point.gpu && std::max(base.pace, head.pace) < longest_lead_in) {
-    base = base_.side(twin, Start::warm);
-    head = head_.side(variant, Start::warm);
+    base = base_.arm(in_base, programs::Start::warm);
+    head = head_.arm(variant, programs::Start::warm);
   }
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
   // Where each slice is a process of its own, each pair is independent and so a sample.
-  const std::size_t count = plan_.foreign ? 1 : change_pairs_for(item, seconds);
+  const std::size_t count = !framework_.sliced ? 1 : change_pairs_for(item, seconds);
   const PairedSlices pairs = run_in_turns(base, head, count, visit.slice_seconds, random_);
-  accounts_[visit.point.cases.at(variant)].seconds += static_cast<double>(count) * seconds;
-  base_.pace_by(twin, pairs.base);
+  efforts_[visit.point.cases.at(variant)].seconds += static_cast<double>(count) * seconds;
+  base_.pace_by(in_base, pairs.base);
   head_.pace_by(variant, pairs.head);
 
   const double per_operation = visit.base_workload.operations / visit.workload.operations;
-  item.change_samples.push_back(results::rounded(pairs.ratio * per_operation, 5));
-  record(item, pairs.head, visit.workload, visit.point.gpu);
+  item.change_samples.push_back(rounded(pairs.ratio * per_operation, 5));
+  record(item.head, pairs.head, visit.workload, visit.point.gpu);
   record(*item.base, pairs.base, visit.base_workload, visit.point.gpu);
 }
 
-void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Need need) {
+void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrasts need) {
   Case& item = plan_.cases[visit.point.cases.at(variant)];
-  const auto add = [&](Measurements& side, Seat& seat, std::size_t its_variant) {
+  const auto add = [&](Observation& side, Runner& runner, std::size_t its_variant) {
     if (its_variant == 0) return;
     side.overhead_samples.push_back(
-        results::rounded(against_reference(seat, visit, its_variant, item).ratio, 5));
+        rounded(against_reference(runner, visit, its_variant, item).ratio, 5));
   };
-  if (need >= Need::overhead) add(item, head_, variant);
-  if (need >= Need::base_overhead) add(*item.base, base_, visit.point.twin.variants.at(variant));
+  if (need >= Contrasts::overhead) add(item.head, head_, variant);
+  if (need >= Contrasts::base_overhead)
+    add(*item.base, base_, visit.point.base_variants.at(variant));
 }
 
-void Sampler::record(Measurements& into, const Slices& slices, const protocol::Workload& workload,
+void Sampler::record(Observation& into, const Slices& slices, const protocol::Workload& workload,
                      bool on_gpu) const {
   const double nanoseconds = statistics::median(slices.seconds) * 1e9 / workload.operations;
-  into.time_samples.push_back(results::rounded(nanoseconds, 5));
-  if (plan_.foreign) return;
+  into.time_samples.push_back(rounded(nanoseconds, 5));
+  if (!framework_.counts_allocations) return;
 
   const auto calls = static_cast<std::uint64_t>(slices.iterations);
   const auto per_operation = [&](std::uint64_t total) {
     return static_cast<double>(total) / static_cast<double>(calls) / workload.operations;
   };
-  const Allocations now{per_operation(slices.allocations.calls),
-                        per_operation(slices.allocations.bytes),
-                        slices.allocations.calls % calls == 0};
-  Allocations& all = into.allocations ? *into.allocations : into.allocations.emplace(now);
-  const auto launches = static_cast<double>(into.time_samples.size());
-  all.steady = all.steady && now.steady && now.count == all.count;
-  all.count += (now.count - all.count) / launches;
-  all.bytes += (now.bytes - all.bytes) / launches;
+  // Each count is the mean over the launches.
+  const Counts now = {{"allocations", per_operation(slices.allocations.calls)},
+                      {"allocated_bytes", per_operation(slices.allocations.bytes)}};
+  into.counts.insert(now.begin(), now.end());
+  into.counts_vary = into.counts_vary || slices.allocations.calls % calls != 0 ||
+                     now.at("allocations") != into.counts["allocations"];
+  for (const auto& [name, value] : now) {
+    into.counts[name] +=
+        (value - into.counts[name]) / static_cast<double>(into.time_samples.size());
+  }
 
   if (workload.bytes > 0) {
     const double rate =
         workload.bytes / workload.operations / statistics::median(into.time_samples);
-    into.bandwidth = {results::rounded(rate, 4), std::nullopt};
-    if (on_gpu && peak_ > 0)
-      into.bandwidth->share_of_peak = results::rounded(rate * 1e9 / peak_, 3);
+    into.bandwidth = {rounded(rate, 4), std::nullopt};
+    const double peak = plan_.program->catalog.device.peak_bytes_per_second;
+    if (on_gpu && peak > 0) into.bandwidth->share_of_peak = rounded(rate * 1e9 / peak, 3);
   }
 }
 
-}  // namespace tare::measure
+}  // namespace tare::sampling

@@ -1,3 +1,4 @@
+// Finds steps and drift in a series of figures from many runs, for `tare history`.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// The median of samples, with bounds that stay valid however often one looks while sampling. Every
+// verdict on a live measurement rests on these.
 #pragma once
 
 #include <cstddef>

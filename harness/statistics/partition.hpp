@@ -1,3 +1,4 @@
+// Splits a series into straight pieces. change_points.hpp reads steps and drift from them.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Rank tests for a single look: the ratio of two stored samples, and the last look at paired ones.
 #pragma once
 
 #include <cstddef>

@@ -63,10 +63,12 @@ class Suites(DriverTest):
         self.assertIn("unpaired", codes(self.stored))
 
     def test_calibrate_prints_its_rates(self):
-        cases = self.cases("calibrate", TOY, "--filter", "^barrier", "--rounds", "2")
-        self.assertEqual(self.stored["rounds"], 2)
-        self.assertGreaterEqual(cases["barrier/captured"]["smallest_change"], 0.03)
-        self.assertRegex(self.done.stdout, r"false alarm +\d of 2")
+        cases = self.cases(
+            "calibrate", TOY, "--filter", "^barrier", "--rounds=2", "--threshold=50%"
+        )
+        self.assertEqual((self.stored["rounds"], self.stored["false_alarms"]), (2, 0))
+        self.assertGreaterEqual(cases["barrier/captured"]["smallest_change"], 0.5)
+        self.assertRegex(self.done.stdout, r"false alarm +0 of 2")
 
 
 class Files(DriverTest):

@@ -13,6 +13,7 @@ DRIVER = [
     "judge",
     "causes",
     "report",
+    "workflows",
     "cli",
 ]
 # For each folder, the first parts of the paths that its files may include.

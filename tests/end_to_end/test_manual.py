@@ -25,18 +25,18 @@ class Manual(DriverTest):
         listed = self.tare("--help").stdout.lower().split("subcommands:")[1].split("example:")[0]
         commands = re.findall(r"^  (\w+)", listed, re.MULTILINE)
         self.assertGreaterEqual(len(commands), 11)
-        for command in [*commands, "baseline update", "baseline show"]:
+        for command in [*commands, "baseline update", "baseline show", "baseline retire"]:
             line = self.tare(*command.split(), "--help").stdout.split("Example:")[1].strip()
             self.assertTrue(line.startswith(f"tare {command}"), line)
             self.assert_parses(line)
 
     def test_every_command_line_in_the_manual_parses(self):
-        for page in PAGES:
-            for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL):
-                for line in re.findall(
-                    r"^(?:build/)?tare .*", block.replace("\\\n", ""), re.MULTILINE
-                ):
-                    self.assert_parses(line)
+        manual = "".join(page.read_text() for page in PAGES).replace("\\\n", "")
+        blocks = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL))
+        lines = re.findall(r"^(?:build/)?tare .*", blocks, re.MULTILINE)
+        self.assertGreater(len(lines), 20)
+        for line in lines:
+            self.assert_parses(line)
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
@@ -50,8 +50,10 @@ class Manual(DriverTest):
         command, *shown = example("README.md", "console", "compare").splitlines()
         (self.folder / "build").symlink_to(BUILD)
         printed = self.tare(*shlex.split(command)[2:], status=1).stdout
-        for finding in re.findall(r"^regressed +(.*?)  ", "\n".join(shown), re.MULTILINE):
-            self.assertIn(finding, printed)
+        findings = re.findall(r"^regressed +(.*?)  ", "\n".join(shown), re.MULTILINE)
+        self.assertEqual(len(findings), 5)
+        for finding in findings:
+            self.assertRegex(printed, rf"(?m)^regressed +{re.escape(finding)}  ")
 
     def test_the_google_benchmark_pages_commands_run(self):
         for side in ("old", "new"):

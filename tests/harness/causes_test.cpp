@@ -2,14 +2,14 @@
 
 #include <gtest/gtest.h>
 
-namespace tare::testing::causes {
+namespace tare::testing::explained {
 namespace {
 
 using Lines = std::vector<std::string>;
 
 /// A loop of these instructions, run so many times. A call is written "call|CALLEE".
-explain::Code loop(const Lines& lines, double count = 1000) {
-  explain::Code code;
+causes::Code loop(const Lines& lines, double count = 1000) {
+  causes::Code code;
   code.disassembled = true;
   for (const std::string& line : lines) {
     const std::size_t bar = line.find('|');
@@ -20,10 +20,10 @@ explain::Code loop(const Lines& lines, double count = 1000) {
   return code;
 }
 
-Lines codes(const explain::Code& base, const explain::Code& head) {
+Lines codes(const causes::Code& base, const causes::Code& head) {
   Lines found;
-  for (const Note& note : explain::causes(base, head)) {
-    if (note.code != "more-instructions") found.push_back(note.code);
+  for (const Note& note : causes::name_causes(base, head)) {
+    if (note.code != NoteCode::more_instructions) found.push_back(note.spelling());
   }
   return found;
 }
@@ -54,7 +54,7 @@ TEST(Causes, TheSameLoopRunMoreOftenHasNoNewCall) {
 }
 
 TEST(Causes, ListingsLoseTheirAddresses) {
-  const auto lines = explain::parse_objdump(
+  const auto lines = causes::parse_objdump(
       "0000000000001040 <f>:\n    1040:\tmovss  0xfbc(%rip),%xmm1        # 2004 <x+0x4>\n"
       "    1048:\tjne    1040 <f>\n    104a:\tcall   *0x2f76(%rip)        # 3fc0 <g>\n    "
       "1050:\tmov    0x8(%rax),%rdx\n");
@@ -69,22 +69,22 @@ TEST(Causes, AnyPartOfAListingCanBeRead) {
   const std::string line = "call *0x2f76(%rip) 40 <f> # 3fc0 <g>";
   for (std::size_t first = 0; first != line.size(); ++first) {
     for (std::size_t length = 0; first + length <= line.size(); ++length) {
-      EXPECT_EQ(explain::parse_objdump("10:\t" + line.substr(first, length)).size(), 1U);
+      EXPECT_EQ(causes::parse_objdump("10:\t" + line.substr(first, length)).size(), 1U);
     }
   }
 }
 
 TEST(Causes, NamesAreShortened) {
-  EXPECT_EQ(explain::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"),
+  EXPECT_EQ(causes::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"),
             "a::b");
-  EXPECT_EQ(explain::short_name("operator new(unsigned long)"), "operator new");
+  EXPECT_EQ(causes::short_name("operator new(unsigned long)"), "operator new");
   EXPECT_EQ(
-      explain::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"),
+      causes::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"),
       "f::lambda::operator()");
 }
 
 TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
-  const measure::Profile profile = measure::parse_callgrind(
+  const causes::Profile profile = causes::parse_callgrind(
       "ob=/x\nfn=f\n0x10 8\ncfn=g\ncalls=4 0x40\n0x10 400\nfn=g'2\n0x40 400\n", 4);
   EXPECT_EQ(profile.instructions, 102);
   EXPECT_EQ(profile.calls.at(0).count, 1);
@@ -92,9 +92,9 @@ TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
 }
 
 TEST(Causes, ADiffKeepsWhatIsCommon) {
-  EXPECT_EQ(explain::diff({"a", "b", "c"}, {"a", "x", "c", "d"}),
+  EXPECT_EQ(causes::diff({"a", "b", "c"}, {"a", "x", "c", "d"}),
             (Lines{"  a", "- b", "+ x", "  c", "+ d"}));
 }
 
 }  // namespace
-}  // namespace tare::testing::causes
+}  // namespace tare::testing::explained

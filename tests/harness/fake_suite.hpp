@@ -4,8 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "judge/comparison.hpp"
-#include "sampling/experiment.hpp"
+#include "formats/baselines.hpp"
+#include "judge/assess.hpp"
+#include "workflows/measuring.hpp"
 
 namespace tare::testing {
 
@@ -36,7 +37,7 @@ struct FakeSuite {
     return {compiler, "-O3", {family}, {}, {}};
   }
 
-  class Launch final : public measure::Session {
+  class Launch final : public programs::Launch {
    public:
     explicit Launch(FakeSuite& suite) : suite_(suite) { ++suite_.launches; }
 
@@ -49,12 +50,11 @@ struct FakeSuite {
       return {};
     }
     void check(std::size_t variant) override {
-      if (variant == 1 && variant_.crashes)
-        throw measure::Refusal(Outcome::failed, "crash", "boom");
+      if (variant == 1 && variant_.crashes) throw programs::Refusal(NoteCode::crash, "boom");
       checked_.at(variant) = true;
       suite_.cache->owner = suite_.cache->last = this;
     }
-    protocol::Timing slice(std::size_t variant, std::int64_t iterations, measure::Start) override {
+    protocol::Timing slice(std::size_t variant, std::int64_t iterations, programs::Start) override {
       if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       *suite_.load = 0.995 * *suite_.load + 0.015 * suite_.normal();
@@ -77,51 +77,64 @@ struct FakeSuite {
     std::array<bool, 2> checked_{};
   };
 
-  measure::Launcher launcher() {
-    return [this] { return std::make_unique<Launch>(*this); };
+  class Program final : public programs::Program {
+   public:
+    explicit Program(FakeSuite& suite) : suite_(suite) {
+      static constexpr programs::Framework fake{
+          .noun = "a fake", .sliced = true, .counts_allocations = true};
+      name = "fake";
+      framework = &fake;
+      catalog = suite.catalog();
+    }
+    std::unique_ptr<programs::Launch> launch(const os::Invocation*) override {
+      return std::make_unique<Launch>(suite_);
+    }
+
+   private:
+    FakeSuite& suite_;
+  };
+
+  /// The suite as one side of an experiment. From now on, this machine has its `cpu`.
+  programs::Side side(const std::string& role = "head", const std::string& label = "fake") {
+    setenv("TARE_CPU", cpu.c_str(), 1);
+    return {.role = role,
+            .label = label,
+            .programs = {std::make_shared<Program>(*this)},
+            .commit = Commit{label}};
   }
 
-  /// Samples and judges as the driver does. Point k has its reference at 2k and its variant next.
-  std::vector<Case> run(judge::Policy policy, std::size_t least_launches = 1) {
-    const measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
-    policy.suspects = variants.size() * (policy.gate_time ? 2 : 1);
-    const auto need = [&](const Case& item) {
-      const bool decided =
-          item.time_samples.size() >= least_launches && judge::is_decided(item, policy);
-      return decided ? measure::Need::nothing : measure::Need::overhead;
-    };
-    std::vector<measure::Sampler> samplers;
-    samplers.emplace_back(plan, measure::Sampler::Builds{launcher()}, need, random());
-    measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
-    std::vector<Case> cases;
-    for (const Case& item : samplers[0].plan().cases) cases.push_back(judge::judged(item, policy));
-    return cases;
+  /// Launches follow each other without a pause.
+  static workflows::Context context() {
+    return {.hooks = {.pause = [](double) {}}};
+  }
+
+  std::vector<Case> measure(const std::optional<programs::Side>& base, const judge::Policy& policy,
+                            std::size_t least_launches) {
+    workflows::Measuring measuring;
+    measuring.seed = random();
+    return workflows::measure({side(), base, {}}, policy, measuring,
+                              {.least_launches = least_launches}, context())
+        .cases;
+  }
+
+  /// Measures and judges as `run` does. Point k has its reference at 2k and its variant next.
+  std::vector<Case> run(const judge::Policy& policy, std::size_t least_launches = 1) {
+    return measure({}, policy, least_launches);
   }
 
   /// Likewise, paired with another build on the same machine.
   std::vector<Case> against(FakeSuite& base, judge::Policy policy = {}) {
     base.load = load;
     base.cache = cache;
-    measure::Plan plan = measure::make_plan("fake", catalog(), cpu, {});
-    measure::pair_up(plan, measure::make_plan("fake", base.catalog(), cpu, {}));
-    policy.suspects = 0;
-    for (const Case& item : plan.cases) policy.suspects += judge::paired_tests(item, policy);
-    const auto need = [&](const Case& item) { return judge::paired_need(item, policy); };
-    std::vector<measure::Sampler> samplers;
-    samplers.emplace_back(plan, measure::Sampler::Builds{launcher(), base.launcher()}, need,
-                          random());
-    measure::run_schedule(samplers, {std::nullopt, std::nullopt, 0}, [] {});
-    std::vector<Case> cases;
-    for (const Case& item : samplers[0].plan().cases)
-      cases.push_back(judge::judged_paired(item, policy));
-    return cases;
+    policy.against = judge::Against::paired;
+    return measure(base.side("base"), policy, 1);
   }
 
-  results::Baseline baseline() {
-    results::Baseline stored{"", "fake", {}, {}};
+  Baseline baseline() {
+    Baseline stored{"", "fake", {}};
     for (const Case& item : run({}, 20)) {
-      stored.machine = item.machine;
-      stored.cases[item.name] = results::baseline_entry(item, "");
+      stored.machine = item.info.machine;
+      stored.cases[item.info.name] = formats::baseline_entry(item);
     }
     return stored;
   }
@@ -143,5 +156,14 @@ struct FakeSuite {
   std::mt19937 random;
   std::normal_distribution<double> distribution;
 };
+
+/// A budget of 1.05 for the starred variants.
+inline judge::Policy with_budget(std::vector<Baseline> baselines = {}) {
+  Rule rule;
+  rule.starred = true;
+  rule.terms.limits.overhead = 1.05;
+  rule.named = {"overhead"};
+  return {.rules = {rule}, .baselines = std::move(baselines)};
+}
 
 }  // namespace tare::testing

@@ -4,16 +4,17 @@
 #include <regex>
 
 #include "formats/baselines.hpp"
-#include "formats/history_file.hpp"
-#include "formats/run_file.hpp"
-#include "judge/accepted.hpp"
-#include "judge/budgets.hpp"
+#include "formats/result_files.hpp"
+#include "formats/rule_files.hpp"
+#include "judge/policy.hpp"
 #include "os/files.hpp"
 
-namespace tare::results {
+namespace tare::formats {
 namespace {
 
 namespace fs = std::filesystem;
+using os::read_file;
+using os::write_file;
 
 const fs::path released = fs::path(TARE_SOURCE_DIR) / "tests/data/format-1";
 
@@ -28,7 +29,7 @@ class Files : public ::testing::Test {
 
   std::string budgets_error(const std::string& text) {
     try {
-      judge::read_budgets(holding(text));
+      read_budgets(holding(text));
     } catch (const InputError& error) {
       return error.what();
     }
@@ -43,10 +44,51 @@ TEST_F(Files, ReleasedFormatsOpenWhole) {
     EXPECT_EQ(to_json(read_run(released / name)), read_file(released / name));
     EXPECT_FALSE(baselines_in(read_run(released / name), name).empty());
   }
-  EXPECT_EQ(judge::read_budgets(released / "budgets.json").size(), 3U);
-  EXPECT_EQ(judge::read_accepted(released / "accepted.json").size(), 2U);
+  EXPECT_EQ(read_budgets(released / "budgets.json").size(), 3U);
+  EXPECT_EQ(read_accepted(released / "accepted.json").size(), 2U);
   EXPECT_EQ(to_json(read_history(released / "history.json").value()),
             read_file(released / "history.json"));
+}
+
+TEST_F(Files, NotesOfALaterReleaseAreKeptWhole) {
+  const std::string text = std::regex_replace(read_file(released / "results.json"),
+                                              std::regex(R"("code":")"), "$&later-");
+  ASSERT_NE(text.find("later-"), std::string::npos);
+  EXPECT_EQ(to_json(read_run(holding(text))), text);
+}
+
+TEST_F(Files, AMetricKeepsItsUnitAndItsDirection) {
+  for (const char* name : {"real_time", "cpu_time", "items_per_second", "items_per_second:lower",
+                           "hits", "hits:higher", "hits:lower"}) {
+    tare::Run run = read_run(released / "comparison.json");
+    run.metric = parse_metric(name);
+    const fs::path file = holding(to_json(run));
+    EXPECT_EQ(read_results(file), run) << name;
+    EXPECT_EQ(read_results(file, parse_metric(run.metric.name + ":higher")).metric.higher_is_better,
+              true);
+    EXPECT_THROW(read_results(file, parse_metric("other")), InputError);
+    if (run.metric.is_time()) continue;
+    EXPECT_THROW(read_results(file, Metric()), InputError) << name;
+    EXPECT_THROW(baselines_in(run, file), InputError) << name;
+  }
+}
+
+TEST_F(Files, AnAcceptanceIsKnownByWhatItSaysAndNotHowItIsTyped) {
+  const auto id_of = [&](const std::string& body) {
+    return read_accepted(holding(R"({"format":1,"accepted":[{)" + body + "}]}")).at(0).id;
+  };
+  const std::string plain = R"("pattern":"a","ratio":2,"reason":"b")";
+  EXPECT_EQ(id_of(R"("reason": "b", "removed": false, "ratio": 2.0, "pattern": "a")"),
+            id_of(plain));
+  for (const char* more : {R"(,"allocations":1)", R"(,"removed":true)", R"(,"suite":"s")"}) {
+    EXPECT_NE(id_of(plain + more), id_of(plain));
+  }
+  EXPECT_NE(id_of(R"("pattern":"a","allocations":2,"reason":"b")"), id_of(plain));
+  for (const char* faulty : {R"("ratio":2,"reason":"b")", R"("pattern":"a","reason":"b")",
+                             R"("pattern":"a","allocations":-1,"reason":"b")",
+                             R"("pattern":"a","allocations":"2","reason":"b")"}) {
+    EXPECT_THROW(id_of(faulty), InputError) << faulty;
+  }
 }
 
 TEST_F(Files, AByteOrderMarkAndCrlfChangeNothing) {
@@ -123,16 +165,16 @@ TEST_F(Files, AFileOverTheLimitIsRefusedUnread) {
 }
 
 TEST_F(Files, TheLastRuleThatNamesATermWins) {
-  const auto rules = judge::read_budgets(holding(R"({"format": 1, "rules": [
+  const auto rules = read_budgets(holding(R"({"format": 1, "rules": [
       {"overhead": 1.05, "allocations": 0, "provisional": true},  // A comment.
       {"pattern": "slow", "overhead": 2},
       {"pattern": "free$", "allocations": null},
       {"suite": "other", "overhead": 9},
       {"starred": true, "threshold": "5 %"}]})"));
-  Case item;
+  CaseInfo item;
   item.name = "a/slow/free";
   EXPECT_EQ(judge::terms_for(rules, item).limits.overhead, 2);
-  EXPECT_FALSE(judge::terms_for(rules, item).limits.allocations);
+  EXPECT_TRUE(judge::terms_for(rules, item).limits.counts.empty());
   EXPECT_FALSE(judge::terms_for(rules, item).provisional);
   EXPECT_FALSE(judge::terms_for(rules, item).threshold);
   item.name = "a/fast";
@@ -157,4 +199,4 @@ TEST(Names, StayTextInPaths) {
 }
 
 }  // namespace
-}  // namespace tare::results
+}  // namespace tare::formats

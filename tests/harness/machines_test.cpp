@@ -2,9 +2,10 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include "judge/adoption.hpp"
+#include "formats/rule_files.hpp"
 #include "os/files.hpp"
 #include "tests/harness/fake_suite.hpp"
+#include "workflows/adoption.hpp"
 
 namespace tare::testing {
 namespace {
@@ -14,7 +15,7 @@ class Machines : public ::testing::Test {
   void TearDown() override { std::filesystem::remove(file_); }
 
   void write(const std::string& rules) {
-    results::write_file(file_, R"({"format": 1, "rules": [)" + rules + "]}");
+    os::write_file(file_, R"({"format": 1, "rules": [)" + rules + "]}");
   }
 
   /// The one variant of a fake suite, measured on a class and judged by the file.
@@ -23,22 +24,22 @@ class Machines : public ::testing::Test {
     suite.cpu = cpu;
     suite.compiler = compiler;
     suite.variants[0] = variant;
-    return suite.run({judge::read_budgets(file_), {}, std::nullopt}, 20)[1];
+    return suite.run({.rules = formats::read_budgets(file_)}, 20)[1];
   }
 
   std::size_t adopt_on(const char* cpu, double overhead) {
-    const judge::Adoption adoption =
-        judge::adopt_budgets(file_, {judged_on(cpu, "gcc 12", {overhead})}, "why");
-    if (adoption.rules != 0) results::write_file(file_, adoption.text);
+    const workflows::Adoption adoption =
+        workflows::adopt_budgets(file_, {judged_on(cpu, "gcc 12", {overhead})}, "why");
+    if (adoption.rules != 0) os::write_file(file_, adoption.text);
     return adoption.rules;
   }
 
-  judge::Terms terms_on(const Machine& machine) {
+  Terms terms_on(const Machine& machine) {
     Case item;
-    item.suite = "fake";
-    item.name = "job/n:0/view";
-    item.machine = machine;
-    return judge::terms_for(judge::read_budgets(file_), item);
+    item.info.suite = "fake";
+    item.info.name = "job/n:0/view";
+    item.info.machine = machine;
+    return judge::terms_for(formats::read_budgets(file_), item.info);
   }
   double limit_on(const char* cpu) {
     return terms_on({cpu, "", "gcc 12", "-O3"}).limits.overhead.value_or(0);
@@ -59,23 +60,23 @@ TEST_F(Machines, AClassMatchesIfEveryFieldOfOneEntryIsEqual) {
       {{"a", "", "gcc 12", "-O3"}, false}, {{"b", "g", "gcc 9", "-O3"}, true},
       {{"b", "", "gcc 9", "-O2"}, true},   {{"", "", "gcc 1", "-O2 -g"}, false}};
   for (const auto& [machine, gates] : classes) {
-    EXPECT_EQ(terms_on(machine).limits.allocations.has_value(), gates) << machine.compiler;
+    EXPECT_EQ(terms_on(machine).limits.counts.contains("allocations"), gates) << machine.compiler;
   }
 }
 
 TEST_F(Machines, ATightBudgetGatesItsClassAndIsOnlyShownOnOthers) {
   write(wide_and_tight_);
   const Case known = judged_on("known", "gcc 12", {1.3});
-  EXPECT_EQ(known.verdict, Verdict::over_budget);
-  EXPECT_FALSE(known.has_note("above-tight-budget"));
+  EXPECT_EQ(known.verdict(), Verdict::over_budget);
+  EXPECT_FALSE(known.has_note(NoteCode::above_tight_budget));
 
   for (const auto& [cpu, compiler] : {std::pair("other", "gcc 12"), {"known", "clang 99"}}) {
     const Case slow = judged_on(cpu, compiler, {1.3});
-    EXPECT_EQ(slow.verdict, Verdict::fresh);
-    EXPECT_TRUE(slow.has_note("above-tight-budget"));
-    EXPECT_TRUE(judged_on(cpu, compiler, {1}).notes.empty());
-    EXPECT_EQ(judged_on(cpu, compiler, {3}).verdict, Verdict::over_budget);
-    EXPECT_EQ(judged_on(cpu, compiler, {1, 1}).verdict, Verdict::over_budget);
+    EXPECT_EQ(slow.verdict(), Verdict::fresh);
+    EXPECT_TRUE(slow.has_note(NoteCode::above_tight_budget));
+    EXPECT_TRUE(judged_on(cpu, compiler, {1}).notes().empty());
+    EXPECT_EQ(judged_on(cpu, compiler, {3}).verdict(), Verdict::over_budget);
+    EXPECT_EQ(judged_on(cpu, compiler, {1, 1}).verdict(), Verdict::over_budget);
   }
 }
 
@@ -97,12 +98,12 @@ TEST_F(Machines, AdoptingWritesBothKindsOnceAndThenOneRuleForEachNewClass) {
   const double tight = limit_on("first");
   EXPECT_NEAR(tight, 1.12, 0.02);
   EXPECT_EQ(limit_on("second"), 2 * tight);
-  EXPECT_EQ(judged_on("second", "gcc 12", {1, 1}).verdict, Verdict::over_budget);
+  EXPECT_EQ(judged_on("second", "gcc 12", {1, 1}).verdict(), Verdict::over_budget);
   EXPECT_EQ(adopt_on("first", 1.5), 0U);
 
   EXPECT_EQ(adopt_on("second", 1.5), 1U);
   EXPECT_NEAR(limit_on("second"), 1.68, 0.03);
-  EXPECT_TRUE(judged_on("second", "gcc 12", {1.5}).notes.empty());
+  EXPECT_TRUE(judged_on("second", "gcc 12", {1.5}).notes().empty());
   EXPECT_EQ(limit_on("first"), tight);
   EXPECT_EQ(limit_on("third"), 2 * tight);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/gate.hpp"
 #include "report/document.hpp"
 
 namespace tare::report {
@@ -10,10 +11,10 @@ namespace {
 Case judged_case(const std::string& name, Verdict verdict, double ratio,
                  std::vector<Note> notes = {}) {
   Case item;
-  item.name = name;
-  item.verdict = verdict;
-  item.change = {{ratio, ratio - 0.01, ratio + 0.01}, Basis::paired, 0.03};
-  item.notes = std::move(notes);
+  item.info.name = name;
+  item.assessment.verdict = verdict;
+  item.assessment.change = {{ratio, ratio - 0.01, ratio + 0.01}, Basis::paired, 0.03};
+  item.assessment.notes = std::move(notes);
   return item;
 }
 
@@ -22,6 +23,10 @@ tare::Run comparison_of(std::vector<Case> cases) {
   run.base = "old";
   run.head = "new";
   run.cases = std::move(cases);
+  for (Case& item : run.cases) {
+    if (item.verdict() != Verdict::fresh) item.base.emplace();
+  }
+  run.gate = judge::gate(run);
   return run;
 }
 
@@ -55,8 +60,8 @@ TEST(Markdown, IsThreeLinesWhenAllIsWell) {
 TEST(Markdown, SaysWhereHowMuchAndWhy) {
   EXPECT_EQ(markdown_of(comparison_of({judged_case("a", Verdict::regressed, 1.1),
                                        judged_case("b", Verdict::regressed, 1.5,
-                                                   {{"slower", "said by the figures"},
-                                                    {"new-call", "it calls f<int>"}})})),
+                                                   {{NoteCode::slower, "said by the figures"},
+                                                    {NoteCode::new_call, "it calls f<int>"}})})),
             "### ❌ tare: 2 regressed, of 2 cases\n\n"
             "**Regressed: 2 cases**\n\n"
             "| Case | Change | Interval | Why |\n"
@@ -70,12 +75,14 @@ TEST(Markdown, SaysWhereHowMuchAndWhy) {
 TEST(Markdown, NeverCallsAllWellWhatShowedNothingOrLooksSlower) {
   tare::Run interrupted = comparison_of({judged_case("a", Verdict::unchanged, 1)});
   interrupted.complete = false;
+  interrupted.gate = judge::gate(interrupted);
   for (const tare::Run& run : {interrupted, comparison_of({}),
                                comparison_of({judged_case("a", Verdict::unchanged, 1),
                                               judged_case("b", Verdict::inconclusive, 1.4)}),
                                comparison_of({judged_case("a", Verdict::fresh, 1)}),
                                comparison_of({judged_case("a", Verdict::inconclusive, 1)})}) {
-    EXPECT_EQ(document_of(run).mood, Mood::doubtful) << markdown_of(run);
+    EXPECT_EQ(document_of(run).mood, run.gate->passed() ? Mood::doubtful : Mood::bad)
+        << markdown_of(run);
   }
 }
 
@@ -83,10 +90,11 @@ TEST(Markdown, FitsACommentAndStillListsEveryKindOfFinding) {
   for (const std::size_t length : {10, 3000}) {
     tare::Run run = comparison_of(
         {judged_case("gone", Verdict::missing, 1),
-         judged_case("meant", Verdict::unchanged, 1.2, {{"accepted", "accepted: it is safer"}}),
-         judged_case("rewritten", Verdict::fresh, 1, {{"not-compared", "version 2"}})});
-    for (Case& item : run.cases) item.reference = true;
-    const Note note{"new-call", std::string(length, '`')};
+         judged_case("meant", Verdict::unchanged, 1.2,
+                     {{NoteCode::accepted, "accepted: it is safer"}}),
+         judged_case("rewritten", Verdict::fresh, 1, {{NoteCode::not_compared, "version 2"}})});
+    for (Case& item : run.cases) item.info.reference = true;
+    const Note note{NoteCode::new_call, std::string(length, '`')};
     run.notes.assign(100, note);
     for (int k = 0; k != (length == 10 ? 3000 : 100); ++k) {
       run.cases.push_back(judged_case(std::to_string(k) + std::string(length, '|'),
@@ -108,11 +116,13 @@ TEST(Markdown, KeepsUsersTextInsideCodeSpansAndCells) {
   for (const std::string& first : parts) {
     for (const std::string& second : parts) {
       for (const std::string& text : {first + second, (first + second).append("@name" + first)}) {
-        tare::Run run = comparison_of({judged_case(text, Verdict::regressed, 2, {{"", text}})});
+        tare::Run run =
+            comparison_of({judged_case(text, Verdict::regressed, 2, {{NoteCode::unknown, text}})});
         run.base = run.date = text;
-        run.notes.push_back({"", text});
+        run.notes.push_back({NoteCode::unknown, text});
+        run.gate->reasons = {{NoteCode::unknown, text}};
         const std::string page = markdown_of(run);
-        const std::string outside = outside_code(page.substr(page.find('\n')));
+        const std::string outside = outside_code(page.substr(3));
         ASSERT_EQ(outside.find_first_of("@#$<[&~\\"), std::string::npos) << page;
         ASSERT_EQ(outside.find("www"), std::string::npos) << page;
 

@@ -10,15 +10,7 @@ namespace {
 
 long with(const std::vector<Case>& cases, Verdict verdict) {
   return std::count_if(cases.begin(), cases.end(),
-                       [&](const Case& item) { return item.verdict == verdict; });
-}
-
-judge::Policy budgeted() {
-  judge::Rule rule;
-  rule.starred = true;
-  rule.terms.limits.overhead = 1.05;
-  rule.named = {"overhead"};
-  return {{rule}, {}, std::nullopt};
+                       [&](const Case& item) { return item.verdict() == verdict; });
 }
 
 /// Beside the fake's preempted slices and drifting load, one launch in five is 30% slower.
@@ -51,7 +43,7 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
   std::mt19937_64 random(1);
   for (const auto& [cases, suites] : {std::pair(10U, 1000), {1000U, 100}}) {
     std::vector<std::optional<std::size_t>> allowed;
-    for (std::size_t count = 0; count <= measure::most_paired_launches; ++count) {
+    for (std::size_t count = 0; count <= sampling::most_paired_launches; ++count) {
       allowed.push_back(statistics::dissent_allowed(count, judge::strict_error(cases)));
     }
     int alarmed = 0;
@@ -77,10 +69,11 @@ TEST(Paired, TheLastLookClearsMostNoisyCasesAndFewAtTheThreshold) {
     for (int trial = 0; trial != 400; ++trial) {
       Case item;
       item.base.emplace();
-      item.time_samples.assign(24, 1);
+      item.head.time_samples.assign(24, 1);
       for (int k = 0; k != 24; ++k)
         item.change_samples.push_back(truth * std::exp(0.03 * noise(random)));
-      count += judge::judged_paired(item, {}, look).verdict == Verdict::unchanged ? 1 : 0;
+      count +=
+          judge::assess(item, {judge::Against::paired}, look).verdict == Verdict::unchanged ? 1 : 0;
     }
     return count;
   };
@@ -93,7 +86,7 @@ TEST(Paired, NothingThatTheSamplerDoesGivesOneSideTheCache) {
   FakeSuite base(10, 1);
   FakeSuite head(10, 2);
   head.cache->gain = 0.9;
-  const auto cases = head.against(base, budgeted());
+  const auto cases = head.against(base, with_budget());
   EXPECT_EQ(with(cases, Verdict::improved) + with(cases, Verdict::regressed), 0);
   for (const std::size_t variant : {0, 1}) {
     double favoured = 0;
@@ -114,26 +107,26 @@ TEST(Paired, SlowdownsAndSpeedUpsAreCaughtInReferencesToo) {
 }
 
 TEST(Paired, ABudgetCountsOnlyIfTheBaseKeptIt) {
-  judge::Policy policy = budgeted();
+  judge::Policy policy = with_budget();
   policy.threshold = 0.5;
   FakeSuite base(2, 1);
   FakeSuite head(2, 2);
   base.variants[0].overhead = head.variants[0].overhead = head.variants[1].overhead = 1.2;
   const auto cases = head.against(base, policy);
-  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
-  EXPECT_EQ(cases[1].budget.value().status, BudgetStatus::over);
-  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
+  EXPECT_EQ(cases[1].verdict(), Verdict::unchanged);
+  EXPECT_EQ(cases[1].assessment.budget.value().status, BudgetStatus::over);
+  EXPECT_EQ(cases[3].verdict(), Verdict::over_budget);
 }
 
 TEST(Paired, NewCasesAndNewVersionsAreMeasuredAlone) {
   FakeSuite base(1, 1);
   FakeSuite head(2, 2);
   head.variants[1].overhead = 1.5;
-  const auto cases = head.against(base, budgeted());
-  EXPECT_EQ(cases[2].verdict, Verdict::fresh);
-  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
+  const auto cases = head.against(base, with_budget());
+  EXPECT_EQ(cases[2].verdict(), Verdict::fresh);
+  EXPECT_EQ(cases[3].verdict(), Verdict::over_budget);
   head.version = 2;
-  EXPECT_TRUE(head.against(base)[0].has_note("not-compared"));
+  EXPECT_TRUE(head.against(base)[0].has_note(NoteCode::not_compared));
 }
 
 TEST(Paired, ACrashOnEitherSideNamesThatSideAndSparesTheRest) {
@@ -142,8 +135,8 @@ TEST(Paired, ACrashOnEitherSideNamesThatSideAndSparesTheRest) {
     FakeSuite head(2, 2);
     (in_base ? base : head).variants[0].crashes = true;
     const auto cases = head.against(base);
-    EXPECT_EQ(cases[1].verdict, Verdict::failed);
-    EXPECT_EQ(cases[1].notes.at(0).message, in_base ? "base: boom" : "head: boom");
+    EXPECT_EQ(cases[1].verdict(), Verdict::failed);
+    EXPECT_EQ(cases[1].notes().at(0).message, in_base ? "base: boom" : "head: boom");
     EXPECT_EQ(with(cases, Verdict::unchanged), 3);
   }
 }
@@ -153,12 +146,12 @@ TEST(Paired, AnAcceptanceCoversItsRatioAndItsAllocationsAndNoMore) {
   FakeSuite head(3, 2);
   head.variants = {{1.2, 1}, {1.6}, {1.0}};
   judge::Policy policy;
-  policy.accepted = {{std::nullopt, Pattern("view"), 1.3, false, "checks its bounds"}};
+  policy.accepted = {{.scope = {std::nullopt, Pattern("view")}, .ratio = 1.3}};
   const auto cases = head.against(base, policy);
-  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
-  EXPECT_TRUE(cases[1].has_note("accepted"));
-  EXPECT_EQ(cases[3].verdict, Verdict::regressed);
-  EXPECT_FALSE(cases[3].has_note("accepted") || cases[5].has_note("accepted"));
+  EXPECT_EQ(cases[1].verdict(), Verdict::unchanged);
+  EXPECT_TRUE(cases[1].has_note(NoteCode::accepted));
+  EXPECT_EQ(cases[3].verdict(), Verdict::regressed);
+  EXPECT_FALSE(cases[3].has_note(NoteCode::accepted) || cases[5].has_note(NoteCode::accepted));
 }
 
 TEST(Calibration, ANoisyMachineDetectsLessAndResolvesLess) {
@@ -167,18 +160,34 @@ TEST(Calibration, ANoisyMachineDetectsLessAndResolvesLess) {
     std::lognormal_distribution<double> ratio(0, noise);
     Case item;
     item.base.emplace();
-    item.time_samples.assign(24, 1);
+    item.head.time_samples.assign(24, 1);
     std::generate_n(std::back_inserter(item.change_samples), 24, [&] { return ratio(random); });
-    judge::Calibration calibration;
-    calibration.add_round({item}, {});
+    Calibration calibration;
+    judge::add_round(calibration, {item}, {judge::Against::paired});
     return calibration;
   };
-  const judge::Calibration quiet = calibrated(0.002);
-  const judge::Calibration noisy = calibrated(0.1);
+  const Calibration quiet = calibrated(0.002);
+  const Calibration noisy = calibrated(0.1);
   EXPECT_EQ(quiet.caught[0], 1U);
   EXPECT_EQ(noisy.caught[0] + quiet.inconclusive + noisy.rounds_with_alarm, 0U);
   EXPECT_LT(quiet.cases[0].smallest.at(0), 0.04);
   EXPECT_GT(noisy.cases[0].smallest.at(0), 0.08);
+}
+
+TEST(Calibration, CountsARoundWithAnyAlarmOnce) {
+  const auto steady = [](double ratio) {
+    Case item;
+    item.head.time_samples.assign(24, 1);
+    item.change_samples.assign(24, ratio);
+    return item;
+  };
+  Calibration calibration;
+  for (const auto& round :
+       {std::vector{steady(1), steady(0.8)}, {steady(1.2), steady(1.2), steady(1)}}) {
+    judge::add_round(calibration, round, {judge::Against::paired});
+  }
+  EXPECT_EQ(calibration.rounds, 2U);
+  EXPECT_EQ(calibration.rounds_with_alarm, 1U);
 }
 
 TEST(Bisection, TheBracketHoldsTheCulpritAndNothingThatCouldBeTested) {

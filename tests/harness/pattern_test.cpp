@@ -5,7 +5,7 @@
 #include <random>
 #include <regex>
 
-#include "model/case.hpp"
+#include "model/error.hpp"
 
 namespace tare {
 namespace {

@@ -19,14 +19,14 @@ std::vector<Case> grid(const std::function<bool(std::int64_t, const std::string&
     const bool regressed = bad(at.number("rank"), at.word("layout"));
     const double overhead = regressed ? 100.0 * static_cast<double>(at.number("rank")) : 1;
     Case& item = cases.emplace_back();
-    item.family = "view/pointer";
-    item.variant = "view";
-    item.name = suite::case_name(item.family, point, item.variant);
-    item.axes = point;
-    item.starred = true;
-    item.overhead = {overhead, overhead, overhead};
-    item.verdict = regressed ? Verdict::regressed : Verdict::unchanged;
-    if (regressed) item.notes.push_back({"slower", "why"});
+    item.info.family = "view/pointer";
+    item.info.variant = "view";
+    item.info.name = suite::case_name(item.info.family, point, item.info.variant);
+    item.info.axes = point;
+    item.info.starred = true;
+    item.head.overhead = {overhead, overhead, overhead};
+    item.assessment.verdict = regressed ? Verdict::regressed : Verdict::unchanged;
+    if (regressed) item.assessment.notes.push_back({NoteCode::slower, "why"});
   }
   return cases;
 }
@@ -34,7 +34,7 @@ std::vector<Case> grid(const std::function<bool(std::int64_t, const std::string&
 std::string places(const std::vector<Case>& cases) {
   std::string text;
   for (const Group& group : group_along_axes(cases)) {
-    if (group.cases[0]->verdict == Verdict::regressed) text += "[" + group.where + "]";
+    if (group.cases[0]->verdict() == Verdict::regressed) text += "[" + group.where + "]";
   }
   return text;
 }
@@ -56,9 +56,9 @@ TEST(Groups, AreAlwaysWholeProductsOfAxisValues) {
       std::set<AxisValue> ranks;
       std::set<AxisValue> layouts;
       for (const Case* item : group.cases) {
-        ranks.insert(item->axes[0].second);
-        layouts.insert(item->axes[1].second);
-        ASSERT_EQ(item->verdict, group.cases[0]->verdict);
+        ranks.insert(item->info.axes[0].second);
+        layouts.insert(item->info.axes[1].second);
+        ASSERT_EQ(item->verdict(), group.cases[0]->verdict());
       }
       ASSERT_EQ(ranks.size() * layouts.size(), group.cases.size()) << pattern;
       total += group.cases.size();
@@ -70,7 +70,8 @@ TEST(Groups, AreAlwaysWholeProductsOfAxisValues) {
 TEST(Table, LeadsWithWhatNeedsAttention) {
   tare::Run run;
   run.cases = grid([](auto rank, auto&) { return rank >= 5; });
-  EXPECT_EQ(verdict_table(run, {}) + summary(run, "FAIL", false, {}),
+  run.gate = {Status::regression};
+  EXPECT_EQ(verdict_table(run, {}),
             "verdict    case                               overhead\n"
             "regressed  view/pointer view*, rank 5 and up  500 to 600\n"
             "             worst of 4: view/pointer/rank:6/layout:packed/view\n"
@@ -86,9 +87,11 @@ TEST(Table, NoTextOfAUsersReachesTheTerminalAsAControl) {
   const std::string hostile = "{}\x1b[2J\r\a\xc2\x9b";
   tare::Run run;
   run.cases = grid([](auto, auto&) { return true; });
-  run.notes.push_back({"", hostile});
+  run.notes.push_back({NoteCode::unknown, hostile});
+  run.gate = {Status::regression, run.notes};
   for (Case& item : run.cases)
-    item.suite = item.name = item.family = item.notes[0].message = hostile;
+    item.info.suite = item.info.name = item.info.family = item.assessment.notes[0].message =
+        hostile;
   for (const std::string& text :
        {verdict_table(run, {}), verdict_table(run, {false, true}), case_list(run.cases)}) {
     EXPECT_EQ(text.find_first_of("\x1b\r\a\x9b"), std::string::npos);

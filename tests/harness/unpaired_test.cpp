@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "formats/benchmark_export.hpp"
-#include "judge/comparison.hpp"
+#include "formats/benchmark_file.hpp"
+#include "judge/stored.hpp"
 #include "programs/google_benchmark/names.hpp"
 #include "statistics/two_samples.hpp"
 
@@ -29,20 +29,19 @@ std::string file_of(std::string rows) {
   return "{\"context\": {},\n\"benchmarks\": [\n" + rows + "]}";
 }
 
-Run parsed(const std::string& rows, const results::Metric& metric = {}) {
-  return results::parse_benchmark_json(file_of(rows), "FILE", metric).value();
+Run parsed(const std::string& rows, const Metric& metric = {}) {
+  return formats::parse_benchmark_json(file_of(rows), "FILE", metric).value();
 }
 
 std::vector<Case> compared(const std::string& base, const std::string& head,
-                           std::optional<double> threshold = {},
-                           const results::Metric& metric = {}) {
-  return judge::judged_unpaired(parsed(base, metric), parsed(head, metric), metric,
-                                {{}, {}, threshold});
+                           std::optional<double> threshold = {}, const Metric& metric = {}) {
+  return judge::compare_stored(parsed(base, metric), parsed(head, metric),
+                               {.threshold = threshold});
 }
 
 std::string refusal(const std::string& text) {
   try {
-    results::parse_benchmark_json(text, "FILE", {});
+    formats::parse_benchmark_json(text, "FILE", {});
   } catch (const InputError& error) {
     return error.what();
   }
@@ -52,7 +51,7 @@ std::string refusal(const std::string& text) {
 std::vector<std::string> names_in(const Run& run) {
   std::vector<std::string> names;
   names.reserve(run.cases.size());
-  for (const Case& item : run.cases) names.push_back(item.name);
+  for (const Case& item : run.cases) names.push_back(item.info.name);
   return names;
 }
 
@@ -63,7 +62,7 @@ TEST(BenchmarkFiles, RepetitionsAreGroupedInAnyOrderAndNoAggregateOrFitIsACase) 
       row("a", "1") + row("b", "5") + row("a", "3") + row("a_cv", "0.1", aggregate) +
       R"({"name": "a_BigO", "cpu_coefficient": 1}, {"name": "a_RMS", "rms": 0},)" + row("c", "2"));
   EXPECT_EQ(names_in(run), (std::vector<std::string>{"a", "b", "c"}));
-  EXPECT_EQ(run.cases[0].time_samples, (std::vector<double>{1, 3}));
+  EXPECT_EQ(run.cases[0].head.time_samples, (std::vector<double>{1, 3}));
 }
 
 TEST(BenchmarkFiles, OldAggregatesAreKnownByTheirCompanyAndNotJustTheirSuffix) {
@@ -71,14 +70,14 @@ TEST(BenchmarkFiles, OldAggregatesAreKnownByTheirCompanyAndNotJustTheirSuffix) {
                           row("a_stddev", "1") + row("a_max", "3") + row("b", "1") +
                           row("b_mean", "7") + row("c_mean", "4") + row("c_stddev", "0"));
   EXPECT_EQ(names_in(run), (std::vector<std::string>{"a", "b", "b_mean", "c"}));
-  EXPECT_EQ(run.cases[3].time.value().value, 4);
+  EXPECT_EQ(run.cases[3].head.time.value().value, 4);
 }
 
 TEST(BenchmarkFiles, OneNameInTwoFamiliesIsTwoCases) {
   const auto run =
       parsed(row("a", "9", R"("family_index": 4)") + row("a", "1", R"("family_index": 2)"));
   EXPECT_EQ(names_in(run), (std::vector<std::string>{"a", "a#2"}));
-  EXPECT_EQ(run.cases[1].time_samples[0], 9);
+  EXPECT_EQ(run.cases[1].head.time_samples[0], 9);
 }
 
 TEST(BenchmarkFiles, BareNonFiniteWordsSpoilOnlyTheirValue) {
@@ -86,8 +85,8 @@ TEST(BenchmarkFiles, BareNonFiniteWordsSpoilOnlyTheirValue) {
        {"NaN", "-NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf", "null", "0"}) {
     const std::string name = fmt::format(R"(say \"{}\\)", word);
     const auto run = parsed(row(name, word) + row(name, "2", fmt::format(R"("x": {})", word)));
-    EXPECT_EQ(run.cases.at(0).name, fmt::format(R"(say "{}\)", word));
-    EXPECT_EQ(run.cases[0].time_samples, std::vector<double>{2});
+    EXPECT_EQ(run.cases.at(0).info.name, fmt::format(R"(say "{}\)", word));
+    EXPECT_EQ(run.cases[0].head.time_samples, std::vector<double>{2});
   }
 }
 
@@ -109,22 +108,22 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
 TEST(BenchmarkFiles, AnExportReadsBackWithItsSamplesAndWithoutFailures) {
   const auto run = parsed(repeated("a", {1, 2, 4}) +
                           row("b", "0", R"("error_occurred": true, "error_message": "no")"));
-  const auto again = results::parse_benchmark_json(results::to_benchmark_json(run), "", {});
+  const auto again = formats::parse_benchmark_json(formats::to_benchmark_json(run), "", {});
   EXPECT_EQ(again.value().cases, std::vector{run.cases[0]});
 }
 
 TEST(Unpaired, SingleSamplesHaveThreeBandsUnlessAThresholdIsGiven) {
   const Case units = compared(row("a", "990"), row("a", "1.1", R"("time_unit": "us")"))[0];
-  EXPECT_NEAR(units.change.value().ratio.value, 1.1111, 1e-4);
-  EXPECT_TRUE(units.has_note("few-samples"));
+  EXPECT_NEAR(units.assessment.change.value().ratio.value, 1.1111, 1e-4);
+  EXPECT_TRUE(units.has_note(NoteCode::few_samples));
   for (const auto& [time, verdict] : {std::pair("109", Verdict::unchanged),
                                       {"140", Verdict::inconclusive},
                                       {"151", Verdict::regressed},
                                       {"66", Verdict::improved}}) {
-    EXPECT_EQ(compared(row("a", "100"), row("a", time))[0].verdict, verdict) << time;
+    EXPECT_EQ(compared(row("a", "100"), row("a", time))[0].verdict(), verdict) << time;
   }
-  EXPECT_EQ(compared(row("a", "100"), row("a", "106"), 0.05)[0].verdict, Verdict::regressed);
-  EXPECT_EQ(compared(row("a", "100"), row("a", "190"), 1.0)[0].verdict, Verdict::unchanged);
+  EXPECT_EQ(compared(row("a", "100"), row("a", "106"), 0.05)[0].verdict(), Verdict::regressed);
+  EXPECT_EQ(compared(row("a", "100"), row("a", "190"), 1.0)[0].verdict(), Verdict::unchanged);
 }
 
 TEST(Unpaired, MoreSamplesOrMoreCasesNeverHideAnObviousChange) {
@@ -138,7 +137,7 @@ TEST(Unpaired, MoreSamplesOrMoreCasesNeverHideAnObviousChange) {
     for (double& time : before) time = 100 * noise(random);
     for (double& time : after) time = 200 * noise(random);
     if (count > 2) before[0] = 900;
-    EXPECT_EQ(compared(repeated("a", before) + others, repeated("a", after) + others)[0].verdict,
+    EXPECT_EQ(compared(repeated("a", before) + others, repeated("a", after) + others)[0].verdict(),
               Verdict::regressed)
         << count;
   }
@@ -153,20 +152,20 @@ TEST(Unpaired, ErrorsSkipsAndZeroTimesAreNeverSpeedUps) {
                                 Verdict::inconclusive, Verdict::fresh,   Verdict::missing};
   ASSERT_EQ(cases.size(), expected.size());
   for (std::size_t k = 0; k != cases.size(); ++k) {
-    EXPECT_EQ(cases[k].verdict, expected[k]) << cases[k].name;
-    EXPECT_FALSE(cases[k].change);
+    EXPECT_EQ(cases[k].verdict(), expected[k]) << cases[k].info.name;
+    EXPECT_FALSE(cases[k].assessment.change);
   }
-  EXPECT_TRUE(cases[2].has_note("unusable") && cases[3].has_note("unusable"));
+  EXPECT_TRUE(cases[2].has_note(NoteCode::unusable) && cases[3].has_note(NoteCode::unusable));
 }
 
 TEST(Unpaired, DirectionBelongsToTheMetric) {
   for (const auto& [metric, verdict] : {std::pair("items_per_second", Verdict::regressed),
                                         {"misses", Verdict::improved},
                                         {"misses:higher", Verdict::regressed}}) {
-    const auto cases = compared(row("a", "1", R"("items_per_second": 8, "misses": 8)"),
-                                row("a", "1", R"("items_per_second": 4, "misses": 4)"), {},
-                                results::parse_metric(metric));
-    EXPECT_EQ(cases[0].verdict, verdict) << metric;
+    const auto cases =
+        compared(row("a", "1", R"("items_per_second": 8, "misses": 8)"),
+                 row("a", "1", R"("items_per_second": 4, "misses": 4)"), {}, parse_metric(metric));
+    EXPECT_EQ(cases[0].verdict(), verdict) << metric;
   }
 }
 
@@ -175,11 +174,11 @@ TEST(Unpaired, AggregatesAloneDecideByTheirSpread) {
     const std::string more = R"("run_type": "aggregate", "repetitions": 10)";
     return row("a_mean", mean, more) + row("a_stddev", deviation, more);
   };
-  EXPECT_EQ(compared(aggregates("100", "1"), aggregates("120", "1"))[0].verdict,
+  EXPECT_EQ(compared(aggregates("100", "1"), aggregates("120", "1"))[0].verdict(),
             Verdict::regressed);
-  EXPECT_EQ(compared(aggregates("100", "30"), aggregates("120", "30"))[0].verdict,
+  EXPECT_EQ(compared(aggregates("100", "30"), aggregates("120", "30"))[0].verdict(),
             Verdict::inconclusive);
-  EXPECT_EQ(compared(aggregates("100", "1"), aggregates("101", "1"))[0].verdict,
+  EXPECT_EQ(compared(aggregates("100", "1"), aggregates("101", "1"))[0].verdict(),
             Verdict::unchanged);
 }
 
@@ -201,11 +200,11 @@ TEST(TwoSamples, TheIntervalCoversTheTrueRatioUnderHeavyTails) {
 
 TEST(BenchmarkPrograms, WhatAProgramPrintsIsNoCase) {
   const std::vector<std::string> names = {"BM_a", "BM_b"};
-  EXPECT_EQ(measure::listed_names("Banner\nBM_a\nBM_b\nBye\n", "Banner\nBye\n"), names);
-  EXPECT_EQ(measure::listed_names("seed 0x3f, pid 1204\nBM_a\nBM_b\n", "seed 0xa11, pid 98\n"),
+  EXPECT_EQ(programs::listed_names("Banner\nBM_a\nBM_b\nBye\n", "Banner\nBye\n"), names);
+  EXPECT_EQ(programs::listed_names("seed 0x3f, pid 1204\nBM_a\nBM_b\n", "seed 0xa11, pid 98\n"),
             names);
-  EXPECT_EQ(measure::listed_names("loading...BM_a\nBM_b\n", "loading..."), names);
-  EXPECT_EQ(measure::listed_names("loading...BM_a\nBM_b\ndone\n", "loading...done\n"), names);
+  EXPECT_EQ(programs::listed_names("loading...BM_a\nBM_b\n", "loading..."), names);
+  EXPECT_EQ(programs::listed_names("loading...BM_a\nBM_b\ndone\n", "loading...done\n"), names);
 }
 
 }  // namespace

@@ -7,19 +7,11 @@
 namespace tare::testing {
 namespace {
 
-judge::Policy with_budget(std::vector<results::Baseline> baselines = {}) {
-  judge::Rule rule;
-  rule.starred = true;
-  rule.terms.limits.overhead = 1.05;
-  rule.named = {"overhead"};
-  return {{rule}, std::move(baselines), std::nullopt};
-}
-
-judge::Policy against(const results::Baseline& baseline) { return {{}, {baseline}, std::nullopt}; }
+judge::Policy against(const Baseline& baseline) { return {.baselines = {baseline}}; }
 
 long count(const std::vector<Case>& cases, Verdict verdict) {
   return std::count_if(cases.begin(), cases.end(), [&](const Case& item) {
-    return !item.reference && item.verdict == verdict;
+    return !item.info.reference && item.verdict() == verdict;
   });
 }
 
@@ -48,10 +40,10 @@ TEST(Verdicts, ThreePercentOverBudgetIsCaughtAndOnlySuspectsAreSampledOn) {
     FakeSuite suite(20, seed);
     suite.variants[3].overhead = 1.08;
     const auto cases = suite.run(with_budget());
-    ASSERT_EQ(cases[7].verdict, Verdict::over_budget);
-    EXPECT_GT(cases[7].overhead.value().low, 1.05);
+    ASSERT_EQ(cases[7].verdict(), Verdict::over_budget);
+    EXPECT_GT(cases[7].head.overhead.value().low, 1.05);
     EXPECT_EQ(count(cases, Verdict::fresh), 19);
-    EXPECT_LT(cases[1].overhead_samples.size(), cases[7].overhead_samples.size());
+    EXPECT_LT(cases[1].head.overhead_samples.size(), cases[7].head.overhead_samples.size());
   }
 }
 
@@ -60,7 +52,7 @@ TEST(Verdicts, ABadCalibrationOfAnyLengthDoesNotBiasTheRun) {
     FakeSuite suite(1, stalls);
     suite.stalls = stalls;
     suite.cold_start = 5e-6;
-    EXPECT_NEAR(suite.run(with_budget())[1].overhead.value().value, 1, 0.02) << stalls;
+    EXPECT_NEAR(suite.run(with_budget())[1].head.overhead.value().value, 1, 0.02) << stalls;
   }
 }
 
@@ -71,15 +63,15 @@ TEST(Verdicts, TheFirstThatFitsIsGiven) {
   const judge::Policy policy = with_budget({suite.baseline()});
   suite.variants = {{1.3}, {1.5}, {0.7}, {1, 1}, {1, 0, true}, {1, 0}};
   const auto cases = suite.run(policy);
-  EXPECT_EQ(cases[1].verdict, Verdict::regressed);
-  EXPECT_EQ(cases[1].budget.value().status, BudgetStatus::over);
-  EXPECT_NEAR(cases[1].change.value().ratio.value, 1.3, 0.03);
-  EXPECT_EQ(cases[3].verdict, Verdict::over_budget);
-  EXPECT_EQ(cases[5].verdict, Verdict::improved);
-  EXPECT_EQ(cases[7].verdict, Verdict::regressed);
-  EXPECT_TRUE(cases[7].has_note("more-allocations"));
-  EXPECT_EQ(cases[9].verdict, Verdict::failed);
-  EXPECT_EQ(cases[11].verdict, Verdict::improved);
+  EXPECT_EQ(cases[1].verdict(), Verdict::regressed);
+  EXPECT_EQ(cases[1].assessment.budget.value().status, BudgetStatus::over);
+  EXPECT_NEAR(cases[1].assessment.change.value().ratio.value, 1.3, 0.03);
+  EXPECT_EQ(cases[3].verdict(), Verdict::over_budget);
+  EXPECT_EQ(cases[5].verdict(), Verdict::improved);
+  EXPECT_EQ(cases[7].verdict(), Verdict::regressed);
+  EXPECT_TRUE(cases[7].has_note(NoteCode::more_allocations));
+  EXPECT_EQ(cases[9].verdict(), Verdict::failed);
+  EXPECT_EQ(cases[11].verdict(), Verdict::improved);
 }
 
 TEST(Verdicts, NoiseTooLargeToSeeThroughIsInconclusiveAndStops) {
@@ -87,9 +79,9 @@ TEST(Verdicts, NoiseTooLargeToSeeThroughIsInconclusiveAndStops) {
   suite.launch_noise = 0.5;
   suite.variants[0].overhead = 1.05;
   const Case item = suite.run(with_budget())[1];
-  EXPECT_EQ(item.verdict, Verdict::inconclusive);
-  EXPECT_EQ(item.budget.value().status, BudgetStatus::undecided);
-  EXPECT_EQ(item.overhead_samples.size(), measure::most_launches);
+  EXPECT_EQ(item.verdict(), Verdict::inconclusive);
+  EXPECT_EQ(item.assessment.budget.value().status, BudgetStatus::undecided);
+  EXPECT_EQ(item.head.overhead_samples.size(), sampling::most_launches);
 }
 
 TEST(Verdicts, TimesFailARunOnlyWhenGated) {
@@ -97,11 +89,11 @@ TEST(Verdicts, TimesFailARunOnlyWhenGated) {
   judge::Policy policy = against(suite.baseline());
   suite.seconds *= 3;
   const auto cases = suite.run(policy);
-  EXPECT_EQ(cases[0].verdict, Verdict::inconclusive);
-  EXPECT_EQ(cases[0].change.value().basis, Basis::time);
-  EXPECT_EQ(cases[1].verdict, Verdict::unchanged);
+  EXPECT_EQ(cases[0].verdict(), Verdict::inconclusive);
+  EXPECT_EQ(cases[0].assessment.change.value().basis, Basis::time);
+  EXPECT_EQ(cases[1].verdict(), Verdict::unchanged);
   policy.gate_time = true;
-  EXPECT_EQ(suite.run(policy)[0].verdict, Verdict::regressed);
+  EXPECT_EQ(suite.run(policy)[0].verdict(), Verdict::regressed);
 }
 
 TEST(Verdicts, TheUsersThresholdOverridesTheBudgetsAndThoseTheDefault) {
@@ -110,9 +102,9 @@ TEST(Verdicts, TheUsersThresholdOverridesTheBudgetsAndThoseTheDefault) {
   suite.variants[0].overhead = 1.3;
   policy.rules.emplace_back().terms.threshold = 0.5;
   policy.rules[0].named = {"threshold"};
-  EXPECT_EQ(suite.run(policy)[1].verdict, Verdict::unchanged);
+  EXPECT_EQ(suite.run(policy)[1].verdict(), Verdict::unchanged);
   policy.threshold = 0.2;
-  EXPECT_EQ(suite.run(policy)[1].verdict, Verdict::regressed);
+  EXPECT_EQ(suite.run(policy)[1].verdict(), Verdict::regressed);
 }
 
 TEST(Verdicts, OtherHardwareGatesOnlyAllocationsAndAnotherToolchainEverything) {
@@ -122,12 +114,14 @@ TEST(Verdicts, OtherHardwareGatesOnlyAllocationsAndAnotherToolchainEverything) {
   suite.compiler = "gcc 13";
   auto cases = suite.run(policy);
   EXPECT_EQ(count(cases, Verdict::regressed), 2);
-  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].machine).value().code, "other-toolchain");
+  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].info.machine).value().code,
+            NoteCode::other_toolchain);
   suite.cpu = "another CPU";
   cases = suite.run(policy);
-  EXPECT_EQ(cases[1].verdict, Verdict::fresh);
-  EXPECT_EQ(cases[3].verdict, Verdict::regressed);
-  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].machine).value().code, "no-baseline");
+  EXPECT_EQ(cases[1].verdict(), Verdict::fresh);
+  EXPECT_EQ(cases[3].verdict(), Verdict::regressed);
+  EXPECT_EQ(judge::baseline_note(policy, "fake", cases[0].info.machine).value().code,
+            NoteCode::no_baseline);
 }
 
 TEST(Verdicts, SameToolchainLetsAnotherCompilerOrOtherFlagsGateOnlyAllocations) {
@@ -140,9 +134,10 @@ TEST(Verdicts, SameToolchainLetsAnotherCompilerOrOtherFlagsGateOnlyAllocations) 
     judge::Policy other = policy;
     other.baselines[0].machine.*part = "another";
     const auto cases = suite.run(other);
-    EXPECT_EQ(cases[1].verdict, Verdict::fresh);
-    EXPECT_EQ(cases[3].verdict, Verdict::regressed);
-    EXPECT_EQ(judge::baseline_note(other, "fake", cases[0].machine).value().code, "no-baseline");
+    EXPECT_EQ(cases[1].verdict(), Verdict::fresh);
+    EXPECT_EQ(cases[3].verdict(), Verdict::regressed);
+    EXPECT_EQ(judge::baseline_note(other, "fake", cases[0].info.machine).value().code,
+              NoteCode::no_baseline);
   }
 }
 
@@ -152,57 +147,63 @@ TEST(Verdicts, ACaseWithANewVersionIsNotCompared) {
   suite.variants[0] = {9, 9};
   suite.version = 2;
   const Case item = suite.run(policy)[1];
-  EXPECT_EQ(item.verdict, Verdict::fresh);
-  EXPECT_TRUE(item.has_note("not-compared"));
+  EXPECT_EQ(item.verdict(), Verdict::fresh);
+  EXPECT_TRUE(item.has_note(NoteCode::not_compared));
 }
 
 TEST(Verdicts, ACallTooShortForASteadyRatioIsPointedOut) {
   FakeSuite suite(1);
-  EXPECT_FALSE(suite.run({})[1].has_note("tiny-call"));
+  EXPECT_FALSE(suite.run({})[1].has_note(NoteCode::tiny_call));
   suite.seconds = 1e-9;
   suite.cold_start = 0;
-  EXPECT_TRUE(suite.run({})[1].has_note("tiny-call"));
+  EXPECT_TRUE(suite.run({})[1].has_note(NoteCode::tiny_call));
 }
 
-Case sampled(const std::vector<double>& times, const std::vector<double>& overheads) {
+/// A starred variant with these samples, judged against its budget.
+Case judged(const std::vector<double>& times, const std::vector<double>& overheads) {
   Case item;
-  item.starred = true;
-  item.time_samples = times;
-  item.overhead_samples = overheads;
+  item.info.starred = true;
+  item.head.time_samples = times;
+  item.head.overhead_samples = overheads;
+  item.head.summarise();
+  item.assessment = judge::assess(item, with_budget());
   return item;
 }
 
 TEST(Verdicts, TooFewSamplesDecideNothingAndGiveFiniteBounds) {
   for (const double overhead : {0.5, 100.0}) {
-    const Case item = judge::judged(sampled({1, 1}, {overhead, 2 * overhead}), with_budget());
-    EXPECT_EQ(item.verdict, Verdict::inconclusive);
-    EXPECT_TRUE(item.has_note("few-samples"));
-    EXPECT_EQ(item.overhead, (Estimate{1.5 * overhead, overhead, 2 * overhead}));
+    const Case item = judged({1, 1}, {overhead, 2 * overhead});
+    EXPECT_EQ(item.verdict(), Verdict::inconclusive);
+    EXPECT_TRUE(item.has_note(NoteCode::few_samples));
+    EXPECT_EQ(item.head.overhead, (Estimate{1.5 * overhead, overhead, 2 * overhead}));
   }
 }
 
 TEST(Verdicts, AnOverheadThatShowsOnlyWhileTheMachineIsBusyIsNoAlarm) {
   std::vector<double> times(64, 3);
   std::vector<double> overheads(64, 1.15);
-  EXPECT_EQ(judge::judged(sampled(times, overheads), with_budget()).verdict, Verdict::over_budget);
+  EXPECT_EQ(judged(times, overheads).verdict(), Verdict::over_budget);
   std::fill_n(times.begin(), 3, 2);
   std::fill_n(overheads.begin(), 3, 1.01);
-  const Case item = judge::judged(sampled(times, overheads), with_budget());
-  EXPECT_EQ(item.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(item.has_note("depends-on-load"));
+  const Case item = judged(times, overheads);
+  EXPECT_EQ(item.verdict(), Verdict::inconclusive);
+  EXPECT_TRUE(item.has_note(NoteCode::depends_on_load));
 }
 
 Verdict verdict_for(const Case& before, const Case& now, const Limits& limits = {}) {
-  judge::Rule rule;
+  Rule rule;
   rule.terms.limits = limits;
-  for (const LimitField& field : limit_fields) rule.named.insert(field.name);
-  return judge::judged(now, {{rule}, {{"", "", {}, {{"", before}}}}, std::nullopt}).verdict.value();
+  for (const auto& [name, limit] : limits.counts) rule.named.insert(name);
+  return judge::assess(now, {.rules = {rule}, .baselines = {{"", "", {}, {{"", before}}}}})
+      .verdict.value();
 }
 
 TEST(Verdicts, AllocationsThatVaryByCallAreNotComparedExactly) {
   const auto with = [](double count, bool steady) {
     Case item;
-    item.allocations = {count, 0, steady};
+    item.info.kernel = true;  // Which has no time to judge.
+    item.head.counts["allocations"] = count;
+    item.head.counts_vary = !steady;
     return item;
   };
   EXPECT_EQ(verdict_for(with(1000, true), with(1001, true)), Verdict::regressed);
@@ -211,9 +212,13 @@ TEST(Verdicts, AllocationsThatVaryByCallAreNotComparedExactly) {
 }
 
 TEST(Verdicts, KernelsAreJudgedOnEachOfTheCompilersFigures) {
-  const auto with = [](KernelFacts facts) {
+  const auto with = [](suite::KernelFacts facts) {
     Case item;
-    item.kernel = facts;
+    item.info.kernel = true;
+    item.head.counts = {{"registers", facts.registers},
+                        {"stack", facts.stack},
+                        {"spills", facts.spills},
+                        {"widest_store", facts.widest_store}};
     return item;
   };
   const Case base = with({26, 0, 0, 16});
@@ -224,9 +229,9 @@ TEST(Verdicts, KernelsAreJudgedOnEachOfTheCompilersFigures) {
   EXPECT_EQ(verdict_for(base, with({26, 0, 0, 8})), Verdict::regressed);
   EXPECT_EQ(verdict_for(base, with({16, 0, 0, 16})), Verdict::improved);
   Limits limits;
-  limits.widest_store = 16;
+  limits.counts["widest_store"] = 16;
   EXPECT_EQ(verdict_for(base, base, limits), Verdict::unchanged);
-  limits.widest_store = 32;
+  limits.counts["widest_store"] = 32;
   EXPECT_EQ(verdict_for(base, base, limits), Verdict::over_budget);
 }
 

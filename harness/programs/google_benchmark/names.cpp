@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-namespace tare::measure {
+namespace tare::programs {
 namespace {
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -57,4 +57,4 @@ std::string exact_filter(const std::vector<std::string>& names) {
   return filter;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::programs

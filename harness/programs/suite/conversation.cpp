@@ -1,28 +1,23 @@
 #include "programs/suite/conversation.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-
-#include "os/host.hpp"
 #include "os/interrupt.hpp"
-#include "programs/launch.hpp"
 
-namespace tare::measure {
+namespace tare::programs {
 
-Conversation::Conversation(const Invocation& invocation)
+Conversation::Conversation(const os::Invocation& invocation)
     : timeout_(invocation.timeout), deadline_(invocation.deadline) {
   std::array<int, 2> ends{};
-  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
-  socket_ = Descriptor(ends[0]);
-  const Descriptor their_socket(ends[1]);
-  checked(pipe2(ends.data(), O_CLOEXEC));
-  output_ = Descriptor(ends[0]);
-  const Descriptor their_output(ends[1]);
+  os::checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+  socket_ = os::Descriptor(ends[0]);
+  const os::Descriptor their_socket(ends[1]);
+  os::checked(pipe2(ends.data(), O_CLOEXEC));
+  output_ = os::Descriptor(ends[0]);
+  const os::Descriptor their_output(ends[1]);
   fcntl(output_.get(), F_SETFL, O_NONBLOCK);
   process_.emplace(invocation, their_output.get(), their_output.get(), their_socket.get());
 }
@@ -36,23 +31,23 @@ void Conversation::send(const std::string& line) {
 void Conversation::collect_output() {
   std::array<char, 65536> buffer;
   const ssize_t size = read(output_.get(), buffer.data(), buffer.size());
-  if (size == 0) output_ = Descriptor();
+  if (size == 0) output_ = os::Descriptor();
   if (size <= 0) return;
   output_tail_.append(buffer.data(), static_cast<std::size_t>(size));
   output_tail_.erase(0, output_tail_.size() - std::min(output_tail_.size(), buffer.size()));
 }
 
-void Conversation::refuse(const char* code, const std::string& what) {
+void Conversation::refuse(NoteCode code, const std::string& what) {
   collect_output();
-  throw Refusal(Outcome::failed, code, with_last_words(what, output_tail_));
+  throw Refusal(code, os::with_last_words(what, output_tail_));
 }
 
 std::string Conversation::receive() {
-  const double deadline = std::min(now() + timeout_, deadline_);
+  const double deadline = std::min(os::now() + timeout_, deadline_);
   while (received_.find('\n') == std::string::npos) {
-    if (interrupted()) throw Interrupted();
-    if (now() > deadline) {
-      refuse("timeout", fmt::format("no answer within {:g} s (--timeout)", timeout_));
+    if (os::interrupted()) throw os::Interrupted();
+    if (os::now() > deadline) {
+      refuse(NoteCode::timeout, fmt::format("no answer within {:g} s (--timeout)", timeout_));
     }
     std::array<pollfd, 2> watched = {{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
     if (poll(watched.data(), watched.size(), 100) <= 0) continue;
@@ -61,7 +56,7 @@ std::string Conversation::receive() {
 
     std::array<char, 4096> buffer;
     const ssize_t size = read(socket_.get(), buffer.data(), buffer.size());
-    if (size <= 0) refuse("crash", describe_ending(process_->end()));
+    if (size <= 0) refuse(NoteCode::crash, os::describe_ending(process_->end()));
     received_.append(buffer.data(), static_cast<std::size_t>(size));
   }
   const std::size_t length = received_.find('\n');
@@ -70,4 +65,4 @@ std::string Conversation::receive() {
   return line;
 }
 
-}  // namespace tare::measure
+}  // namespace tare::programs

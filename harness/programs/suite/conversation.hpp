@@ -1,16 +1,14 @@
+// A tare suite's process, which exchanges lines with the driver over a socket. What it prints is
+// kept, to be quoted if it crashes or hangs.
 #pragma once
 
-#include <optional>
-#include <string>
+#include "programs/program.hpp"
 
-#include "os/process.hpp"
+namespace tare::programs {
 
-namespace tare::measure {
-
-/// A suite's process, which exchanges lines with the driver.
 class Conversation {
  public:
-  explicit Conversation(const Invocation& invocation);
+  explicit Conversation(const os::Invocation& invocation);
 
   pid_t id() const { return process_->id(); }
 
@@ -21,15 +19,15 @@ class Conversation {
 
  private:
   void collect_output();
-  [[noreturn]] void refuse(const char* code, const std::string& what);
+  [[noreturn]] void refuse(NoteCode code, const std::string& what);
 
   double timeout_;
   double deadline_;
-  Descriptor socket_;
-  Descriptor output_;
-  std::optional<Process> process_;
+  os::Descriptor socket_;
+  os::Descriptor output_;
+  std::optional<os::Process> process_;
   std::string received_;
   std::string output_tail_;
 };
 
-}  // namespace tare::measure
+}  // namespace tare::programs

@@ -1,28 +1,27 @@
-#include "programs/suite/program.hpp"
-
-#include <fmt/format.h>
-
-#include "os/host.hpp"
+// A tare suite: an executable that links the suite library, and serves requests for slices.
+// docs/formats.md has the protocol.
 #include "programs/suite/conversation.hpp"
 #include "protocol/json.hpp"
 
-namespace tare::measure {
+namespace tare::programs {
 namespace {
 
 using nlohmann::json;
 
-class SuiteProcess final : public Session {
+class SuiteLaunch final : public Launch {
  public:
-  SuiteProcess(const Invocation& invocation, Pinning pinning) : child_(invocation) {
+  /// The driver and every `timed` launch share one core, chosen when the first of them starts: they
+  /// take turns anyway, and so no wake-up crosses cores and both sides of a pair meet the same one.
+  SuiteLaunch(const os::Invocation& invocation, bool timed) : child_(invocation) {
     const int version = receive<json>().value("tare_protocol", 0);
     if (version < 1 || version > protocol::version) {
-      throw Refusal(Outcome::failed, "error",
+      throw Refusal(NoteCode::error,
                     fmt::format("it speaks protocol {}, and this driver speaks up to {}", version,
                                 protocol::version));
     }
-    if (pinning == Pinning::none) return;
-    lease_ = CoreLease::shared();
-    lease_->pin(child_.id());
+    if (!timed) return;
+    core_ = os::CorePin::shared();
+    core_->pin(child_.id());
   }
 
   protocol::Catalog describe() { return ask<protocol::Catalog>({{"op", "describe"}}); }
@@ -55,26 +54,52 @@ class SuiteProcess final : public Session {
   Reply receive() {
     try {
       const json reply = json::parse(child_.receive());
-      if (reply.contains("skip")) throw Refusal(Outcome::skipped, "skip", reply["skip"]);
-      if (reply.contains("error")) throw Refusal(Outcome::failed, "error", reply["error"]);
+      if (reply.contains("skip")) throw Refusal(NoteCode::skip, reply["skip"]);
+      if (reply.contains("error")) throw Refusal(NoteCode::error, reply["error"]);
       return reply.get<Reply>();
     } catch (const json::exception& error) {
-      throw Refusal(Outcome::failed, "error", std::string("a garbled reply: ") + error.what());
+      throw Refusal(NoteCode::error, std::string("a garbled reply: ") + error.what());
     }
   }
 
-  std::shared_ptr<CoreLease> lease_;
+  std::shared_ptr<os::CorePin> core_;
   Conversation child_;
+};
+
+class SuiteProgram final : public Program {
+ public:
+  SuiteProgram(Executable& file, const Settings& settings) : arguments_(settings.arguments) {
+    arguments_.insert(arguments_.begin(), protocol::serve_flag);
+    catalog = SuiteLaunch(file.command(arguments_, nullptr), false).describe();
+  }
+
+  std::unique_ptr<Launch> launch(const os::Invocation* profiler) override {
+    os::Invocation invocation = executable->command(arguments_, profiler);
+    // With small pages, large arrays in two processes differed by a steady 10%, according to which
+    // physical pages each had been given. So paired suites ask malloc for huge ones.
+    if (paired_ && profiler == nullptr) {
+      const char* const own = std::getenv("GLIBC_TUNABLES");
+      invocation.environment = {
+          fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own)};
+    }
+    return std::make_unique<SuiteLaunch>(invocation, profiler == nullptr);
+  }
+
+  void pair_with(Program& other) override {
+    paired_ = dynamic_cast<SuiteProgram&>(other).paired_ = true;
+  }
+
+ private:
+  std::vector<std::string> arguments_;
+  bool paired_ = false;
 };
 
 }  // namespace
 
-protocol::Catalog describe_suite(const Invocation& invocation) {
-  return SuiteProcess(invocation, Pinning::none).describe();
-}
+extern const Framework suite_framework = {.noun = "a tare suite",
+                                          .marker = "tare_protocol",
+                                          .sliced = true,
+                                          .counts_allocations = true,
+                                          .open = make_program<SuiteProgram>};
 
-std::unique_ptr<Session> launch_suite(const Invocation& invocation, Pinning pinning) {
-  return std::make_unique<SuiteProcess>(invocation, pinning);
-}
-
-}  // namespace tare::measure
+}  // namespace tare::programs

@@ -1,0 +1,133 @@
+#include "cli/option_groups.hpp"
+
+#include <charconv>
+
+#include "formats/rule_files.hpp"
+
+namespace tare::cli {
+namespace {
+
+template <class Seconds>
+void add_time(CLI::App& app, const char* name, const char* help, Seconds& seconds) {
+  const std::map<std::string, double> units = {
+      {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  app.add_option(name, seconds, help)
+      ->type_name("TIME")
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->check(CLI::Range(1e-6, 4e9).description(""));
+}
+
+/// In decimal, where CLI11 would read 010 as 8.
+std::uint64_t parse_whole(const std::string& text) {
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || *stop != '\0')
+    throw InputError("expected a whole number, not '" + text + "'");
+  return value;
+}
+
+void read_axis(const std::string& text, Selection& selection) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) {
+    throw InputError("expected NAME=VALUE,... such as rank=5,6, not '" + text + "'");
+  }
+  auto& values = selection.axes[CLI::detail::trim_copy(text.substr(0, equals))];
+  for (const std::string& value : CLI::detail::split(text.substr(equals + 1), ',')) {
+    values.push_back(CLI::detail::trim_copy(value));
+  }
+}
+
+Shard parse_shard(const std::string& text) {
+  const auto parts = CLI::detail::split(text, '/');
+  const std::uint64_t index = parts.size() == 2 ? parse_whole(parts[0]) : 0;
+  if (index < 1 || index > parse_whole(parts[1]) || parse_whole(parts[1]) > 1'000'000) {
+    throw InputError("expected K/N with K from 1 to N, and N up to a million, not '" + text + "'");
+  }
+  return {static_cast<int>(index), std::stoi(parts[1])};
+}
+
+}  // namespace
+
+CLI::Option* add(CLI::App& app, const std::string& name, const char* type, const char* help,
+                 const std::function<void(const std::string&)>& read) {
+  const auto read_all = [name, read](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) read(value);
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+    return true;
+  };
+  return app.add_option(name, read_all, help)->type_name(type);
+}
+
+void add_filter(CLI::App& app, Pattern& filter) {
+  add(app, "--filter", "REGEX", "Only the cases whose names contain a match",
+      [&](auto& text) { filter = Pattern(text); });
+}
+
+void add_metric(CLI::App& app, std::optional<Metric>& metric) {
+  add(app, "--metric", "NAME[:higher|:lower]",
+      "What to judge in Google Benchmark's results, and which way is better (default: real_time)",
+      [&](auto& text) { metric = parse_metric(text); });
+}
+
+void add_threshold(CLI::App& app, std::optional<double>& threshold) {
+  add(app, "--threshold", "PERCENT", "The change that counts, such as 3%; overrides the budgets'",
+      [&](auto& text) { threshold = formats::parse_percentage(text); });
+}
+
+void add_json(CLI::App& app, std::optional<workflows::Path>& json) {
+  add_path(app, "--json", "FILE", "Write the results here too", json);
+}
+
+void add_selection(CLI::App& app, workflows::Measuring& measuring) {
+  Selection& selection = measuring.selection;
+  add_filter(app, selection.filter);
+  add(app, "--axis", "NAME=V,...", "Select values of an axis, or set sizes; may be repeated",
+      [&](auto& text) { read_axis(text, selection); })
+      ->take_all();
+  add(app, "--profile", "NAME", "nightly adds the large sizes", [&](auto& text) {
+    selection.nightly = text == "nightly";
+  })->check(CLI::IsMember({"default", "nightly"}));
+  add(app, "--shard", "K/N", "The Kth of N parts of the cases, from 1",
+      [&](auto& text) { selection.shard = parse_shard(text); });
+  add_time(app, "--timeout", "A case that is silent for this long has failed (default: 20s)",
+           measuring.sources.settings.timeout);
+}
+
+void add_effort(CLI::App& app, workflows::Measuring& measuring) {
+  add(app, "--seed", "N", "For the order of cases and slices (default: random)",
+      [&](auto& text) { measuring.seed = parse_whole(text); });
+  add_time(app, "--max-time", "For the whole measurement, such as 60s or 10m", measuring.max_time);
+}
+
+void add_building(CLI::App& app, programs::Builder& builder) {
+  app.add_option("--build", builder.command,
+                 "The shell command that builds a revision (default: CMake, into build/)")
+      ->type_name("COMMAND")
+      ->envname("TARE_BUILD_COMMAND");
+  add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)",
+           builder.cache);
+}
+
+void add_rule_files(CLI::App& app, workflows::Judging& judging) {
+  add_path(app, "--baselines", "DIR", "Where baselines and budgets are kept (default: baselines)",
+           judging.baselines);
+  add_path(app, "--budgets", "FILE", "Budgets (default: budgets.json among the baselines)",
+           judging.budgets);
+}
+
+void add_strictness(CLI::App& app, judge::Strictness& strictness, bool* count) {
+  add(app, "--fail-on", "WHAT,...", "Exit with 1 on these too",
+      [&strictness, count](auto& text) {
+        strictness.fail_on.insert(text);
+        if (count != nullptr && text == "instructions") *count = true;
+      })
+      ->delimiter(',')
+      ->take_all()
+      ->check(CLI::IsMember({"inconclusive", "missing", "no-baseline", "instructions"}));
+  app.add_flag("--require-gpu", strictness.require_gpu, "Exit with 3 if GPU cases are skipped");
+}
+
+}  // namespace tare::cli

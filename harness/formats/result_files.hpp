@@ -1,0 +1,28 @@
+// The JSON that commands write and read. docs/formats.md lists the fields. Every reader throws
+// InputError, which names the file and the place in it.
+#pragma once
+
+#include <filesystem>
+
+#include "model/history.hpp"
+#include "model/summaries.hpp"
+
+namespace tare::formats {
+
+std::string to_json(const Run& run);
+std::string to_json(const History& history);
+std::string to_json(const Bisection& bisection);
+std::string to_json(const Calibration& calibration);
+std::string to_json(const Gate& gate);
+
+/// One of tare's result files, or a baseline.
+Run read_run(const std::filesystem::path& path);
+
+/// That, or a file of Google Benchmark's. Without a `wanted` metric, tare's files give the one
+/// that they hold, and Google Benchmark's give real time.
+Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted = {});
+
+/// Nothing if the file is valid JSON of another kind.
+std::optional<History> read_history(const std::filesystem::path& path);
+
+}  // namespace tare::formats

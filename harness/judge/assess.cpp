@@ -1,0 +1,158 @@
+#include "judge/assess.hpp"
+
+#include "judge/findings.hpp"
+
+namespace tare::judge {
+namespace {
+
+using sampling::Contrasts;
+
+/// A baseline and its entry for a case. Either may be null.
+std::pair<const Baseline*, const Case*> stored_entry(const CaseInfo& info, const Policy& policy) {
+  const Baseline* const baseline = closest(policy, info.suite, info.machine);
+  const bool has_it = baseline != nullptr && baseline->cases.contains(info.name);
+  return {baseline, has_it ? &baseline->cases.at(info.name) : nullptr};
+}
+
+/// The last entry that accepts the case's removal, or else its change. Those that were in force
+/// when its baseline was recorded are spent.
+const Acceptance* acceptance_of(const Case& item, const Policy& policy) {
+  const Case* const entry = stored_entry(item.info, policy).second;
+  const Acceptance* last = nullptr;
+  for (const Acceptance& each : policy.accepted) {
+    const bool fits = item.head.measured() ? each.ratio || !each.limits.empty() : each.removed;
+    const bool spent = entry != nullptr && std::ranges::count(entry->spent, each.id) != 0;
+    if (fits && !spent && each.scope.covers(item.info)) last = &each;
+  }
+  return last;
+}
+
+Base base_of(const Case& item, const Policy& policy, Findings& findings) {
+  const Acceptance* const accepted = acceptance_of(item, policy);
+  if (item.base) return {&*item.base, "base", true, accepted};
+  const auto [baseline, entry] = stored_entry(item.info, policy);
+  if (entry == nullptr) {
+    const bool has_figures = item.info.kernel || item.head.time || !item.head.time_samples.empty();
+    findings.push_back({has_figures ? Verdict::fresh : Verdict::inconclusive});
+    return {};
+  }
+  if (entry->info.version != item.info.version || entry->info.reference != item.info.reference ||
+      entry->info.kernel != item.info.kernel) {
+    findings.push_back({Verdict::fresh, version_note(item.info, entry->info)});
+    return {};
+  }
+  return {&entry->head, "baseline", is_comparable(*baseline, item.info.machine, policy), accepted};
+}
+
+Assessment assess_unmeasured(const Case& item, const Terms& terms, const Policy& policy) {
+  const Acceptance* const accepted = acceptance_of(item, policy);
+  if (item.head.outcome == Outcome::missing) {
+    if (accepted == nullptr)
+      return {.verdict = Verdict::missing, .notes = {note(NoteCode::missing)}};
+    return {.verdict = Verdict::skipped,
+            .notes = {note(NoteCode::accepted, "its removal is accepted", accepted->reason)}};
+  }
+  const bool skipped = item.head.outcome == Outcome::skipped;
+  Assessment result{.verdict = skipped ? Verdict::skipped : Verdict::failed,
+                    .notes = item.head.notes};
+  if (terms.limits != Limits{})
+    result.budget = {terms.limits, BudgetStatus::undecided, terms.provisional};
+
+  // A case that was measured before and now is skipped is as good as missing. Against a baseline,
+  // that holds only for the same machine class: another may lack what the case needs.
+  const auto [baseline, entry] = stored_entry(item.info, policy);
+  const bool lost = item.base ? skipped && !has_note(item.head.notes, NoteCode::interrupted)
+                              : entry != nullptr && baseline->machine == item.info.machine &&
+                                    has_note(item.head.notes, NoteCode::skip);
+  if (lost) {
+    result.notes.push_back(
+        accepted != nullptr ? note(NoteCode::accepted, "accepted", accepted->reason)
+                            : note(NoteCode::no_longer_measured, item.base ? "base" : "baseline"));
+  }
+  return result;
+}
+
+/// What does not bear on the verdict, and is worth knowing.
+void add_remarks(const Case& item, const Base& base, const Terms& terms, const Policy& policy,
+                 Findings& findings, Notes& remarks) {
+  const Observation& head = item.head;
+  if (policy.against == Against::baseline && item.info.starred && head.overhead &&
+      terms.overhead_elsewhere && head.overhead->value > *terms.overhead_elsewhere &&
+      head.overhead->value <= terms.limits.overhead.value_or(INFINITY)) {
+    findings.push_back(
+        {Verdict::unchanged,
+         note(NoteCode::above_tight_budget, spelled(*head.overhead), *terms.overhead_elsewhere)});
+  }
+  const std::size_t launches = head.time_samples.size();
+  if (policy.against != Against::stored && launches != 0 && launches < sampling::usual_launches) {
+    remarks.push_back(
+        {NoteCode::few_samples,
+         fmt::format("only {} of the {} launches that an interval needs, so the range "
+                     "of the samples stands in (--max-time)",
+                     launches, sampling::usual_launches)});
+  }
+  const bool matched = base.observation != nullptr && base.times_comparable &&
+                       base.observation->counts.contains("instructions");
+  if (head.counts.contains("instructions") && !matched)
+    remarks.push_back(note(NoteCode::instructions_unmatched));
+}
+
+}  // namespace
+
+Assessment assess(const Case& item, const Policy& policy, Look look) {
+  const Terms terms = terms_for(policy.rules, item.info);
+  if (!item.head.measured()) return assess_unmeasured(item, terms, policy);
+
+  Assessment result;
+  Findings findings;
+  Notes remarks = item.head.notes;
+  const Base base = base_of(item, policy, findings);
+  if (base.observation != nullptr)
+    result.change = judge_change(item, base, policy, look, findings, remarks);
+  if (terms.limits != Limits{}) {
+    result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, findings),
+                     terms.provisional};
+  }
+  add_remarks(item, base, terms, policy, findings, remarks);
+
+  std::ranges::stable_sort(findings, {}, &Finding::verdict);
+  result.verdict = findings.empty() ? Verdict::unchanged : findings.front().verdict;
+  for (const Finding& finding : findings) {
+    if (finding.note) add_once(result.notes, *finding.note);
+  }
+  result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
+  return result;
+}
+
+void assess_all(std::vector<Case>& cases, const Policy& policy) {
+  for (Case& item : cases) {
+    item.assessment = assess(item, policy);
+    if (item.head.measured()) continue;
+    item.base.reset();
+    item.head.bandwidth.reset();
+  }
+}
+
+Contrasts contrasts_needed(const Case& item, const Policy& policy) {
+  if (item.head.time_samples.size() < sampling::usual_launches) return Contrasts::overhead;
+  const Assessment so_far = assess(item, policy, Look::interim);
+  if (so_far.verdict == Verdict::regressed) return Contrasts::none;
+  if (so_far.verdict == Verdict::inconclusive &&
+      has_note(so_far.notes, NoteCode::budget_undecided)) {
+    const bool looks_over =
+        statistics::median(item.head.overhead_samples) > so_far.budget->limits.overhead;
+    return looks_over ? Contrasts::base_overhead : Contrasts::overhead;
+  }
+  // An undecided change could still turn over-budget into regressed.
+  return has_note(so_far.notes, NoteCode::change_undecided) ? Contrasts::change : Contrasts::none;
+}
+
+bool leans_to_alarm(const Case& item, const Policy& policy) {
+  const auto past = [](const std::vector<double>& samples, std::optional<double> limit) {
+    return limit && !samples.empty() && statistics::median(samples) > *limit;
+  };
+  return past(item.change_samples, 1 + threshold_for(item.info, Basis::paired, policy)) ||
+         past(item.head.overhead_samples, terms_for(policy.rules, item.info).limits.overhead);
+}
+
+}  // namespace tare::judge

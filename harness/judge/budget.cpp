@@ -1,0 +1,53 @@
+// Whether a case keeps its budget.
+#include "judge/findings.hpp"
+
+namespace tare::judge {
+namespace {
+
+Finding base_is_over(const std::string& limit) {
+  return {Verdict::unchanged, note(NoteCode::base_over_budget, limit)};
+}
+
+BudgetStatus judge_overhead(const Case& item, double limit, std::size_t tests, Findings& findings) {
+  const auto overhead = weigh_overhead(item.head, tests);
+  if (!overhead || overhead->ordinary.high <= limit) return BudgetStatus::within;
+  Findings own;
+  const bool over = is_above(*overhead, limit, own);
+  const Note what = note(NoteCode::overhead_over_budget, spelled(overhead->shown), limit);
+
+  const auto in_base = item.base ? weigh_overhead(*item.base, tests) : std::nullopt;
+  if (in_base && in_base->ordinary.low > 0 && in_base->ordinary.value > limit) {
+    own = {base_is_over("overhead")};
+  } else if (over && (!item.base || (in_base && in_base->ordinary.high <= limit))) {
+    own.push_back({Verdict::over_budget, what});
+  } else {
+    const char* const doubt = over ? "; the base may be over it too" : "";
+    own.push_back({Verdict::inconclusive, note(NoteCode::budget_undecided, what.message + doubt)});
+  }
+  findings.insert(findings.end(), own.begin(), own.end());
+  return over ? BudgetStatus::over : BudgetStatus::undecided;
+}
+
+}  // namespace
+
+BudgetStatus judge_budget(const Case& item, const Limits& limits, std::size_t tests,
+                          Findings& findings) {
+  BudgetStatus status = BudgetStatus::within;
+  for (const CountedMetric& count : counted_metrics()) {
+    const std::string& name = count.metric.name;
+    const auto is_over = [&](const Counts& counts) {
+      return counts.contains(name) && count.is_worse(counts.at(name), limits.counts.at(name));
+    };
+    if (!limits.counts.contains(name) || !is_over(item.head.counts)) continue;
+    status = BudgetStatus::over;
+    const Note what =
+        note(count.over_budget, count.describe(item.head.counts), limits.counts.at(name));
+    findings.push_back(item.base && is_over(item.base->counts)
+                           ? base_is_over(name)
+                           : Finding{Verdict::over_budget, what});
+  }
+  if (!limits.overhead) return status;
+  return std::max(status, judge_overhead(item, *limits.overhead, tests, findings));
+}
+
+}  // namespace tare::judge

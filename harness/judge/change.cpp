@@ -1,0 +1,130 @@
+// Whether a case got worse or better than its base, and whether that was accepted.
+#include "judge/findings.hpp"
+
+namespace tare::judge {
+namespace {
+
+Basis basis_of(const Case& item, const Observation& base, Against against) {
+  if (against == Against::paired) return Basis::paired;
+  const bool overheads =
+      against == Against::baseline ? !item.info.reference : item.head.overhead && base.overhead;
+  return overheads ? Basis::overhead : Basis::time;
+}
+
+/// The limit that an acceptance sets on a count: its own, or none at all if it has a ratio.
+bool allows(const Acceptance* accepted, const CountedMetric& count, double value) {
+  if (accepted == nullptr) return false;
+  const auto limit = accepted->limits.find(count.metric.name);
+  return limit == accepted->limits.end() ? accepted->ratio.has_value()
+                                         : !count.is_worse(value, limit->second);
+}
+
+/// Returns whether the acceptance was needed.
+bool judge_counts(const Observation& head, const Base& base, double threshold, Findings& findings) {
+  const Counts& before = base.observation->counts;
+  const bool steady = !head.counts_vary && !base.observation->counts_vary;
+  bool needed = false;
+  for (const CountedMetric& count : counted_metrics()) {
+    const std::string& name = count.metric.name;
+    const bool gated = count.role == CountedMetric::gated;
+    if (!head.counts.contains(name) || !before.contains(name) ||
+        count.role == CountedMetric::stored)
+      continue;
+    const double now = head.counts.at(name);
+    const double was = before.at(name);
+    if (now == was || (count.differ != nullptr &&
+                       !count.differ(std::min(now, was), std::max(now, was), steady, threshold)))
+      continue;
+
+    const bool worse = count.is_worse(now, was);
+    const bool allowed = worse && allows(base.accepted, count, now);
+    // A count without a verdict depends on the CPU, and an accepted slowdown takes it along.
+    if (!gated && (!worse || allowed || !base.times_comparable)) continue;
+    const Verdict verdict = !worse              ? Verdict::improved
+                            : gated && !allowed ? Verdict::regressed
+                                                : Verdict::unchanged;
+    Note what = note(worse ? count.worse : count.better, count.describe(head.counts), base.noun,
+                     count.spell(was));
+    if (verdict == Verdict::regressed && base.accepted != nullptr &&
+        base.accepted->limits.contains(name)) {
+      what.message +=
+          fmt::format(", and accepted.json allows {:g}", base.accepted->limits.at(name));
+    }
+    findings.push_back({verdict, what});
+    needed = needed || allowed;
+  }
+  return needed;
+}
+
+/// Adds a finding unless the change is shown to lie between `better` and `worse`. Returns whether
+/// the change is worth showing.
+bool judge_ratio(const Case& item, const Evidence& evidence, Note what, double better, double worse,
+                 const Policy& policy, Findings& findings) {
+  // Unless two times were taken in turns, they differ by the machine. So a reference's time fails
+  // only on a dedicated one, or where two stored results have nothing else to go by.
+  const bool baseline = policy.against == Against::baseline;
+  const bool gated = policy.against == Against::paired || policy.gate_time ||
+                     !item.info.reference || (item.info.alone && !baseline);
+  // A reference with variants is only their yardstick, and is mentioned only if it plainly moved.
+  // Otherwise most references would be undecided on any shared machine.
+  const Estimate& plain = baseline ? evidence.ordinary : evidence.strict;
+  const bool moved =
+      plain.low > worse || plain.high < better || (baseline && std::isinf(plain.high));
+  if (!gated && !item.info.alone && !moved) return false;
+  if (evidence.ordinary.low >= better && evidence.ordinary.high <= worse) return true;
+
+  if (!gated) {
+    findings.push_back({Verdict::inconclusive, note(NoteCode::time_not_gated, what.message)});
+  } else if (is_above(evidence, worse, findings)) {
+    findings.push_back({Verdict::regressed, what});
+  } else if (std::max(evidence.strict.high, evidence.quiet.high) < better) {
+    findings.push_back({Verdict::improved, note(NoteCode::faster, what.message)});
+  } else {
+    findings.push_back({Verdict::inconclusive, note(NoteCode::change_undecided, what.message)});
+  }
+  return true;
+}
+
+Note acceptance_note(const Acceptance& accepted) {
+  std::string limits = accepted.ratio ? fmt::format("{:g} times", *accepted.ratio) : "";
+  for (const auto& [name, limit] : accepted.limits) {
+    limits += fmt::format("{}{:g} {}", limits.empty() ? "" : " and ", limit, name);
+  }
+  return note(NoteCode::accepted, "accepted up to " + limits, accepted.reason);
+}
+
+}  // namespace
+
+std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
+                                   Look look, Findings& findings, Notes& remarks) {
+  const Basis basis = basis_of(item, *base.observation, policy.against);
+  Change change{{}, basis, threshold_for(item.info, basis, policy)};
+  const double limit = 1 + change.threshold;
+  bool accepted = judge_counts(item.head, base, change.threshold, findings);
+  const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);
+
+  bool shown = false;
+  if (evidence && !base.times_comparable) {
+    findings.push_back({Verdict::fresh});
+  } else if (evidence) {
+    const double worse =
+        std::max(limit, base.accepted != nullptr ? base.accepted->ratio.value_or(1) : 1);
+    if (worse > limit) change.threshold = worse - 1;
+    change.ratio = rounded(evidence->shown);
+    const char* const subject = basis == Basis::overhead            ? "overhead"
+                                : policy.against == Against::stored ? "cost"
+                                                                    : "time";
+    const Note what =
+        note(NoteCode::slower, subject, spelled(change.ratio), base.noun, change.threshold * 100);
+    const std::size_t before = findings.size();
+    shown = judge_ratio(item, *evidence, what, 1 / limit, worse, policy, findings);
+    accepted = accepted ||
+               (shown && worse > limit && findings.size() == before && change.ratio.value > limit);
+  } else if (!item.info.kernel) {
+    findings.push_back({Verdict::inconclusive});
+  }
+  if (accepted) findings.push_back({Verdict::unchanged, acceptance_note(*base.accepted)});
+  return shown ? std::optional(change) : std::nullopt;
+}
+
+}  // namespace tare::judge

@@ -1,0 +1,104 @@
+// The evidence on a change, from each kind of base.
+#include "judge/evidence.hpp"
+#include "sampling/sampler.hpp"
+#include "statistics/two_samples.hpp"
+
+namespace tare::judge {
+namespace {
+
+/// Between stored results, a change this large is decided without a test.
+constexpr double obvious_ratio = 1.5;
+
+/// An interval that holds at every look is about half as wide again as one for a single look. So a
+/// case that time ran out on gets one of those too. It can clear the case, and never raise an
+/// alarm.
+Evidence weigh_paired(const Case& item, double limit, std::size_t tests, Look look) {
+  Evidence change = weigh(item.head.time_samples, item.change_samples, tests);
+  const auto within = [&](const Estimate& ratio) {
+    return 1 / limit <= ratio.low && ratio.high <= limit;
+  };
+  const bool many = item.change_samples.size() >= 2 * sampling::usual_launches;
+  if (look == Look::last && many && !within(change.ordinary)) {
+    const Estimate once = statistics::signed_rank_estimate(item.change_samples, interval_error);
+    if (within(once)) change.ordinary = change.shown = once;
+  }
+  return change;
+}
+
+/// A baseline has an interval and no samples, so the far ends of the two are set against each
+/// other.
+Evidence weigh_against_baseline(const Observation& head, const Estimate& before,
+                                std::size_t tests) {
+  Evidence change = weigh(head.time_samples, head.overhead_samples, tests);
+  for (Estimate* part : {&change.ordinary, &change.strict, &change.shown, &change.quiet}) {
+    *part = statistics::quotient(*part, before);
+  }
+  return change;
+}
+
+/// One stored side's values of the quantity that is compared.
+struct Values {
+  Values(const Observation& seen, Basis basis)
+      : samples(basis == Basis::overhead ? seen.overhead_samples : seen.time_samples),
+        stored((basis == Basis::overhead ? seen.overhead : seen.time).value()),
+        interval_only(samples.empty() && stored.low < stored.high) {
+    if (!samples.empty()) return;
+    const auto [deviation, count] = seen.spread.value_or(Spread{0, 1});
+    samples = statistics::log_normal_scores(stored.value, deviation, count);
+  }
+
+  std::vector<double> samples;
+  Estimate stored;
+  bool interval_only;
+};
+
+Evidence weigh_stored(const Values& above, const Values& below, double limit, const Policy& policy,
+                      Notes& remarks) {
+  const auto exactly = [](double value) { return Estimate{value, value, value}; };
+  if (above.interval_only || below.interval_only) {
+    const Estimate ratio = statistics::quotient(above.stored, below.stored);
+    return {ratio, ratio, ratio, exactly(ratio.value)};
+  }
+  const statistics::SampleRatio samples(above.samples, below.samples);
+  const Estimate ratio = samples.estimate(interval_error);
+  Evidence change{ratio, samples.estimate(strict_error(policy.tests)), ratio, exactly(ratio.value)};
+  const double size = std::max(ratio.value, 1 / ratio.value);
+  if (!statistics::enough_for_ranks(above.samples.size(), below.samples.size())) {
+    remarks.push_back(
+        {NoteCode::few_samples, "too few repetitions for a test; use --benchmark_repetitions=10"});
+    const bool settled = policy.threshold || size <= limit || size > obvious_ratio;
+    change.ordinary = change.strict =
+        settled ? exactly(ratio.value) : Estimate{ratio.value, 0, INFINITY};
+  } else if (size > std::max(obvious_ratio, limit) && samples.middles_apart()) {
+    change.strict = exactly(ratio.value);
+  }
+  return change;
+}
+
+}  // namespace
+
+std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
+                                     const Policy& policy, Look look, Notes& remarks) {
+  const Observation& head = item.head;
+  const double limit = 1 + kind.threshold;
+  if (policy.against != Against::stored) {
+    if (head.time_samples.empty()) return std::nullopt;
+    if (policy.against == Against::paired) return weigh_paired(item, limit, policy.tests, look);
+    const auto& before = kind.basis == Basis::time ? base.time : base.overhead;
+    return weigh_against_baseline(head, before.value(), policy.tests);
+  }
+  std::optional<Evidence> change;
+  if (head.time && base.time) {
+    const bool turned = policy.higher_is_better && kind.basis == Basis::time;
+    change = weigh_stored({turned ? base : head, kind.basis}, {turned ? head : base, kind.basis},
+                          limit, policy, remarks);
+  }
+  for (const Note& each : base.notes) {
+    if (each.code == NoteCode::unusable)
+      remarks.push_back({each.code, "in the base, " + each.message});
+  }
+  if (change && (head.spread || base.spread)) remarks.push_back(note(NoteCode::from_aggregates));
+  return change;
+}
+
+}  // namespace tare::judge

@@ -1,0 +1,115 @@
+#include "judge/gate.hpp"
+
+namespace tare::judge {
+namespace {
+
+/// Reasons are added in the order in which their statuses take precedence.
+void add(Gate& gate, Status status, const Note& reason) {
+  if (gate.reasons.empty()) gate.status = status;
+  gate.reasons.push_back(reason);
+}
+
+/// How many cases or notes give cause to fail on a word of --fail-on.
+std::size_t count_of(const Run& run, const std::string& word) {
+  if (word == "inconclusive") return run.count(Verdict::inconclusive);
+  if (word == "missing")
+    return run.count(Verdict::missing) + run.count(NoteCode::no_longer_measured);
+  if (word == "instructions") return run.count(NoteCode::more_instructions);
+  return std::ranges::count(run.notes, NoteCode::no_baseline, &Note::code);
+}
+
+bool lacks_gpu(const Run& run) {
+  return has_note(run.notes, NoteCode::no_gpu_suite) ||
+         std::ranges::any_of(run.cases, [](const Case& item) {
+           return item.verdict() == Verdict::skipped && !item.info.machine.gpu.empty() &&
+                  !item.has_note(NoteCode::accepted);
+         });
+}
+
+void add_each_failure(Gate& gate, const Run& run) {
+  for (const Case& item : run.cases) {
+    if (item.head.outcome != Outcome::failed) continue;
+    const std::string why = item.notes().empty() ? "" : item.notes()[0].message;
+    add(gate, Status::unproven, {NoteCode::failed, item.info.name + " failed: " + why});
+  }
+}
+
+/// Never pass what was not shown. A shard may hold only new families, so `merge` asks the rest.
+std::optional<Note> lack_of_proof(const Run& run, const Strictness& strictness) {
+  const bool paired =
+      std::ranges::any_of(run.cases, [](const Case& item) { return item.base.has_value(); });
+  if (!run.base.empty() && !run.shard && !paired) return note(NoteCode::no_common_case);
+  const auto has_count = [&](const Case& item) {
+    return item.head.counts.contains("instructions") &&
+           (run.shard || !item.has_note(NoteCode::instructions_unmatched));
+  };
+  if (strictness.fail_on.contains("instructions") && std::ranges::none_of(run.cases, has_count)) {
+    return note(NoteCode::nothing_counted);
+  }
+  const std::size_t good =
+      run.count(Verdict::unchanged) + run.count(Verdict::improved) + run.count(Verdict::fresh);
+  return good == 0 ? std::optional(note(NoteCode::nothing_shown)) : std::nullopt;
+}
+
+}  // namespace
+
+Gate gate(const Run& run, const Strictness& strictness) {
+  Gate result = run.complete ? Gate() : interruption();
+  const auto add_count = [&](Verdict verdict, Status status, NoteCode code) {
+    if (const std::size_t count = run.count(verdict))
+      add(result, status, note(code, counted(count, "case")));
+  };
+  add_count(Verdict::regressed, Status::regression, NoteCode::regressed);
+  add_count(Verdict::over_budget, Status::regression, NoteCode::over_budget);
+  for (const std::string& word : strictness.fail_on) {
+    if (count_of(run, word) != 0) add(result, Status::regression, note(NoteCode::fail_on, word));
+  }
+  add_count(Verdict::failed, Status::unproven, NoteCode::failed);
+  if (strictness.require_gpu && lacks_gpu(run))
+    add(result, Status::unproven, note(NoteCode::require_gpu));
+  if (!result.passed()) return result;
+  if (run.shard && run.cases.empty()) return {Status::passed, {note(NoteCode::empty_shard)}};
+  if (const auto lack = lack_of_proof(run, strictness)) add(result, Status::unproven, *lack);
+  return result;
+}
+
+Gate baseline_gate(const Run& run, const Strictness& strictness) {
+  if (!run.complete) return interruption();
+  Gate result;
+  add_each_failure(result, run);
+  if (const std::size_t hurried =
+          run.count(NoteCode::few_samples) + run.count(NoteCode::out_of_time)) {
+    add(result, Status::unproven, note(NoteCode::too_few_launches, counted(hurried, "case")));
+  }
+  if (strictness.require_gpu && lacks_gpu(run)) {
+    add(result, Status::unproven, {NoteCode::require_gpu, "GPU cases did not run (--require-gpu)"});
+  }
+  if (run.count(Verdict::skipped) == run.cases.size()) {
+    add(result, Status::unproven, {NoteCode::nothing_shown, "every case was skipped"});
+  }
+  return result;
+}
+
+Gate calibration_gate(const Run& last_round, std::size_t trials) {
+  if (!last_round.complete) return interruption();
+  Gate result;
+  add_each_failure(result, last_round);
+  if (trials == 0)
+    add(result, Status::unproven, {NoteCode::nothing_shown, "no case could be measured"});
+  return result;
+}
+
+Gate refusal(const std::exception& error, Gate earlier) {
+  const auto* const input = dynamic_cast<const InputError*>(&error);
+  const std::string side = input != nullptr ? input->side : "";
+  const NoteCode code = side == "base"   ? NoteCode::bad_base
+                        : side == "head" ? NoteCode::bad_head
+                                         : NoteCode::bad_input;
+  const bool stopped = earlier.status == Status::interrupted;
+  earlier.reasons.insert(earlier.reasons.begin() + (stopped ? 1 : 0), {code, error.what()});
+  return {stopped ? earlier.status : Status::bad_input, earlier.reasons};
+}
+
+Gate interruption() { return {Status::interrupted, {note(NoteCode::incomplete)}}; }
+
+}  // namespace tare::judge

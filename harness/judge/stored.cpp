@@ -1,0 +1,42 @@
+#include "judge/stored.hpp"
+
+#include "judge/assess.hpp"
+
+namespace tare::judge {
+
+std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
+  for (Run* run : {&base, &head}) {
+    std::erase_if(run->cases,
+                  [](const Case& item) { return item.head.outcome == Outcome::missing; });
+  }
+  if (!head.cases.empty() && base.is_one_suite() && head.is_one_suite()) {
+    for (Case& item : base.cases) item.info.suite = head.cases[0].info.suite;
+  }
+  std::map<std::pair<std::string_view, std::string_view>, const Case*> unmatched;
+  for (const Case& item : base.cases) unmatched[{item.info.suite, item.info.name}] = &item;
+
+  policy.tests = head.cases.size();
+  for (Case& item : head.cases) {
+    item = {std::move(item.info), std::move(item.head)};
+    std::erase_if(item.head.notes, [](const Note& note) { return !note.is(observed); });
+    const auto found = unmatched.extract({item.info.suite, item.info.name});
+    if (!found) continue;
+    const Observation& before = found.mapped()->head;
+    if (before.measured()) {
+      set_base(item, *found.mapped());
+    } else if (item.head.measured()) {
+      const std::string why = before.notes.empty() ? "not measured" : before.notes[0].message;
+      item.head.notes.push_back(note(NoteCode::not_compared, "; in the base: " + why));
+    }
+  }
+  for (const Case& item : base.cases) {
+    const bool lost = item.head.measured() && unmatched.contains({item.info.suite, item.info.name});
+    if (lost) head.cases.push_back(missing_case(item.info));
+  }
+  policy.against = Against::stored;
+  policy.higher_is_better = head.metric.higher_is_better;
+  assess_all(head.cases, policy);
+  return std::move(head.cases);
+}
+
+}  // namespace tare::judge

@@ -1,0 +1,34 @@
+#include "model/case.hpp"
+
+namespace tare {
+
+Estimate reported_interval(const std::vector<double>& samples) {
+  const auto [value, low, high] = statistics::estimate_median(samples, interval_error);
+  const auto [least, most] = std::ranges::minmax(samples);
+  return {value, std::max(low, least), std::min(high, most)};
+}
+
+void Observation::summarise() {
+  if (!time_samples.empty()) time = rounded(reported_interval(time_samples));
+  if (!overhead_samples.empty()) overhead = rounded(reported_interval(overhead_samples));
+}
+
+Note version_note(const CaseInfo& now, const CaseInfo& before) {
+  return note(NoteCode::not_compared, fmt::format(": its work has changed (version {}, then {})",
+                                                  now.version, before.version));
+}
+
+void set_base(Case& item, const Case& in_base) {
+  if (in_base.info.version == item.info.version) {
+    item.base = in_base.head;
+  } else {
+    item.head.notes.push_back(version_note(item.info, in_base.info));
+  }
+}
+
+Case missing_case(CaseInfo info) {
+  info.alone = info.starred = info.custom_size = info.kernel = false;
+  return {std::move(info), {Outcome::missing}};
+}
+
+}  // namespace tare

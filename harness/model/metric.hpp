@@ -1,0 +1,63 @@
+// What can be measured of a case. A run samples one metric, which is real time unless the user
+// chose another. It also keeps exact counts, such as of allocations. Files, budgets, acceptances
+// and verdicts know the counts only through `counted_metrics`, so a new one is a row there.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/note.hpp"
+#include "model/numbers.hpp"
+
+namespace tare {
+
+struct Metric {
+  std::string name = "real_time";
+  std::string unit = "ns";  ///< Empty for a Google Benchmark counter, whose unit is not known.
+  bool higher_is_better = false;
+  bool direction_assumed = false;  ///< Neither its name nor the user said which way is better.
+
+  bool is_time() const { return unit == "ns"; }
+  bool is_real_time() const { return name == "real_time"; }
+  bool operator==(const Metric&) const = default;
+};
+
+/// Reads NAME, NAME:higher or NAME:lower.
+Metric parse_metric(const std::string& text);
+
+/// The values of counted metrics for one operation, or limits on them, by name.
+using Counts = std::map<std::string, double, std::less<>>;
+
+struct CountedMetric {
+  enum Role {
+    stored,  ///< It is only kept in the JSON.
+    noted,   ///< A rise gets a note, and no verdict.
+    gated,   ///< It gives verdicts, and budgets and acceptances may limit it.
+  };
+
+  Metric metric;
+  Role role = gated;
+  bool of_kernel = false;  ///< A compiler's figure for a CUDA kernel. Other cases have none.
+  NoteCode worse = NoteCode::count_worse;
+  NoteCode better = NoteCode::count_better;
+  NoteCode over_budget = NoteCode::count_over_budget;
+  /// Whether two unequal counts differ enough to matter. Without it, any two do.
+  bool (*differ)(double fewer, double more, bool steady, double threshold) = nullptr;
+  /// The count in words. Without it, that is the amount and the unit.
+  std::string (*phrase)(const Counts&) = nullptr;
+  std::string (*spell)(double) = amount;
+
+  std::string describe(const Counts& counts) const;
+  bool is_worse(double value, double other) const {
+    return metric.higher_is_better ? value < other : value > other;
+  }
+};
+
+/// In the order in which files list them.
+const std::vector<CountedMetric>& counted_metrics();
+
+/// A rise in the instruction count by more than this gets a note.
+inline constexpr double instruction_threshold = 0.01;
+
+}  // namespace tare

@@ -1,0 +1,29 @@
+// How figures and dates are rounded for files and spelt in notes.
+#pragma once
+
+#include <ctime>
+#include <string>
+
+#include "statistics/median.hpp"
+
+namespace tare {
+
+using statistics::Estimate;
+
+/// To so many significant digits.
+double rounded(double value, int digits);
+Estimate rounded(const Estimate& estimate, int digits = 6);
+
+/// A count, in full and with no more decimals than its size needs.
+std::string amount(double count);
+
+/// Such as "1.200 (1.170 to 1.220)".
+std::string spelled(const Estimate& estimate);
+
+/// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// In UTC, as every date in a file is.
+std::string iso_date(std::time_t time);
+
+}  // namespace tare

@@ -1,0 +1,32 @@
+// Which cases the user asked for, with --filter, --axis, --profile and --shard.
+#pragma once
+
+#include "model/pattern.hpp"
+#include "model/run.hpp"
+#include "protocol/messages.hpp"
+
+namespace tare {
+
+struct Selection {
+  Pattern filter;
+  /// The values of each axis, as typed. An axis says nothing about the families that lack it.
+  std::map<std::string, std::vector<std::string>> axes;
+  bool nightly = false;
+  Shard shard;
+
+  /// By the filter and the axes.
+  bool admits(const CaseInfo& info) const;
+
+  /// The axes to expand. A size that was asked for replaces the declared ones.
+  std::vector<suite::Axis> chosen_axes(const std::vector<suite::Axis>& declared) const;
+
+  /// Throws InputError for an axis or a value that none of the catalogs has.
+  void check_axes(const std::vector<const protocol::Catalog*>& catalogs) const;
+
+  /// Throws the InputError for a selection that matches no case.
+  [[noreturn]] void refuse() const;
+};
+
+std::vector<suite::Axis> with_nightly_values(std::vector<suite::Axis> axes);
+
+}  // namespace tare

@@ -1,0 +1,37 @@
+// Finds out which framework an executable was written with.
+#include "programs/program.hpp"
+
+namespace tare::programs {
+
+// The build lists one for each folder, in alphabetical order.
+extern const Framework TARE_FRAMEWORKS;
+
+std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
+  static const std::vector<Framework> frameworks = {TARE_FRAMEWORKS};
+  const auto executable = std::make_shared<Executable>(path, settings.timeout);
+  // A program that ignores another framework's flags would run in full, so a marker goes first.
+  // Without one, as in a wrapper script, each framework has a try until one times out.
+  const auto marked = std::ranges::find_if(frameworks, [&](const Framework& framework) {
+    return framework.marker != nullptr && executable->contains(framework.marker);
+  });
+  std::string nouns;
+  std::optional<Refusal> first;
+  for (const Framework& framework : frameworks) {
+    if (marked != frameworks.end() && &framework != &*marked) continue;
+    nouns.insert(0, framework.noun + std::string(nouns.empty() ? "" : " or "));
+    if (first && first->code == NoteCode::timeout) continue;
+    try {
+      std::shared_ptr<Program> program = framework.open(*executable, settings);
+      program->name = path.filename();
+      program->framework = &framework;
+      program->executable = executable;
+      return program;
+    } catch (const Refusal& refusal) {
+      if (!first) first = refusal;
+    }
+  }
+  throw InputError(fmt::format("{} does not answer as {}: {}", executable->path().string(), nouns,
+                               first.value().what()));
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,95 @@
+#include "workflows/measuring.hpp"
+
+#include "judge/assess.hpp"
+#include "workflows/profiling.hpp"
+
+namespace tare::workflows {
+namespace {
+
+using sampling::Contrasts;
+
+constexpr double nightly_suite_seconds = 1200;
+
+/// The seconds after which stubborn cases are given up.
+double patience_for(const Experiment& experiment) {
+  double seconds = 0;
+  for (const auto& [head, base] : experiment.suites()) {
+    const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
+    seconds += cases * (head.program->framework->sliced ? 0.44 : 0.92);
+  }
+  return seconds;
+}
+
+/// `waited` is in units of that patience.
+bool has_had_enough(const Case& item, double waited, const judge::Policy& policy) {
+  const std::size_t launches = item.head.time_samples.size();
+  const auto past = [&](double time, std::size_t count) {
+    return waited > time && launches >= count * sampling::usual_launches;
+  };
+  return past(4, 4) || (past(1, 2) && !judge::leans_to_alarm(item, policy));
+}
+
+}  // namespace
+
+Side open_side(const std::string& role, const std::string& label, const Measuring& measuring,
+               const Context& context) {
+  programs::Sources sources = measuring.sources;
+  sources.builder.tell = context.tell;
+  return context.open_side(role, label, sources);
+}
+
+std::pair<Side, Side> open_sides(const std::string& base, const std::string& head,
+                                 const Measuring& measuring, const Context& context) {
+  if (const auto revision = programs::revision_in(head)) {
+    Side{"head", head}.blamed([&] { programs::find_commit(*revision); });
+    return {open_side("base", base, measuring, context),
+            open_side("head", head, measuring, context)};
+  }
+  Side first = open_side("head", head, measuring, context);
+  return {open_side("base", base, measuring, context), std::move(first)};
+}
+
+Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring) {
+  std::set<Path> names;
+  const Metric metric = measuring.sources.settings.metric.value_or(Metric());
+  for (const Side* side : {&head, base ? &*base : &head}) {
+    for (const auto& program : side->programs) {
+      names.insert(program->name);
+      if (metric.is_real_time() || (metric.is_time() && program->framework->has_cpu_time)) continue;
+      throw InputError("--metric " + metric.name +
+                       " needs result files; live, tare suites give "
+                       "real_time, and Google Benchmark programs also cpu_time");
+    }
+  }
+  for (const Path suite : measuring.sources.suites) {
+    if (names.contains(suite.filename()) || !(head.is_folder || (base && base->is_folder)))
+      continue;
+    throw InputError((base ? "--suite: neither side has " : "the build made no suite ") +
+                     suite.string());
+  }
+  return {head, base, measuring.selection};
+}
+
+Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
+            const Effort& effort, const Context& context) {
+  policy.tests = judge::count_tests(experiment.cases(), policy, measuring.selection.shard.count);
+  const double patience = effort.gives_up ? patience_for(experiment) : sampling::forever;
+  const double started = os::now();
+  const auto rule = [&](const Case& item) {
+    if (item.head.time_samples.size() < effort.least_launches) return Contrasts::overhead;
+    if (has_had_enough(item, (os::now() - started) / patience, policy)) return Contrasts::none;
+    return judge::contrasts_needed(item, policy);
+  };
+  sampling::TimeLimit limit{.each_suite = effort.suite_seconds};
+  if (measuring.selection.nightly)
+    limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
+  if (measuring.max_time) limit = {.total = *measuring.max_time};
+
+  Run run = experiment.run(rule, limit, measuring.seed, context.hooks);
+  run.metric = measuring.sources.settings.metric.value_or(Metric());
+  if (measuring.instructions) count_instructions(experiment, run, context);
+  judge::assess_all(run.cases, policy);
+  return run;
+}
+
+}  // namespace tare::workflows

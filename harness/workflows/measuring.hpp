@@ -1,0 +1,38 @@
+// The steps that every measuring workflow takes: open the programs, plan an experiment, run it
+// until the judge has decided, and assess its cases.
+#pragma once
+
+#include "judge/policy.hpp"
+#include "workflows/requests.hpp"
+
+namespace tare::workflows {
+
+using programs::Side;
+using sampling::Experiment;
+
+/// As programs::open_side, telling of each build.
+Side open_side(const std::string& role, const std::string& label, const Measuring& measuring,
+               const Context& context);
+
+/// The base and the head. A mistyped head is refused before the base is built.
+std::pair<Side, Side> open_sides(const std::string& base, const std::string& head,
+                                 const Measuring& measuring, const Context& context);
+
+/// Throws InputError if the programs lack a suite or the metric that was asked for.
+Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring);
+
+/// How hard a workflow tries.
+struct Effort {
+  /// For each suite, unless the user gives --max-time. The nightly profile raises it.
+  double suite_seconds = sampling::forever;
+  std::size_t least_launches = 1;
+  /// Leaves paired cases `inconclusive` after a time that grows with their number. Those that look
+  /// slower get four times as long.
+  bool gives_up = false;
+};
+
+/// The experiment's cases with their verdicts, and no gate yet.
+Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
+            const Effort& effort, const Context& context);
+
+}  // namespace tare::workflows

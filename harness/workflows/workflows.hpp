@@ -1,0 +1,129 @@
+// One function for each command: a request goes in and a result comes out. They read and write
+// files, print nothing, and throw InputError for what they cannot use.
+#pragma once
+
+#include "model/history.hpp"
+#include "model/summaries.hpp"
+#include "workflows/requests.hpp"
+
+namespace tare::workflows {
+
+struct ListRequest {
+  Measuring measuring;
+  std::optional<Path> json;
+};
+std::vector<Case> list(const ListRequest& request, const Context& context);
+
+struct RunRequest {
+  Measuring measuring;
+  Judging judging;
+  judge::Strictness strictness;
+  std::string revision;  ///< If it is not empty, the suites are those of its build.
+  Path results = "results";
+  std::optional<Path> json;
+  std::string driver = "tare";  ///< As it was typed, for the commands that the notes suggest.
+};
+Run run(const RunRequest& request, const Context& context);
+
+struct UpdateRequest {
+  RunRequest run;
+  std::string reason;
+  std::optional<Path> from;  ///< A result file to take instead of measuring.
+  bool only_new = false;     ///< Takes just the sound cases that have no entry yet.
+  bool adopt_budgets = false;
+};
+struct Update {
+  Gate gate;
+  std::map<Path, std::vector<Edit>> edits = {};  ///< By the file that they were made to.
+  std::size_t budgets_added = 0;
+};
+Update update_baseline(const UpdateRequest& request, const Context& context);
+
+struct ShowRequest {
+  Measuring measuring;
+  Judging judging;
+};
+/// The selected entries of the baselines that this machine is judged against.
+std::vector<Baseline> show_baseline(const ShowRequest& request, const Context& context);
+
+struct RetireRequest {
+  Path baseline;
+  std::string since;  ///< The commit at which the baseline was up to date.
+  Judging judging;
+};
+/// Removes the entries that a later commit has outdated, and returns them.
+std::vector<Edit> retire(const RetireRequest& request);
+
+/// What the commands on two builds share. The sides are as the user typed them.
+struct TwoBuilds {
+  std::string base;
+  std::string head;
+  Measuring measuring;
+  Judging judging;
+  std::optional<Path> json;
+};
+
+struct CompareRequest : TwoBuilds {
+  judge::Strictness strictness;
+  std::optional<Path> again;
+  bool no_causes = false;
+};
+Run compare(const CompareRequest& request, const Context& context);
+
+struct ExplainRequest : TwoBuilds {
+  std::string case_name;  ///< Or a pattern that matches one.
+};
+struct Explanation {
+  Run run;
+  std::vector<std::string> diff = {};  ///< Of the hot loop.
+};
+Explanation explain(const ExplainRequest& request, const Context& context);
+
+struct BisectRequest : TwoBuilds {
+  std::string case_name;
+};
+/// From the good commit to the bad one, along first parents: a merge answers for its branch.
+std::vector<Commit> commits_between(const BisectRequest& request);
+Bisection bisect(const BisectRequest& request, const std::vector<Commit>& commits,
+                 const Context& context);
+
+struct CalibrateRequest {
+  Measuring measuring;
+  std::optional<double> threshold;
+  std::size_t rounds = 10;
+  std::optional<Path> json;
+};
+Calibration calibrate(const CalibrateRequest& request, const Context& context);
+
+struct HistoryRequest {
+  std::vector<Path> inputs;
+  Pattern filter;
+  std::optional<Metric> metric;
+  Judging judging;
+  std::optional<Path> json;
+};
+History history(const HistoryRequest& request, const Context& context);
+
+struct MergeRequest {
+  std::vector<Path> inputs;
+  judge::Strictness strictness;
+  std::optional<Path> json;
+};
+Run merge(const MergeRequest& request, const Context& context);
+
+struct ReportRequest {
+  Path input;
+  Path folder;
+  std::string image_base;
+};
+/// Returns the number of plots.
+std::size_t write_report(const ReportRequest& request, const Context& context);
+
+struct ExportRequest {
+  Path input;
+  std::optional<Path> out;
+};
+/// Returns the text, unless it went to `out`.
+std::string export_results(const ExportRequest& request, const Context& context);
+
+}  // namespace tare::workflows

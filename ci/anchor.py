@@ -1,8 +1,8 @@
 """The commit that every night is paired with. It stays put, so that small slowdowns add up."""
 
-import committed
 import documents
 import git
+import nightly_baselines
 from documents import Json
 from memory import Lane
 
@@ -11,8 +11,8 @@ def last_update(head: str, suites: list[str]) -> str | None:
     """The last commit that changed a baseline of these suites."""
     paths = [
         path
-        for path, baseline in committed.baselines(head).items()
-        if any(case["suite"] in suites for case in baseline["cases"])
+        for path, text in nightly_baselines.committed(head).items()
+        if any(case["suite"] in suites for case in documents.parse(text, path).get("cases", []))
     ]
     return git.changes(head, *paths)[0] if paths else None
 
@@ -32,7 +32,5 @@ def advance(lane: Lane, head: str, update: str | None, paired: Json | None) -> N
     if paired is None or paired["base_commit"] != lane.anchor or git.is_ancestor(head, lane.anchor):
         return
     accepted = any(documents.has_note(case, "accepted") for case in paired["cases"])
-    lost = any(documents.has_note(case, "no-longer-measured") for case in paired["cases"])
-    wrong = documents.with_verdict(paired, "regressed", "over-budget", "missing", "failed")
-    if accepted and not lost and not wrong:
+    if accepted and documents.reasons(paired) <= {"no-common-case", "nothing-shown"}:
         lane.anchor = head

@@ -41,8 +41,7 @@ def _append_results(night: Night, root: Path) -> None:
 def _draw_history(tare: str, night: Night, root: Path) -> None:
     steps, drawn = night.folder / "history.json", night.folder / "history"
     results = root / "results" / night.lane
-    if error := driver.call(tare, "history", results, "--json", steps, quiet=True).error:
-        raise JobError(error)
+    driver.require(tare, "history", results, "--json", steps)
     shutil.rmtree(drawn, ignore_errors=True)
     driver.report(tare, steps, drawn)
     shutil.rmtree(root / "history" / night.lane, ignore_errors=True)

@@ -40,5 +40,10 @@ def with_verdict(run: Json | None, *verdicts: str) -> list[Json]:
     return [case for case in run["cases"] if case.get("verdict") in verdicts] if run else []
 
 
+def reasons(result: Json) -> set[str]:
+    """The codes of the reasons in a result's gate."""
+    return {reason["code"] for reason in result["gate"]["reasons"]}
+
+
 def has_note(case: Json, *codes: str) -> bool:
     return any(note["code"] in codes for note in case.get("notes", []))

@@ -1,41 +1,45 @@
-"""Calls to tare. Every verdict is the driver's; the jobs only act on them."""
+"""Calls to tare. Every verdict is the driver's: the jobs read its gate, and only act on that."""
 
+import os
 import subprocess
 import sys
-from collections import deque
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import documents
-from command_line import BAD_INPUT, INTERRUPTED, PASSED, REGRESSION, UNPROVEN, JobError
+from command_line import BAD_INPUT, INTERRUPTED, JobError
 
 
 @dataclass(frozen=True)
 class Answer:
     status: int
-    error: str = ""  # With BAD_INPUT, the driver's last words.
+    # With BAD_INPUT: the code and the message of the gate's first reason.
+    code: str = ""
+    error: str = ""
 
 
 def call(*command: str | Path, quiet: bool = False) -> Answer:
     """Runs the driver, showing its output as it comes. A crash counts as BAD_INPUT."""
-    last_lines: deque[str] = deque(maxlen=40)
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.DEVNULL if quiet else None,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        assert process.stderr is not None
-        for line in process.stderr:
-            sys.stderr.write(line)
-            last_lines.append(line)
-    if process.returncode == INTERRUPTED:
-        raise KeyboardInterrupt
-    if process.returncode in (PASSED, REGRESSION, UNPROVEN):
-        return Answer(process.returncode)
-    error = "".join(last_lines).strip()
-    return Answer(BAD_INPUT, error or f"it ended with status {process.returncode}")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "gate.json")
+        environment = os.environ | {"TARE_GATE_FILE": str(file)}
+        output = subprocess.DEVNULL if quiet else None
+        status = subprocess.run(command, stdout=output, env=environment, check=False).returncode
+        if status == INTERRUPTED:
+            raise KeyboardInterrupt
+        if not file.exists():
+            return Answer(BAD_INPUT, error=f"it ended with status {status}")
+        reasons = documents.read(file)["gate"]["reasons"]
+    if status == BAD_INPUT:
+        return Answer(status, reasons[0]["code"], reasons[0]["message"])
+    return Answer(status)
+
+
+def require(*command: str | Path) -> None:
+    """For a command whose output is not wanted, and whose refusal ends the work."""
+    if error := call(*command, quiet=True).error:
+        raise JobError(error)
 
 
 def compare(tare: str, base: str, head: str, options: list[str], result: Path) -> Answer:
@@ -52,6 +56,5 @@ def compare(tare: str, base: str, head: str, options: list[str], result: Path) -
 def report(tare: str, result: Path, folder: Path, image_base: str | None = None) -> str:
     """Draws the report into `folder`, and returns its Markdown."""
     links = ["--image-base", image_base] if image_base else []
-    if error := call(tare, "report", result, "--out", folder, *links, quiet=True).error:
-        raise JobError(error)
+    require(tare, "report", result, "--out", folder, *links)
     return (folder / "report.md").read_text(encoding="utf-8")

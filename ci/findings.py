@@ -68,5 +68,5 @@ def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json
         file = Path(folder, "bisect.json")
         words = [*bisect_arguments(finding), f"--max-time={seconds}s", f"--json={file}", *options]
         if error := driver.call(tare, *words).error:
-            return finding | {"bisect": {"outcome": "error", "error": error.splitlines()[-1]}}
+            return finding | {"bisect": {"outcome": "error", "error": error}}
         return finding | {"bisect": documents.read(file)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import documents
 import driver
-from command_line import BAD_INPUT, PASSED, UNPROVEN, worst
+from command_line import BAD_INPUT, PASSED, worst
 from documents import Json
 
 KINDS = ("run", "paired")
@@ -63,7 +63,11 @@ def join(tare: str, lane: str, commit: str, folder: Path) -> Night:
             night.results[kind] = documents.read(night.file(kind))
             night.statuses[kind] = answer.status
     # Without references, a run on a shared machine often shows nothing; the pairing has shown it.
-    failed = documents.with_verdict(night.results.get("run"), "failed")
-    if night.statuses == {"run": UNPROVEN, "paired": PASSED} and not failed:
+    run = night.results.get("run")
+    if (
+        run
+        and documents.reasons(run) == {"nothing-shown"}
+        and night.statuses.get("paired") == PASSED
+    ):
         night.statuses["run"] = PASSED
     return night

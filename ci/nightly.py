@@ -28,7 +28,7 @@ def positive(text: str) -> float:
 def add_measuring_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--shard", type=shard_option, default=(1, 1), metavar="K/N", help="the Kth of N parts")
-    add("--build", metavar="CMD", help="builds a revision, and the checkout (default: CMake)")
+    add("--build", metavar="CMD", help="as for `tare compare`")
     add("--suite", action="append", metavar="NAME", help="default: core, or with --gpu, gpu")
     add("--cache", metavar="DIR", help="as for `tare compare`")
     add("--filter", metavar="REGEX", help="as for `tare compare`")

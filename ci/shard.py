@@ -5,9 +5,7 @@ paired.json   against the anchor
 outcome.json  the suites, the errors and the new findings
 """
 
-import os
 import shutil
-import subprocess
 import tempfile
 from argparse import Namespace
 from pathlib import Path
@@ -43,23 +41,11 @@ def _pairing(options: Namespace, suites: list[str]) -> list[str]:
     return _given(options, "build", "cache", "threshold") + [f"--suite={name}" for name in suites]
 
 
-def _build(command: str | None) -> None:
-    default = f"cmake -B build && cmake --build build --parallel {len(os.sched_getaffinity(0))}"
-    if subprocess.run(command or default, shell=True, check=False).returncode != 0:
-        raise JobError("the commit does not build; the log has the compiler's output")
-
-
-def _executable(suite: str) -> Path:
-    """Looks where `tare compare --suite` does."""
-    for folder in (".", "build", "build/suites"):
-        if Path(folder, suite).is_file():
-            return Path(folder, suite).absolute()
-    raise JobError(f"the build made no suite '{suite}'")
-
-
 def _run(options: Namespace, suites: list[str], stored: Path, result: Path) -> driver.Answer:
+    """The driver builds the commit, and the pairing then finds that build in the cache."""
+    command = [options.tare, "run", *suites, f"--revision={git.head()}", *_selection(options)]
+    command += _given(options, "build", "cache")
     with tempfile.TemporaryDirectory() as unwanted:
-        command = [options.tare, "run", *map(_executable, suites), *_selection(options)]
         return driver.call(*command, "--baselines", stored, "--results", unwanted, "--json", result)
 
 
@@ -82,17 +68,20 @@ def _measure(options: Namespace, suites: list[str], folder: Path, outcome: Json)
     head = outcome["commit"]
     with data_branch.clone("baselines") as data, tempfile.TemporaryDirectory() as scratch:
         remembered = memory.read(data.root)
-        stored = nightly_baselines.assemble(data.root, remembered, head, Path(scratch))
-        _build(options.build)
-        if error := _run(options, suites, stored, folder / "run.json").error:
-            outcome["errors"]["run"] = error
+        stored = nightly_baselines.assemble(options.tare, data.root, remembered, Path(scratch))
+        answer = _run(options, suites, stored, folder / "run.json")
+    if answer.code == "bad-head":
+        raise JobError(answer.error)
+    if answer.error:
+        outcome["errors"]["run"] = answer.error
 
     lane = remembered.lane(options.lane)
     base = anchor.choose(lane, head, anchor.last_update(head, outcome["suites"]))
     words = _selection(options) + _pairing(options, suites)
-    if error := driver.compare(options.tare, base, head, words, folder / "paired.json").error:
-        at_fault = any(line.startswith("tare: base ") for line in error.splitlines())
-        outcome["errors"]["anchor" if at_fault and base != head else "paired"] = error
+    answer = driver.compare(options.tare, base, head, words, folder / "paired.json")
+    if answer.error:
+        at_fault = "anchor" if answer.code == "bad-base" and base != head else "paired"
+        outcome["errors"][at_fault] = answer.error
     outcome["findings"] = _bisect(options, suites, folder, lane.findings)
 
 

@@ -1,3 +1,5 @@
+// Eight workloads of 10 to 150 microseconds, on which verdicts are measured. Two macros make the
+// builds differ: WORK_PERCENT sets how many steps each takes, and CODE_SHIFT moves their code.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +12,6 @@
 #include <tare/suite/barrier.hpp>
 #include <vector>
 
-// Eight workloads of 10 to 150 microseconds, on which verdicts are measured. Two macros make the
-// builds differ: WORK_PERCENT sets how many steps each takes, and CODE_SHIFT moves their code.
 namespace tare::workloads {
 
 using suite::keep;

@@ -1,3 +1,5 @@
+// What an adapter offers. An adapter is a struct through which the CPU families use one array
+// library; docs/adapters.md shows how to write one.
 #pragma once
 
 #include <concepts>

@@ -1,3 +1,4 @@
+// What an adapter offers to the GPU families, beyond the views of adapter.hpp.
 #pragma once
 
 #include <cuda_runtime.h>

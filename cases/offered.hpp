@@ -1,3 +1,9 @@
+// An adapter's optional operations. Each function here calls the adapter's if that takes the very
+// arguments of the case, and otherwise skips the case and says what it looked for. `stream` is
+// given by the GPU families only.
+//
+// The tests are named concepts: with a requires-expression in the function's body, nvcc 13 left out
+// kernels that the host code launches.
 #pragma once
 
 #include <string>
@@ -6,12 +12,6 @@
 
 #include "cases/adapter.hpp"
 
-// An adapter's optional operations. Each function here calls the adapter's if that takes the very
-// arguments of the case, and otherwise skips the case and says what it looked for. `stream` is
-// given by the GPU families only.
-//
-// The tests are named concepts: with a requires-expression in the function's body, nvcc 13 left out
-// kernels that the host code launches.
 namespace tare::cases::offered {
 
 /// The type of what a missing operation would have returned. No code that is given one ever runs.

@@ -1,3 +1,5 @@
+// Counts the pairs of points that lie within a radius. The variants differ only in how an inline
+// helper is handed the points.
 #pragma once
 
 #include <cmath>
@@ -5,8 +7,6 @@
 
 #include "kernels/shape.hpp"
 
-// Counts the pairs of points that lie within a radius. The variants differ only in how an inline
-// helper is handed the points.
 namespace tare::kernels {
 
 TARE_KERNEL inline Index pairs_by_hand(const float* points, Index count, float radius) {

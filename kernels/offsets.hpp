@@ -1,3 +1,6 @@
+// Batches of single slices and lookups, at indices that are read from memory. A reference and its
+// variant share one loop and differ only in how they work out one result, so that each pair
+// compiles to the same instructions. Compare the machine code after a change.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +9,6 @@
 
 #include "kernels/shape.hpp"
 
-// Batches of single slices and lookups, at indices that are read from memory. A reference and its
-// variant share one loop and differ only in how they work out one result, so that each pair
-// compiles to the same instructions. Compare the machine code after a change.
 namespace tare::kernels {
 
 template <std::size_t Rank>

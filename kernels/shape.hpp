@@ -1,3 +1,4 @@
+// The types and macros that the timed kernels share with adapters and families.
 #pragma once
 
 #include <array>

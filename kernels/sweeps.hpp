@@ -1,3 +1,4 @@
+// The timed loops of the `view` families that visit every element, by hand and through a view.
 #pragma once
 
 #include <bit>

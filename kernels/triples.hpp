@@ -1,3 +1,5 @@
+// Work on N three-vectors, as 3N raw scalars and through a view of vectors. Each pair does the same
+// arithmetic in the same order. No `element` is const: GCC 12 keeps any const struct in memory.
 #pragma once
 
 #include <array>
@@ -6,8 +8,6 @@
 
 #include "kernels/shape.hpp"
 
-// Work on N three-vectors, as 3N raw scalars and through a view of vectors. Each pair does the same
-// arithmetic in the same order. No `element` is const: GCC 12 keeps any const struct in memory.
 namespace tare::kernels {
 
 template <class T>

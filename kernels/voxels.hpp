@@ -1,11 +1,11 @@
+// Walks the voxels that segments cross. Voxels are unit squares centred on integer points, and a
+// segment through an exact corner steps along both axes at once.
 #pragma once
 
 #include <type_traits>
 
 #include "kernels/shape.hpp"
 
-// Walks the voxels that segments cross. Voxels are unit squares centred on integer points, and a
-// segment through an exact corner steps along both axes at once.
 namespace tare::kernels {
 
 struct VoxelSums {

@@ -1,3 +1,4 @@
+// The adapter that runs the CPU families on Boost's arrays.
 #pragma once
 
 #include <algorithm>

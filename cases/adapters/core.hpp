@@ -1,3 +1,4 @@
+// The adapter behind the suite `core`.
 #pragma once
 
 #include <tare/core.hpp>

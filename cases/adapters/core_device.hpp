@@ -1,3 +1,4 @@
+// The adapter behind the suite `gpu`.
 #pragma once
 
 #include <tare/core/device.hpp>

@@ -1,3 +1,4 @@
+// What the adapters in core.hpp and core_device.hpp share.
 #pragma once
 
 #include <tare/core/reshape.hpp>

@@ -1,3 +1,4 @@
+// The adapter that runs the CPU families on Eigen.
 #pragma once
 
 #include <unsupported/Eigen/CXX11/Tensor>

@@ -1,3 +1,4 @@
+// The adapter behind the suite `faulty`, on which the manual and the tests show real regressions.
 #pragma once
 
 #include "cases/adapters/core.hpp"

@@ -1,3 +1,4 @@
+// The adapter that runs the families on mdspan.
 #pragma once
 
 #include <cuda/std/array>

@@ -1,3 +1,4 @@
+// The adapter that runs the CPU families on xtensor.
 #pragma once
 
 #include <xtensor/xadapt.hpp>

@@ -1,3 +1,4 @@
+// The families `call` and `callable`: what it costs to hand a view or a function to other code.
 #pragma once
 
 #include <functional>

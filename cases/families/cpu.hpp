@@ -1,3 +1,4 @@
+// What a suite includes to run the shipped CPU families on an array library.
 #pragma once
 
 #include "cases/families/call.hpp"

@@ -1,3 +1,4 @@
+// What a suite includes to run the shipped GPU families on an array library.
 #pragma once
 
 #include "cases/families/gpu/reset.hpp"

@@ -1,3 +1,4 @@
+// The `reinterpret` families: what it costs to see an array of scalars as one of three-vectors.
 #pragma once
 
 #include "cases/families/storage.hpp"

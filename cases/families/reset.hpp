@@ -1,3 +1,4 @@
+// The CPU families that set every element of an array to one value, and that resize one.
 #pragma once
 
 #include <optional>

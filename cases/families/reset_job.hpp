@@ -1,3 +1,4 @@
+// What the CPU's and the GPU's resets and resizes have in common.
 #pragma once
 
 #include <cstring>
@@ -5,7 +6,6 @@
 
 #include "cases/offered.hpp"
 
-// What the CPU's and the GPU's resets and resizes have in common.
 namespace tare::cases {
 
 /// What a reset writes. For a non-zero value, memset writes a non-zero byte, since zeroing can be

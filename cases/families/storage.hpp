@@ -1,3 +1,5 @@
+// Host memory for fixtures. A reference and its variants work on the very same bytes, since where
+// data lies changes its speed as much as an abstraction does.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +12,6 @@
 
 #include "cases/offered.hpp"
 
-// Host memory for fixtures. A reference and its variants work on the very same bytes, since where
-// data lies changes its speed as much as an abstraction does.
 namespace tare::cases {
 
 template <class T>

@@ -1,3 +1,5 @@
+// The `view` families: what slicing, indexing, traversing, filling and broadcasting cost at ranks 3
+// to 6.
 #pragma once
 
 #include "cases/families/storage.hpp"

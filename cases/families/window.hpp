@@ -1,3 +1,4 @@
+// An optional family, which works on a slice that has gaps between its rows.
 #pragma once
 
 #include "cases/families/storage.hpp"

@@ -1,10 +1,10 @@
+// The unspecialised callable: the code that is handed a function is compiled once for all of them.
+// It calls through a pointer, and the result, whose type it does not know, comes back in a box.
 #pragma once
 
 #include <functional>
 #include <memory>
 
-// The unspecialised callable: the code that is handed a function is compiled once for all of them.
-// It calls through a pointer, and the result, whose type it does not know, comes back in a box.
 namespace tare::cases::faults {
 
 struct Box {

@@ -1,10 +1,10 @@
+// The view passed by value: it counts its copies, so that handing it to an inline helper costs two
+// atomic operations, which the compiler may neither drop nor vectorise across.
 #pragma once
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
-// The view passed by value: it counts its copies, so that handing it to an inline helper costs two
-// atomic operations, which the compiler may neither drop nor vectorise across.
 namespace tare::cases::faults {
 
 /// Not a std::shared_ptr, which counts without atomic operations until a second thread starts.

@@ -1,9 +1,9 @@
+// Lazy reinterpretation: reinterpreting and reshaping wrap their parent, and translate the indices
+// anew for every element. The translation is a call, as it is once wrappers outgrow the inliner.
 #pragma once
 
 #include <tare/core/extents.hpp>
 
-// Lazy reinterpretation: reinterpreting and reshaping wrap their parent, and translate the indices
-// anew for every element. The translation is a call, as it is once wrappers outgrow the inliner.
 namespace tare::cases::faults {
 
 /// Stands for a reference to an element that exists only while it is read or written.

@@ -1,3 +1,5 @@
+// The rank cliff: slicing is specialised up to rank 4. Beyond that, one routine serves every rank,
+// and so keeps its lists on the heap.
 #pragma once
 
 #include <tare/core/slice.hpp>
@@ -5,8 +7,6 @@
 
 #include "kernels/shape.hpp"
 
-// The rank cliff: slicing is specialised up to rank 4. Beyond that, one routine serves every rank,
-// and so keeps its lists on the heap.
 namespace tare::cases::faults {
 
 using kernels::Index;

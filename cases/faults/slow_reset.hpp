@@ -1,9 +1,9 @@
+// The slow reset: only scalars have a fast fill. Any other element goes through the generic one,
+// which assigns elements one at a time at any stride, with neither memset nor vector stores.
 #pragma once
 
 #include <tare/core/view.hpp>
 
-// The slow reset: only scalars have a fast fill. Any other element goes through the generic one,
-// which assigns elements one at a time at any stride, with neither memset nor vector stores.
 namespace tare::cases::faults {
 
 template <class T>

@@ -1,3 +1,4 @@
+// The adapter of the suite `gpu`, and the kernels that it compiles without running them.
 #pragma once
 
 #include "cases/adapters/core_device.hpp"

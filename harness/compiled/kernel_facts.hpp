@@ -1,3 +1,5 @@
+// Reads what nvcc says about each kernel. It needs no GPU, and the same input gives the same
+// figures. The build stores them in a GPU suite, where the driver finds them.
 #pragma once
 
 #include <string>
@@ -5,8 +7,6 @@
 
 #include "tare/suite/kernel_record.hpp"
 
-// Reads what nvcc says about each kernel. It needs no GPU, and the same input gives the same
-// figures.
 namespace tare::compiled {
 
 /// One record for each kernel and architecture in `ptxas_log`, the output of `ptxas -v`. `ptx`

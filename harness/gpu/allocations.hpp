@@ -1,3 +1,4 @@
+// Counts a GPU suite's allocations of device memory, as suite/allocations.cpp does on the host.
 #pragma once
 
 #include "tare/suite/stopwatch.hpp"

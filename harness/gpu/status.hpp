@@ -1,3 +1,4 @@
+// Asks CUDA whether there is a device and what it is. A GPU suite tells the driver that.
 #pragma once
 
 #include <cuda_runtime.h>

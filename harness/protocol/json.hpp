@@ -1,3 +1,4 @@
+// Turns the messages of messages.hpp into JSON and back, for the driver and for suites alike.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -1,3 +1,5 @@
+// What the driver and a suite say to each other; docs/formats.md has the exchange. Fields may be
+// added within a version, since a reader ignores those it does not know and defaults the rest.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +10,6 @@
 #include "tare/suite/kernel_record.hpp"
 #include "tare/suite/stopwatch.hpp"
 
-// What the driver and a suite say to each other; docs/formats.md has the exchange. Fields may be
-// added within a version, since a reader ignores those it does not know and defaults the rest.
 namespace tare::protocol {
 
 inline constexpr int version = 1;

@@ -1,3 +1,4 @@
+// The allocator of a suite. allocations.cpp counts its calls, and this keeps its speed steady.
 #pragma once
 
 namespace tare::suite {

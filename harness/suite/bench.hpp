@@ -1,3 +1,4 @@
+// Carries out the driver's requests inside a suite. serve.cpp reads them and sends the replies.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// The one place where a suite uses Google Benchmark, which runs and times a variant's loop.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The launch shape that the hand-written CUDA kernels share.
 #pragma once
 
 #include <cuda_runtime.h>

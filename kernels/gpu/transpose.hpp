@@ -1,11 +1,11 @@
+// Copies an array while reversing the order of all its dimensions but the last. Reads and writes
+// stay coalesced, and no element can be found without its indices.
 #pragma once
 
 #include <utility>
 
 #include "kernels/gpu/grid.hpp"
 
-// Copies an array while reversing the order of all its dimensions but the last. Reads and writes
-// stay coalesced, and no element can be found without its indices.
 namespace tare::kernels::gpu {
 
 /// A plain array, since std::array's members are not device functions.

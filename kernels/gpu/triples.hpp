@@ -1,8 +1,8 @@
+// The kernels that users write by hand for N three-vectors.
 #pragma once
 
 #include "kernels/gpu/grid.hpp"
 
-// The kernels that users write by hand for N three-vectors.
 namespace tare::kernels::gpu {
 
 template <class Triple>

@@ -1,3 +1,5 @@
+// The array core that docs/adapters.md adapts. It is not free: ranks are known only at run time,
+// cutting takes a list on the heap, and resizing reallocates.
 #pragma once
 
 #include <cstddef>
@@ -10,8 +12,6 @@
 #define FIELD_ANYWHERE
 #endif
 
-// The array core that docs/adapters.md adapts. It is not free: ranks are known only at run time,
-// cutting takes a list on the heap, and resizing reallocates.
 namespace field {
 
 using Size = std::ptrdiff_t;

@@ -1,3 +1,6 @@
+// What fill and assignment must do, on the host and on the device alike. A `Side` runs an operation
+// on a buffer: `Side::with(bytes, work)` hands `work` that buffer, aligned, where the side can
+// write it, and brings the result back. Whole buffers are compared, so a stray store shows.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -6,9 +9,6 @@
 
 #include "tests/core/naive.hpp"
 
-// What fill and assignment must do, on the host and on the device alike. A `Side` runs an operation
-// on a buffer: `Side::with(bytes, work)` hands `work` that buffer, aligned, where the side can
-// write it, and brings the result back. Whole buffers are compared, so a stray store shows.
 namespace tare::core::testing {
 
 using Bytes = std::vector<unsigned char>;

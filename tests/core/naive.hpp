@@ -1,3 +1,4 @@
+// Seeded inputs, and index arithmetic that shares nothing with the core's.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <tare/core/slice.hpp>
 #include <vector>
 
-// Seeded inputs, and index arithmetic that shares nothing with the core's.
 namespace tare::core::testing {
 
 class Dice {

@@ -32,6 +32,10 @@ ALLOWED = {
 }
 
 
+def driver_files():
+    return [file for layer in DRIVER for file in (ROOT / "harness" / layer).rglob("*.[ch]pp")]
+
+
 class Layout(unittest.TestCase):
     def test_includes_point_one_way(self):
         folders = {f"harness/{path.name}" for path in (ROOT / "harness").iterdir() if path.is_dir()}
@@ -40,3 +44,23 @@ class Layout(unittest.TestCase):
             for file in (ROOT / folder).rglob("*.[ch][pu]*"):
                 found = re.findall(r'#include (?:"|<(?=tare/))((?:tare/)?[^/.]*)', file.read_text())
                 self.assertLessEqual(set(found), allowed, file)
+
+    def test_only_cli_prints_and_only_the_gate_chooses_a_status(self):
+        for file in driver_files():
+            text = file.read_text()
+            if file.parent.name != "cli":
+                self.assertNotRegex(text, r"std::c(out|err)|\bf?printf\(|fmt::print", file)
+            if file.name != "gate.cpp":
+                self.assertNotRegex(text, r"Status::regression|[^=!]= Status::(?!passed)", file)
+
+    def test_nothing_outside_a_frameworks_folder_includes_from_it(self):
+        for file in driver_files():
+            for folder in re.findall(r'#include "programs/(\w+)/', file.read_text()):
+                self.assertEqual(file.parent, ROOT / "harness/programs" / folder, file)
+
+    def test_every_header_opens_with_what_it_is_for(self):
+        folders = ("core", "kernels", "cases", "harness", "benchmarks", "tests")
+        headers = [file for folder in folders for file in (ROOT / folder).rglob("*.hpp")]
+        self.assertGreater(len(headers), 50)
+        for file in headers:
+            self.assertRegex(file.read_text(), r"\A(//.*\n)+#pragma once", file)

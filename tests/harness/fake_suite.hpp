@@ -1,3 +1,4 @@
+// A `Program` that runs nothing and makes its timings up, for the tests of verdicts and workflows.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Device memory for the fixtures of the GPU families.
 #pragma once
 
 #include <tare/gpu_suite.hpp>

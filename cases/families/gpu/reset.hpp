@@ -1,3 +1,5 @@
+// The GPU families that set every element to one value: fill against broadcast against custom
+// kernels.
 #pragma once
 
 #include <thrust/execution_policy.h>

@@ -1,3 +1,4 @@
+// The fixture of the GPU resets, apart from their variants so that other suites can use it.
 #pragma once
 
 #include "cases/families/gpu/buffer.hpp"

@@ -1,3 +1,4 @@
+// The GPU family that resizes an array.
 #pragma once
 
 #include <optional>

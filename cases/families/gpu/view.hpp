@@ -1,3 +1,4 @@
+// The GPU families that index and reinterpret views inside a kernel.
 #pragma once
 
 #include <algorithm>

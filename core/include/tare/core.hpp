@@ -1,6 +1,6 @@
+// The whole array core for the host. <tare/core/device.hpp> adds CUDA.
 #pragma once
 
-// The whole array core for the host. <tare/core/device.hpp> adds CUDA.
 #include "tare/core/array.hpp"
 #include "tare/core/assign.hpp"
 #include "tare/core/reshape.hpp"

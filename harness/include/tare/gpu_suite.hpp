@@ -1,3 +1,6 @@
+// What a suite includes to declare GPU families. The harness owns the stream, empties the L2 cache
+// before every operation, and waits for the device after it. A variant only queues its work on
+// `stream()`.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -8,8 +11,6 @@
 
 #include "tare/suite.hpp"
 
-// GPU families. The harness owns the stream, empties the L2 cache before every operation, and waits
-// for the device after it. A variant only queues its work on `stream()`.
 namespace tare::suite::gpu {
 
 enum class Timing {

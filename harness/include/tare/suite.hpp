@@ -1,3 +1,5 @@
+// What a suite includes. A suite is an executable that declares families of cases, and times them
+// when the driver asks. docs/suites.md shows how to write one.
 #pragma once
 
 #include <deque>

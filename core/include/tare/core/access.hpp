@@ -1,3 +1,5 @@
+// How a view reads and writes one element: directly, or as bytes where the memory is reinterpreted
+// as another type. A `View` takes one of these as its `Access`.
 #pragma once
 
 #include <cassert>

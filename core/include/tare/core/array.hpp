@@ -1,3 +1,4 @@
+// `Array`: an array that owns its elements in the host's memory. basic_array.hpp has its members.
 #pragma once
 
 #include <algorithm>

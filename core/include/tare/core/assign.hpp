@@ -1,3 +1,5 @@
+// Filling a view with a value, and assigning one view to another, on the host. loop_nest.hpp plans
+// the loops, and this file runs them.
 #pragma once
 
 #include <bit>

@@ -1,3 +1,4 @@
+// What the host's and the device's `Array` share: owning, resizing and viewing their elements.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// What every header of the core builds on: the index type, the macros for inlining and for CUDA,
+// and the error for a shape that does not fit.
 #pragma once
 
 #include <cstddef>

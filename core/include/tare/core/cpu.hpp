@@ -1,3 +1,4 @@
+// Chooses how to write blocks of memory, from the features and cache sizes that the CPU reports.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <unistd.h>
 #endif
 
-// Chooses how to write blocks of memory, from the features and cache sizes that the CPU reports.
 namespace tare::core::detail {
 
 inline constexpr std::size_t cache_line = 64;

@@ -1,3 +1,4 @@
+// `Extents`: the size of an array in each dimension. Layouts, views and arrays are built on it.
 #pragma once
 
 #include <concepts>

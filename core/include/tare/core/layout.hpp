@@ -1,3 +1,5 @@
+// The orders in which elements can lie in memory, and how a view turns indices into an offset for
+// each.
 #pragma once
 
 #include <type_traits>

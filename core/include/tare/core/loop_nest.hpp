@@ -1,3 +1,4 @@
+// Plans a fill or an assignment as the fewest, longest loops. The host and the device share it.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,6 @@
 
 #include "tare/core/view.hpp"
 
-// Plans a fill or an assignment as the fewest, longest loops. The host and the device share it.
 namespace tare::core::detail {
 
 /// One loop: its trip count, and the bytes by which it advances the target and the source.

@@ -1,3 +1,5 @@
+// Repeats a few bytes, the pattern, over a block of host memory at the speed of memset. The period
+// is the pattern's length. A block is a whole number of periods long.
 #pragma once
 
 #include <cstring>
@@ -7,8 +9,6 @@
 #include "tare/core/loop_nest.hpp"
 #include "tare/core/tiles.hpp"
 
-// Repeats a few bytes, the pattern, over a block of host memory at the speed of memset. The period
-// is the pattern's length. A block is a whole number of periods long.
 namespace tare::core::detail {
 
 /// The bytes that are kept in registers and stored over and over: three AVX2 vectors. The sizes of

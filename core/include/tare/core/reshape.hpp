@@ -1,3 +1,4 @@
+// Views of the same memory under other extents, or as another type of element. Nothing is copied.
 #pragma once
 
 #include <cstdint>

@@ -1,10 +1,10 @@
+// Copies many short rows of one length. memcpy would spend most of its time on each call finding
+// out again how long the row is, so here that is settled once.
 #pragma once
 
 #include "tare/core/cpu.hpp"
 #include "tare/core/loop_nest.hpp"
 
-// Copies many short rows of one length. memcpy would spend most of its time on each call finding
-// out again how long the row is, so here that is settled once.
 namespace tare::core::detail {
 
 inline constexpr std::size_t shortest_short_row = 4;

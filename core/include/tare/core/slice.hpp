@@ -1,3 +1,4 @@
+// `slice`: a view of a part of another view, chosen by an index or a range for each dimension.
 #pragma once
 
 #include <cassert>

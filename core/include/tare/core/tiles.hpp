@@ -1,3 +1,5 @@
+// Repeats a pattern of any length over a block of any size, by copying from a tile: a stretch of
+// memory that holds the pattern several times over, and is small enough to stay in a cache.
 #pragma once
 
 #include <cstring>
@@ -9,8 +11,6 @@
 #include <emmintrin.h>
 #endif
 
-// Repeats a pattern of any length over a block of any size, by copying from a tile: a stretch of
-// memory that holds the pattern several times over, and is small enough to stay in a cache.
 namespace tare::core::detail {
 
 /// A longer pattern is worth a memcpy for each repetition.

@@ -1,3 +1,4 @@
+// `Vec`: a few numbers as one element of an array, such as a point of three floats.
 #pragma once
 
 #include <cassert>

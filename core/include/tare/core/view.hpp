@@ -1,3 +1,5 @@
+// `View`, the core's central type: a pointer, a layout and a way of access. `wrap` makes one over
+// memory that somebody else owns.
 #pragma once
 
 #include <cassert>

@@ -1,3 +1,5 @@
+// An axis is a parameter of a family, such as its rank or its size. A point is one value for each
+// axis, and the family has a case for each point and variant.
 #pragma once
 
 #include <cstdint>

@@ -1,7 +1,8 @@
+// Keeps the compiler from optimising the timed work away. benchmark::DoNotOptimize offers GCC
+// several constraints at once, and GCC 12 then drops stores to a mutable scalar. These barriers
+// have one plain constraint each.
 #pragma once
 
-// benchmark::DoNotOptimize offers GCC several constraints at once, and GCC 12 then drops stores to
-// a mutable scalar. These barriers have one plain constraint each.
 namespace tare::suite {
 
 /// The compiler must compute `value`, and assume that all memory is then read and changed.

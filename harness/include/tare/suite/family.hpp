@@ -1,3 +1,5 @@
+// A family is one job done in several ways: a hand-written reference, and the variants that are
+// timed against it. They share a fixture, which holds the data. The timed loop is here too.
 #pragma once
 
 #include <benchmark/benchmark.h>

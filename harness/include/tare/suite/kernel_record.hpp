@@ -1,3 +1,5 @@
+// The compiler's figures for each CUDA kernel. The build records them in a GPU suite, so that the
+// driver can judge kernels without a GPU.
 #pragma once
 
 #include <string>

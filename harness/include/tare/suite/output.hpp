@@ -1,3 +1,5 @@
+// How a fixture says what an operation produced. A variant is timed only if its output equals the
+// reference's.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// What a suite's timed loop measures with: allocation counts, and the clocks for work that cannot
+// simply be repeated, such as that on a GPU.
 #pragma once
 
 #include <cstdint>

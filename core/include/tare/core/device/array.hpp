@@ -1,3 +1,4 @@
+// `Array` on a CUDA device. basic_array.hpp has its members.
 #pragma once
 
 #include "tare/core/basic_array.hpp"

@@ -1,10 +1,11 @@
+// Filling and assigning views on a CUDA device. The views refer to device memory. Every function
+// queues its work on `stream` and returns.
 #pragma once
 
 #include <ranges>
 
 #include "tare/core/device/dispatch.hpp"
 
-// The views refer to device memory. Every function queues its work on `stream` and returns.
 namespace tare::core::device {
 
 /// Sets every element to `value`, by memset if its bytes are all equal and by 16-byte stores if

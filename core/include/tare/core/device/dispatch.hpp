@@ -1,3 +1,4 @@
+// Chooses the kernel and its grid for a planned fill or copy.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include "tare/core/device/kernels.hpp"
 #include "tare/core/device/runtime.hpp"
 
-// Chooses the kernel and its grid for a planned fill or copy.
 namespace tare::core::device {
 
 /// How pattern stores are spread over threads. The `gpu-sweep` suite measures the alternatives.

@@ -1,3 +1,6 @@
+// The CUDA kernels that fill and copy; dispatch.hpp chooses among them. The kernels know bytes, not
+// element types. `Word` is the widest unit to which every address and length involved is aligned.
+// Offsets are 64 bits wide; thread numbers fit in 32.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,8 +9,6 @@
 
 #include "tare/core/loop_nest.hpp"
 
-// The kernels know bytes, not element types. `Word` is the widest unit to which every address and
-// length involved is aligned. Offsets are 64 bits wide; thread numbers fit in 32.
 namespace tare::core::device::detail {
 
 using core::detail::Loop;

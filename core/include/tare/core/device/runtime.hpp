@@ -1,3 +1,5 @@
+// The core's calls to the CUDA runtime: errors as exceptions, and the pool that device arrays take
+// their memory from.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -3,7 +3,7 @@ execute_process(COMMAND ${DRIVER} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_F
 string(REGEX REPLACE ".*Subcommands:|Example:.*" "" help "${help}")
 string(REGEX MATCHALL "\n  [a-z]+" commands "${help}")
 list(TRANSFORM commands STRIP)
-list(TRANSFORM commands REPLACE "^baseline$" "baseline update;baseline show")
+list(TRANSFORM commands REPLACE "^baseline$" "baseline update;baseline show;baseline retire")
 
 foreach(command ${commands})
   separate_arguments(words UNIX_COMMAND ${command})

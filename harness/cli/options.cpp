@@ -248,7 +248,7 @@ std::optional<Request> parse_options(int argc, const char* const* argv, report::
   }
   if (parser.chosen) return std::move(parser.chosen);
   throw InputError(app.got_subcommand("baseline")
-                       ? "expected baseline update or baseline show"
+                       ? "expected baseline update, baseline show or baseline retire"
                        : "expected a command, such as run or compare (see --help)");
 }
 

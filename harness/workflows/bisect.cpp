@@ -107,9 +107,10 @@ std::vector<Commit> commits_between(const BisectRequest& request) {
   if (good == bad || !programs::git({"rev-list", "--max-count=1", bad + ".." + good}).empty()) {
     throw InputError(fmt::format("{} is not an ancestor of {}", request.base, request.head));
   }
+  const std::string range = good + ".." + bad;
   for (const std::string& line :
        programs::git_list({"log", "--first-parent", "--reverse", "--no-show-signature",
-                           "--format=%H %s", good + ".." + bad})) {
+                           "--format=%H %s", range})) {
     commits.push_back({line.substr(0, good.size()), "", line.substr(good.size() + 1)});
   }
   return commits;

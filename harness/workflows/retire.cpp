@@ -28,8 +28,8 @@ std::vector<Acceptance> accepted_since(const std::string& since, const Path& fil
     try {
       return read_at(commit, file, formats::read_accepted);
     } catch (const InputError&) {
-      return {};  // A faulty file is reported while it is current. Afterwards it has accepted
-                  // nothing.
+      // A faulty file is reported while it is current. Afterwards it has accepted nothing.
+      return {};
     }
   };
   const std::vector<Acceptance> spent = entries_at(since);

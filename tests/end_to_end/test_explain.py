@@ -71,6 +71,14 @@ class Instructions(DriverTest):
         self.assertIn("more-instructions", codes(cases[SUM]))
         self.tare("run", *chosen, "--threshold", "10000%", "--fail-on", "instructions", status=1)
 
+    def test_failing_on_instructions_never_passes_without_counts_to_compare(self):
+        chosen = (TOY, "--filter", f"^{SUM}")
+        self.tare("baseline", "update", *chosen)
+        self.cases("run", *chosen, "--threshold", "10000%", "--fail-on", "instructions", status=3)
+        self.assertEqual(
+            [one["code"] for one in self.stored["gate"]["reasons"]], ["nothing-counted"]
+        )
+
     def test_what_callgrind_cannot_run_costs_only_that_count(self):
         cases = self.cases("run", TOY, "--filter", "^(exotic|barrier)", "--instructions")
         self.assertIn("no-instructions", codes(cases["exotic/illegal-under-valgrind"]))

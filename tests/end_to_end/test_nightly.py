@@ -161,6 +161,15 @@ class Nightly(JobTest):
         self.assertIn("time-not-gated", (self.out / "cpu/run.json").read_text())
         self.assertEqual(self.issues(), [])
 
+    def test_the_default_build_is_the_drivers_own_and_optimised(self):
+        project = """cmake_minimum_required(VERSION 3.20)
+            project(toy NONE)
+            file(APPEND $ENV{HOME}/build-types "${CMAKE_BUILD_TYPE};")
+            execute_process(COMMAND sh build.sh WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})"""
+        self.commit("Build with CMake", {"CMakeLists.txt": project})
+        self.measure("--suite=toy")
+        self.assertEqual((self.folder / "build-types").read_text(), "Release;")
+
     def test_a_missing_shard_is_an_error(self):
         self.measure(*TOY, "--shard=1/2")
         self.conclude(status=2)

@@ -103,3 +103,36 @@ class Revisions(DriverTest):
         self.assertEqual(self.bisect(renamed[0], renamed[2], 1), ("range", renamed[1:]))
         done = self.tare("bisect", CASE, bad[0], good[0], *self.options, status=2)
         self.assertIn("not an ancestor", done.stderr)
+
+    def test_retiring_removes_the_entries_that_were_accepted_or_updated_since(self):
+        def names(file):
+            return [case["name"] for case in json.loads(file.read_text())["cases"]]
+
+        def accept(*patterns):
+            entries = [{"pattern": pattern, "ratio": 2, "reason": "r"} for pattern in patterns]
+            text = json.dumps({"format": 1, "accepted": entries})
+            (self.folder / "baselines/accepted.json").write_text(text)
+            return self.commit()
+
+        self.tare("baseline", "update", TOY, "--filter", "^sum", "--json", "out.json")
+        (committed,) = (self.folder / "baselines/toy").iterdir()
+        runner = self.folder.parent / "runner.json"
+        runner.write_text(committed.read_text())
+        since = accept("rank:3")
+        retire = ("baseline", "retire", runner, "--since")
+        self.assertIn("No entry is outdated", self.tare(*retire, since).stdout)
+
+        accept("rank:3", "^[[:alpha:]]+/rank:4")
+        accept()  # An entry counts even if it was deleted again.
+        self.tare("baseline", "update", "--from=out.json", "--filter=rank:5", "--reason=Intended")
+        self.commit()
+        self.assertIn("nowhere", self.tare(*retire, "nowhere", status=2).stderr)
+        self.assertEqual(names(runner), names(committed))
+        self.assertIn("Changed 4 cases", self.tare(*retire, since).stdout)
+        self.assertEqual(
+            [name.split("/")[1] for name in names(runner)], ["rank:3"] * 2 + ["rank:6"] * 2
+        )
+        self.assertIn(
+            "result file",
+            self.tare("baseline", "retire", "out.json", "--since", since, status=2).stderr,
+        )

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -67,6 +68,23 @@ class Run(DriverTest):
         os.close(theirs)
         return text
 
+    def test_the_gate_file_gives_the_status_and_its_reason_even_without_a_result(self):
+        self.budgets({"overhead": 3})
+        run = ("run", TOY, "--filter", "^sum/rank:6")
+        for arguments, env, status, reasons in [
+            (run, {}, 0, []),
+            (run, {"TOY_FROM": "6"}, 1, ["over-budget"]),
+            (("run", TOY, "--filter", "wrong"), {}, 3, ["failed"]),
+            (("run", "--no-such-option"), {}, 2, ["bad-input"]),
+            (("compare", "./absent", TOY), {}, 2, ["bad-base"]),
+            (("compare", TOY, "./absent"), {}, 2, ["bad-head"]),
+        ]:
+            with self.subTest(arguments):
+                self.tare(*arguments, status=status, env=env | {"TARE_GATE_FILE": "gate.json"})
+                gate = json.loads((self.folder / "gate.json").read_text())["gate"]
+                self.assertEqual(gate["status"], status)
+                self.assertEqual([reason["code"] for reason in gate["reasons"]], reasons)
+
     def test_colour_and_progress_are_for_terminals(self):
         self.assertRegex(self.on_a_terminal(), rb"(?s)launch \d.*\x1b\[\d+mnew")
         self.assertNotRegex(self.on_a_terminal(NO_COLOR="1"), rb"\x1b\[\d+m")
@@ -101,7 +119,11 @@ class Selection(DriverTest):
             (["--filter", "nothing"], "no case matches --filter 'nothing'"),
             (["--filter", "("], "not a regular expression"),
             (["--threshold", "3"], "such as 3%"),
+            (["--filter", "(.*)*(.*)*(.*)*\\1x"], "too much work"),
             (["--max-time", "soon"], "--max-time"),
+            (["--max-time", "5 days"], "--max-time"),
+            (["--max-time", "0s"], "--max-time"),
+            (["--timeout", "nan"], "--timeout"),
             (["--shard", "0/2"], "from 1"),
             (["--seed", "-1"], "--seed"),
             (["--profile", "weekly"], "nightly"),

@@ -36,8 +36,6 @@ struct Catalog {
   suite::DeviceStatus device;
   suite::KernelRecords kernels;
   bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
-  /// Never sent: the driver made this catalog for a Google Benchmark executable.
-  bool foreign = false;
 };
 
 /// What one call of a variant amounts to, at the open point.

@@ -12,10 +12,6 @@
 namespace tare::formats {
 namespace {
 
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Builds the tree through nlohmann-json's SAX interface. Its own builder takes time quadratic in
 /// a list's length if it is to check anything, and copies an ordered object whenever that grows.
 class TreeBuilder {
@@ -102,16 +98,8 @@ Json read_json(const std::filesystem::path& path, Comments comments) {
   return builder.take();
 }
 
-std::string dump_with_list(const Json& head, const char* list, const std::vector<Json>& elements) {
-  std::string text = "{\n";
-  for (const auto& [key, value] : head.items()) {
-    text += fmt::format("  {}: {},\n", dump(key), dump(value));
-  }
-  text += fmt::format("  \"{}\": [", list);
-  for (const Json& element : elements) {
-    text += fmt::format("{}\n    {}", &element == elements.data() ? "" : ",", dump(element));
-  }
-  return text + "\n  ]\n}\n";
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Fields::Fields(const Json& object, std::string place) : object_(object), place_(std::move(place)) {

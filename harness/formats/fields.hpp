@@ -2,7 +2,10 @@
 // through this.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -28,9 +31,26 @@ enum class Comments { allowed, refused };
 /// most 64 deep and without repeated keys.
 Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed);
 
+/// On one line. Bytes that are not UTF-8 are replaced.
+std::string dump(const Json& value);
+
 /// An object, with its fields on lines of their own, and each element of the array `list` on one
-/// line: a change to one case or rule is then a change to one line.
-std::string dump_with_list(const Json& head, const char* list, const std::vector<Json>& elements);
+/// line: a change to one case or rule is then a change to one line. `encode` makes each element's
+/// JSON, so that only one is in memory at a time.
+template <class Element = Json, class Encode = std::identity>
+std::string dump_with_list(const Json& head, const char* list, const std::vector<Element>& elements,
+                           Encode encode = {}) {
+  std::string text = "{\n";
+  for (const auto& [key, value] : head.items()) {
+    text += fmt::format("  {}: {},\n", dump(key), dump(value));
+  }
+  text += fmt::format("  \"{}\": [", list);
+  for (const Element& element : elements) {
+    text += fmt::format("{}\n    {}", &element == elements.data() ? "" : ",", dump(encode(element)));
+  }
+  text += "\n  ]\n}\n";
+  return text;
+}
 
 /// Typed access to a JSON object, with errors that say where in which file the fault is.
 /// Optional fields may be absent or null.

@@ -141,10 +141,8 @@ Json encode_head(const Run& run) {
 }
 
 std::string to_json(const Run& run) {
-  std::vector<Json> cases;
-  cases.reserve(run.cases.size());
-  for (const Case& item : run.cases) cases.push_back(encode_case(item, run));
-  return dump_with_list(encode_head(run), "cases", cases);
+  return dump_with_list(encode_head(run), "cases", run.cases,
+                        [&](const Case& item) { return encode_case(item, run); });
 }
 
 }  // namespace tare::formats

@@ -2,7 +2,7 @@
 // notes.def lists them all. The driver decides by codes and traits, and never by a sentence.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <vector>

@@ -34,9 +34,8 @@ class Planner {
     for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
       for (const auto& variant : family.variants) offer(name_for(family.name, point, variant.name));
     }
-    const Observation start =
-        unavailable.empty() ? Observation()
-                            : Observation{Outcome::skipped, {{NoteCode::no_gpu, unavailable}}};
+    Observation start;
+    if (!unavailable.empty()) start = {Outcome::skipped, {{NoteCode::no_gpu, unavailable}}};
     for (const Coordinates& point : suite::combinations(selection_.chosen_axes(family.axes))) {
       PlannedPoint planned{index, point, family.gpu};
       for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {

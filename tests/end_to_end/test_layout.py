@@ -64,3 +64,7 @@ class Layout(unittest.TestCase):
         self.assertGreater(len(headers), 50)
         for file in headers:
             self.assertRegex(file.read_text(), r"\A(//.*\n)+#pragma once", file)
+
+    def test_no_file_counts_on_the_fmt_header_that_newer_releases_have_emptied(self):
+        for file in (ROOT / "harness").rglob("*.[ch][pu]*"):
+            self.assertNotIn("<fmt/core.h>", file.read_text(), file)

@@ -46,7 +46,8 @@ std::string dump_with_list(const Json& head, const char* list, const std::vector
   }
   text += fmt::format("  \"{}\": [", list);
   for (const Element& element : elements) {
-    text += fmt::format("{}\n    {}", &element == elements.data() ? "" : ",", dump(encode(element)));
+    text +=
+        fmt::format("{}\n    {}", &element == elements.data() ? "" : ",", dump(encode(element)));
   }
   text += "\n  ]\n}\n";
   return text;

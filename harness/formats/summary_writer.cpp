@@ -44,7 +44,7 @@ std::string to_json(const Calibration& calibration) {
 
 std::string to_json(const Gate& gate) {
   const Json file = {{"format", format_version}, {"gate", encode_gate(gate)}};
-  return file.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return dump(file) + '\n';
 }
 
 }  // namespace tare::formats

@@ -49,7 +49,10 @@ target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
-target_link_libraries(tare PRIVATE tare_driver)
+# The linker keeps the first copy of each template, and the parser must keep its faster ones.
+target_link_libraries(tare PRIVATE
+  $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)
+target_link_options(tare PRIVATE LINKER:--gc-sections)
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The build step that records the compiler's figures for CUDA kernels.
@@ -64,9 +67,11 @@ set_target_properties(tare_record_kernels PROPERTIES
 add_subdirectory(gpu)
 
 # None of this code is timed, and it builds much faster with less optimisation.
-foreach(target tare tare_compiled tare_driver tare_record_kernels tare_suite)
+foreach(target tare tare_compiled tare_record_kernels tare_suite)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endforeach()
+# The driver's code is a large share of the memory that it takes.
+target_compile_options(tare_driver PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
 
 install(TARGETS tare tare_record_kernels tare_suite EXPORT tare)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -9,7 +9,7 @@ target_include_directories(tare_suite PRIVATE . PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(tare_suite PUBLIC benchmark::benchmark
-  PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE ${CMAKE_DL_LIBS} fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set(is_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
 target_sources(tare_suite INTERFACE
   $<BUILD_INTERFACE:$<${is_executable}:${CMAKE_CURRENT_SOURCE_DIR}/suite/main.cpp>>

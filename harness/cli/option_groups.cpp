@@ -100,6 +100,10 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
   add(app, "--seed", "N", "For the order of cases and slices (default: random)",
       [&](auto& text) { measuring.seed = parse_whole(text); });
   add_time(app, "--max-time", "For the whole measurement, such as 60s or 10m", measuring.max_time);
+  add_time(app, "--window", "Slow calls count if they come at least this often (default: 20ms)",
+           measuring.window);
+  app.add_flag("--fixed-layout", measuring.sources.settings.fixed_layout,
+               "Run the code where the linker put it, instead of moving it for each launch");
 }
 
 void add_building(CLI::App& app, programs::Builder& builder) {

@@ -89,6 +89,8 @@ class Parser {
         "A suite of a build folder or revision, by name or path; may be repeated",
         [&](auto& text) { sources.suites.push_back(text); })
         ->take_all();
+    app.add_flag("--full", request.measuring.full,
+                 "Measure as usual even if both sides are byte-identical");
     add_building(app, sources.builder);
     add_rule_files(app, request.judging);
     add_threshold(app, request.judging.threshold);

@@ -85,7 +85,7 @@ fs::path baseline_path(const fs::path& folder, const std::string& suite, const M
 Case baseline_entry(const Case& judged) {
   Case entry{judged.info, judged.head};
   entry.head.time_samples = entry.head.overhead_samples = {};
-  entry.head.notes.clear();
+  std::erase_if(entry.head.notes, [](const Note& note) { return note.code != NoteCode::uneven; });
   if (entry.head.time) entry.head.time = rounded(*entry.head.time, 4);
   if (entry.head.overhead) entry.head.overhead = rounded(*entry.head.overhead, 4);
   return entry;

@@ -61,7 +61,8 @@ Assessment assess_unmeasured(const Case& item, const Terms& terms, const Policy&
   // A case that was measured before and now is skipped is as good as missing. Against a baseline,
   // that holds only for the same machine class: another may lack what the case needs.
   const auto [baseline, entry] = stored_entry(item.info, policy);
-  const bool lost = item.base ? skipped && !has_note(item.head.notes, NoteCode::interrupted)
+  const bool lost = item.base ? skipped && !has_note(item.head.notes, NoteCode::interrupted) &&
+                                    !has_note(item.head.notes, NoteCode::out_of_time)
                               : entry != nullptr && baseline->machine == item.info.machine &&
                                     has_note(item.head.notes, NoteCode::skip);
   if (lost) {
@@ -83,18 +84,56 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
         {Verdict::unchanged,
          note(NoteCode::above_tight_budget, spelled(*head.overhead), *terms.overhead_elsewhere)});
   }
-  const std::size_t launches = head.time_samples.size();
-  if (policy.against != Against::stored && launches != 0 && launches < sampling::usual_launches) {
-    remarks.push_back(
-        {NoteCode::few_samples,
-         fmt::format("only {} of the {} launches that an interval needs, so the range "
-                     "of the samples stands in (--max-time)",
-                     launches, sampling::usual_launches)});
-  }
   const bool matched = base.observation != nullptr && base.times_comparable &&
                        base.observation->counts.contains("instructions");
   if (head.counts.contains("instructions") && !matched)
     remarks.push_back(note(NoteCode::instructions_unmatched));
+}
+
+/// Whether the verdict stands although there are fewer launches than an interval needs.
+bool is_decided_early(const Case& item, const Assessment& result, const Policy& policy) {
+  if (passed_short_screen(item, policy)) return result.verdict != Verdict::inconclusive;
+  const auto has = [&](NoteCode code) { return has_note(result.notes, code); };
+  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget);
+}
+
+std::optional<Note> too_few_launches(const Case& item, const Assessment& result,
+                                     const Policy& policy) {
+  const std::size_t launches = item.head.time_samples.size();
+  if (policy.against == Against::stored || launches == 0 || launches >= usual_launches ||
+      is_decided_early(item, result, policy))
+    return std::nullopt;
+  return Note{NoteCode::few_samples,
+              fmt::format("only {} of the {} launches that an interval needs, so the range "
+                          "of the samples stands in (--max-time)",
+                          launches, usual_launches)};
+}
+
+/// On an undecided case that looks too much slower to be passed.
+std::optional<Note> unconfirmed(const Case& item, const Assessment& result) {
+  if (result.verdict != Verdict::inconclusive) return std::nullopt;
+  if (has_note(result.notes, NoteCode::change_undecided)) {
+    const Change& change = result.change.value();
+    if (change.ratio.value >= std::max(plain_ratio, 1 + change.threshold))
+      return note(NoteCode::unconfirmed, change.ratio.value, "slower");
+  }
+  if (!item.base && item.head.overhead && has_note(result.notes, NoteCode::budget_undecided)) {
+    const double overhead = item.head.overhead->value;
+    if (overhead >= std::max(plain_ratio, result.budget.value().limits.overhead.value()))
+      return note(NoteCode::unconfirmed, overhead, "slower than its reference");
+  }
+  return std::nullopt;
+}
+
+/// A call that does nothing still takes up to a few nanoseconds, for the loop and the barrier.
+std::optional<Note> optimised_away(const Case& item, const Assessment& result,
+                                   const Policy& policy) {
+  if (!item.head.time || !policy.is_of_time) return std::nullopt;
+  const double call = item.head.time->value * item.head.batch;
+  const double ratio = std::min(result.change ? result.change->ratio.value : 1,
+                                item.head.overhead ? item.head.overhead->value : 1);
+  const bool empty = (call < 3 && ratio < 1.0 / 3) || (call < 100 && ratio < 1.0 / 100);
+  return empty ? std::optional(note(NoteCode::optimised_away, call)) : std::nullopt;
 }
 
 }  // namespace
@@ -110,9 +149,14 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
   if (base.observation != nullptr)
     result.change = judge_change(item, base, policy, look, findings, remarks);
   if (terms.limits != Limits{}) {
-    result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, findings),
+    // The same bytes keep or miss a budget alike.
+    Findings unused;
+    Findings& of_budget = passed_short_screen(item, policy) ? unused : findings;
+    result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, of_budget),
                      terms.provisional};
   }
+  if (has_note(item.head.notes, NoteCode::may_be_uneven))
+    findings.push_back({Verdict::inconclusive});
   add_remarks(item, base, terms, policy, findings, remarks);
 
   std::ranges::stable_sort(findings, {}, &Finding::verdict);
@@ -121,6 +165,10 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
     if (finding.note) add_once(result.notes, *finding.note);
   }
   result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
+  for (const auto& warning : {unconfirmed(item, result), optimised_away(item, result, policy),
+                              too_few_launches(item, result, policy)}) {
+    if (warning) result.notes.push_back(*warning);
+  }
   return result;
 }
 
@@ -134,8 +182,9 @@ void assess_all(std::vector<Case>& cases, const Policy& policy) {
 }
 
 Contrasts contrasts_needed(const Case& item, const Policy& policy) {
-  if (item.head.time_samples.size() < sampling::usual_launches) return Contrasts::overhead;
+  if (item.head.time_samples.size() < identical_lead) return Contrasts::overhead;
   const Assessment so_far = assess(item, policy, Look::interim);
+  if (has_note(so_far.notes, NoteCode::few_samples)) return Contrasts::overhead;
   if (so_far.verdict == Verdict::regressed) return Contrasts::none;
   if (so_far.verdict == Verdict::inconclusive &&
       has_note(so_far.notes, NoteCode::budget_undecided)) {

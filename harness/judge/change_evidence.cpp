@@ -1,26 +1,26 @@
 // The evidence on a change, from each kind of base.
 #include "judge/evidence.hpp"
-#include "sampling/sampler.hpp"
 #include "statistics/two_samples.hpp"
 
 namespace tare::judge {
 namespace {
 
-/// Between stored results, a change this large is decided without a test.
-constexpr double obvious_ratio = 1.5;
+bool is_within(const Estimate& ratio, double limit) {
+  return 1 / limit <= ratio.low && ratio.high <= limit;
+}
 
 /// An interval that holds at every look is about half as wide again as one for a single look. So a
 /// case that time ran out on gets one of those too. It can clear the case, and never raise an
 /// alarm.
-Evidence weigh_paired(const Case& item, double limit, std::size_t tests, Look look) {
-  Evidence change = weigh(item.head.time_samples, item.change_samples, tests);
-  const auto within = [&](const Estimate& ratio) {
-    return 1 / limit <= ratio.low && ratio.high <= limit;
-  };
-  const bool many = item.change_samples.size() >= 2 * sampling::usual_launches;
-  if (look == Look::last && many && !within(change.ordinary)) {
-    const Estimate once = statistics::signed_rank_estimate(item.change_samples, interval_error);
-    if (within(once)) change.ordinary = change.shown = once;
+Evidence weigh_paired(const Case& item, double limit, const Policy& policy, Look look) {
+  Evidence change = weigh(item.head.time_samples, item.change_samples, policy.tests);
+  if (is_within(change.ordinary, limit)) return change;
+  if (passed_short_screen(item, policy)) {
+    change.ordinary = change.shown =
+        statistics::estimate_by_lead(item.change_samples, identical_lead);
+  } else if (look == Look::last && item.change_samples.size() >= 2 * usual_launches) {
+    const Estimate once = statistics::estimate_median_once(item.change_samples, interval_error);
+    if (is_within(once, limit)) change.ordinary = change.shown = once;
   }
   return change;
 }
@@ -66,10 +66,10 @@ Evidence weigh_stored(const Values& above, const Values& below, double limit, co
   if (!statistics::enough_for_ranks(above.samples.size(), below.samples.size())) {
     remarks.push_back(
         {NoteCode::few_samples, "too few repetitions for a test; use --benchmark_repetitions=10"});
-    const bool settled = policy.threshold || size <= limit || size > obvious_ratio;
+    const bool settled = policy.threshold || size <= limit || size > plain_ratio;
     change.ordinary = change.strict =
         settled ? exactly(ratio.value) : Estimate{ratio.value, 0, INFINITY};
-  } else if (size > std::max(obvious_ratio, limit) && samples.middles_apart()) {
+  } else if (size > std::max(plain_ratio, limit) && samples.middles_apart()) {
     change.strict = exactly(ratio.value);
   }
   return change;
@@ -77,13 +77,19 @@ Evidence weigh_stored(const Values& above, const Values& below, double limit, co
 
 }  // namespace
 
+bool passed_short_screen(const Case& item, const Policy& policy) {
+  return policy.identical.contains(item.info.suite) && !item.change_samples.empty() &&
+         is_within(statistics::estimate_by_lead(item.change_samples, identical_lead),
+                   1 + threshold_for(item.info, Basis::paired, policy));
+}
+
 std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
                                      const Policy& policy, Look look, Notes& remarks) {
   const Observation& head = item.head;
   const double limit = 1 + kind.threshold;
   if (policy.against != Against::stored) {
     if (head.time_samples.empty()) return std::nullopt;
-    if (policy.against == Against::paired) return weigh_paired(item, limit, policy.tests, look);
+    if (policy.against == Against::paired) return weigh_paired(item, limit, policy, look);
     const auto& before = kind.basis == Basis::time ? base.time : base.overhead;
     return weigh_against_baseline(head, before.value(), policy.tests);
   }

@@ -9,6 +9,12 @@ namespace tare::judge {
 /// The chance of any false alarm in a whole run.
 inline constexpr double false_alarm_budget = 0.01;
 
+/// A plain change is decided once this many more launches show it than do not.
+inline constexpr std::size_t plain_lead = 5;
+
+/// Likewise for the launches that lie within the threshold, where both sides are the same bytes.
+inline constexpr std::size_t identical_lead = 3;
+
 /// Clearing a case wrongly costs one miss, but any one wrong alarm spoils the whole run. So the
 /// two are held to different standards, and only cases that look worse pay for the stricter one.
 struct Evidence {
@@ -16,11 +22,13 @@ struct Evidence {
   Estimate strict;    ///< With the false-alarm budget split over the tests (Bonferroni).
   Estimate shown;     ///< The ordinary interval, or the samples' range while there is none.
   /// The ratio in the launches where the machine was fastest. A busy neighbour on the same physical
-  /// core can favour one of two loops for minutes, so an alarm must hold in these too.
+  /// core can favour one of two loops for minutes, so an alarm must hold in these too. The side
+  /// that is said to be faster tells which they are, since the other's slowness cannot touch it.
   Estimate quiet;
 };
 
-/// The one-sided error rate of each of so many tests.
+/// The one-sided error rate of each of so many sign tests. They share half of the budget, and the
+/// other half is for plain changes.
 double strict_error(std::size_t tests);
 
 /// `ratios` may stop short of `times`, the launches' times of their numerator. Without them, the
@@ -33,6 +41,9 @@ std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t test
 
 /// Whether more samples may follow.
 enum class Look { interim, last };
+
+/// Whether a case of two identical programs has shown that nothing else differs between them.
+bool passed_short_screen(const Case& item, const Policy& policy);
 
 /// On head over base, or nothing if one of them has no time. Adds what the reader should know of
 /// the method to `remarks`.

@@ -1,5 +1,7 @@
 #include "judge/gate.hpp"
 
+#include <cmath>
+
 namespace tare::judge {
 namespace {
 
@@ -11,7 +13,8 @@ void add(Gate& gate, Status status, const Note& reason) {
 
 /// How many cases or notes give cause to fail on a word of --fail-on.
 std::size_t count_of(const Run& run, const std::string& word) {
-  if (word == "inconclusive") return run.count(Verdict::inconclusive);
+  if (word == "inconclusive")
+    return run.count(Verdict::inconclusive) + run.count(NoteCode::out_of_time);
   if (word == "missing")
     return run.count(Verdict::missing) + run.count(NoteCode::no_longer_measured);
   if (word == "instructions") return run.count(NoteCode::more_instructions);
@@ -34,6 +37,37 @@ void add_each_failure(Gate& gate, const Run& run) {
   }
 }
 
+/// What would let undecided cases be decided.
+std::string remedy(const Run& run) {
+  if (has_note(run.notes, NoteCode::unpaired))
+    return "compare the executables, or store more repetitions";
+  std::size_t fewest = usual_launches;
+  for (const Case& item : run.cases) {
+    if (item.has_note(NoteCode::few_samples) || item.has_note(NoteCode::out_of_time))
+      fewest = std::min(fewest, item.head.time_samples.size());
+  }
+  const double longer =
+      3.0 * usual_launches / static_cast<double>(std::max<std::size_t>(fewest, 1));
+  return fmt::format("try --max-time {:.0f}m",
+                     std::ceil(std::max(run.seconds.value_or(0), 1.0) * longer / 60));
+}
+
+/// A reference with variants, a compiled kernel and a new case say nothing about the other cases,
+/// unless the new one was shown to keep an overhead budget.
+bool all_stayed_undecided(const Run& run) {
+  const auto undecided = [](const Case& item) {
+    return item.verdict() == Verdict::inconclusive && !item.has_note(NoteCode::time_not_gated);
+  };
+  const auto cleared = [](const Case& item) {
+    const auto& budget = item.assessment.budget;
+    if (item.verdict() == Verdict::fresh) return budget && budget->limits.overhead;
+    const bool yardstick = item.info.reference && !item.info.alone;
+    return (item.verdict() == Verdict::unchanged || item.verdict() == Verdict::improved) &&
+           !yardstick && !item.info.kernel;
+  };
+  return std::ranges::any_of(run.cases, undecided) && std::ranges::none_of(run.cases, cleared);
+}
+
 /// Never pass what was not shown. A shard may hold only new families, so `merge` asks the rest.
 std::optional<Note> lack_of_proof(const Run& run, const Strictness& strictness) {
   const bool paired =
@@ -48,7 +82,9 @@ std::optional<Note> lack_of_proof(const Run& run, const Strictness& strictness) 
   }
   const std::size_t good =
       run.count(Verdict::unchanged) + run.count(Verdict::improved) + run.count(Verdict::fresh);
-  return good == 0 ? std::optional(note(NoteCode::nothing_shown)) : std::nullopt;
+  if (good == 0) return note(NoteCode::nothing_shown);
+  if (all_stayed_undecided(run)) return note(NoteCode::all_undecided, remedy(run));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -67,6 +103,12 @@ Gate gate(const Run& run, const Strictness& strictness) {
   add_count(Verdict::failed, Status::unproven, NoteCode::failed);
   if (strictness.require_gpu && lacks_gpu(run))
     add(result, Status::unproven, note(NoteCode::require_gpu));
+  const auto add_unsettled = [&](NoteCode of_case, NoteCode reason) {
+    if (const std::size_t count = run.count(of_case))
+      add(result, Status::unproven, note(reason, counted(count, "case"), remedy(run)));
+  };
+  add_unsettled(NoteCode::unconfirmed, NoteCode::plainly_slower);
+  add_unsettled(NoteCode::out_of_time, NoteCode::not_reached);
   if (!result.passed()) return result;
   if (run.shard && run.cases.empty()) return {Status::passed, {note(NoteCode::empty_shard)}};
   if (const auto lack = lack_of_proof(run, strictness)) add(result, Status::unproven, *lack);

@@ -35,6 +35,7 @@ std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
   }
   policy.against = Against::stored;
   policy.higher_is_better = head.metric.higher_is_better;
+  policy.is_of_time = head.metric.is_time();
   assess_all(head.cases, policy);
   return std::move(head.cases);
 }

@@ -81,6 +81,7 @@ struct Observation {
   std::optional<Spread> spread = {};
   std::optional<Bandwidth> bandwidth = {};
   Counts counts = {};
+  double batch = 1;          ///< The operations in one call. Files do not keep it.
   bool counts_vary = false;  ///< Its calls did not all make the same number of allocations.
 
   bool measured() const { return outcome == Outcome::measured; }
@@ -165,6 +166,12 @@ struct Case {
   bool has_note(NoteCode code) const { return tare::has_note(notes(), code); }
   bool operator==(const Case&) const = default;
 };
+
+/// The fewest launches that give an interval, and all that most cases take.
+inline constexpr std::size_t usual_launches = 8;
+
+/// A change by this factor is plain: noise seldom makes a launch look like that.
+inline constexpr double plain_ratio = 1.5;
 
 /// For each bound of the interval that is reported, and that clears a case: 95% together.
 inline constexpr double interval_error = 0.025;

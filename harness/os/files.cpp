@@ -1,6 +1,7 @@
 #include "os/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -44,6 +45,13 @@ std::string read_file(const fs::path& path) {
   }
   return text;
 }
+
+MappedFile::MappedFile(const Descriptor& file) : size_(std::filesystem::file_size(file.path())) {
+  if (size_ != 0) start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start_ == MAP_FAILED) checked(-1);
+}
+
+MappedFile::~MappedFile() { munmap(start_, size_); }
 
 void write_file(const fs::path& path, std::string_view text) {
   fs::path draft;

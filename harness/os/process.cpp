@@ -22,7 +22,8 @@ void set_environment(std::vector<std::string> changes) {
   // Google Benchmark takes its defaults from BENCHMARK_* variables.
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (text.starts_with("BENCHMARK_")) changes.emplace_back(text.substr(0, text.find('=')));
+    if (text.starts_with("BENCHMARK_"))
+      changes.emplace(changes.begin(), text.substr(0, text.find('=')));
   }
   for (const std::string& change : changes) {
     const std::size_t equals = change.find('=');

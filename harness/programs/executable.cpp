@@ -3,10 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "model/error.hpp"
-#include "os/files.hpp"
 
 namespace tare::programs {
 namespace {
@@ -15,70 +12,111 @@ namespace fs = std::filesystem;
 
 constexpr double profiler_slowdown = 20;
 
-/// Repeats `folder` and those above it under `root`, with links to all else that they hold, so that
-/// any relative path leads where it does from the original.
-void mirror(const fs::path& folder, const fs::path& root) {
-  fs::create_directories(root / folder.relative_path());
-  for (fs::path level = folder;; level = level.parent_path()) {
-    std::error_code unreadable_or_taken;
-    for (const auto& entry : fs::directory_iterator(level, unreadable_or_taken)) {
-      fs::create_symlink(entry, root / entry.path().relative_path(), unreadable_or_taken);
-    }
-    if (level == level.root_path()) return;
+fs::path executable_at(const fs::path& path) {
+  if (!fs::is_regular_file(path) || access(path.c_str(), R_OK | X_OK) != 0) {
+    throw InputError(path.string() + " is not an executable file");
   }
+  return fs::canonical(path);
+}
+
+/// The stack starts below the environment. Google Benchmark, which suites link too, also copies
+/// this one variable to the heap before `main`. So its length moves both.
+std::string stack_and_heap_padding() {
+  return "BENCHMARK_CONTEXT=tare_padding=" + std::string(1 + random_layout() % 4096, '-');
 }
 
 }  // namespace
 
-Executable::Executable(const fs::path& path, double timeout) : timeout_(timeout) {
-  if (!fs::is_regular_file(path) || access(path.c_str(), R_OK | X_OK) != 0) {
-    throw InputError(path.string() + " is not an executable file");
+Executable::Executable(const fs::path& path, double timeout)
+    : binary_(executable_at(path)), timeout_(timeout) {
+  const os::MappedFile mapped(*binary_.file());
+  is_script_ = mapped.bytes().starts_with("#!");
+  if (has_dynamic_loader(mapped.bytes())) {
+    find_libraries();
+  } else {
+    binary_.why_fixed = is_script_ ? "it is a script" : "it is linked statically";
   }
-  path_ = fs::canonical(path);
-  file_ = std::make_shared<os::Descriptor>(os::checked(open(path_.c_str(), O_RDONLY | O_CLOEXEC)));
-  std::array<char, 2> start{};
-  is_script_ = read(file_->get(), start.data(), 2) == 2 && start == std::array{'#', '!'};
 }
 
-bool Executable::contains(std::string_view text) const {
-  return os::read_file(path_).find(text) != std::string::npos;
+void Executable::find_libraries() {
+  libraries_ = Libraries({.words = {path()}, .timeout = timeout_});
+  try {
+    if (libraries_.prepare_copies() && !libraries_.copies_reach(command({}, nullptr)))
+      libraries_.stop_copying("the loader does not take a copy of it");
+  } catch (const std::system_error& error) {
+    libraries_.stop_copying("it cannot be copied: " + error.code().message());
+  }
 }
 
-os::Descriptor Executable::copy_into(const fs::path& folder) const {
+os::Descriptor Executable::copy_into(const fs::path& folder) {
   const os::Descriptor copy(
       os::checked(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0700)));
-  fs::copy_file(file_->path(), copy.path(), fs::copy_options::overwrite_existing);
+  binary_.copy_to(copy.path(), libraries_.are_copied() ? LibrarySearch::environment_first
+                                                       : LibrarySearch::as_linked);
   os::checked(access(copy.path().c_str(), X_OK));  // A file system may forbid execution.
   // A file that is open for writing cannot be executed.
   return os::Descriptor(os::checked(open(copy.path().c_str(), O_RDONLY | O_CLOEXEC)));
 }
 
 os::Descriptor Executable::copy() {
-  const fs::path folder = path_.parent_path();
-  if (!mirror_) {
+  if (mirror_.empty()) {
     try {
-      return copy_into(folder);
+      return copy_into(path().parent_path());
     } catch (const std::system_error&) {
-      mirror(folder, mirror_.emplace().path());
+      mirror_ = mirror(path().parent_path(), scratch_.emplace().path());
     }
   }
-  return copy_into(mirror_->path() / folder.relative_path());
+  return copy_into(mirror_);
 }
 
 os::Invocation Executable::command(const std::vector<std::string>& arguments,
                                    const os::Invocation* profiler) {
   os::Invocation invocation = profiler != nullptr ? *profiler : os::Invocation();
   invocation.timeout = timeout_ * (profiler != nullptr ? profiler_slowdown : 1);
-  invocation.words.push_back(path_);
+  invocation.words.push_back(path());
   invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
-  if (is_script_ || profiler != nullptr) return invocation;  // Another program opens it by name.
+  if (profiler != nullptr) return invocation;
+  invocation.environment.push_back(stack_and_heap_padding());
+  if (is_script_) return invocation;  // Its interpreter opens it by name.
+  try {
+    if (libraries_.are_copied()) libraries_.copy_for(invocation);
+  } catch (const std::system_error& error) {
+    libraries_.stop_copying("it cannot be copied: " + error.code().message());
+  }
   try {
     invocation.file = std::make_shared<os::Descriptor>(copy());
   } catch (const std::system_error& error) {
     copy_failure_ = error.code().message();
-    invocation.file = file_;
+    invocation.file = binary_.file();
   }
   return invocation;
+}
+
+bool Executable::fix_layout(const std::string& why) {
+  const bool moved = binary_.why_fixed.empty() || libraries_.are_copied();
+  if (binary_.why_fixed.empty()) binary_.why_fixed = why;
+  libraries_.stop_copying(why);
+  return moved;
+}
+
+bool Executable::is_identical_to(const Executable& other) const {
+  const auto may_load_more = [](const Binary* binary) { return binary->contains("dlopen"); };
+  return !is_script_ && binary_.has_the_bytes_of(other.binary_) &&
+         libraries_.are_identical_to(other.libraries_) && !may_load_more(&binary_) &&
+         std::ranges::none_of(libraries_.own(), may_load_more);
+}
+
+Notes Executable::notes(const std::string& name) const {
+  Notes notes;
+  if (!copy_failure_.empty()) notes.push_back(note(NoteCode::no_fresh_copies, name, copy_failure_));
+  if (!binary_.why_fixed.empty())
+    notes.push_back(note(NoteCode::fixed_layout, name, binary_.why_fixed));
+  for (const Binary* library : libraries_.own()) {
+    if (library->why_fixed.empty()) continue;
+    notes.push_back(
+        note(NoteCode::fixed_layout, library->path().filename().string(), library->why_fixed));
+  }
+  return notes;
 }
 
 }  // namespace tare::programs

@@ -2,38 +2,49 @@
 // its programs through this.
 #pragma once
 
-#include "os/host.hpp"
-#include "os/process.hpp"
+#include "model/note.hpp"
+#include "programs/libraries.hpp"
 
 namespace tare::programs {
 
-/// An executable, held open so that a rebuild during the run changes nothing.
 class Executable {
  public:
   /// `timeout` is that of every launch. Throws InputError.
   Executable(const std::filesystem::path& path, double timeout);
 
-  const std::filesystem::path& path() const { return path_; }
-  bool contains(std::string_view text) const;
+  const std::filesystem::path& path() const { return binary_.path(); }
+  bool contains(std::string_view text) const { return binary_.contains(text); }
 
-  /// Where a file's pages lie in memory biases its time by a few percent for as long as they stay
-  /// there, so each launch gets a new copy. The copy has no name, so nothing can leave it behind.
-  /// It lies in the same folder, so `$ORIGIN` holds, or else in a temporary mirror of that folder.
-  /// If none can be made, the original runs. So it does under a `profiler`, which needs its name.
+  /// Where code and data lie biases a time for as long as they stay there: by a few percent for
+  /// their physical pages, and by up to a third for their addresses. So each launch gets new copies
+  /// of the executable and its own libraries, with code, stack and heap at new places.
+  ///
+  /// The executable's copy has no name, so nothing can leave it behind. It lies in the same folder,
+  /// so `$ORIGIN` holds, or else in a temporary mirror of that folder. If none can be made, the
+  /// original runs. So it does under a `profiler`, which needs its name.
   os::Invocation command(const std::vector<std::string>& arguments, const os::Invocation* profiler);
 
-  /// Why the original had to be launched. Empty if it never was.
-  const std::string& copy_failure() const { return copy_failure_; }
+  /// From now on, launches run the code as it was linked. Returns false if they already did.
+  bool fix_layout(const std::string& why);
+
+  /// Whether both files and all the libraries that they link have the same bytes. Never for a
+  /// script, or for code that may load more while it runs.
+  bool is_identical_to(const Executable& other) const;
+
+  /// What could not be copied or moved. `name` is the program's.
+  Notes notes(const std::string& name) const;
 
  private:
-  os::Descriptor copy_into(const std::filesystem::path& folder) const;
+  void find_libraries();
+  os::Descriptor copy_into(const std::filesystem::path& folder);
   os::Descriptor copy();
 
-  std::filesystem::path path_;
-  std::shared_ptr<os::Descriptor> file_;
+  Binary binary_;
   double timeout_;
-  bool is_script_;
-  std::optional<os::ScratchFolder> mirror_;
+  bool is_script_ = false;
+  Libraries libraries_;
+  std::optional<os::ScratchFolder> scratch_;
+  std::filesystem::path mirror_;
   std::string copy_failure_;
 };
 

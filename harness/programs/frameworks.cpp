@@ -6,9 +6,30 @@ namespace tare::programs {
 // The build lists one for each folder, in alphabetical order.
 extern const Framework TARE_FRAMEWORKS;
 
+namespace {
+
+/// A program that reads its own file, for one, may not survive being moved.
+std::shared_ptr<Program> open_as(const Framework& framework, Executable& executable,
+                                 const Settings& settings) {
+  try {
+    return framework.open(executable, settings);
+  } catch (const Refusal& refusal) {
+    if (refusal.code == NoteCode::timeout) throw;
+    Executable original(executable.path(), settings.timeout);
+    const char* const why = "it does not start when it is moved";
+    if (!original.fix_layout(why)) throw;
+    std::shared_ptr<Program> program = framework.open(original, settings);
+    executable.fix_layout(why);
+    return program;
+  }
+}
+
+}  // namespace
+
 std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
   static const std::vector<Framework> frameworks = {TARE_FRAMEWORKS};
   const auto executable = std::make_shared<Executable>(path, settings.timeout);
+  if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a marker goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.
   const auto marked = std::ranges::find_if(frameworks, [&](const Framework& framework) {
@@ -21,7 +42,7 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
     nouns.insert(0, framework.noun + std::string(nouns.empty() ? "" : " or "));
     if (first && first->code == NoteCode::timeout) continue;
     try {
-      std::shared_ptr<Program> program = framework.open(*executable, settings);
+      std::shared_ptr<Program> program = open_as(framework, *executable, settings);
       program->name = path.filename();
       program->framework = &framework;
       program->executable = executable;

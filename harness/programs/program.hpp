@@ -16,6 +16,7 @@ struct Settings {
   double timeout = 20;                 ///< The seconds for which a program may stay silent.
   std::vector<std::string> arguments;  ///< What follows `--` on the command line.
   std::optional<Metric> metric;        ///< If the user chose one.
+  bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
 };
 
 /// A request ended without its result. The launch is of no further use.
@@ -43,6 +44,9 @@ class Launch {
   virtual void check(std::size_t) {}
   /// Times so many calls in a row.
   virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) = 0;
+  /// Where the driver does not size slices: the mean seconds of a call, over so many seconds of
+  /// calls in a row. Nothing if that would take far longer.
+  virtual std::optional<double> mean_over(double) { return std::nullopt; }
   virtual void close() {}
 
   /// Under a profiler: runs the timed loop, and returns how many calls it really made.
@@ -78,6 +82,10 @@ class Program {
   virtual std::unique_ptr<Launch> launch(const os::Invocation* profiler) = 0;
   /// Prepares both to take turns. They are of one framework.
   virtual void pair_with(Program&) {}
+  /// Whether the two run the same bytes.
+  virtual bool is_identical_to(const Program& other) const {
+    return executable->is_identical_to(*other.executable);
+  }
 
   protocol::Catalog catalog;
   // `open_program` sets these.

@@ -24,7 +24,7 @@ struct nlohmann::adl_serializer<tare::suite::AxisValue> {
 
 namespace tare::suite {
 TARE_MESSAGE(Axis, name, values, nightly, largest)
-TARE_MESSAGE(AllocationCount, calls, bytes)
+TARE_MESSAGE(AllocationCount, calls, bytes, other_calls, other_bytes)
 TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second)
 TARE_MESSAGE(KernelFacts, registers, stack, spills, widest_store)
 TARE_MESSAGE(KernelRecord, name, arch, facts)
@@ -34,9 +34,10 @@ TARE_MESSAGE(KernelRecords, compiler, kernels)
 namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
-TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in)
+TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, reports_stalls,
+             counts_allocations)
 TARE_MESSAGE(Workload, operations, bytes)
-TARE_MESSAGE(Timing, seconds, wall_seconds, allocations)
+TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds)
 
 /// A message is one line.
 inline std::string encode(const nlohmann::json& message) {

@@ -36,6 +36,8 @@ struct Catalog {
   suite::DeviceStatus device;
   suite::KernelRecords kernels;
   bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
+  bool reports_stalls = false;
+  bool counts_allocations = true;  ///< Not where another allocator keeps them from it.
 };
 
 /// What one call of a variant amounts to, at the open point.
@@ -49,6 +51,9 @@ struct Timing {
   double seconds = 0;
   double wall_seconds = 0;  ///< With the untimed work between operations.
   suite::AllocationCount allocations;
+  /// The part of `seconds` in which the machine ran something else. 0 if it cannot be told, as when
+  /// the job itself waited.
+  double stalled_seconds = 0;
 };
 
 }  // namespace tare::protocol

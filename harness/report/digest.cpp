@@ -28,7 +28,12 @@ Value value_of(const std::optional<Estimate>& figure) {
   return figure ? Value(figure->value) : Value();
 }
 Value time_of(const Case& item) { return value_of(item.head.time); }
-Value base_time_of(const Case& item) { return item.base ? value_of(item.base->time) : Value(); }
+/// Beside a change in the overhead, the base's time would only show how the machine has changed.
+Value base_time_of(const Case& item) {
+  const auto& change = item.assessment.change;
+  return item.base && !(change && change->basis == Basis::overhead) ? value_of(item.base->time)
+                                                                    : Value();
+}
 Value overhead_of(const Case& item) { return value_of(item.head.overhead); }
 Value change_of(const Case& item) {
   return item.assessment.change ? Value(item.assessment.change->ratio.value) : Value();

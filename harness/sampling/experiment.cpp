@@ -62,6 +62,27 @@ void Experiment::expect(CaseInfo earlier, const Plan& now) {
   missing_.push_back(missing_case(std::move(earlier)));
 }
 
+void Experiment::keep_method_of(const Case& earlier, const Plan& now) {
+  const auto uneven = std::ranges::find(earlier.head.notes, NoteCode::uneven, &Note::code);
+  if (uneven == earlier.head.notes.end()) return;
+  for (Suite& suite : suites_) {
+    for (Case& item : suite.head.cases) {
+      if (&suite.head == &now && item.head.measured() && item.info.name == earlier.info.name &&
+          item.info.version == earlier.info.version)
+        add_once(item.head.notes, *uneven);
+    }
+  }
+}
+
+std::set<std::string> Experiment::identical_suites() const {
+  std::set<std::string> names;
+  for (const auto& [head, base] : suites_) {
+    if (base.program && head.program->is_identical_to(*base.program))
+      names.insert(head.program->name);
+  }
+  return names;
+}
+
 void Experiment::require_cases() const {
   if (!any_selected_ && missing_.empty()) selection_.refuse();
 }

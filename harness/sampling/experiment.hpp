@@ -15,7 +15,7 @@ inline constexpr double forever = std::numeric_limits<double>::infinity();
 /// In seconds.
 struct TimeLimit {
   double total = forever;
-  double each_suite = forever;
+  double each_suite = forever;  ///< For up to 250 cases. It grows in proportion to their number.
 };
 
 struct Progress {
@@ -52,6 +52,12 @@ class Experiment {
   /// Lists a case that was measured earlier as missing, if it is selected and `now` lacks it.
   void expect(CaseInfo earlier, const Plan& now);
 
+  /// A case that was uneven earlier is timed by windows again, so that the two can be compared.
+  void keep_method_of(const Case& earlier, const Plan& now);
+
+  /// The suites whose two sides run the same bytes.
+  std::set<std::string> identical_suites() const;
+
   /// Throws InputError if the selection matches nothing, in any shard.
   void require_cases() const;
 
@@ -63,8 +69,8 @@ class Experiment {
   void resume(const Run& earlier);
 
   /// The cases with their observations, and no verdicts. After Ctrl-C the run is not `complete`.
-  Run run(const StoppingRule& rule, const TimeLimit& limit, std::optional<std::uint64_t> seed,
-          const Hooks& hooks) const;
+  Run run(const StoppingRule& rule, const TimeLimit& limit, double window,
+          std::optional<std::uint64_t> seed, const Hooks& hooks) const;
 
  private:
   void pair_suites();

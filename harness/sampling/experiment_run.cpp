@@ -27,10 +27,17 @@ Progress progress_of(const std::vector<Sampler>& samplers) {
   return progress;
 }
 
+/// Slices take about the same time for every case, and windows add theirs.
+double seconds_for(const Sampler& sampler, const TimeLimit& limit, double window) {
+  const auto cases = static_cast<double>(sampler.cases().size());
+  const double windows = 16 * std::max(0.0, window - default_window) * (cases + usual_launches);
+  return limit.each_suite * std::max(1.0, cases / 250) + windows + sampler.excused_seconds();
+}
+
 /// Launches until every case is decided or time is up. The next turn goes to the suite that has had
 /// the least time.
-void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double spacing,
-                const Hooks& hooks) {
+void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double window,
+                double spacing, const Hooks& hooks) {
   const double deadline = os::now() + limit.total;
   std::vector<double> spent(samplers.size(), 0);
   std::vector<double> started(samplers.size(), -forever);
@@ -38,7 +45,8 @@ void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double s
   while (os::now() < deadline) {
     std::optional<std::size_t> next;
     for (std::size_t k = 0; k != samplers.size(); ++k) {
-      const bool eager = samplers[k].undecided() != 0 && spent[k] < limit.each_suite;
+      const bool eager =
+          samplers[k].undecided() != 0 && spent[k] < seconds_for(samplers[k], limit, window);
       if (eager && (!next || spent[k] < spent[*next])) next = k;
     }
     if (!next) return;
@@ -46,14 +54,14 @@ void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double s
     const double turn = os::now();
     hooks.pause(std::max(0.0, started[*next] + spacing - turn));
     started[*next] = os::now();
-    const double stop = std::min(deadline, turn + limit.each_suite - spent[*next]);
     samplers[*next].launch([&] {
       if (os::interrupted()) throw os::Interrupted();
       if (hooks.progress && os::now() > shown + 0.2) {
         shown = os::now();
         hooks.progress(progress_of(samplers));
       }
-      return os::now() < stop;
+      return os::now() <
+             std::min(deadline, turn + seconds_for(samplers[*next], limit, window) - spent[*next]);
     });
     spent[*next] += os::now() - turn;
   }
@@ -84,15 +92,18 @@ void Experiment::describe(Run& run) const {
                            fmt::format("The base was built with {}, and the head with {}.",
                                        toolchain_of(base), toolchain_of(head))});
     }
+    if (head.points.empty()) continue;
     for (const auto& program : {base.program, head.program}) {
-      if (!program || !program->executable || program->executable->copy_failure().empty()) continue;
-      add_once(run.notes,
-               note(NoteCode::no_fresh_copies, program->name, program->executable->copy_failure()));
+      if (!program) continue;
+      if (!program->catalog.counts_allocations)
+        add_once(run.notes, note(NoteCode::no_allocation_counts, program->name));
+      if (!program->executable) continue;
+      for (const Note& each : program->executable->notes(program->name)) add_once(run.notes, each);
     }
   }
 }
 
-Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit,
+Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double window,
                     std::optional<std::uint64_t> seed, const Hooks& hooks) const {
   Run run = new_run(seed);
   const Commit commit = head_.commit ? *head_.commit : programs::current_commit();
@@ -108,11 +119,11 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit,
   std::vector<Sampler> samplers;
   samplers.reserve(suites_.size());
   for (const auto& [head, base] : suites_) {
-    samplers.emplace_back(head, base.program.get(), rule, *run.seed + samplers.size());
+    samplers.emplace_back(head, base.program.get(), rule, window, *run.seed + samplers.size());
   }
   const double started = os::now();
   try {
-    take_turns(samplers, limit, base_ ? paired_launch_spacing : launch_spacing, hooks);
+    take_turns(samplers, limit, window, base_ ? paired_launch_spacing : launch_spacing, hooks);
   } catch (const os::Interrupted&) {
     run.complete = false;
   }

@@ -27,18 +27,28 @@ void Runner::close() {
   if (std::exchange(is_open_, false)) launch_->close();
 }
 
-Arm Runner::arm(std::size_t variant, programs::Start start) {
+void Runner::check(std::size_t variant) {
   for (const std::size_t each : {std::size_t{0}, variant}) {
     *activity_ = {is_base_, each};
     if (checked_.insert(each).second) launch_->check(each);
   }
+}
+
+Arm Runner::arm(std::size_t variant, programs::Start start) {
+  check(variant);
   const Timer run = [this, variant, start](std::int64_t iterations) {
     *activity_ = {is_base_, variant};
-    return launch_->slice(variant, iterations, start);
+    protocol::Timing timing = launch_->slice(variant, iterations, start);
+    if (!uses_stalls_) timing.stalled_seconds = 0;
+    return timing;
   };
   double& pace = paces_[{point_, variant}];
   if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(run, slice_seconds_);
-  return {run, pace};
+  if (program_->framework->sliced) return {run, pace};
+  return {run, pace, [this, variant](double seconds) {
+            *activity_ = {is_base_, variant};
+            return launch_->mean_over(seconds);
+          }};
 }
 
 void Runner::pace_by(std::size_t variant, const Slices& slices) {

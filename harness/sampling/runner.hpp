@@ -17,9 +17,16 @@ struct Activity {
 
 class Runner {
  public:
-  /// Keeps `activity` up to date. `program` is null for a base that is never used.
-  Runner(programs::Program* program, bool is_base, std::shared_ptr<Activity> activity)
-      : program_(program), is_base_(is_base), activity_(std::move(activity)) {}
+  /// Keeps `activity` up to date. `program` is null for a base that is never used. Stalls may
+  /// only be taken off where both sides report them.
+  Runner(programs::Program* program, bool is_base, bool uses_stalls,
+         std::shared_ptr<Activity> activity)
+      : program_(program),
+        is_base_(is_base),
+        uses_stalls_(uses_stalls),
+        activity_(std::move(activity)) {}
+
+  bool is_launched() const { return launch_ != nullptr; }
 
   /// Ends the launch. The next one is told to expect these families.
   void relaunch(std::vector<std::size_t> families = {});
@@ -29,8 +36,10 @@ class Runner {
                           double slice_seconds);
   void close();
 
-  /// Checks the reference's output and the variant's first, so that nothing unchecked is ever
-  /// timed.
+  /// Checks the reference's output and the variant's, once for each fixture.
+  void check(std::size_t variant);
+
+  /// Checks first, so that nothing unchecked is ever timed.
   Arm arm(std::size_t variant, programs::Start start = programs::Start::cold);
 
   /// Slices of unequal length bias a ratio by their cold starts. Pacing both arms anew from the
@@ -40,6 +49,7 @@ class Runner {
  private:
   programs::Program* program_;
   bool is_base_;
+  bool uses_stalls_;
   std::shared_ptr<Activity> activity_;
   std::vector<std::size_t> expected_;
   std::unique_ptr<programs::Launch> launch_;

@@ -1,27 +1,46 @@
 // Which cases each launch serves.
 #include "sampling/sampler.hpp"
 
-#include <cmath>
 #include <numeric>
 
 namespace tare::sampling {
 namespace {
 
-/// Not one that lacks an interval, or that seems to have moved.
-bool can_wait(const Case& item) {
-  return item.change_samples.size() >= usual_launches &&
-         std::abs(std::log(statistics::median(item.change_samples))) < 0.05;
+bool both_offer(bool protocol::Catalog::*ability, const Plan& head, const programs::Program* base) {
+  return head.program->catalog.*ability && (base == nullptr || base->catalog.*ability);
+}
+
+std::size_t launch_limit(const Case& item) {
+  const std::vector<double>& overheads = item.head.overhead_samples;
+  const bool varies =
+      !overheads.empty() && std::ranges::max(overheads) > plain_ratio * std::ranges::min(overheads);
+  return item.base || varies ? most_paired_launches : most_launches;
+}
+
+/// The two medians may come from different launches, and then their ratio is not the change. So the
+/// base's time is the head's over the change, and its interval is widened to hold that.
+void summarise_base(Case& item) {
+  Observation& base = item.base.value();
+  base.summarise();
+  if (!base.time || !item.head.time || item.change_samples.empty()) return;
+  const double time = rounded(item.head.time->value / statistics::median(item.change_samples), 5);
+  base.time = {time, std::min(time, base.time->low), std::max(time, base.time->high)};
 }
 
 }  // namespace
 
-Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, std::uint64_t seed)
+Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window,
+                 std::uint64_t seed)
     : plan_(std::move(plan)),
       rule_(std::move(rule)),
+      window_(window),
       random_(seed),
-      lead_in_(base != nullptr && base->catalog.lead_in && plan_.program->catalog.lead_in),
-      head_(plan_.program.get(), false, activity_),
-      base_(base, true, activity_),
+      lead_in_(base != nullptr && both_offer(&protocol::Catalog::lead_in, plan_, base)),
+      counts_allocations_(framework_.counts_allocations &&
+                          both_offer(&protocol::Catalog::counts_allocations, plan_, base)),
+      head_(plan_.program.get(), false, both_offer(&protocol::Catalog::reports_stalls, plan_, base),
+            activity_),
+      base_(base, true, both_offer(&protocol::Catalog::reports_stalls, plan_, base), activity_),
       needs_(plan_.cases.size(), Contrasts::none),
       efforts_(plan_.cases.size()) {
   choose_cases();
@@ -59,33 +78,34 @@ void Sampler::launch(const std::function<bool()>& proceed) {
   choose_cases();
 }
 
+Contrasts Sampler::need_of(std::size_t index) const {
+  const Case& item = plan_.cases[index];
+  const Effort& effort = efforts_[index];
+  if (effort.need == Contrasts::none || !item.head.measured() ||
+      effort.launches >= launch_limit(item))
+    return Contrasts::none;
+  if (item.head.time_samples.empty()) return Contrasts::overhead;
+  // No verdict stands until windows have shown that the slices tell the cost.
+  const bool screening = has_note(item.head.notes, NoteCode::may_be_uneven) ||
+                         (effort.launches != 0 && effort.screen.is_open() &&
+                          !has_note(item.head.notes, NoteCode::uneven));
+  return std::max(rule_(item, schedule_.is_slow(index) ? 0 : schedule_.slow_seconds()),
+                  screening ? Contrasts::change : Contrasts::none);
+}
+
 void Sampler::choose_cases() {
-  undecided_ = 0;
-  double least_spent = std::numeric_limits<double>::infinity();
+  std::vector<std::size_t> undecided;
   for (const PlannedPoint& point : plan_.points) {
     for (const auto& [variant, index] : point.cases) {
-      const Case& item = plan_.cases[index];
-      Effort& effort = efforts_[index];
-      const bool open = item.head.measured() &&
-                        effort.launches < (item.base ? most_paired_launches : most_launches);
-      if (effort.need != Contrasts::none) {
-        effort.need = !open                            ? Contrasts::none
-                      : item.head.time_samples.empty() ? Contrasts::overhead
-                                                       : rule_(item);
-      }
-      needs_[index] = effort.need;
-      if (effort.need == Contrasts::none) continue;
-      ++undecided_;
-      least_spent = std::min(least_spent, effort.seconds);
+      needs_[index] = efforts_[index].need = need_of(index);
+      if (needs_[index] != Contrasts::none) undecided.push_back(index);
     }
   }
-  // Slow cases wait for the quick ones to have had as much time, so that the most get decided.
-  for (std::size_t index = 0; index != needs_.size(); ++index) {
-    if (needs_[index] != Contrasts::none && efforts_[index].seconds > 3 * least_spent &&
-        can_wait(plan_.cases[index])) {
-      needs_[index] = Contrasts::none;
-    }
-  }
+  undecided_ = undecided.size();
+  any_quick_ =
+      !std::ranges::all_of(undecided, [&](std::size_t index) { return schedule_.is_slow(index); });
+  for (const std::size_t index : schedule_.waiting(undecided, plan_.cases))
+    needs_[index] = Contrasts::none;
 }
 
 bool Sampler::is_wanted(const PlannedPoint& point) const {
@@ -99,7 +119,7 @@ void Sampler::finish(const Note& why) {
   for (Case& item : plan_.cases) {
     if (!item.head.measured() || item.info.kernel) continue;
     item.head.summarise();
-    if (item.base) item.base->summarise();
+    if (item.base) summarise_base(item);
     if (!item.head.time_samples.empty()) continue;
     item.head.outcome = Outcome::skipped;
     item.head.notes.push_back(why);

@@ -5,31 +5,35 @@
 
 #include "sampling/plan.hpp"
 #include "sampling/runner.hpp"
+#include "sampling/schedule.hpp"
+#include "sampling/windows.hpp"
 
 namespace tare::sampling {
 
-/// No case gets more launches than this from one measurement, decided or not.
+/// No case gets more launches than this from one measurement, decided or not. One whose overhead is
+/// seen to vary plainly between launches gets as many as a paired one.
 inline constexpr std::size_t most_launches = 64;
 inline constexpr std::size_t most_paired_launches = 400;
-
-/// The fewest launches that give an interval, and all that most cases take.
-inline constexpr std::size_t usual_launches = 8;
 
 /// What a case's next launch must time: its change, also its overhead, or also its overhead in the
 /// base. A case that has no base gets its time and its overhead from any but the first.
 enum class Contrasts { none, change, overhead, base_overhead };
 
-/// Says, from a case's samples so far, what it still needs.
-using StoppingRule = std::function<Contrasts(const Case&)>;
+/// Says, from a case's samples so far, what it still needs. It is also told for how many seconds
+/// slow cases have kept this one waiting.
+using StoppingRule = std::function<Contrasts(const Case&, double kept_waiting)>;
 
 class Sampler {
  public:
-  /// `base` is for the cases that the plan gave one, and may be null.
-  Sampler(Plan plan, programs::Program* base, StoppingRule rule, std::uint64_t seed);
+  /// `base` is for the cases that the plan gave one, and may be null. `window` is in seconds.
+  Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window, std::uint64_t seed);
 
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
   std::size_t launches() const { return launches_; }
+  /// The seconds that slow cases have taken, for as long as quick ones are undecided. They do not
+  /// count against a suite's default limit.
+  double excused_seconds() const { return any_quick_ ? schedule_.slow_seconds() : 0; }
   const std::vector<Case>& cases() const { return plan_.cases; }
 
   /// Adds one sample to each undecided case, in random order, for as long as `proceed` says so.
@@ -42,8 +46,8 @@ class Sampler {
   /// What a case has had of this measurement, and what it still needs.
   struct Effort {
     std::size_t launches = 0;
-    double seconds = 0;
     Contrasts need = Contrasts::overhead;
+    Screen screen = {};
   };
 
   /// One point's turn in one launch.
@@ -57,13 +61,20 @@ class Sampler {
   };
 
   void choose_cases();
+  Contrasts need_of(std::size_t index) const;
   bool is_wanted(const PlannedPoint& point) const;
   void sample(std::size_t point, const std::function<bool()>& proceed);
-  void sample_change(Visit& visit, std::size_t variant, Case& item);
+  bool check_or_put_off(const Visit& visit, std::size_t variant);
+  double sample_change(Visit& visit, std::size_t variant, Case& item);
   void sample_overheads(const Visit& visit, std::size_t variant, Contrasts need);
   void sample_alone(Visit& visit, std::size_t variant, Case& item);
   PairedSlices against_reference(Runner& runner, const Visit& visit, std::size_t variant,
                                  Case& item);
+  /// Returns false if the arms can have no windows. With a `screen`, the base may go without one.
+  bool run_windows(const Arm* base, const Arm& head, PairedSlices& pairs, const Screen* screen);
+  /// Follows the slices with windows while the case is screened. If it is uneven, `pairs` then
+  /// holds means and their ratio. A reference that is timed alone has no `base`.
+  void include_slow_calls(std::size_t index, const Arm* base, const Arm& head, PairedSlices& pairs);
   void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
   void blame(const PlannedPoint& point, const programs::Refusal& refusal);
@@ -73,15 +84,19 @@ class Sampler {
   Plan plan_;
   const programs::Framework& framework_ = *plan_.program->framework;
   StoppingRule rule_;
+  double window_;
   std::mt19937_64 random_;
-  bool lead_in_;  ///< Both programs can start a slice warm.
+  bool lead_in_;             ///< Both programs can start a slice warm.
+  bool counts_allocations_;  ///< Both programs can.
   std::shared_ptr<Activity> activity_ = std::make_shared<Activity>();
   Runner head_;
   Runner base_;
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
+  bool any_quick_ = true;
   std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
   std::vector<Effort> efforts_;
+  Schedule schedule_{plan_.cases.size()};
 };
 
 }  // namespace tare::sampling

@@ -1,4 +1,5 @@
 // What one launch measures at one point.
+#include "os/host.hpp"
 #include "sampling/sampler.hpp"
 
 namespace tare::sampling {
@@ -12,6 +13,7 @@ std::size_t pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.head.time_samples.size() < usual_launches ? 1 : 2;
   const double allowance = (item.info.starred ? 24e-3 : 4e-3) * static_cast<double>(boost);
   const auto affordable = static_cast<std::size_t>(allowance / pair_seconds / 2) * 2;
+  if (pair_seconds > slow_launch) return 1;
   return std::clamp<std::size_t>(affordable, item.info.starred ? 4 : 2, 24 * boost);
 }
 
@@ -21,11 +23,32 @@ std::size_t change_pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.head.time_samples.size() < usual_launches ? 1 : 2;
   const auto affordable =
       static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
-  return std::clamp<std::size_t>(affordable, 2, 12 * boost);
+  return pair_seconds > slow_launch ? 1 : std::clamp<std::size_t>(affordable, 2, 12 * boost);
 }
 
 double pair_seconds(const Arm& a, const Arm& b, double slice_seconds) {
   return std::max(a.pace, slice_seconds) + std::max(b.pace, slice_seconds);
+}
+
+/// Windows are left out: an amortised count depends on the number of calls, and stored counts come
+/// from slices.
+void count_allocations(Observation& into, const Slices& slices,
+                       const protocol::Workload& workload) {
+  const suite::AllocationCount made = slices.own_allocations();
+  const auto calls = static_cast<std::uint64_t>(slices.iterations);
+  const auto per_operation = [&](std::uint64_t total) {
+    return static_cast<double>(total) / static_cast<double>(calls) / workload.operations;
+  };
+  // Each count is the mean over the launches.
+  const Counts now = {{"allocations", per_operation(made.calls)},
+                      {"allocated_bytes", per_operation(made.bytes)}};
+  into.counts.insert(now.begin(), now.end());
+  into.counts_vary = into.counts_vary || made.calls % calls != 0 ||
+                     now.at("allocations") != into.counts["allocations"];
+  for (const auto& [name, value] : now) {
+    into.counts[name] +=
+        (value - into.counts[name]) / static_cast<double>(into.time_samples.size());
+  }
 }
 
 }  // namespace
@@ -45,12 +68,17 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
     return needs_[entry.second] != Contrasts::none && plan_.cases[entry.second].base;
   });
   const bool head_first = !paired || random_() % 2 == 0;
+  const bool starts_program = !head_.is_launched();
+  const double started = os::now();
   if (head_first) open_head();
   if (paired) {
     visit.base_workload =
         base_.open(point, planned.base_family, planned.coordinates, visit.slice_seconds);
   }
   if (!head_first) open_head();
+  // Starting the program, or its GPU, is no cost of the point that happens to come first.
+  const double set_up = starts_program ? 0 : os::now() - started;
+  double unpaid = set_up;
 
   // The reference comes last, since the slices that its variants took serve it too.
   std::vector<std::pair<std::size_t, std::size_t>> turns(planned.cases.begin(),
@@ -64,14 +92,41 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   for (const auto& [variant, index] : turns) {
     if (needs_[index] == Contrasts::none || (variant != 0 && !proceed())) continue;
     Case& item = plan_.cases[index];
-    item.base ? sample_change(visit, variant, item) : sample_alone(visit, variant, item);
-    if (item.base) compared.emplace_back(variant, needs_[index]);
+    const double begun = os::now();
+    double pair_time = 0;
+    if (check_or_put_off(visit, variant)) {
+      if (item.base) {
+        pair_time = sample_change(visit, variant, item);
+        compared.emplace_back(variant, needs_[index]);
+      } else {
+        sample_alone(visit, variant, item);
+      }
+      ++efforts_[index].launches;
+    }
     needs_[index] = Contrasts::none;
-    ++efforts_[index].launches;
+    const double took = os::now() - begun;
+    schedule_.charge(index, took + std::exchange(unpaid, 0), std::max(took + set_up, pair_time));
   }
   for (const auto& [variant, need] : compared) sample_overheads(visit, variant, need);
   head_.close();
   base_.close();
+}
+
+/// A case that turns out slow at its first call leaves the launch, and waits for its share of the
+/// time.
+bool Sampler::check_or_put_off(const Visit& visit, std::size_t variant) {
+  const std::size_t index = visit.point.cases.at(variant);
+  std::vector<std::pair<Runner*, std::size_t>> sides = {{&head_, variant}};
+  if (plan_.cases[index].base) sides.emplace_back(&base_, visit.point.base_variants.at(variant));
+  // The array that was checked last keeps more of a shared cache for many slices, which made that
+  // side 7% faster. So a coin says which side is checked first.
+  std::shuffle(sides.begin(), sides.end(), random_);
+  const bool unknown = undecided_ > 1 && efforts_[index].launches == 0 && !schedule_.is_slow(index);
+  const double started = os::now();
+  return std::ranges::all_of(sides, [&](const auto& side) {
+    side.first->check(side.second);
+    return !unknown || os::now() - started <= slow_launch;
+  });
 }
 
 PairedSlices Sampler::against_reference(Runner& runner, const Visit& visit, std::size_t variant,
@@ -91,8 +146,11 @@ PairedSlices Sampler::against_reference(Runner& runner, const Visit& visit, std:
 }
 
 void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
+  const std::size_t index = visit.point.cases.at(variant);
   if (variant != 0) {
-    const PairedSlices pairs = against_reference(head_, visit, variant, item);
+    PairedSlices pairs = against_reference(head_, visit, variant, item);
+    const Arm reference = head_.arm(0);
+    include_slow_calls(index, &reference, head_.arm(variant), pairs);
     item.head.overhead_samples.push_back(rounded(pairs.ratio, 5));
     visit.reference_slices.absorb(pairs.base);
     return record(item.head, pairs.head, visit.workload, visit.point.gpu);
@@ -106,14 +164,21 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
                                  iterations_for(reference.pace, visit.slice_seconds));
     }
   }
-  record(item.head, visit.reference_slices, visit.workload, visit.point.gpu);
+  PairedSlices alone{.head = visit.reference_slices};
+  if (item.info.alone) {
+    head_.pace_by(0, alone.head);
+    include_slow_calls(index, nullptr, head_.arm(0), alone);
+  } else {
+    efforts_[index].screen.close();  // Its variants' overheads include its slow calls.
+  }
+  record(item.head, alone.head, visit.workload, visit.point.gpu);
 }
 
-void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
+/// Returns the seconds of one pair.
+double Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
   const std::size_t in_base = visit.point.base_variants.at(variant);
-  // The array that was checked last keeps more of a shared cache for many slices, which made that
-  // side 7% faster. So a coin says which side is checked first.
-  if (random_() % 2 == 0) head_.arm(variant);
+  const std::size_t index = visit.point.cases.at(variant);
+  if (random_() % 2 == 0) head_.arm(variant);  // The first use finds the pace, which warms it too.
   Arm base = base_.arm(in_base);
   Arm head = head_.arm(variant);
   // The other process has just had the core and its caches. Refilling them takes the same time on
@@ -125,23 +190,29 @@ void Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
   // Where each slice is a process of its own, each pair is independent and so a sample.
   const std::size_t count = !framework_.sliced ? 1 : change_pairs_for(item, seconds);
-  const PairedSlices pairs = run_in_turns(base, head, count, visit.slice_seconds, random_);
-  efforts_[visit.point.cases.at(variant)].seconds += static_cast<double>(count) * seconds;
+  PairedSlices pairs = run_in_turns(base, head, count, visit.slice_seconds, random_);
+  schedule_.add_timed(index, static_cast<double>(count) * seconds);
   base_.pace_by(in_base, pairs.base);
   head_.pace_by(variant, pairs.head);
+  base = base_.arm(in_base);
+  include_slow_calls(index, &base, head_.arm(variant), pairs);
 
   const double per_operation = visit.base_workload.operations / visit.workload.operations;
   item.change_samples.push_back(rounded(pairs.ratio * per_operation, 5));
   record(item.head, pairs.head, visit.workload, visit.point.gpu);
   record(*item.base, pairs.base, visit.base_workload, visit.point.gpu);
+  return seconds;
 }
 
 void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrasts need) {
   Case& item = plan_.cases[visit.point.cases.at(variant)];
   const auto add = [&](Observation& side, Runner& runner, std::size_t its_variant) {
     if (its_variant == 0) return;
-    side.overhead_samples.push_back(
-        rounded(against_reference(runner, visit, its_variant, item).ratio, 5));
+    PairedSlices pairs = against_reference(runner, visit, its_variant, item);
+    const Arm reference = runner.arm(0);
+    const bool by_means = has_note(item.head.notes, NoteCode::uneven) &&
+                          run_windows(&reference, runner.arm(its_variant), pairs, nullptr);
+    side.overhead_samples.push_back(rounded(by_means ? pairs.ratio_of_means() : pairs.ratio, 5));
   };
   if (need >= Contrasts::overhead) add(item.head, head_, variant);
   if (need >= Contrasts::base_overhead)
@@ -150,25 +221,10 @@ void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrast
 
 void Sampler::record(Observation& into, const Slices& slices, const protocol::Workload& workload,
                      bool on_gpu) const {
-  const double nanoseconds = statistics::median(slices.seconds) * 1e9 / workload.operations;
+  const double nanoseconds = slices.mean.value_or(slices.typical()) * 1e9 / workload.operations;
   into.time_samples.push_back(rounded(nanoseconds, 5));
-  if (!framework_.counts_allocations) return;
-
-  const auto calls = static_cast<std::uint64_t>(slices.iterations);
-  const auto per_operation = [&](std::uint64_t total) {
-    return static_cast<double>(total) / static_cast<double>(calls) / workload.operations;
-  };
-  // Each count is the mean over the launches.
-  const Counts now = {{"allocations", per_operation(slices.allocations.calls)},
-                      {"allocated_bytes", per_operation(slices.allocations.bytes)}};
-  into.counts.insert(now.begin(), now.end());
-  into.counts_vary = into.counts_vary || slices.allocations.calls % calls != 0 ||
-                     now.at("allocations") != into.counts["allocations"];
-  for (const auto& [name, value] : now) {
-    into.counts[name] +=
-        (value - into.counts[name]) / static_cast<double>(into.time_samples.size());
-  }
-
+  into.batch = workload.operations;
+  if (counts_allocations_) count_allocations(into, slices, workload);
   if (workload.bytes > 0) {
     const double rate =
         workload.bytes / workload.operations / statistics::median(into.time_samples);

@@ -8,12 +8,6 @@
 namespace tare::sampling {
 namespace {
 
-constexpr double shortest_iteration = 1e-11;  // Keeps every ratio finite.
-
-double per_iteration(double seconds, std::int64_t iterations) {
-  return std::max(seconds / static_cast<double>(iterations), shortest_iteration);
-}
-
 std::pair<std::int64_t, std::int64_t> counts_for(const Arm& base, const Arm& head,
                                                  double slice_seconds) {
   const std::int64_t base_count = iterations_for(base.pace, slice_seconds);
@@ -23,6 +17,10 @@ std::pair<std::int64_t, std::int64_t> counts_for(const Arm& base, const Arm& hea
 }
 
 }  // namespace
+
+double per_iteration(double seconds, std::int64_t iterations) {
+  return std::max(seconds / static_cast<double>(iterations), 1e-11);
+}
 
 double find_pace(const Timer& timer, double slice_seconds) {
   // A short slice mostly measures its own cold start, so the count grows until it fills one. The
@@ -42,13 +40,25 @@ void Slices::run(const Timer& timer, std::int64_t count) {
   seconds.push_back(per_iteration(timing.seconds, count));
   paces.push_back(per_iteration(timing.wall_seconds, count));
   iterations += count;
+  total_seconds += timing.seconds - timing.stalled_seconds;
   allocations.add({}, timing.allocations);
+  others_always_allocated = others_always_allocated && timing.allocations.other_calls != 0;
+}
+
+double Slices::typical() const { return statistics::median(seconds); }
+
+suite::AllocationCount Slices::own_allocations() const {
+  if (others_always_allocated) return allocations;
+  // The counters are read one after the other, so the part can be ahead of the whole.
+  return {allocations.calls - std::min(allocations.calls, allocations.other_calls),
+          allocations.bytes - std::min(allocations.bytes, allocations.other_bytes)};
 }
 
 void Slices::absorb(const Slices& other) {
   seconds.insert(seconds.end(), other.seconds.begin(), other.seconds.end());
   iterations += other.iterations;
   allocations.add({}, other.allocations);
+  others_always_allocated = others_always_allocated && other.others_always_allocated;
 }
 
 std::int64_t iterations_for(double pace, double slice_seconds) {
@@ -60,7 +70,7 @@ PairedSlices run_pairs(const Arm& base, const Arm& head, std::size_t pairs, doub
   const auto [base_count, head_count] = counts_for(base, head, slice_seconds);
 
   std::vector<char> head_first(pairs, 0);
-  std::fill_n(head_first.begin(), pairs / 2, 1);
+  std::fill_n(head_first.begin(), pairs == 1 ? random() % 2 : pairs / 2, 1);
   std::shuffle(head_first.begin(), head_first.end(), random);
 
   PairedSlices result;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <random>
 
 #include "protocol/messages.hpp"
@@ -16,7 +17,12 @@ using Timer = std::function<protocol::Timing(std::int64_t iterations)>;
 struct Arm {
   Timer timer;
   double pace = 0;  ///< The wall seconds of one iteration.
+  /// Only where slices cannot be sized: the mean of a call over so many seconds, if it can be had.
+  std::function<std::optional<double>(double seconds)> mean_over = {};
 };
+
+/// Never 0, so that every ratio is finite.
+double per_iteration(double seconds, std::int64_t iterations);
 
 /// A first guess at the pace.
 double find_pace(const Timer& timer, double slice_seconds);
@@ -26,8 +32,15 @@ struct Slices {
   std::vector<double> seconds;  ///< For one iteration.
   std::vector<double> paces;    ///< Likewise, by the wall clock.
   std::int64_t iterations = 0;
+  double total_seconds = 0;    ///< Without the machine's stalls.
+  std::optional<double> mean;  ///< For one iteration, over these slices and a window after them.
   suite::AllocationCount allocations;
+  bool others_always_allocated = true;  ///< Other threads did in every slice.
 
+  double typical() const;
+  /// Other threads' allocations are the job's only if they come with every slice. Otherwise they
+  /// belong to a background thread that happened to wake.
+  suite::AllocationCount own_allocations() const;
   void run(const Timer& timer, std::int64_t count);
   void absorb(const Slices& other);
 };
@@ -35,12 +48,14 @@ struct Slices {
 std::int64_t iterations_for(double pace, double slice_seconds);
 
 struct PairedSlices {
-  Slices base;
-  Slices head;
+  Slices base = {};
+  Slices head = {};
   double ratio = 0;  ///< The median, over the pairs, of head over base.
+
+  double ratio_of_means() const { return head.mean.value() / base.mean.value(); }
 };
 
-/// Runs an even number of pairs, half in each order, shuffled. Whatever slows the machine for
+/// Runs the pairs, half in each order, shuffled. Whatever slows the machine for
 /// longer than a pair slows both arms, and the median drops the pairs that something shorter hit.
 PairedSlices run_pairs(const Arm& base, const Arm& head, std::size_t pairs, double slice_seconds,
                        std::mt19937_64& random);

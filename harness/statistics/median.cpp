@@ -8,9 +8,17 @@
 namespace tare::statistics {
 namespace {
 
+using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+/// The median, with the bounds that leave out so many samples at each end, or with none.
+Estimate without_extremes(std::vector<double> samples, std::optional<std::size_t> left_out) {
+  std::sort(samples.begin(), samples.end());
+  if (!left_out) return {median(samples), 0, std::numeric_limits<double>::infinity()};
+  return {median(samples), samples[*left_out], samples[samples.size() - 1 - *left_out]};
+}
+
 /// The logarithm of the integral over p in [1/2, 1] of 2 (2p)^agree (2 - 2p)^dissent.
 double log_evidence(std::size_t agree, std::size_t dissent) {
-  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const auto a = static_cast<double>(agree + 1);
   const auto b = static_cast<double>(dissent + 1);
   return (a + b - 1) * std::log(2.0) + std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b) +
@@ -45,10 +53,26 @@ std::size_t fewest_samples(double alpha) {
 }
 
 Estimate estimate_median(std::vector<double> samples, double alpha) {
-  std::sort(samples.begin(), samples.end());
   const auto dissent = dissent_allowed(samples.size(), alpha);
-  if (!dissent) return {median(samples), 0, std::numeric_limits<double>::infinity()};
-  return {median(samples), samples[*dissent], samples[samples.size() - 1 - *dissent]};
+  return without_extremes(std::move(samples), dissent);
+}
+
+Estimate estimate_median_once(std::vector<double> samples, double alpha) {
+  std::optional<std::size_t> dissent;
+  const auto count = static_cast<double>(samples.size());
+  // The chance that a fair coin gives no more than `next` heads.
+  for (std::size_t next = 0; next < samples.size() / 2; ++next) {
+    const auto heads = static_cast<double>(next);
+    if (boost::math::ibetac(heads + 1, count - heads, 0.5, InDouble()) > alpha) break;
+    dissent = next;
+  }
+  return without_extremes(std::move(samples), dissent);
+}
+
+Estimate estimate_by_lead(std::vector<double> samples, std::size_t lead) {
+  const std::size_t count = samples.size();
+  return without_extremes(std::move(samples),
+                          count < lead ? std::nullopt : std::optional((count - lead) / 2));
 }
 
 Estimate quotient(const Estimate& numerator, const Estimate& denominator) {

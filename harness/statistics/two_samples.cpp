@@ -63,16 +63,6 @@ Estimate SampleRatio::estimate(double alpha) const {
   return inside_ranks(value_, ratios_, deviation_, alpha);
 }
 
-Estimate signed_rank_estimate(const std::vector<double>& ratios, double alpha) {
-  std::vector<double> means;
-  for (std::size_t i = 0; i != ratios.size(); ++i) {
-    for (std::size_t j = 0; j <= i; ++j) means.push_back(std::sqrt(ratios[i] * ratios[j]));
-  }
-  std::sort(means.begin(), means.end());
-  const auto n = static_cast<double>(ratios.size());
-  return inside_ranks(median(ratios), means, std::sqrt(n * (n + 1) * (2 * n + 1) / 24), alpha);
-}
-
 std::vector<double> log_normal_scores(double median, double relative_deviation, std::size_t count) {
   const double sigma = std::sqrt(std::log1p(relative_deviation * relative_deviation));
   std::vector<double> scores(std::min(count, most_values));

@@ -1,4 +1,4 @@
-// Rank tests for a single look: the ratio of two stored samples, and the last look at paired ones.
+// Estimates for a single look at stored results: the ratio of two samples, and a proportion.
 #pragma once
 
 #include <cstddef>
@@ -32,12 +32,6 @@ class SampleRatio {
   bool middles_apart_;
   std::vector<double> ratios_;
 };
-
-/// The median of paired ratios, with bounds from the geometric means of all pairs of them (the
-/// inverse of Wilcoxon's signed-rank test, in its normal approximation). It holds for one look
-/// only, and assumes independent ratios whose logarithms are symmetric, as a random order of the
-/// sides makes them.
-Estimate signed_rank_estimate(const std::vector<double>& ratios, double alpha);
 
 /// `count` values, at most 200, at the evenly spaced quantiles of a log-normal distribution.
 std::vector<double> log_normal_scores(double median, double relative_deviation, std::size_t count);

@@ -7,4 +7,11 @@ namespace tare::suite {
 /// whether a freed block goes back to the kernel, and an allocating case then varies tenfold.
 void steady_the_allocator();
 
+/// From now on, the allocations of the calling thread are not among the `other_calls`.
+void count_this_thread_apart();
+
+/// Tries `malloc` and `new`. An allocator such as jemalloc has its own `new`, which calls no
+/// `malloc`, and in a static program the C library's `malloc` takes the place of the counting one.
+bool sees_every_allocation();
+
 }  // namespace tare::suite

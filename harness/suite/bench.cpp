@@ -1,6 +1,10 @@
 #include "suite/bench.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <chrono>
+#include <ctime>
 
 #include "suite/google_benchmark.hpp"
 
@@ -28,6 +32,32 @@ class HostStopwatch final : public Stopwatch {
 
  private:
   std::chrono::steady_clock::time_point started_;
+};
+
+/// Tells the machine's interruptions from a job's slow calls. If the calling thread never chose to
+/// wait, then whenever the process had no CPU, another process or another virtual machine had it.
+class StallClock {
+ public:
+  /// How much of `timed`, a span since the start, is sure to have been lost that way.
+  double lost_from(double timed) const {
+    return waits() == waits_ ? std::max(0.0, timed - (cpu_seconds() - cpu_)) : 0;
+  }
+
+ private:
+  static double cpu_seconds() {
+    timespec now{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+  }
+
+  static long waits() {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+  }
+
+  long waits_ = waits();
+  double cpu_ = cpu_seconds();
 };
 
 }  // namespace
@@ -105,12 +135,14 @@ void Bench::check(std::size_t variant) {
 protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool lead_in) {
   HostStopwatch wall;
   Slice slice = new_slice();
+  const StallClock stalls;
   wall.start();
   const std::int64_t untimed = lead_in ? (iterations + 3) / 4 : 0;
   const double seconds = run_loop(family_.variants.at(variant), slice, iterations, untimed);
   const double share = static_cast<double>(iterations) / static_cast<double>(iterations + untimed);
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
-  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations};
+  return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations,
+          family_.device == nullptr ? stalls.lost_from(seconds) : 0};
 }
 
 }  // namespace tare::suite

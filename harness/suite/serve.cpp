@@ -28,7 +28,8 @@ protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   }
   if (device != nullptr) catalog.device = device->status();
   catalog.kernels = recorded_kernels();
-  catalog.lead_in = true;
+  catalog.lead_in = catalog.reports_stalls = true;
+  catalog.counts_allocations = sees_every_allocation();
   return catalog;
 }
 
@@ -139,6 +140,7 @@ KernelRecords& recorded_kernels() {
 
 int serve(int argc, char** argv, const char* compiler, const char* flags) {
   steady_the_allocator();
+  count_this_thread_apart();
   try {
     Suite suite;
     declare(suite);

@@ -14,6 +14,10 @@ using judge::Probe;
 
 constexpr double longest_comparison = 30;
 
+const char* word_for(Probe answer) {
+  return answer == Probe::bad ? "bad" : answer == Probe::good ? "good" : "undecided";
+}
+
 class Search {
  public:
   Search(const BisectRequest& request, const std::vector<Commit>& commits, const Context& context)
@@ -24,10 +28,6 @@ class Search {
   /// the case.
   Run compare(std::size_t base, std::size_t head, std::optional<double> threshold = {}) {
     Measuring measuring = request_.measuring;
-    const auto open = [&](const char* role, std::size_t commit) {
-      measuring.sources.builder.timeout = std::max(seconds_left(), 1.0);
-      return open_side(role, "git:" + commits_[commit].id.substr(0, 12), measuring, context_);
-    };
     const Side good = open("good", base);
     Experiment experiment = plan(open("bad", head), good, measuring);
     const CaseInfo& info = experiment.narrow_to(name_.empty() ? request_.case_name : name_);
@@ -49,35 +49,72 @@ class Search {
   /// The commits that may be to blame for the change between the ends.
   judge::Bracket narrow(const Change& ends) {
     // If the time is no worse, the ends differ only in their allocations.
-    const bool by_time = ends.ratio.low > 1 + ends.threshold;
+    by_time_ = ends.ratio.low > 1 + ends.threshold;
     // Halfway is as far as can be from both levels.
-    const double cut = by_time ? std::sqrt(ends.ratio.value) : 1 + ends.threshold;
+    cut_ = by_time_ ? std::sqrt(ends.ratio.value) : 1 + ends.threshold;
+    least_step_ = std::min(ends.threshold, cut_ - 1);
     const judge::Bracket whole{0, commits_.size() - 1};
-    const auto found =
-        judge::bisect(whole, [&](std::size_t commit) { return probe(commit, cut, by_time); });
-    if (found.good == 0 || found.bad != found.good + 1) return found;
-    // Small slowdowns that add up also pass the halfway mark somewhere, and no one commit is to
-    // blame.
-    const Run step = compare(found.good, found.bad, std::min(ends.threshold, cut - 1));
-    return step.count(Verdict::regressed) != 0 ? found : whole;
+    // If the culprit is no slower than its parent, either an answer on the way was wrong or small
+    // slowdowns added up. A second search tells which.
+    for (int search = 0; search != 2; ++search) {
+      if (search != 0) context_.tell("That commit is no slower than its parent; measuring again.");
+      answers_ = {{whole.good, Probe::good}, {whole.bad, Probe::bad}};
+      const auto found = judge::bisect(whole, [&](std::size_t commit) { return probe(commit); });
+      if (found.bad != found.good + 1 || whole.bad == 1 ||
+          compare(found.good, found.bad, least_step_).count(Verdict::regressed) != 0)
+        return found;
+    }
+    return whole;
   }
 
  private:
   double seconds_left() const { return deadline_ - os::now(); }
 
-  Probe probe(std::size_t commit, double cut, bool by_time) {
+  /// Throws InputError if the commit does not build.
+  Side open(const char* role, std::size_t commit) {
+    Measuring measuring = request_.measuring;
+    measuring.sources.builder.timeout = std::max(seconds_left(), 1.0);
+    Side side = open_side(role, "git:" + commits_[commit].id.substr(0, 12), measuring, context_);
+    programs_[commit] = side.programs;
+    return side;
+  }
+
+  /// A commit that already has an answer, and whose programs are the same bytes as this one's. They
+  /// could still read other data, so a short comparison must find no difference either.
+  std::optional<std::size_t> twin_of(std::size_t commit) {
+    open("bad", commit);
+    const auto identical = [](auto& one, auto& other) { return one->is_identical_to(*other); };
+    for (const auto& [known, answer] : answers_) {
+      if (std::ranges::equal(programs_[known], programs_[commit], identical) &&
+          compare(known, commit, least_step_).count(Verdict::unchanged) != 0)
+        return known;
+    }
+    return std::nullopt;
+  }
+
+  Probe measure_against_good_end(std::size_t commit) {
+    const Case item = compare(0, commit, cut_ - 1).cases[0];
+    const Estimate& ratio = item.assessment.change->ratio;
+    const bool bad = item.has_note(by_time_ ? NoteCode::slower : NoteCode::more_allocations);
+    const bool good = by_time_ ? ratio.high <= cut_ : !bad;
+    const Probe answer = bad ? Probe::bad : good ? Probe::good : Probe::unknown;
+    context_.tell(fmt::format("{:.12} {}, at {} times the good end", commits_[commit].id,
+                              word_for(answer), spelled(ratio)));
+    return answer;
+  }
+
+  Probe probe(std::size_t commit) {
     if (seconds_left() <= 0) return Probe::out_of_time;
     try {
-      const Case item = compare(0, commit, cut - 1).cases[0];
-      const Estimate& ratio = item.assessment.change->ratio;
-      const bool bad = by_time ? ratio.low > cut : item.has_note(NoteCode::more_allocations);
-      const bool good = by_time ? ratio.high <= cut : !bad;
-      context_.tell(fmt::format("{:.12} {}, at {} times the good end", commits_[commit].id,
-                                bad    ? "bad"
-                                : good ? "good"
-                                       : "undecided",
-                                spelled(ratio)));
-      return bad ? Probe::bad : good ? Probe::good : Probe::unknown;
+      if (const auto twin = twin_of(commit)) {
+        context_.tell(fmt::format("{:.12} {}, as it builds the same program as {:.12}",
+                                  commits_[commit].id, word_for(answers_.at(*twin)),
+                                  commits_[*twin].id));
+        return answers_.at(*twin);
+      }
+      const Probe answer = measure_against_good_end(commit);
+      if (answer != Probe::unknown) answers_[commit] = answer;
+      return answer;
     } catch (const InputError& error) {
       context_.tell(fmt::format("{:.12} skipped: {}", commits_[commit].id, error.what()));
       return Probe::unknown;
@@ -88,6 +125,11 @@ class Search {
   const std::vector<Commit>& commits_;
   const Context& context_;
   std::string name_;  ///< Fixed by the first comparison.
+  bool by_time_ = true;
+  double cut_ = 1;  ///< A commit that is slower than the good end by more than this ratio is bad.
+  double least_step_ = 0;  ///< The threshold for a commit against its parent or its twin.
+  std::map<std::size_t, Probe> answers_;
+  std::map<std::size_t, std::vector<std::shared_ptr<programs::Program>>> programs_;
   double deadline_ = os::now() + request_.measuring.max_time.value_or(sampling::forever);
 };
 

@@ -18,7 +18,7 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
   policy.tests = judge::count_tests(experiment.cases(), policy);
   // Enough for an alarm in spite of a few stray launches.
   const std::size_t launches = statistics::fewest_samples(judge::strict_error(policy.tests)) + 12;
-  const auto rule = [&](const Case& item) {
+  const auto rule = [&](const Case& item, double) {
     return item.change_samples.size() < launches ? sampling::Contrasts::change
                                                  : sampling::Contrasts::none;
   };
@@ -28,7 +28,7 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
   for (double took = 0;
        result.gate.passed() && result.rounds < request.rounds && os::now() + took < deadline;) {
     const Run round = experiment.run(rule, {measuring.max_time.value_or(sampling::forever)},
-                                     measuring.seed, context.hooks);
+                                     measuring.window, measuring.seed, context.hooks);
     took = round.seconds.value();
     judge::add_round(result, round.cases, policy);
     result.gate = judge::calibration_gate(round, result.trials);

@@ -11,11 +11,11 @@ using sampling::Contrasts;
 constexpr double nightly_suite_seconds = 1200;
 
 /// The seconds after which stubborn cases are given up.
-double patience_for(const Experiment& experiment) {
+double patience_for(const Experiment& experiment, double window) {
   double seconds = 0;
   for (const auto& [head, base] : experiment.suites()) {
     const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
-    seconds += cases * (head.program->framework->sliced ? 0.44 : 0.92);
+    seconds += cases * (head.program->framework->sliced ? 0.44 : 0.92) + cases * 6 * window;
   }
   return seconds;
 }
@@ -24,7 +24,7 @@ double patience_for(const Experiment& experiment) {
 bool has_had_enough(const Case& item, double waited, const judge::Policy& policy) {
   const std::size_t launches = item.head.time_samples.size();
   const auto past = [&](double time, std::size_t count) {
-    return waited > time && launches >= count * sampling::usual_launches;
+    return waited > time && launches >= count * usual_launches;
   };
   return past(4, 4) || (past(1, 2) && !judge::leans_to_alarm(item, policy));
 }
@@ -73,11 +73,14 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
 Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
             const Effort& effort, const Context& context) {
   policy.tests = judge::count_tests(experiment.cases(), policy, measuring.selection.shard.count);
-  const double patience = effort.gives_up ? patience_for(experiment) : sampling::forever;
+  if (!measuring.full) policy.identical = experiment.identical_suites();
+  const double patience =
+      effort.gives_up ? patience_for(experiment, measuring.window) : sampling::forever;
   const double started = os::now();
-  const auto rule = [&](const Case& item) {
+  const auto rule = [&](const Case& item, double kept_waiting) {
     if (item.head.time_samples.size() < effort.least_launches) return Contrasts::overhead;
-    if (has_had_enough(item, (os::now() - started) / patience, policy)) return Contrasts::none;
+    if (has_had_enough(item, (os::now() - started - kept_waiting) / patience, policy))
+      return Contrasts::none;
     return judge::contrasts_needed(item, policy);
   };
   sampling::TimeLimit limit{.each_suite = effort.suite_seconds};
@@ -85,7 +88,9 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
     limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
   if (measuring.max_time) limit = {.total = *measuring.max_time};
 
-  Run run = experiment.run(rule, limit, measuring.seed, context.hooks);
+  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks);
+  for (const std::string& suite : policy.identical)
+    run.notes.push_back(note(NoteCode::identical, suite));
   run.metric = measuring.sources.settings.metric.value_or(Metric());
   if (measuring.instructions) count_instructions(experiment, run, context);
   judge::assess_all(run.cases, policy);

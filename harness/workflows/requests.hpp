@@ -14,6 +14,8 @@ struct Measuring {
   Selection selection;
   std::optional<std::uint64_t> seed;
   std::optional<double> max_time;
+  double window = sampling::default_window;
+  bool full = false;  ///< Identical programs are measured like any others.
   bool instructions = false;
 };
 

@@ -17,6 +17,7 @@ Run measure_against_baselines(Experiment& experiment, const judge::Policy& polic
       for (auto [name, entry] : baseline->cases) {
         entry.info.machine = machine;
         experiment.expect(entry.info, suite);
+        experiment.keep_method_of(entry, suite);
       }
     }
   }

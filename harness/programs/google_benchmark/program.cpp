@@ -68,12 +68,12 @@ class BenchmarkProgram final : public Program {
     theirs = pacing;
   }
 
-  /// Runs the cases in one process. Under a profiler each repetition is as short as can be, and its
-  /// value is its number of iterations. Throws Refusal if the process does not end well.
+  /// Runs the cases in one process, for repetitions of so many `seconds`. Under a profiler, the
+  /// value of each is its number of iterations. Throws Refusal if the process does not end well.
   std::map<std::size_t, Observation> run(const std::vector<std::size_t>& cases, int repetitions,
-                                         const os::CorePin* core, const os::Invocation* profiler) {
+                                         double seconds, const os::CorePin* core,
+                                         const os::Invocation* profiler) {
     const os::Descriptor output = os::memory_file();
-    const double seconds = profiler != nullptr ? 1e-9 : repetition_seconds;
     os::Invocation invocation =
         executable->command(flags_for(cases, repetitions, seconds, output), profiler);
     invocation.environment.emplace_back(plain_locale);
@@ -104,7 +104,7 @@ class BenchmarkProgram final : public Program {
     flags.insert(flags.end(), more.begin(), more.end());
     const double started = os::now();
     os::Invocation invocation = file.command(flags, nullptr);
-    invocation.environment = {plain_locale};
+    invocation.environment.emplace_back(plain_locale);
     os::Finished finished = os::run_command(invocation);
     pacing->start_up = std::min(pacing->start_up, os::now() - started);
     return finished;
@@ -174,11 +174,18 @@ class BenchmarkLaunch final : public Launch {
     return {seen.time->low * 1e-9 * count, wall_seconds_ * count, {}};
   }
 
+  std::optional<double> mean_over(double seconds) override {
+    if (pacing_.start_up > slow_start_up || pacing_.is_slow[program_.names[open_]])
+      return std::nullopt;
+    const Observation seen = program_.run({open_}, 1, seconds, core_.get(), nullptr).at(open_);
+    return seen.time ? std::optional(seen.time->value * 1e-9) : std::nullopt;
+  }
+
   /// The second of two repetitions, each of one iteration unless the source asks for more.
   double profile(std::size_t, std::int64_t) override {
     if (declares_threads(program_.names[open_]))
       throw Refusal(NoteCode::error, "it has several threads");
-    const Observation seen = program_.run({open_}, 2, nullptr, profiler_).at(open_);
+    const Observation seen = program_.run({open_}, 2, 1e-9, nullptr, profiler_).at(open_);
     if (seen.time_samples.empty()) throw Refusal(NoteCode::error, "its iterations cannot be told");
     return seen.time_samples.back();
   }
@@ -186,7 +193,8 @@ class BenchmarkLaunch final : public Launch {
  private:
   void timed_run(const std::vector<std::size_t>& cases, int repetitions) {
     const double started = os::now();
-    for (auto& [index, seen] : program_.run(cases, repetitions, core_.get(), nullptr))
+    for (auto& [index, seen] :
+         program_.run(cases, repetitions, repetition_seconds, core_.get(), nullptr))
       ready_[index] = seen;
     wall_seconds_ = os::now() - started;
   }

@@ -79,8 +79,8 @@ class SuiteProgram final : public Program {
     // physical pages each had been given. So paired suites ask malloc for huge ones.
     if (paired_ && profiler == nullptr) {
       const char* const own = std::getenv("GLIBC_TUNABLES");
-      invocation.environment = {
-          fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own)};
+      invocation.environment.push_back(
+          fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own));
     }
     return std::make_unique<SuiteLaunch>(invocation, profiler == nullptr);
   }

@@ -11,10 +11,15 @@ namespace tare::suite {
 struct AllocationCount {
   std::uint64_t calls = 0;
   std::uint64_t bytes = 0;
+  // The part of those two that came from threads other than the one that calls the variants.
+  std::uint64_t other_calls = 0;
+  std::uint64_t other_bytes = 0;
 
   void add(const AllocationCount& before, const AllocationCount& after) {
     calls += after.calls - before.calls;
     bytes += after.bytes - before.bytes;
+    other_calls += after.other_calls - before.other_calls;
+    other_bytes += after.other_bytes - before.other_bytes;
   }
 };
 

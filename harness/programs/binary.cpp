@@ -1,0 +1,59 @@
+#include "programs/binary.hpp"
+
+#include <fcntl.h>
+
+#include <fstream>
+#include <random>
+
+namespace tare::programs {
+
+Binary::Binary(const std::filesystem::path& path)
+    : path_(path),
+      file_(
+          std::make_shared<os::Descriptor>(os::checked(open(path.c_str(), O_RDONLY | O_CLOEXEC)))) {
+}
+
+bool Binary::contains(std::string_view text) const {
+  return os::MappedFile(*file_).bytes().find(text) != std::string::npos;
+}
+
+bool Binary::has_the_bytes_of(const Binary& other) const {
+  return std::filesystem::equivalent(file_->path(), other.file_->path()) ||
+         os::MappedFile(*file_).bytes() == os::MappedFile(*other.file_).bytes();
+}
+
+void Binary::copy_to(const std::filesystem::path& target, LibrarySearch search) {
+  std::string moved;
+  try {
+    if (why_fixed.empty())
+      moved = moved_image(os::MappedFile(*file_).bytes(), random_layout(), search);
+  } catch (const Immovable& reason) {
+    why_fixed = reason.what();
+  }
+  if (moved.empty()) {
+    std::filesystem::copy_file(file_->path(), target,
+                               std::filesystem::copy_options::overwrite_existing);
+  } else if (!(std::ofstream(target, std::ios::binary) << moved << std::flush)) {
+    os::checked(-1);
+  }
+}
+
+std::uint64_t random_layout() {
+  static std::mt19937_64 random{std::random_device()()};
+  return random();
+}
+
+std::filesystem::path mirror(const std::filesystem::path& folder,
+                             const std::filesystem::path& root) {
+  std::filesystem::create_directories(root / folder.relative_path());
+  for (std::filesystem::path level = folder;; level = level.parent_path()) {
+    std::error_code unreadable_or_taken;
+    for (const auto& entry : std::filesystem::directory_iterator(level, unreadable_or_taken)) {
+      std::filesystem::create_symlink(entry, root / entry.path().relative_path(),
+                                      unreadable_or_taken);
+    }
+    if (level == level.root_path()) return root / folder.relative_path();
+  }
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,232 @@
+// Position-independent code refers to its data by distance, so it moves with it unchanged. Only the
+// tables that the loader reads hold addresses, and the shift is added to each of those.
+#include "programs/elf_image.hpp"
+
+#include <elf.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+namespace tare::programs {
+namespace {
+
+constexpr std::uint64_t page = 4096;
+constexpr std::uint64_t largest_alignment = page / 4;
+
+// Packed relative relocations, which the headers before glibc 2.36 do not name.
+constexpr Elf64_Word packed_section = 19;
+constexpr Elf64_Sxword packed_table_tag = 36;
+
+std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
+  if (offset > bytes.size() || size > bytes.size() - offset) throw Immovable("it is cut short");
+  return bytes.substr(offset, size);
+}
+
+template <class Entry>
+Entry entry_at(std::string_view bytes, std::uint64_t offset) {
+  Entry entry;
+  std::memcpy(&entry, part_of(bytes, offset, sizeof entry).data(), sizeof entry);
+  return entry;
+}
+
+template <class Entry>
+std::vector<Entry> table_at(std::string_view bytes, std::uint64_t offset, std::size_t count) {
+  std::vector<Entry> table;
+  while (table.size() != count) {
+    table.push_back(entry_at<Entry>(bytes, offset + table.size() * sizeof(Entry)));
+  }
+  return table;
+}
+
+bool is_elf64(std::string_view file) { return file.starts_with(ELFMAG "\2"); }
+
+bool holds_an_address(Elf64_Sxword tag) {
+  constexpr std::array<Elf64_Sxword, 15> tags = {
+      DT_PLTGOT,  DT_HASH,       DT_STRTAB,     DT_SYMTAB,        DT_RELA,
+      DT_INIT,    DT_FINI,       DT_JMPREL,     DT_VERSYM,        DT_VERDEF,
+      DT_VERNEED, DT_INIT_ARRAY, DT_FINI_ARRAY, DT_PREINIT_ARRAY, packed_table_tag};
+  return std::ranges::count(tags, tag) != 0 || (tag >= DT_ADDRRNGLO && tag <= DT_ADDRRNGHI);
+}
+
+/// The new file is laid out as in memory. Two segments that come to share a page then agree on
+/// what is in it. An extra page in front holds the new headers.
+class MovedImage {
+ public:
+  MovedImage(std::string_view file, std::uint64_t random) : file_(file) {
+    if (is_elf64(file)) header_ = entry_at<Elf64_Ehdr>(file, 0);
+    if (header_.e_machine != EM_X86_64) throw Immovable("only x86-64 code can be moved");
+    if (header_.e_type != ET_DYN) throw Immovable("it is not position-independent; link with -pie");
+    segments_ = table_at<Elf64_Phdr>(file, header_.e_phoff, header_.e_phnum);
+    read_sections();
+    shift_ = page + random % (page / alignment_) * alignment_;
+    copy_segments();
+  }
+
+  std::string finish(LibrarySearch search) {
+    for (const Elf64_Shdr& section : sections_) {
+      if (section.sh_type == SHT_DYNAMIC) move_dynamic_entries(section, search);
+      if (section.sh_type == SHT_DYNSYM) move_symbols(section);
+      if (section.sh_type == SHT_RELA) move_relocations(section);
+      if (section.sh_type == packed_section) move_packed_relocations(section);
+    }
+    write_headers();
+    return std::move(image_);
+  }
+
+ private:
+  void read_sections() {
+    sections_ = table_at<Elf64_Shdr>(file_, header_.e_shoff, header_.e_shnum);
+    if (header_.e_shstrndx >= sections_.size()) throw Immovable("it has no section headers");
+    const Elf64_Shdr& names = sections_[header_.e_shstrndx];
+    if (part_of(file_, names.sh_offset, names.sh_size).find(".nv_fatbin") != std::string::npos)
+      throw Immovable("it holds CUDA code");
+    std::erase_if(sections_, [](auto& section) { return (section.sh_flags & SHF_ALLOC) == 0; });
+    for (const Elf64_Shdr& section : sections_) {
+      alignment_ = std::max(alignment_, section.sh_addralign);
+      if ((section.sh_flags & SHF_EXECINSTR) != 0)
+        end_of_code_ = std::max(end_of_code_, section.sh_addr + section.sh_size);
+    }
+    if (alignment_ > largest_alignment)
+      throw Immovable(fmt::format("something in it is aligned to {} bytes", alignment_));
+  }
+
+  void copy_segments() {
+    std::uint64_t clear_of_data = 0;
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type != PT_LOAD) continue;
+      const std::string_view bytes = part_of(file_, segment.p_offset, segment.p_filesz);
+      if (segment.p_vaddr > largest_image || segment.p_vaddr + bytes.size() > largest_image)
+        throw Immovable(fmt::format("it loads over {} MB", largest_image >> 20));
+      // A shared page gets the rights of the later segment.
+      const bool writable = (segment.p_flags & PF_W) != 0;
+      if (segment.p_vaddr < (writable ? end_of_code_ + page : clear_of_data))
+        throw Immovable("its code and its data would share a page");
+      if (writable) clear_of_data = segment.p_vaddr + segment.p_memsz + page;
+      image_.resize(segment.p_vaddr + shift_);
+      image_ += bytes;
+    }
+  }
+
+  /// `address` is the one in the original.
+  template <class Entry, class Change>
+  void edit(std::uint64_t address, const Change& change) {
+    auto entry = entry_at<Entry>(image_, address + shift_);
+    change(entry);
+    std::memcpy(&image_[address + shift_], &entry, sizeof entry);
+  }
+
+  template <class Entry, class Change>
+  void edit_each(const Elf64_Shdr& section, const Change& change) {
+    for (std::uint64_t k = 0; k != section.sh_size / sizeof(Entry); ++k) {
+      edit<Entry>(section.sh_addr + k * sizeof(Entry), change);
+    }
+  }
+
+  void move_pointer(std::uint64_t address) {
+    edit<Elf64_Addr>(address, [&](Elf64_Addr& pointer) { pointer += shift_; });
+  }
+
+  void move_dynamic_entries(const Elf64_Shdr& section, LibrarySearch search) {
+    edit_each<Elf64_Dyn>(section, [&](Elf64_Dyn& entry) {
+      if (entry.d_tag == DT_REL || entry.d_tag >= DT_LOPROC)
+        throw Immovable("it has a table that tare does not know");
+      if (holds_an_address(entry.d_tag)) entry.d_un.d_ptr += shift_;
+      if (entry.d_tag == DT_RPATH && search == LibrarySearch::environment_first)
+        entry.d_tag = DT_RUNPATH;
+    });
+  }
+
+  void move_symbols(const Elf64_Shdr& section) {
+    edit_each<Elf64_Sym>(section, [&](Elf64_Sym& symbol) {
+      const bool is_address =
+          symbol.st_shndx != SHN_ABS && ELF64_ST_TYPE(symbol.st_info) != STT_TLS;
+      if (is_address && symbol.st_value != 0) symbol.st_value += shift_;
+    });
+  }
+
+  void move_relocations(const Elf64_Shdr& section) {
+    edit_each<Elf64_Rela>(section, [&](Elf64_Rela& relocation) {
+      const auto type = ELF64_R_TYPE(relocation.r_info);
+      if (type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE)
+        relocation.r_addend += static_cast<std::int64_t>(shift_);
+      // Until a function is first called, its slot points at the code that looks it up.
+      if (type == R_X86_64_JUMP_SLOT) move_pointer(relocation.r_offset);
+      relocation.r_offset += shift_;
+    });
+  }
+
+  /// An even entry is the address of a pointer. In an odd one, each higher bit says whether the
+  /// next word is a pointer too.
+  void move_packed_relocations(const Elf64_Shdr& section) {
+    Elf64_Addr last = 0;
+    edit_each<Elf64_Addr>(section, [&](Elf64_Addr& entry) {
+      if (entry % 2 == 0) {
+        last = entry;
+        entry += shift_;
+        return move_pointer(last);
+      }
+      for (int bit = 1; bit != 64; ++bit) {
+        last += sizeof(Elf64_Addr);
+        if ((entry >> bit) % 2 == 1) move_pointer(last);
+      }
+    });
+  }
+
+  void write_headers() {
+    const std::size_t table_size = segments_.size() * sizeof(Elf64_Phdr);
+    if (image_.empty() || sizeof header_ + table_size > page)
+      throw Immovable("it has a table that tare does not know");
+    for (Elf64_Phdr& segment : segments_) {
+      const bool loaded = segment.p_type == PT_LOAD;
+      if (loaded && (segment.p_flags & PF_W) == 0) segment.p_flags |= PF_X;
+      if (loaded && segment.p_vaddr == 0) {
+        segment.p_filesz += shift_;
+        segment.p_memsz += shift_;
+      } else {
+        segment.p_vaddr = segment.p_type == PT_PHDR ? sizeof header_ : segment.p_vaddr + shift_;
+      }
+      segment.p_offset = segment.p_paddr = segment.p_vaddr;
+    }
+    header_.e_entry += shift_;
+    header_.e_phoff = sizeof header_;
+    header_.e_shoff = header_.e_shnum = header_.e_shstrndx = 0;
+    std::memcpy(image_.data(), &header_, sizeof header_);
+    std::memcpy(&image_[sizeof header_], segments_.data(), table_size);
+  }
+
+  std::string_view file_;
+  Elf64_Ehdr header_{};
+  std::vector<Elf64_Phdr> segments_;
+  std::vector<Elf64_Shdr> sections_;  ///< Those that are loaded.
+  std::uint64_t alignment_ = 16;
+  std::uint64_t end_of_code_ = 0;
+  std::uint64_t shift_ = 0;
+  std::string image_;
+};
+
+}  // namespace
+
+bool has_dynamic_loader(std::string_view file) {
+  if (!is_elf64(file)) return false;
+  try {
+    const auto header = entry_at<Elf64_Ehdr>(file, 0);
+    const auto names_it = [&](const Elf64_Phdr& segment) {
+      return segment.p_type == PT_INTERP &&
+             part_of(file, segment.p_offset, segment.p_filesz).find("ld-linux") !=
+                 std::string::npos;
+    };
+    return std::ranges::any_of(table_at<Elf64_Phdr>(file, header.e_phoff, header.e_phnum),
+                               names_it);
+  } catch (const Immovable&) {
+    return false;
+  }
+}
+
+std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search) {
+  return MovedImage(file, random).finish(search);
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,32 @@
+// Rewrites a finished executable or shared library so that it loads a little later than it was
+// linked to. The kernel already picks a random page for it; this moves it within the page, which is
+// what caches and branch predictors notice. These functions touch no file.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tare::programs {
+
+/// A file that cannot safely be moved. The message says why, such as "it holds CUDA code".
+struct Immovable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Rewriting more than this for each launch would take longer than measuring it.
+inline constexpr std::uint64_t largest_image = 32 << 20;
+
+/// Whether glibc's dynamic loader starts this file.
+bool has_dynamic_loader(std::string_view file);
+
+/// Where the loader looks first for the libraries of a moved file.
+enum class LibrarySearch { as_linked, environment_first };
+
+/// The loaded parts of `file`, later by a multiple of their largest alignment that `random` picks.
+/// The file must be for x86-64, where no instruction depends on the place within a page, and be
+/// relocated by the dynamic loader. Throws Immovable.
+std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search);
+
+}  // namespace tare::programs

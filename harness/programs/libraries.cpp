@@ -1,0 +1,111 @@
+#include "programs/libraries.hpp"
+
+#include <sstream>
+
+#include "os/command.hpp"
+
+namespace tare::programs {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The path of each library, by the name under which it is asked for. The loader prints
+/// "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)" for one that is asked for by its path.
+std::map<std::string, fs::path> loaded_by(os::Invocation program) {
+  program.environment.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
+  std::map<std::string, fs::path> found;
+  std::istringstream lines(os::run_command(program).out);
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    line.resize(std::min(line.size(), line.rfind(" (0x")));
+    const std::size_t arrow = line.find(" => ");
+    const fs::path path = arrow == std::string::npos ? line : line.substr(arrow + 4);
+    if (!fs::is_regular_file(path)) continue;
+    found[line.substr(0, arrow)] =
+        fs::canonical(fs::absolute(path).parent_path()) / path.filename();
+  }
+  return found;
+}
+
+bool belongs_to_system(const Binary& library) {
+  const std::string path = library.path();
+  const std::string name = library.path().filename();
+  return path.starts_with("/lib") || path.starts_with("/usr/lib") || name.starts_with("ld-linux") ||
+         name.starts_with("libc.so");
+}
+
+}  // namespace
+
+Libraries::Libraries(const os::Invocation& program) {
+  for (const auto& [name, path] : loaded_by(program)) by_name_.emplace(name, path);
+}
+
+bool Libraries::prepare_copies() {
+  std::map<fs::path, fs::path> mirrored;
+  for (auto& [name, library] : by_name_) {
+    if (belongs_to_system(library)) continue;
+    if (name.find('/') != std::string::npos) {
+      library.why_fixed = "it is linked by its path; give it a SONAME";
+      continue;
+    }
+    if (!mirrors_) mirrors_ = std::make_unique<os::ScratchFolder>();
+    // Each folder has a root of its own. In a shared one, a copy could be written through a link
+    // and replace the original.
+    const fs::path folder = library.path().parent_path();
+    const auto [place, is_new] = mirrored.try_emplace(folder);
+    if (is_new) {
+      place->second = mirror(folder, mirrors_->path() / std::to_string(mirrored.size()));
+      search_path_ += (search_path_.empty() ? "" : ":") + place->second.string();
+    }
+    copies_[name] = place->second / name;
+  }
+  return are_copied();
+}
+
+void Libraries::copy_for(os::Invocation& program) {
+  for (const auto& [name, copy] : copies_) {
+    Binary& library = by_name_.at(name);
+    fs::remove(copy);
+    if (library.why_fixed.empty() || fs::file_size(library.file()->path()) <= largest_image) {
+      library.copy_to(copy, LibrarySearch::environment_first);
+    } else {
+      fs::create_symlink(library.file()->path(), copy);
+    }
+  }
+  const char* const inherited = std::getenv("LD_LIBRARY_PATH");
+  const bool has_own = inherited != nullptr && *inherited != '\0';
+  program.environment.push_back("LD_LIBRARY_PATH=" + search_path_ +
+                                (has_own ? std::string(":") + inherited : ""));
+}
+
+bool Libraries::copies_reach(const os::Invocation& program) const {
+  const auto loaded = loaded_by(program);
+  return std::ranges::all_of(by_name_, [&](const auto& entry) {
+    const auto& [name, library] = entry;
+    return loaded.contains(name) &&
+           fs::equivalent(loaded.at(name),
+                          copies_.contains(name) ? copies_.at(name) : library.path());
+  });
+}
+
+void Libraries::stop_copying(const std::string& why) {
+  for (auto& [name, library] : by_name_) {
+    if (library.why_fixed.empty()) library.why_fixed = why;
+  }
+  copies_.clear();
+}
+
+std::vector<const Binary*> Libraries::own() const {
+  std::vector<const Binary*> found;
+  for (const auto& [name, library] : by_name_) {
+    if (!belongs_to_system(library)) found.push_back(&library);
+  }
+  return found;
+}
+
+bool Libraries::are_identical_to(const Libraries& other) const {
+  return std::ranges::equal(by_name_, other.by_name_, [](const auto& mine, const auto& theirs) {
+    return mine.second.has_the_bytes_of(theirs.second);
+  });
+}
+
+}  // namespace tare::programs

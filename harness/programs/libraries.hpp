@@ -1,0 +1,43 @@
+// The shared libraries that an executable links. Those outside the system's folders may hold the
+// timed code, so each launch gets fresh, moved copies of them as it does of the executable.
+#pragma once
+
+#include <map>
+
+#include "os/host.hpp"
+#include "programs/binary.hpp"
+
+namespace tare::programs {
+
+class Libraries {
+ public:
+  Libraries() = default;
+  /// Asks the loader what `program` would load. No code of the program runs.
+  explicit Libraries(const os::Invocation& program);
+
+  /// Makes room for the copies, in temporary mirrors of their folders so that `$ORIGIN` holds.
+  /// Returns whether there will be any. Throws std::system_error.
+  bool prepare_copies();
+  bool are_copied() const { return !copies_.empty(); }
+
+  /// Writes new copies, and sends `program` to them. Throws std::system_error.
+  void copy_for(os::Invocation& program);
+
+  /// Whether the loader gives `program` each copy, and no library that it did not get before.
+  bool copies_reach(const os::Invocation& program) const;
+
+  /// From now on the originals are loaded.
+  void stop_copying(const std::string& why);
+
+  /// Those outside the system's folders.
+  std::vector<const Binary*> own() const;
+  bool are_identical_to(const Libraries& other) const;
+
+ private:
+  std::map<std::string, Binary> by_name_;
+  std::map<std::string, std::filesystem::path> copies_;
+  std::unique_ptr<os::ScratchFolder> mirrors_;
+  std::string search_path_;
+};
+
+}  // namespace tare::programs

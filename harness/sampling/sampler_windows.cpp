@@ -1,0 +1,54 @@
+// When a case gets windows, and what becomes of it when they show that it is uneven.
+#include "sampling/sampler.hpp"
+
+namespace tare::sampling {
+namespace {
+
+void forget_samples(Observation& seen) { seen.time_samples = seen.overhead_samples = {}; }
+
+}  // namespace
+
+bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs,
+                          const Screen* screen) {
+  const double base_pace = base != nullptr ? base->pace : head.pace;
+  // A call that outlasts a window is a whole window by itself.
+  if (framework_.sliced && std::min(base_pace, head.pace) >= window_) return false;
+  Windows windows(window_, base_pace, head.pace);
+  const bool base_first = base != nullptr && screen == nullptr && random_() % 2 == 0;
+  if (base_first) windows.run(*base, pairs.base);
+  windows.run(head, pairs.head);
+  if (!pairs.head.mean) return false;
+  if (base == nullptr || (screen != nullptr && !screen->needs_base(pairs.head))) return true;
+  if (!base_first) windows.run(*base, pairs.base);
+  return pairs.base.mean.has_value();
+}
+
+void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& head,
+                                 PairedSlices& pairs) {
+  Case& item = plan_.cases[index];
+  Notes& notes = item.head.notes;
+  Screen& screen = efforts_[index].screen;
+  const auto is_uneven = [&] { return has_note(notes, NoteCode::uneven); };
+  if (!is_uneven() && !screen.is_open()) return;
+
+  const bool timed = run_windows(base, head, pairs, is_uneven() ? nullptr : &screen);
+  if (!is_uneven()) {
+    timed ? screen.add(pairs, framework_.sliced) : screen.close();
+    std::erase_if(notes, [](const Note& each) { return each.code == NoteCode::may_be_uneven; });
+    if (screen.is_uneven()) {
+      notes.push_back(note(NoteCode::uneven, window_ * 1e3));
+      item.change_samples.clear();
+      forget_samples(item.head);
+      if (item.base) forget_samples(*item.base);
+    } else if (timed && screen.leans_uneven()) {
+      notes.push_back(note(NoteCode::may_be_uneven));
+    }
+  }
+  if (!timed || !is_uneven()) {
+    pairs.head.mean = pairs.base.mean = std::nullopt;
+  } else if (base != nullptr) {
+    pairs.ratio = pairs.ratio_of_means();
+  }
+}
+
+}  // namespace tare::sampling

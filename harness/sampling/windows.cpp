@@ -1,0 +1,78 @@
+#include "sampling/windows.hpp"
+
+#include <cmath>
+
+namespace tare::sampling {
+namespace {
+
+/// The pace is only a guess, and a window must not come out short.
+constexpr double window_margin = 1.15;
+/// A window is asked for in parts, so that it can end early if its slow calls are very slow.
+constexpr int window_parts = 8;
+
+/// A third of the 25% that must be seen, which leaves the rest for noise.
+constexpr double tolerance = 1.08;
+constexpr double plainly_uneven = 1.25;
+constexpr int doubting_lead = 4;
+constexpr int most_windows = 12;
+
+/// Its mean over its typical call.
+double excess(const Slices& slices) { return slices.mean.value() / slices.typical(); }
+
+bool is_near_one(double ratio) { return ratio < tolerance && ratio > 1 / tolerance; }
+
+}  // namespace
+
+Windows::Windows(double seconds, double base_pace, double head_pace) : seconds_(seconds) {
+  const auto [faster, slower] = std::minmax(base_pace, head_pace);
+  if (slower < plainly_uneven * faster) common_pace_ = faster;
+}
+
+void Windows::run(const Arm& arm, Slices& slices) {
+  if (arm.mean_over) {
+    slices.mean = arm.mean_over(seconds_);
+    return;
+  }
+  const double calls = std::ceil(window_margin * seconds_ / common_pace_.value_or(arm.pace));
+  const auto calls_after = [&](int parts) { return std::llround(calls * parts / window_parts); };
+  // The second arm goes as far as the first did, unless that takes it far longer.
+  const double longest = seconds_ * (parts_run_ ? 10 : 2);
+  double total = slices.total_seconds;
+  double elapsed = 0;
+  int parts = 0;
+  for (; parts != parts_run_.value_or(window_parts) && elapsed < longest; ++parts) {
+    const std::int64_t count = calls_after(parts + 1) - calls_after(parts);
+    if (count == 0) continue;
+    const protocol::Timing timing = arm.timer(count);
+    total += timing.seconds - timing.stalled_seconds;
+    elapsed += timing.wall_seconds - timing.stalled_seconds;
+  }
+  if (common_pace_) parts_run_ = parts;
+  slices.mean = per_iteration(total, slices.iterations + calls_after(parts));
+}
+
+bool Screen::needs_base(const Slices& head) const {
+  return !base_was_even_ || !is_near_one(excess(head));
+}
+
+void Screen::add(const PairedSlices& pairs, bool slices_are_typical) {
+  const double head = excess(pairs.head);
+  const double base = pairs.base.mean ? excess(pairs.base) : 1;
+  const double disagreement = pairs.base.mean ? pairs.ratio_of_means() / pairs.ratio : head;
+  const bool both = slices_are_typical && std::min(head, base) > plainly_uneven;
+  if (pairs.base.mean) base_was_even_ = is_near_one(base);
+  both_uneven_ += both ? 1 : 0;
+  if (!is_near_one(disagreement)) {
+    ++(disagreement > 1 ? higher_ : lower_);
+  } else if (!both) {
+    ++agreeing_;
+  }
+}
+
+bool Screen::is_uneven() const {
+  const bool undecided = agreeing_ < doubts() + agreeing_lead;
+  return doubts() >= agreeing_ + doubting_lead ||
+         (undecided && agreeing_ + doubts() >= most_windows);
+}
+
+}  // namespace tare::sampling

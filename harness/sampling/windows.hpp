@@ -1,0 +1,57 @@
+// The cost of a job is its mean, but the median of short slices sees only its typical call. A
+// window is a long run of calls in a row, read as a total, so it includes the slow ones. Windows
+// are too long and too noisy for every case. So they screen each case, and only one whose windows
+// disagree with its slices is timed by windows from then on.
+#pragma once
+
+#include "sampling/slices.hpp"
+
+namespace tare::sampling {
+
+/// In seconds, unless the user gives --window.
+inline constexpr double default_window = 0.02;
+
+/// One launch's windows for a contrast. Two arms of a similar pace make the same number of calls.
+class Windows {
+ public:
+  Windows(double seconds, double base_pace, double head_pace);
+
+  /// Runs one arm's window, and gives its `slices` their `mean`.
+  void run(const Arm& arm, Slices& slices);
+
+ private:
+  double seconds_;
+  std::optional<double> common_pace_;
+  std::optional<int> parts_run_;  ///< By the arm that went first.
+};
+
+/// Decides over a few launches whether a case's slices tell its cost. One window can mislead either
+/// way, so windows that agree with the slices are counted against those that differ in one way.
+class Screen {
+ public:
+  /// Adds a launch in which at least the head has a `mean`. Where `slices_are_typical`, an arm
+  /// whose mean lies far above them is uneven even if the other arm's does too.
+  void add(const PairedSlices& pairs, bool slices_are_typical);
+  /// For a case that can have no windows.
+  void close() { agreeing_ = agreeing_lead; }
+
+  /// The base needs no window if it was even before and the head is even now.
+  bool needs_base(const Slices& head) const;
+
+  bool is_open() const { return !is_uneven() && agreeing_ < doubts() + agreeing_lead; }
+  bool leans_uneven() const { return doubts() > agreeing_; }
+  bool is_uneven() const;
+
+ private:
+  static constexpr int agreeing_lead = 2;
+
+  int doubts() const { return std::max({higher_, lower_, both_uneven_}); }
+
+  int agreeing_ = 0;
+  int higher_ = 0;
+  int lower_ = 0;
+  int both_uneven_ = 0;
+  bool base_was_even_ = false;
+};
+
+}  // namespace tare::sampling

@@ -29,6 +29,7 @@ ROWS = {
     "unchanged": (["same"], 3, 300),
     "+5%": (["plus5"], 3, 50),
     "+2%": (["plus2"], 1, 50),
+    "+1%": (["plus1"], 0.5, 50),
     "moved": (["moved16", "moved32", "moved112"], 3, 50),
     "loaded": (["same"], 3, 300),
 }
@@ -42,15 +43,16 @@ class Comparison:
     verdicts: list[str]
 
 
-def by_tare(build: Path, pair: list[Path], threshold: int, out: Path) -> list[str]:
-    command = [build / "tare", "compare", *pair, f"--threshold={threshold}%", "--no-causes"]
+def by_tare(build: Path, pair: list[Path], threshold: float, out: Path) -> list[str]:
+    options = [f"--threshold={threshold}%", "--no-causes", "--full"]
+    command = [build / "tare", "compare", *pair, *options]
     done = subprocess.run([*map(str, command), f"--json={out}"], capture_output=True, check=False)
     if done.returncode not in (0, 1, 3):
         raise SystemExit(done.stderr.decode())
     return [case["verdict"] for case in json.loads(out.read_text())["cases"]]
 
 
-def by_compare_py(pair: list[Path], threshold: int, out: Path) -> list[str]:
+def by_compare_py(pair: list[Path], threshold: float, out: Path) -> list[str]:
     """An alarm is p < 0.05 in its U test, with a median that rose by more than the threshold."""
     flags = ["repetitions=10", "enable_random_interleaving=true", "min_time=0.03"]
     command = [*COMPARE_PY, "-d", out, "benchmarks", *pair, *(f"--benchmark_{f}" for f in flags)]
@@ -140,6 +142,7 @@ def print_table(comparisons: list[Comparison]) -> None:
         ("Unchanged cases left inconclusive", "unchanged", "inconclusive"),
         ("+5% caught", "+5%", "regressed"),
         ("+2% caught, at a threshold of 1%", "+2%", "regressed"),
+        ("+1% caught, at a threshold of 0.5%", "+1%", "regressed"),
         ("Suites with an alarm when code only moves", "moved", "alarms"),
         ("Time for an unchanged suite", "unchanged", "seconds"),
         ("Time for a suite that is 5% slower", "+5%", "seconds"),

@@ -153,4 +153,15 @@ void for_each(const Declare& declare) {
   each_of<Hash, Polynomial, CoinFlips, Search, Chase, Stream, Blocks, Trees>(declare);
 }
 
+/// Gives a tare suite a family for each workload.
+template <class Suite>
+void declare_all(Suite& suite) {
+  for_each([&]<class Workload>(Workload*) {
+    suite.template family<Workload>(Workload::name).reference("run", [](Workload& workload) {
+      workload.run();
+      return workload.count;
+    });
+  });
+}
+
 }  // namespace tare::workloads

@@ -15,7 +15,8 @@ inline constexpr double forever = std::numeric_limits<double>::infinity();
 /// In seconds.
 struct TimeLimit {
   double total = forever;
-  double each_suite = forever;  ///< For up to 250 cases. It grows in proportion to their number.
+  double each_suite = forever;
+  double each_case = 0;  ///< A suite gets this for each of its cases, if that comes to more.
 };
 
 struct Progress {

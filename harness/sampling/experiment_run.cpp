@@ -27,11 +27,11 @@ Progress progress_of(const std::vector<Sampler>& samplers) {
   return progress;
 }
 
-/// Slices take about the same time for every case, and windows add theirs.
+/// A suite's own limit. Windows that are longer than usual add their time.
 double seconds_for(const Sampler& sampler, const TimeLimit& limit, double window) {
   const auto cases = static_cast<double>(sampler.cases().size());
   const double windows = 16 * std::max(0.0, window - default_window) * (cases + usual_launches);
-  return limit.each_suite * std::max(1.0, cases / 250) + windows + sampler.excused_seconds();
+  return std::max(limit.each_suite, limit.each_case * cases) + windows + sampler.excused_seconds();
 }
 
 /// Launches until every case is decided or time is up. The next turn goes to the suite that has had

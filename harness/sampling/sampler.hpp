@@ -47,7 +47,7 @@ class Sampler {
   struct Effort {
     std::size_t launches = 0;
     Contrasts need = Contrasts::overhead;
-    Screen screen = {};
+    Screen screen = Screen();
   };
 
   /// One point's turn in one launch.

@@ -44,6 +44,7 @@ void Sampler::blame_base(const PlannedPoint& point, const programs::Refusal& ref
     if (!item.head.measured() || !item.base || (running > 0U && running != in_base)) continue;
     if (orderly) {
       item = {item.info};
+      efforts_[index] = {};
       item.head.notes = {
           note(NoteCode::not_compared, std::string("; in the base: ") + refusal.what())};
       needs_[index] = Contrasts::overhead;

@@ -21,8 +21,7 @@ std::size_t pairs_for(const Case& item, double pair_seconds) {
 /// out. So a comparison takes fewer pairs than a run, and more launches.
 std::size_t change_pairs_for(const Case& item, double pair_seconds) {
   const std::size_t boost = item.head.time_samples.size() < usual_launches ? 1 : 2;
-  const auto affordable =
-      static_cast<std::size_t>(32e-3 * static_cast<double>(boost) / pair_seconds / 2) * 2;
+  const auto affordable = static_cast<std::size_t>(20e-3 / pair_seconds / 2) * 2;
   return pair_seconds > slow_launch ? 1 : std::clamp<std::size_t>(affordable, 2, 12 * boost);
 }
 

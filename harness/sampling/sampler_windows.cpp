@@ -29,14 +29,19 @@ void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& 
   Notes& notes = item.head.notes;
   Screen& screen = efforts_[index].screen;
   const auto is_uneven = [&] { return has_note(notes, NoteCode::uneven); };
+  if (efforts_[index].launches == 0) {
+    using enum Screen::Kind;
+    screen = Screen(!framework_.sliced ? best_times : item.base ? two_builds : two_variants);
+  }
   if (!is_uneven() && !screen.is_open()) return;
 
-  const bool timed = run_windows(base, head, pairs, is_uneven() ? nullptr : &screen);
+  bool timed = run_windows(base, head, pairs, is_uneven() ? nullptr : &screen);
   if (!is_uneven()) {
-    timed ? screen.add(pairs, framework_.sliced) : screen.close();
+    timed ? screen.add(pairs) : screen.close();
     std::erase_if(notes, [](const Note& each) { return each.code == NoteCode::may_be_uneven; });
     if (screen.is_uneven()) {
       notes.push_back(note(NoteCode::uneven, window_ * 1e3));
+      if (base != nullptr && !pairs.base.mean) timed = run_windows(base, head, pairs, nullptr);
       item.change_samples.clear();
       forget_samples(item.head);
       if (item.base) forget_samples(*item.base);

@@ -51,20 +51,25 @@ void Windows::run(const Arm& arm, Slices& slices) {
   slices.mean = per_iteration(total, slices.iterations + calls_after(parts));
 }
 
-bool Screen::needs_base(const Slices& head) const {
-  return !base_was_even_ || !is_near_one(excess(head));
+bool Screen::is_even(double its_excess) const {
+  return kind_ == Kind::two_variants ? its_excess < tolerance : is_near_one(its_excess);
 }
 
-void Screen::add(const PairedSlices& pairs, bool slices_are_typical) {
+bool Screen::needs_base(const Slices& head) const {
+  return !base_was_even_ || !is_even(excess(head));
+}
+
+void Screen::add(const PairedSlices& pairs) {
   const double head = excess(pairs.head);
   const double base = pairs.base.mean ? excess(pairs.base) : 1;
   const double disagreement = pairs.base.mean ? pairs.ratio_of_means() / pairs.ratio : head;
-  const bool both = slices_are_typical && std::min(head, base) > plainly_uneven;
-  if (pairs.base.mean) base_was_even_ = is_near_one(base);
-  both_uneven_ += both ? 1 : 0;
-  if (!is_near_one(disagreement)) {
+  if (pairs.base.mean) base_was_even_ = is_even(base);
+  const bool both_even = kind_ == Kind::two_variants && is_even(head) && is_even(base);
+  const bool both_uneven = kind_ != Kind::best_times && std::min(head, base) > plainly_uneven;
+  both_uneven_ += both_uneven ? 1 : 0;
+  if (!is_near_one(disagreement) && !both_even) {
     ++(disagreement > 1 ? higher_ : lower_);
-  } else if (!both) {
+  } else if (!both_uneven) {
     ++agreeing_;
   }
 }

@@ -29,9 +29,17 @@ class Windows {
 /// way, so windows that agree with the slices are counted against those that differ in one way.
 class Screen {
  public:
-  /// Adds a launch in which at least the head has a `mean`. Where `slices_are_typical`, an arm
-  /// whose mean lies far above them is uneven even if the other arm's does too.
-  void add(const PairedSlices& pairs, bool slices_are_typical);
+  /// What the slices of the two arms are.
+  enum class Kind {
+    two_builds,    ///< Of one job, so whatever makes slices differ from windows does so in both.
+    two_variants,  ///< Each finds the caches as the other left them, and may be faster by itself.
+    best_times,    ///< The best of some repetitions, which any mean lies above.
+  };
+
+  explicit Screen(Kind kind = Kind::two_builds) : kind_(kind) {}
+
+  /// Adds a launch in which at least the head has a `mean`.
+  void add(const PairedSlices& pairs);
   /// For a case that can have no windows.
   void close() { agreeing_ = agreeing_lead; }
 
@@ -46,7 +54,9 @@ class Screen {
   static constexpr int agreeing_lead = 2;
 
   int doubts() const { return std::max({higher_, lower_, both_uneven_}); }
+  bool is_even(double its_excess) const;
 
+  Kind kind_;
   int agreeing_ = 0;
   int higher_ = 0;
   int lower_ = 0;

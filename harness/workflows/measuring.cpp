@@ -83,7 +83,7 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
       return Contrasts::none;
     return judge::contrasts_needed(item, policy);
   };
-  sampling::TimeLimit limit{.each_suite = effort.suite_seconds};
+  sampling::TimeLimit limit{.each_suite = effort.suite_seconds, .each_case = effort.case_seconds};
   if (measuring.selection.nightly)
     limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
   if (measuring.max_time) limit = {.total = *measuring.max_time};

@@ -25,6 +25,7 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
 struct Effort {
   /// For each suite, unless the user gives --max-time. The nightly profile raises it.
   double suite_seconds = sampling::forever;
+  double case_seconds = 0.25;  ///< A large suite gets this for each case instead.
   std::size_t least_launches = 1;
   /// Leaves paired cases `inconclusive` after a time that grows with their number. Those that look
   /// slower get four times as long.

@@ -9,7 +9,7 @@ build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboos
 tool_packages=(git valgrind binutils python3-matplotlib)
 lint_packages=(libgtest-dev git clang-format-16 clang-tidy-16 shellcheck python3-venv)
 test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
-  dpkg-dev file locales)
+  dpkg-dev file locales libjemalloc-dev libgoogle-perftools-dev)
 
 
 install_packages() {

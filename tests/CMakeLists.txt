@@ -67,6 +67,8 @@ target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include
 target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
 set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
+include(probes.cmake)
+
 # Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.
 function(plant_fault target header sound faulty)
   set(original ${PROJECT_SOURCE_DIR}/core/include/${header})

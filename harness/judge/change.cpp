@@ -68,8 +68,10 @@ bool judge_ratio(const Case& item, const Evidence& evidence, Note what, double b
   // A reference with variants is only their yardstick, and is mentioned only if it plainly moved.
   // Otherwise most references would be undecided on any shared machine.
   const Estimate& plain = baseline ? evidence.ordinary : evidence.strict;
-  const bool moved =
-      plain.low > worse || plain.high < better || (baseline && std::isinf(plain.high));
+  const double swing = baseline ? plain_ratio : 1;  // What the machine does between two runs.
+  const bool moved = plain.low > std::max(worse, swing) ||
+                     plain.high < std::min(better, 1 / swing) ||
+                     (baseline && std::isinf(plain.high));
   if (!gated && !item.info.alone && !moved) return false;
   if (evidence.ordinary.low >= better && evidence.ordinary.high <= worse) return true;
 

@@ -12,8 +12,8 @@ bool both_offer(bool protocol::Catalog::*ability, const Plan& head, const progra
 
 std::size_t launch_limit(const Case& item) {
   const std::vector<double>& overheads = item.head.overhead_samples;
-  const bool varies =
-      !overheads.empty() && std::ranges::max(overheads) > plain_ratio * std::ranges::min(overheads);
+  const bool varies = !overheads.empty() &&
+                      statistics::median(overheads) > plain_ratio * std::ranges::min(overheads);
   return item.base || varies ? most_paired_launches : most_launches;
 }
 

@@ -11,7 +11,7 @@
 namespace tare::sampling {
 
 /// No case gets more launches than this from one measurement, decided or not. One whose overhead is
-/// seen to vary plainly between launches gets as many as a paired one.
+/// plainly higher in most launches than in others gets as many as a paired one.
 inline constexpr std::size_t most_launches = 64;
 inline constexpr std::size_t most_paired_launches = 400;
 

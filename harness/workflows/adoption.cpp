@@ -12,13 +12,43 @@ using formats::Json;
 /// A wide budget over the tight one. Another CPU or compiler seldom doubles an overhead.
 constexpr double widening = 2;
 
-/// Leaves room for the variant's noise. It never loosens a budget that already gates here, and is
-/// otherwise no tighter than that of every other class.
+/// The least room for a starred variant that is not the reference's loop, and the most for any.
+constexpr double least_drift = 0.3;
+constexpr double most_room = 1;
+
+/// By how much the overhead may differ in another run. A variant that costs more or less than its
+/// reference is another loop, whatever its star promises, and such a ratio moves with the load.
+double room_for(const Case& item) {
+  const double usual = judge::threshold_for(item.info, Basis::overhead, {});
+  const Estimate& overhead = item.head.overhead.value();
+  const bool same_loop = overhead.high <= 1 + usual / 2 && overhead.low >= 1 - usual / 2;
+  // Today's interval and a later run's are set against each other, so the spread counts twice.
+  std::vector<double> samples = item.head.overhead_samples;
+  std::ranges::sort(samples);
+  const std::size_t strays = samples.size() / 10;
+  const double spread =
+      samples.empty() ? 1 : samples[samples.size() - 1 - strays] / samples[strays];
+  const double room = std::max({usual, same_loop ? 0 : least_drift, spread * spread - 1});
+  return std::min(std::ceil(room * 20 - 1e-9) / 20, most_room);
+}
+
+/// It never loosens a budget that already gates here, and is otherwise no tighter than that of
+/// every other class.
 double tight_overhead(const Case& item, const Terms& present) {
-  const double top =
-      item.head.overhead.value().high * (1 + judge::threshold_for(item.info, Basis::overhead, {}));
+  const double top = item.head.overhead.value().high * (1 + room_for(item));
   return std::min(std::max(std::ceil(top * 100) / 100, present.overhead_elsewhere.value_or(0)),
                   present.limits.overhead.value_or(INFINITY));
+}
+
+/// A baseline's threshold needs the same room as the budget. Paired builds keep theirs.
+void add_threshold(Json& rule, const Case& item, const std::vector<Rule>& rules) {
+  const judge::Policy present{.rules = rules};
+  if (judge::terms_for(rules, item.info).threshold ||
+      room_for(item) <= judge::threshold_for(item.info, Basis::overhead, present))
+    return;
+  const auto percent = [](double fraction) { return fmt::format("{:g}%", fraction * 100); };
+  rule["threshold"] = percent(room_for(item));
+  rule["paired_threshold"] = percent(judge::threshold_for(item.info, Basis::paired, present));
 }
 
 Json rule_for(const Case& item) {
@@ -54,6 +84,7 @@ Adoption adopt_budgets(const std::filesystem::path& file, const std::vector<Case
     Json& here = tight.emplace_back(rule_for(item));
     here["machines"] = Json::array({formats::encode_machine(item.info.machine)});
     here["overhead"] = overhead;
+    add_threshold(here, item, rules);
     here["reason"] = reason;
     if (present.limits.overhead) continue;
 

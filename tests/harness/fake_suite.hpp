@@ -27,6 +27,10 @@ struct FakeSuite {
     const void* last = nullptr;
   };
 
+  /// From the number of calls since the fixture was built, the time that slow ones have added to
+  /// them, in calls.
+  using SlowCalls = std::function<double(double calls)>;
+
   /// One family: a reference and a starred variant at each point.
   explicit FakeSuite(std::size_t points, unsigned seed = 1) : variants(points), random(seed) {}
 
@@ -35,7 +39,12 @@ struct FakeSuite {
     std::iota(numbers.begin(), numbers.end(), 0);
     const protocol::FamilyEntry family{
         "job", version, false, {suite::numbers("n", numbers)}, {{"raw", false}, {"view", true}}};
-    return {compiler, "-O3", {family}, {}, {}};
+    return {.compiler = compiler,
+            .flags = "-O3",
+            .families = {family},
+            .device = {},
+            .kernels = {},
+            .reports_stalls = true};
   }
 
   class Launch final : public programs::Launch {
@@ -47,7 +56,9 @@ struct FakeSuite {
       bias_ = std::exp(suite_.launch_noise * suite_.normal());
       placement_ =
           suite_.slow_launches > 0 && suite_.random() % suite_.slow_launches == 0 ? 1.3 : 1;
+      if (suite_.unlucky != 1 && suite_.random() % 5 != 0) bias_ *= suite_.unlucky;
       checked_ = {};
+      calls_ = {};
       return {};
     }
     void check(std::size_t variant) override {
@@ -58,21 +69,32 @@ struct FakeSuite {
     protocol::Timing slice(std::size_t variant, std::int64_t iterations, programs::Start) override {
       if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
-      *suite_.load = 0.995 * *suite_.load + 0.015 * suite_.normal();
+      *suite_.load = 0.995 * *suite_.load + suite_.load_step * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;
       const double preempted = stalled || suite_.random() % 20 == 0 ? 5 : 1;
-      const double took = (suite_.cold_start + suite_.seconds * static_cast<double>(iterations)) *
-                          preempted * placement_ *
-                          (suite_.cache->owner == this ? suite_.cache->gain : 1) *
+      const double took = (suite_.cold_start + suite_.seconds * work_of(variant, iterations)) *
+                          placement_ * (suite_.cache->owner == this ? suite_.cache->gain : 1) *
                           std::exp(*suite_.load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
-      return {took, took, {variant * variant_.allocations * iterations, 0}};
+      return {took * preempted,
+              took * preempted,
+              {variant * variant_.allocations * iterations, 0},
+              took * (preempted - 1)};
     }
     void close() override {}
 
    private:
+    double work_of(std::size_t variant, std::int64_t iterations) {
+      const double before = calls_.at(variant);
+      const double after = calls_.at(variant) += static_cast<double>(iterations);
+      suite_.most_calls = std::max(suite_.most_calls, after);
+      const SlowCalls& slow = suite_.slow_calls.at(variant);
+      return after - before + (slow ? slow(after) - slow(before) : 0);
+    }
+
     FakeSuite& suite_;
     Variant variant_;
+    std::array<double, 2> calls_{};
     double bias_ = 1;
     double placement_ = 1;
     std::array<bool, 2> checked_{};
@@ -89,6 +111,10 @@ struct FakeSuite {
     }
     std::unique_ptr<programs::Launch> launch(const os::Invocation*) override {
       return std::make_unique<Launch>(suite_);
+    }
+    bool is_identical_to(const programs::Program& other) const override {
+      return !suite_.bytes.empty() &&
+             suite_.bytes == dynamic_cast<const Program&>(other).suite_.bytes;
     }
 
    private:
@@ -113,6 +139,7 @@ struct FakeSuite {
                             std::size_t least_launches) {
     workflows::Measuring measuring;
     measuring.seed = random();
+    measuring.window = window;
     return workflows::measure({side(), base, {}}, policy, measuring,
                               {.least_launches = least_launches}, context())
         .cases;
@@ -150,6 +177,12 @@ struct FakeSuite {
   double cold_start = 2e-6;
   int stalls = 0;  ///< So many of the variants' next slices are preempted.
   double launch_noise = 0.01;
+  double load_step = 0.015;  ///< How far the machine's speed moves from one slice to the next.
+  double unlucky = 1;        ///< The variants take so many times as long in four launches of five.
+  std::array<SlowCalls, 2> slow_calls;  ///< Of the references, and of the variants.
+  double most_calls = 0;                ///< On any one fixture.
+  double window = sampling::default_window;
+  std::string bytes;           ///< Two suites that have the same ones are identical.
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
   std::shared_ptr<SharedCache> cache = std::make_shared<SharedCache>();

@@ -43,9 +43,10 @@ std::string gate_of(std::vector<Case> cases, std::set<std::string> fail_on = {})
 }
 
 TEST(Gate, GivesTheFirstStatusThatFitsAndEveryReason) {
-  for (const Verdict good : {unchanged, improved, fresh}) {
+  for (const Verdict good : {unchanged, improved}) {
     EXPECT_EQ(gate_of({with(good), with(missing), with(inconclusive), with(skipped)}), "0");
   }
+  EXPECT_EQ(gate_of({with(fresh), with(missing), with(skipped)}), "0");
   EXPECT_EQ(gate_of({with(unchanged), with(regressed)}), "1 regressed");
   EXPECT_EQ(gate_of({with(failed), with(over_budget)}), "1 over-budget failed");
   EXPECT_EQ(gate_of({with(unchanged), with(failed)}), "3 failed");
@@ -54,6 +55,22 @@ TEST(Gate, GivesTheFirstStatusThatFitsAndEveryReason) {
   tare::Run cut = run_of({with(regressed)});
   cut.complete = false;
   EXPECT_EQ(summary(judge::gate(cut)), "130 incomplete regressed");
+}
+
+TEST(Gate, TakesNoReferenceKernelOrNewCaseAsEvidenceForTheRest) {
+  Case reference = with(unchanged);
+  Case kernel = with(unchanged);
+  reference.info.reference = kernel.info.kernel = true;
+  for (const Case& other : {reference, kernel, with(fresh)}) {
+    EXPECT_EQ(gate_of({other, with(inconclusive)}), "3 all-undecided");
+    EXPECT_EQ(gate_of({other, with(inconclusive, {NoteCode::time_not_gated})}), "0");
+  }
+  Case within_budget = with(fresh);
+  within_budget.assessment.budget = Budget{{1.05}};
+  reference.info.alone = true;
+  for (const Case& other : {reference, within_budget}) {
+    EXPECT_EQ(gate_of({other, with(inconclusive)}), "0");
+  }
 }
 
 TEST(Gate, FailsOnEachThingThatIsAskedForAndOnNoOther) {

@@ -61,25 +61,43 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
   }
 }
 
-TEST(Paired, TheLastLookClearsMostNoisyCasesAndFewAtTheThreshold) {
+/// How many of 400 cases are cleared, whose ratios have the median `truth` and this `noise`.
+template <class Noise>
+int cleared(double truth, judge::Look last_look, Noise noise) {
   std::mt19937 random(1);
-  std::student_t_distribution<double> noise(5);
-  const auto cleared = [&](double truth, judge::Look look) {
-    int count = 0;
-    for (int trial = 0; trial != 400; ++trial) {
-      Case item;
-      item.base.emplace();
-      item.head.time_samples.assign(24, 1);
-      for (int k = 0; k != 24; ++k)
-        item.change_samples.push_back(truth * std::exp(0.03 * noise(random)));
-      count +=
-          judge::assess(item, {judge::Against::paired}, look).verdict == Verdict::unchanged ? 1 : 0;
+  int count = 0;
+  for (int trial = 0; trial != 400; ++trial) {
+    Case item{.info = {}, .base = Observation()};
+    // As in a comparison, one that does not look slower is given up early.
+    while (item.change_samples.size() < 16 ||
+           (item.change_samples.size() < 24 &&
+            judge::leans_to_alarm(item, {judge::Against::paired}))) {
+      item.head.time_samples.push_back(1);
+      item.change_samples.push_back(truth * std::exp(noise(random)));
     }
-    return count;
-  };
-  EXPECT_GT(cleared(1, judge::Look::last), 340);
-  EXPECT_LT(cleared(1, judge::Look::interim), 260);
-  EXPECT_LE(cleared(1.03, judge::Look::last), 20);
+    const auto verdict = judge::assess(item, {judge::Against::paired}, last_look).verdict;
+    count += verdict == Verdict::unchanged ? 1 : 0;
+  }
+  return count;
+}
+
+TEST(Paired, TheLastLookClearsMoreNoisyCasesAndFewAtTheThresholdHoweverSkewed) {
+  const auto even = [](auto& random) { return 0.025 * std::student_t_distribution(5.0)(random); };
+  EXPECT_GT(cleared(1, judge::Look::last, even), 100 + cleared(1, judge::Look::interim, even));
+  EXPECT_LE(cleared(1.03, judge::Look::last, even), 20);
+  for (const double direction : {-0.02, 0.02}) {
+    const auto skewed = [&](auto& random) {
+      return direction * (std::exponential_distribution(1.0)(random) - std::log(2));
+    };
+    EXPECT_LE(cleared(1.03, judge::Look::last, skewed), 20);
+  }
+}
+
+TEST(Paired, TheTwoTimesGiveTheChange) {
+  for (const Case& item : on_a_hostile_machine(20, 1, 1.06)) {
+    EXPECT_NEAR(item.head.time.value().value / item.base.value().time.value().value,
+                item.assessment.change.value().ratio.value, 1e-3);
+  }
 }
 
 TEST(Paired, NothingThatTheSamplerDoesGivesOneSideTheCache) {

@@ -81,7 +81,9 @@ TEST(Verdicts, NoiseTooLargeToSeeThroughIsInconclusiveAndStops) {
   const Case item = suite.run(with_budget())[1];
   EXPECT_EQ(item.verdict(), Verdict::inconclusive);
   EXPECT_EQ(item.assessment.budget.value().status, BudgetStatus::undecided);
-  EXPECT_EQ(item.head.overhead_samples.size(), sampling::most_launches);
+  EXPECT_EQ(item.head.overhead_samples.size(), sampling::most_paired_launches);
+  suite.launch_noise = 0.03;
+  EXPECT_EQ(suite.run(with_budget())[1].head.overhead_samples.size(), sampling::most_launches);
 }
 
 TEST(Verdicts, TimesFailARunOnlyWhenGated) {

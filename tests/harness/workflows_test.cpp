@@ -27,6 +27,7 @@ class Workflows : public ::testing::Test {
   FakeSuite& suite(const std::string& label = "") {
     FakeSuite& found = suites_.try_emplace(label, 2, suites_.size()).first->second;
     found.launch_noise = 0.001;
+    found.load_step = 0.002;
     found.load = load_;
     return found;
   }
@@ -212,17 +213,39 @@ TEST_F(Workflows, TheFalseAlarmBudgetIsSplitOverTheCasesAndTheShards) {
     for (const int shards : {1, 16}) {
       suite().variants.assign(points, {});
       suite("old").variants.assign(points, {});
-      suite().variants[0].overhead = 3;
+      suite().variants[0].overhead = 1.4;
       auto single = request<RunRequest>();
       auto paired = request<CompareRequest>();
       single.measuring.selection.shard.count = paired.measuring.selection.shard.count = shards;
       EXPECT_EQ(run(single, context_).cases[1].head.time_samples.size(),
-                statistics::fewest_samples(0.01 / (points * shards)));
+                statistics::fewest_samples(0.005 / (points * shards)));
       // Each point has two changes and a budget.
       EXPECT_EQ(compare(paired, context_).cases[1].change_samples.size(),
-                statistics::fewest_samples(0.01 / (3 * points * shards)));
+                statistics::fewest_samples(0.005 / (3 * points * shards)));
     }
   }
+}
+
+TEST_F(Workflows, AdoptedBudgetsLeaveRoomForOverheadsThatDriftAndStillCatchADoubling) {
+  suite("old").variants = suite().variants = {{1}, {4}};
+  UpdateRequest adopting;
+  adopting.adopt_budgets = true;
+  updated(adopting);
+  const auto run_with = [&](double free, double costly) {
+    suite().variants = {{free}, {costly}};
+    return ran();
+  };
+  suite().seconds *= 1.3;
+  for (const double drifted : {3.3, 4.8}) {
+    for (const Case& item : run_with(1, drifted).cases) {
+      EXPECT_EQ(item.verdict(), Verdict::unchanged) << item.info.name;
+      EXPECT_LE(item.head.time_samples.size(), 12U);
+    }
+  }
+  EXPECT_EQ(run_with(1.25, 8).count(Verdict::regressed), 2U);
+  suite().seconds = suite("old").seconds;
+  suite().variants[1].overhead = 4.4;
+  EXPECT_EQ(compared().cases[3].verdict(), Verdict::regressed);
 }
 
 TEST_F(Workflows, MergingGatesTheWhole) {
@@ -276,6 +299,31 @@ TEST_F(Workflows, ABisectionNamesTheCommitOrTheRangeOfSmallSteps) {
   EXPECT_EQ(suspects({{1}, {1}, {1, 0, true}, {1.5}, {1.5}}), "23");
   EXPECT_EQ(suspects({{1}, {1.02}, {1.04}, {1.06}, {1.08}, {1.1}}), "12345");
   EXPECT_EQ(suspects({{1}, {1.5}, {1}}), "");
+}
+
+TEST_F(Workflows, ABisectionGivesIdenticalProgramsOneAnswerAndMeasuresAContradictionAgain) {
+  auto search = request<BisectRequest>();
+  search.case_name = "0/view";
+  std::vector<Commit> commits;
+  for (int k = 0; k != 9; ++k) {
+    FakeSuite& built = suite("git:" + commits.emplace_back(Commit{std::to_string(k)}).id);
+    built.variants[0].overhead = k < 7 ? 1 : 1.4;
+  }
+  // The first commit to be tried misleads, for as long as it is first measured.
+  suite("git:4").variants[0].overhead = 1.4;
+  std::string told;
+  context_.tell = [&](const std::string& line) {
+    suite("git:4").variants[0].overhead = 1;
+    told += line + "\n";
+  };
+  EXPECT_EQ(bisect(search, commits, context_).suspects.at(0).id, "7");
+  EXPECT_NE(told.find("4 bad"), std::string::npos);
+
+  // Commit 7 has the same program as those before it, and reads other data.
+  for (int k = 0; k != 8; ++k) suite(fmt::format("git:{}", k)).bytes = "the same";
+  told.clear();
+  EXPECT_EQ(bisect(search, commits, context_).suspects.at(0).id, "7");
+  EXPECT_NE(told.find("4 good, as it builds the same program as 0"), std::string::npos);
 }
 
 TEST_F(Workflows, ACalibrationCountsEachFalseAlarmAndEachMiss) {

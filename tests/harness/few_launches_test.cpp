@@ -1,0 +1,165 @@
+// What may be concluded from few launches, what may not, and who gets the launches.
+#include <gtest/gtest.h>
+
+#include "judge/gate.hpp"
+#include "tests/harness/fake_suite.hpp"
+
+namespace tare::testing::few {
+namespace {
+
+Case with_changes(const std::vector<double>& changes, double nanoseconds = 100) {
+  Case item{.info = {}, .base = Observation(), .change_samples = changes};
+  item.head.time_samples.assign(changes.size(), nanoseconds);
+  item.head.summarise();
+  item.assessment = judge::assess(item, {judge::Against::paired});
+  return item;
+}
+
+TEST(PlainChange, IsDecidedInFiveLaunchesInASuiteOfAnySize) {
+  for (const std::size_t points : {1U, 200U}) {
+    FakeSuite base(points, 1);
+    FakeSuite head(points, 2);
+    head.variants[0].overhead = 2;
+    for (const Case& item :
+         {head.against(base)[1], base.against(head)[1], head.run(with_budget())[1]}) {
+      EXPECT_EQ(item.head.time_samples.size(), 5U);
+      EXPECT_NE(item.verdict(), Verdict::inconclusive);
+      EXPECT_FALSE(item.has_note(NoteCode::few_samples));
+    }
+  }
+}
+
+// The worst that the rule allows for: every case lies at its threshold, and so often a launch looks
+// far slower, never far faster.
+TEST(PlainChange, KeepsItsHalfOfTheBudgetUnderItsAssumption) {
+  std::mt19937 random(1);
+  const auto alarms = [&](int suites, int cases, unsigned one_in) {
+    int alarmed = 0;
+    for (int suite = 0; suite != suites; ++suite) {
+      bool alarm = false;
+      for (int item = 0; item != cases; ++item) {
+        // Once the launches that look slower are this far behind, they never catch up.
+        for (int lead = 0; lead > -4 && !alarm;) {
+          lead += random() % one_in == 0 ? 1 : -1;
+          alarm = lead == static_cast<int>(judge::plain_lead);
+        }
+      }
+      alarmed += alarm ? 1 : 0;
+    }
+    return alarmed;
+  };
+  EXPECT_LE(alarms(2000, 200, 10), 10);
+  EXPECT_GT(alarms(200, 200, 4), 10);
+}
+
+TEST(PlainChange, NeedsThatLeadAndNoLaunchAsFarTheOtherWay) {
+  EXPECT_EQ(with_changes({2, 2, 2, 2, 1.56}).verdict(), Verdict::regressed);
+  EXPECT_EQ(with_changes({2, 2, 2, 2, 1.53}).verdict(), Verdict::inconclusive);
+  EXPECT_EQ(with_changes({9, 9, 9, 9, 9, 1}).verdict(), Verdict::inconclusive);
+  EXPECT_EQ(with_changes({9, 9, 9, 9, 9, 9, 1}).verdict(), Verdict::regressed);
+  EXPECT_EQ(with_changes({9, 9, 9, 9, 9, 9, 0.6}).verdict(), Verdict::inconclusive);
+}
+
+TEST(PlainChange, ThatIsNotConfirmedIsNoPassAndNamesTheOption) {
+  for (std::size_t launches = 1; launches != 5; ++launches) {
+    for (const double change : {1.4, 1.5, 100.0}) {
+      tare::Run run;
+      run.seconds = 85;
+      run.cases = {with_changes(std::vector(8, 1.0)), with_changes(std::vector(launches, change))};
+      const Gate gate = judge::gate(run);
+      ASSERT_EQ(gate.status, change < 1.5 ? Status::passed : Status::unproven);
+      EXPECT_TRUE(gate.passed() || gate.reasons[0].message.find("--max-time") != std::string::npos);
+    }
+  }
+}
+
+TEST(TimeLimit, ACaseThatWasNotReachedSaysSoAndIsNoPass) {
+  FakeSuite base(1, 1);
+  FakeSuite head(1, 2);
+  workflows::Measuring hurried;
+  hurried.max_time = 0;
+  tare::Run run = workflows::measure({head.side(), base.side("base"), {}}, {judge::Against::paired},
+                                     hurried, {}, FakeSuite::context());
+  EXPECT_EQ(run.count(NoteCode::out_of_time), 2U);
+  EXPECT_EQ(run.count(NoteCode::no_longer_measured), 0U);
+  run.cases.push_back(with_changes(std::vector(8, 1.0)));
+  EXPECT_EQ(judge::gate(run).reasons.at(0).code, NoteCode::not_reached);
+}
+
+TEST(TimeLimit, GrowsWithTheSuite) {
+  FakeSuite suite(20);
+  const auto reached = [&](double case_seconds) {
+    return workflows::measure({suite.side(), {}, {}}, {}, {},
+                              {.suite_seconds = 0, .case_seconds = case_seconds},
+                              FakeSuite::context())
+        .count(Verdict::fresh);
+  };
+  EXPECT_EQ(reached(0), 0U);
+  EXPECT_EQ(reached(10), 40U);
+}
+
+TEST(Schedule, SlowCasesGetTheirShareAndNoMore) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial != 50; ++trial) {
+    std::vector<double> costs(2 + random() % 20);
+    for (double& cost : costs) cost = random() % 2 == 0 ? 0.1 : 1.0 + random() % 5;
+    costs[0] = 0.1;
+    costs[1] = 5;
+    std::vector<Case> cases(costs.size());
+    std::vector<std::size_t> all(costs.size());
+    std::iota(all.begin(), all.end(), 0);
+    sampling::Schedule schedule(costs.size());
+    for (const std::size_t index : all) schedule.charge(index, 0, costs[index]);
+    double quick = 0;
+    for (int launch = 0; launch != 100; ++launch) {
+      const auto waiting = schedule.waiting(all, cases);
+      for (const std::size_t index : all) {
+        if (std::ranges::count(waiting, index) != 0) continue;
+        schedule.charge(index, costs[index], costs[index]);
+        cases[index].head.time_samples.push_back(1);
+        quick += costs[index] < 1 ? costs[index] : 0;
+      }
+      ASSERT_NEAR(schedule.slow_seconds(), quick, 5);
+    }
+    EXPECT_EQ(cases[0].head.time_samples.size(), 100U);
+  }
+}
+
+TEST(Schedule, AmongSlowCasesTheUnseenGoFirstAndThenTheSuspects) {
+  const std::vector<Case> cases = {with_changes({1}), with_changes({2, 2}), Case()};
+  sampling::Schedule schedule(3);
+  for (const std::size_t index : {0, 1, 2}) schedule.charge(index, 9, 9);
+  EXPECT_EQ(schedule.waiting({0, 1, 2}, cases), (std::vector<std::size_t>{1, 0}));
+  EXPECT_EQ(schedule.waiting({0, 1}, cases), std::vector<std::size_t>{0});
+  EXPECT_TRUE(schedule.waiting({0}, cases).empty());
+}
+
+TEST(Identical, ProgramsGetAShortScreenThatStillSeesAChangeInTheirData) {
+  FakeSuite base(10, 1);
+  FakeSuite head(10, 2);
+  base.bytes = head.bytes = "the same";
+  base.load_step = head.load_step = 0.004;
+  head.variants[0].overhead = 1.08;
+  std::size_t launches = 0;
+  for (const Case& item : head.against(base, with_budget())) {
+    const bool slower = item.info.name == "job/n:0/view";
+    EXPECT_EQ(item.verdict(), slower ? Verdict::regressed : Verdict::unchanged);
+    EXPECT_FALSE(item.has_note(NoteCode::few_samples));
+    launches += slower ? 0 : item.change_samples.size();
+  }
+  EXPECT_LT(launches, 19U * 4);
+}
+
+TEST(OptimisedAway, GetsAWarningThatARealGainDoesNot) {
+  const auto warned = [](double change, double nanoseconds, double batch = 1) {
+    Case item = with_changes(std::vector(20, change), nanoseconds);
+    item.head.batch = batch;
+    const Assessment result = judge::assess(item, {judge::Against::paired});
+    return has_note(result.notes, NoteCode::optimised_away);
+  };
+  EXPECT_TRUE(warned(0.1, 0.4) && warned(1e-4, 20));
+  EXPECT_FALSE(warned(0.1, 50) || warned(1, 0.4) || warned(0.1, 0.4, 1000) || warned(1e-3, 1e4));
+}
+
+}  // namespace
+}  // namespace tare::testing::few

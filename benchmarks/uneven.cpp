@@ -94,6 +94,7 @@ auto add(tare::suite::Suite& suite, const char* name) {
 void tare::suite::declare(Suite& suite) {
   add<Periodic<1000, 1000>>(suite, "uneven/rehash");
   add<Periodic<1000, 10'000>>(suite, "uneven/rare");
+  add<Periodic<100'000, 2>>(suite, "uneven/every-other");
   add<Periodic<100'000, 5>>(suite, "uneven/every-fifth");
   add<Periodic<1'000'000, 8>>(suite, "uneven/long-calls");
   add<AtRandom>(suite, "uneven/at-random");

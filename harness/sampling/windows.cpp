@@ -19,6 +19,22 @@ constexpr int most_windows = 12;
 /// Its mean over its typical call.
 double excess(const Slices& slices) { return slices.mean.value() / slices.typical(); }
 
+/// Both are 1 where there are too few slices to tell.
+std::pair<double, double> quartiles(std::vector<double> seconds) {
+  std::ranges::sort(seconds);
+  const std::size_t quarter = seconds.size() / 4;
+  if (quarter == 0) return {1, 1};
+  return {seconds[quarter], seconds[seconds.size() - 1 - quarter]};
+}
+
+/// Whether about half of this arm's calls are slow, in its window too, and not the other arm's. The
+/// median of its slices then jumps about, and meets the mean only by chance.
+bool is_half_slow(const Slices& arm, const Slices& other) {
+  const auto [low, high] = quartiles(arm.seconds);
+  const auto [other_low, other_high] = quartiles(other.seconds);
+  return high / low > plainly_uneven * other_high / other_low && arm.mean > tolerance * low;
+}
+
 bool is_near_one(double ratio) { return ratio < tolerance && ratio > 1 / tolerance; }
 
 }  // namespace
@@ -63,13 +79,16 @@ void Screen::add(const PairedSlices& pairs) {
   const double head = excess(pairs.head);
   const double base = pairs.base.mean ? excess(pairs.base) : 1;
   const double disagreement = pairs.base.mean ? pairs.ratio_of_means() / pairs.ratio : head;
-  if (pairs.base.mean) base_was_even_ = is_even(base);
+  const bool half_slow =
+      is_half_slow(pairs.head, pairs.base) || is_half_slow(pairs.base, pairs.head);
+  if (pairs.base.mean) base_was_even_ = is_even(base) && !half_slow;
   const bool both_even = kind_ == Kind::two_variants && is_even(head) && is_even(base);
   const bool both_uneven = kind_ != Kind::best_times && std::min(head, base) > plainly_uneven;
-  both_uneven_ += both_uneven ? 1 : 0;
+  const bool misleading = both_uneven || half_slow;
+  misleading_ += misleading ? 1 : 0;
   if (!is_near_one(disagreement) && !both_even) {
     ++(disagreement > 1 ? higher_ : lower_);
-  } else if (!both_uneven) {
+  } else if (!misleading) {
     ++agreeing_;
   }
 }

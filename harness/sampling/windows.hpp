@@ -53,14 +53,14 @@ class Screen {
  private:
   static constexpr int agreeing_lead = 2;
 
-  int doubts() const { return std::max({higher_, lower_, both_uneven_}); }
+  int doubts() const { return std::max({higher_, lower_, misleading_}); }
   bool is_even(double its_excess) const;
 
   Kind kind_;
   int agreeing_ = 0;
   int higher_ = 0;
   int lower_ = 0;
-  int both_uneven_ = 0;
+  int misleading_ = 0;  ///< Launches whose slices could agree with a window only by chance.
   bool base_was_even_ = false;
 };
 

@@ -45,7 +45,7 @@ class Suites(DriverTest):
         self.assertIn("repeats", self.tare("merge", "1.json", "1.json", status=2).stderr)
 
     def test_again_goes_on_from_the_earlier_samples(self):
-        one = ("--filter", "^barrier", *WIDE)
+        one = ("--filter", "^barrier", "--full", *WIDE)
         (early,) = self.cases("compare", TOY, TOY, *one).values()
         for samples in (early["samples"], early["base"]["samples"]):
             samples.update({key: values[:3] for key, values in samples.items()})

@@ -87,7 +87,7 @@ struct FakeSuite {
     double work_of(std::size_t variant, std::int64_t iterations) {
       const double before = calls_.at(variant);
       const double after = calls_.at(variant) += static_cast<double>(iterations);
-      suite_.most_calls = std::max(suite_.most_calls, after);
+      if (variant == 1) suite_.most_calls = std::max(suite_.most_calls, after);
       const SlowCalls& slow = suite_.slow_calls.at(variant);
       return after - before + (slow ? slow(after) - slow(before) : 0);
     }
@@ -180,7 +180,7 @@ struct FakeSuite {
   double load_step = 0.015;  ///< How far the machine's speed moves from one slice to the next.
   double unlucky = 1;        ///< The variants take so many times as long in four launches of five.
   std::array<SlowCalls, 2> slow_calls;  ///< Of the references, and of the variants.
-  double most_calls = 0;                ///< On any one fixture.
+  double most_calls = 0;                ///< Of a variant, on any one fixture.
   double window = sampling::default_window;
   std::string bytes;           ///< Two suites that have the same ones are identical.
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.

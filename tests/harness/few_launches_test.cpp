@@ -1,6 +1,7 @@
 // What may be concluded from few launches, what may not, and who gets the launches.
 #include <gtest/gtest.h>
 
+#include "judge/evidence.hpp"
 #include "judge/gate.hpp"
 #include "tests/harness/fake_suite.hpp"
 
@@ -29,27 +30,24 @@ TEST(PlainChange, IsDecidedInFiveLaunchesInASuiteOfAnySize) {
   }
 }
 
-// The worst that the rule allows for: every case lies at its threshold, and so often a launch looks
-// far slower, never far faster.
-TEST(PlainChange, KeepsItsHalfOfTheBudgetUnderItsAssumption) {
+// The worst case for the rule: a case lies at its threshold, one launch in four looks far slower,
+// and none looks far faster. The stated rate is then (1/3)^5, or 16.5 in 4,000.
+TEST(PlainChange, RaisesFalseAlarmsAtItsStatedRate) {
   std::mt19937 random(1);
-  const auto alarms = [&](int suites, int cases, unsigned one_in) {
-    int alarmed = 0;
-    for (int suite = 0; suite != suites; ++suite) {
-      bool alarm = false;
-      for (int item = 0; item != cases; ++item) {
-        // Once the launches that look slower are this far behind, they never catch up.
-        for (int lead = 0; lead > -4 && !alarm;) {
-          lead += random() % one_in == 0 ? 1 : -1;
-          alarm = lead == static_cast<int>(judge::plain_lead);
-        }
-      }
-      alarmed += alarm ? 1 : 0;
+  int alarms = 0;
+  for (int item = 0; item != 4000; ++item) {
+    std::vector<double> changes;
+    bool alarm = false;
+    // Once the launches that look slower are this far behind, they hardly ever catch up.
+    for (int lead = 0; lead > -3 && !alarm;) {
+      const bool looks_slower = random() % 4 == 0;
+      lead += looks_slower ? 1 : -1;
+      changes.push_back(looks_slower ? 2 : 1);
+      alarm = lead > 0 && judge::weigh(changes, changes, 1000).strict.low > 1;
     }
-    return alarmed;
-  };
-  EXPECT_LE(alarms(2000, 200, 10), 10);
-  EXPECT_GT(alarms(200, 200, 4), 10);
+    alarms += alarm ? 1 : 0;
+  }
+  EXPECT_NEAR(alarms, 16.5, 10);
 }
 
 TEST(PlainChange, NeedsThatLeadAndNoLaunchAsFarTheOtherWay) {

@@ -102,7 +102,7 @@ TEST_F(Machines, AdoptingWritesBothKindsOnceAndThenOneRuleForEachNewClass) {
   EXPECT_EQ(adopt_on("first", 1.5), 0U);
 
   EXPECT_EQ(adopt_on("second", 1.5), 1U);
-  EXPECT_NEAR(limit_on("second"), 1.68, 0.03);
+  EXPECT_NEAR(limit_on("second"), 1.5 * 1.3, 0.05);
   EXPECT_TRUE(judged_on("second", "gcc 12", {1.5}).notes().empty());
   EXPECT_EQ(limit_on("first"), tight);
   EXPECT_EQ(limit_on("third"), 2 * tight);

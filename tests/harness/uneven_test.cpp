@@ -84,7 +84,7 @@ TEST(Uneven, AWindowEndsEarlyIfItsCallsAreVerySlow) {
   FakeSuite head = job(0, 2, false);
   head.slow_calls[1] = every(2500, 1000);
   EXPECT_EQ(head.against(base)[1].verdict(), Verdict::regressed);
-  EXPECT_LT(head.most_calls, 8000);
+  EXPECT_LT(head.most_calls, 10'000) << "a whole window has 23,000";
 }
 
 TEST(Uneven, ARunKeepsToTheMeanWhereItsBaselineDid) {

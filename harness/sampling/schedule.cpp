@@ -25,14 +25,18 @@ void Schedule::charge(std::size_t index, double seconds, double expected) {
 std::vector<std::size_t> Schedule::waiting(const std::vector<std::size_t>& undecided,
                                            const std::vector<Case>& cases) const {
   std::vector<std::size_t> quick;
-  // Slow cases go in this order: without a sample, plainly slower, and then the rest.
+  // Slow cases go in this order: without a sample, plainly slower, and then the rest. Within
+  // each kind, those that have had the least time go first.
   enum Urgency { unseen, suspect, other };
-  std::vector<std::tuple<Urgency, std::size_t, std::size_t>> slow;
+  std::vector<std::tuple<Urgency, double, std::size_t>> slow;
   for (const std::size_t index : undecided) {
     const std::size_t launches = cases[index].head.time_samples.size();
     const bool suspected = launches < 2 * usual_launches && looks_plainly_slower(cases[index]);
     if (is_slow(index)) {
-      slow.emplace_back(launches == 0 ? unseen : suspected ? suspect : other, launches, index);
+      slow.emplace_back(launches == 0 ? unseen
+                        : suspected   ? suspect
+                                      : other,
+                        static_cast<double>(launches) * costs_[index].expected, index);
     } else {
       quick.push_back(index);
     }
@@ -42,8 +46,9 @@ std::vector<std::size_t> Schedule::waiting(const std::vector<std::size_t>& undec
   // Together, slow cases get as much time as quick ones have had.
   std::vector<std::size_t> result;
   double allowance = quick.empty() ? INFINITY : quick_seconds_ - slow_seconds_;
-  for (const auto& [urgency, launches, index] : slow) {
-    if (allowance <= 0 || urgency != std::get<Urgency>(slow.front())) result.push_back(index);
+  for (const auto& [urgency, had, index] : slow) {
+    const auto& [first_urgency, first_had, first] = slow.front();
+    if (allowance <= 0 || urgency != first_urgency || had > 2 * first_had) result.push_back(index);
     allowance -= costs_[index].expected;
   }
   // Among quick cases, the dearer ones wait for the others to catch up, so that most get decided.

@@ -66,7 +66,7 @@ class Faults(DriverTest):
             wait_until(lambda: not self.suites())
             stored = json.loads((self.folder / "out.json").read_text())
             self.assertFalse(stored["complete"])
-            self.assertEqual(stored["cases"][0]["verdict"], "new")
+            self.assertIn("time", stored["cases"][0])
             self.assertIn("interrupted", str(stored["cases"]))
         self.assertCountEqual(os.listdir(self.folder), ["out.json", "results"])
         self.assertEqual(set(TOY.parent.iterdir()), beside)

@@ -132,6 +132,14 @@ TEST(Schedule, AmongSlowCasesTheUnseenGoFirstAndThenTheSuspects) {
   EXPECT_TRUE(schedule.waiting({0}, cases).empty());
 }
 
+TEST(Schedule, ACaseThatStalledOnceDoesNotWaitForFarSlowerOnes) {
+  const std::vector<Case> cases(3, with_changes({1}));
+  sampling::Schedule schedule(3);
+  for (const std::size_t index : {0, 2}) schedule.charge(index, 9, 9);
+  schedule.charge(1, 0.6, 0.6);
+  EXPECT_EQ(schedule.waiting({0, 1, 2}, cases), (std::vector<std::size_t>{0, 2}));
+}
+
 TEST(Identical, ProgramsGetAShortScreenThatStillSeesAChangeInTheirData) {
   FakeSuite base(10, 1);
   FakeSuite head(10, 2);

@@ -71,7 +71,8 @@ class Sampler {
   PairedSlices against_reference(Runner& runner, const Visit& visit, std::size_t variant,
                                  Case& item);
   /// Returns false if the arms can have no windows. With a `screen`, the base may go without one.
-  bool run_windows(const Arm* base, const Arm& head, PairedSlices& pairs, const Screen* screen);
+  bool run_windows(const Arm* base, const Arm& head, PairedSlices& pairs, bool two_builds,
+                   const Screen* screen);
   /// Follows the slices with windows while the case is screened. If it is uneven, `pairs` then
   /// holds means and their ratio. A reference that is timed alone has no `base`.
   void include_slow_calls(std::size_t index, const Arm* base, const Arm& head, PairedSlices& pairs);

@@ -209,8 +209,9 @@ void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrast
     if (its_variant == 0) return;
     PairedSlices pairs = against_reference(runner, visit, its_variant, item);
     const Arm reference = runner.arm(0);
-    const bool by_means = has_note(item.head.notes, NoteCode::uneven) &&
-                          run_windows(&reference, runner.arm(its_variant), pairs, nullptr);
+    const bool by_means =
+        has_note(item.head.notes, NoteCode::uneven) &&
+        run_windows(&reference, runner.arm(its_variant), pairs, /*two_builds=*/false, nullptr);
     side.overhead_samples.push_back(rounded(by_means ? pairs.ratio_of_means() : pairs.ratio, 5));
   };
   if (need >= Contrasts::overhead) add(item.head, head_, variant);

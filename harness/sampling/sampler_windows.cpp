@@ -8,12 +8,17 @@ void forget_samples(Observation& seen) { seen.time_samples = seen.overhead_sampl
 
 }  // namespace
 
-bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs,
+bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs, bool two_builds,
                           const Screen* screen) {
   const double base_pace = base != nullptr ? base->pace : head.pace;
   // A call that outlasts a window is a whole window by itself.
   if (framework_.sliced && std::min(base_pace, head.pace) >= window_) return false;
   Windows windows(window_, base_pace, head.pace);
+  if (base != nullptr && two_builds && framework_.sliced &&
+      (screen == nullptr || !screen->expects_even())) {
+    windows.run_in_turns(*base, head, pairs, random_() % 2 == 0);
+    return true;
+  }
   const bool base_first = base != nullptr && screen == nullptr && random_() % 2 == 0;
   if (base_first) windows.run(*base, pairs.base);
   windows.run(head, pairs.head);
@@ -35,13 +40,15 @@ void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& 
   }
   if (!is_uneven() && !screen.is_open()) return;
 
-  bool timed = run_windows(base, head, pairs, is_uneven() ? nullptr : &screen);
+  bool timed =
+      run_windows(base, head, pairs, item.base.has_value(), is_uneven() ? nullptr : &screen);
   if (!is_uneven()) {
     timed ? screen.add(pairs) : screen.close();
     std::erase_if(notes, [](const Note& each) { return each.code == NoteCode::may_be_uneven; });
     if (screen.is_uneven()) {
       notes.push_back(note(NoteCode::uneven, window_ * 1e3));
-      if (base != nullptr && !pairs.base.mean) timed = run_windows(base, head, pairs, nullptr);
+      if (base != nullptr && !pairs.base.mean)
+        timed = run_windows(base, head, pairs, item.base.has_value(), nullptr);
       item.change_samples.clear();
       forget_samples(item.head);
       if (item.base) forget_samples(*item.base);

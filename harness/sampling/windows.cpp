@@ -7,8 +7,9 @@ namespace {
 
 /// The pace is only a guess, and a window must not come out short.
 constexpr double window_margin = 1.15;
-/// A window is asked for in parts, so that it can end early if its slow calls are very slow.
-constexpr int window_parts = 8;
+/// A window is asked for in parts, so that two can take turns, and so that it can end early if its
+/// slow calls are very slow.
+constexpr int window_parts = 16;
 
 /// A third of the 25% that must be seen, which leaves the rest for noise.
 constexpr double tolerance = 1.08;
@@ -44,27 +45,42 @@ Windows::Windows(double seconds, double base_pace, double head_pace) : seconds_(
   if (slower < plainly_uneven * faster) common_pace_ = faster;
 }
 
+Windows::Window Windows::begin(const Arm& arm, Slices& slices) const {
+  return {arm, slices, std::ceil(window_margin * seconds_ / common_pace_.value_or(arm.pace))};
+}
+
+void Windows::Window::run_part() {
+  const std::int64_t wanted = std::llround(calls * ++parts / window_parts);
+  if (wanted != made) {
+    const protocol::Timing timing = arm.timer(wanted - made);
+    made = wanted;
+    total += timing.seconds - timing.stalled_seconds;
+    elapsed += timing.wall_seconds - timing.stalled_seconds;
+  }
+  slices.mean = per_iteration(slices.total_seconds + total, slices.iterations + made);
+}
+
 void Windows::run(const Arm& arm, Slices& slices) {
   if (arm.mean_over) {
     slices.mean = arm.mean_over(seconds_);
     return;
   }
-  const double calls = std::ceil(window_margin * seconds_ / common_pace_.value_or(arm.pace));
-  const auto calls_after = [&](int parts) { return std::llround(calls * parts / window_parts); };
+  Window window = begin(arm, slices);
   // The second arm goes as far as the first did, unless that takes it far longer.
   const double longest = seconds_ * (parts_run_ ? 10 : 2);
-  double total = slices.total_seconds;
-  double elapsed = 0;
-  int parts = 0;
-  for (; parts != parts_run_.value_or(window_parts) && elapsed < longest; ++parts) {
-    const std::int64_t count = calls_after(parts + 1) - calls_after(parts);
-    if (count == 0) continue;
-    const protocol::Timing timing = arm.timer(count);
-    total += timing.seconds - timing.stalled_seconds;
-    elapsed += timing.wall_seconds - timing.stalled_seconds;
+  while (window.parts != parts_run_.value_or(window_parts) && window.elapsed < longest)
+    window.run_part();
+  if (common_pace_) parts_run_ = window.parts;
+}
+
+void Windows::run_in_turns(const Arm& base, const Arm& head, PairedSlices& pairs, bool base_first) {
+  Window of_base = begin(base, pairs.base);
+  Window of_head = begin(head, pairs.head);
+  while (of_head.parts != window_parts &&
+         std::max(of_base.elapsed, of_head.elapsed) < 2 * seconds_) {
+    (base_first ? of_base : of_head).run_part();
+    (base_first ? of_head : of_base).run_part();
   }
-  if (common_pace_) parts_run_ = parts;
-  slices.mean = per_iteration(total, slices.iterations + calls_after(parts));
 }
 
 bool Screen::is_even(double its_excess) const {

@@ -18,8 +18,25 @@ class Windows {
 
   /// Runs one arm's window, and gives its `slices` their `mean`.
   void run(const Arm& arm, Slices& slices);
+  /// Runs both a part at a time, so that they meet the same noise. That is only for arms in two
+  /// processes, each of which still sees its calls come in a row.
+  void run_in_turns(const Arm& base, const Arm& head, PairedSlices& pairs, bool base_first);
 
  private:
+  struct Window {
+    void run_part();
+
+    const Arm& arm;
+    Slices& slices;
+    double calls;  ///< Of all its parts.
+    int parts = 0;
+    std::int64_t made = 0;
+    double total = 0;    ///< The seconds that were timed.
+    double elapsed = 0;  ///< Those that passed.
+  };
+
+  Window begin(const Arm& arm, Slices& slices) const;
+
   double seconds_;
   std::optional<double> common_pace_;
   std::optional<int> parts_run_;  ///< By the arm that went first.
@@ -43,6 +60,8 @@ class Screen {
   /// For a case that can have no windows.
   void close() { agreeing_ = agreeing_lead; }
 
+  /// Whether the head's window may be enough, since all was even so far.
+  bool expects_even() const { return base_was_even_ && doubts() == 0; }
   /// The base needs no window if it was even before and the head is even now.
   bool needs_base(const Slices& head) const;
 

@@ -6,7 +6,7 @@ namespace tare::sampling {
 namespace {
 
 constexpr double shortest_steady_call = 5e-9;
-constexpr double longest_lead_in = 0.5e-3;  // Longer calls outgrow the core's own caches anyway.
+constexpr double longest_lead_in = 5e-3;  // Longer calls outgrow the shared cache too.
 
 /// Most go to the cases with tight limits, and to those that have stayed undecided.
 std::size_t pairs_for(const Case& item, double pair_seconds) {
@@ -181,7 +181,8 @@ double Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
   Arm base = base_.arm(in_base);
   Arm head = head_.arm(variant);
   // The other process has just had the core and its caches. Refilling them takes the same time on
-  // both sides, which dilutes a change: 5% more work read as 3% in a case bound by the cache.
+  // both sides, which dilutes a change: 5% more work read as 3% in a case bound by the cache. In
+  // the shared cache, the side that last ran twice in a row stays 20% faster for many slices.
   if (lead_in_ && !visit.point.gpu && std::max(base.pace, head.pace) < longest_lead_in) {
     base = base_.arm(in_base, programs::Start::warm);
     head = head_.arm(variant, programs::Start::warm);

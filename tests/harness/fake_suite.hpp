@@ -44,6 +44,7 @@ struct FakeSuite {
             .families = {family},
             .device = {},
             .kernels = {},
+            .lead_in = lead_in,
             .reports_stalls = true};
   }
 
@@ -66,8 +67,10 @@ struct FakeSuite {
       checked_.at(variant) = true;
       suite_.cache->owner = suite_.cache->last = this;
     }
-    protocol::Timing slice(std::size_t variant, std::int64_t iterations, programs::Start) override {
-      if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;
+    protocol::Timing slice(std::size_t variant, std::int64_t iterations,
+                           programs::Start start) override {
+      if (std::exchange(suite_.cache->last, this) == this || start == programs::Start::warm)
+        suite_.cache->owner = this;
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       *suite_.load = 0.995 * *suite_.load + suite_.load_step * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;
@@ -175,6 +178,7 @@ struct FakeSuite {
   int version = 1;
   double seconds = 1e-6;
   double cold_start = 2e-6;
+  bool lead_in = false;
   int stalls = 0;  ///< So many of the variants' next slices are preempted.
   double launch_noise = 0.01;
   double load_step = 0.015;  ///< How far the machine's speed moves from one slice to the next.

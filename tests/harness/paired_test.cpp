@@ -117,6 +117,21 @@ TEST(Paired, NothingThatTheSamplerDoesGivesOneSideTheCache) {
   }
 }
 
+TEST(Paired, ALeadInEvensOutTheCacheForCallsOfUpToMilliseconds) {
+  for (const double seconds : {1e-6, 1e-4, 2e-3}) {
+    FakeSuite base(3, 1);
+    FakeSuite head(3, 2);
+    base.seconds = head.seconds = seconds;
+    base.lead_in = head.lead_in = true;
+    base.load_step = head.load_step = 0.004;
+    head.cache->gain = 0.8;
+    for (const Case& item : head.against(base)) {
+      EXPECT_EQ(item.verdict(), Verdict::unchanged) << seconds;
+      EXPECT_LT(item.change_samples.size(), 30U) << seconds;
+    }
+  }
+}
+
 TEST(Paired, SlowdownsAndSpeedUpsAreCaughtInReferencesToo) {
   for (unsigned seed = 0; seed != 5; ++seed) {
     EXPECT_EQ(with(on_a_hostile_machine(10, seed, 1.06), Verdict::regressed), 10);

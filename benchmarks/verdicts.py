@@ -16,9 +16,10 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from load import compiling
 
@@ -41,15 +42,16 @@ class Comparison:
     row: str
     seconds: float
     verdicts: list[str]
+    changes: list[float] = field(default_factory=list)  # Of each launch of each case.
 
 
-def by_tare(build: Path, pair: list[Path], threshold: float, out: Path) -> list[str]:
+def by_tare(build: Path, pair: list[Path], threshold: float, out: Path) -> list[dict[str, Any]]:
     options = [f"--threshold={threshold}%", "--no-causes", "--full"]
     command = [build / "tare", "compare", *pair, *options]
     done = subprocess.run([*map(str, command), f"--json={out}"], capture_output=True, check=False)
     if done.returncode not in (0, 1, 3):
         raise SystemExit(done.stderr.decode())
-    return [case["verdict"] for case in json.loads(out.read_text())["cases"]]
+    return list(json.loads(out.read_text())["cases"])
 
 
 def by_compare_py(pair: list[Path], threshold: float, out: Path) -> list[str]:
@@ -76,10 +78,12 @@ def compare(build: Path, tool: str, row: str, turn: int) -> Comparison:
         out = Path(folder, "out.json")
         started = time.monotonic()
         if tool == "compare.py":
-            verdicts = by_compare_py(pair, threshold, out)
+            verdicts, changes = by_compare_py(pair, threshold, out), []
         else:
-            verdicts = by_tare(build, pair, threshold, out)
-        return Comparison(tool, row, time.monotonic() - started, verdicts)
+            cases = by_tare(build, pair, threshold, out)
+            verdicts = [case["verdict"] for case in cases]
+            changes = [each for case in cases for each in case["samples"]["change"]]
+        return Comparison(tool, row, time.monotonic() - started, verdicts, changes)
 
 
 def read_log(log: Path) -> list[Comparison]:
@@ -127,6 +131,9 @@ def cell(comparisons: list[Comparison], what: str) -> str:
         return "not measured"
     if what == "alarms":
         return rate(sum("regressed" in each.verdicts for each in comparisons), len(comparisons))
+    if what == "far":
+        changes = [change for each in comparisons for change in each.changes]
+        return rate(sum(change > 1.5 for change in changes), len(changes)) if changes else ""
     if what == "seconds":
         seconds = [each.seconds for each in comparisons]
         return f"median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
@@ -139,11 +146,12 @@ def print_table(comparisons: list[Comparison]) -> None:
     for title, row, what in (
         ("Unchanged suites with a false alarm", "unchanged", "alarms"),
         ("The same, beside a compile", "loaded", "alarms"),
+        ("Launches there that look 1.5 times slower", "loaded", "far"),
         ("Unchanged cases left inconclusive", "unchanged", "inconclusive"),
         ("+5% caught", "+5%", "regressed"),
         ("+2% caught, at a threshold of 1%", "+2%", "regressed"),
         ("+1% caught, at a threshold of 0.5%", "+1%", "regressed"),
-        ("Suites with an alarm when code only moves", "moved", "alarms"),
+        ("Suites with an alarm after padding inside each timed function", "moved", "alarms"),
         ("Time for an unchanged suite", "unchanged", "seconds"),
         ("Time for a suite that is 5% slower", "+5%", "seconds"),
     ):

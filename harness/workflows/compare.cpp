@@ -23,7 +23,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   if (request.again) experiment.resume(formats::read_run(*request.again));
   const bool patient = measuring.max_time || request.again || selection.nightly;
   Run result = measure(experiment, policy, measuring,
-                       {.suite_seconds = 85, .case_seconds = 0.38, .gives_up = !patient}, context);
+                       {.suite_seconds = 85, .case_seconds = 0.55, .gives_up = !patient}, context);
 
   const auto on_gpu = [](const protocol::FamilyEntry& family) { return family.gpu; };
   const auto has_gpu_cases = [&](auto& program) {
@@ -58,7 +58,7 @@ Run measure_side(const Side& side, const Measuring& measuring, const Context& co
     const Experiment experiment(side, {}, measuring.selection);
     experiment.require_cases();
     return measure(experiment, {}, measuring,
-                   {.suite_seconds = 75, .case_seconds = 0.38, .least_launches = 20}, context);
+                   {.suite_seconds = 75, .case_seconds = 0.55, .least_launches = 20}, context);
   });
 }
 

@@ -20,7 +20,7 @@ struct FakeSuite {
     bool crashes = false;
   };
 
-  /// It favours the launch that was last checked, or last ran twice in a row.
+  /// It favours the launch that was last checked, or last ran twice in a row, until a lead-in.
   struct SharedCache {
     double gain = 1;
     const void* owner = nullptr;
@@ -69,8 +69,8 @@ struct FakeSuite {
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations,
                            programs::Start start) override {
-      if (std::exchange(suite_.cache->last, this) == this || start == programs::Start::warm)
-        suite_.cache->owner = this;
+      if (std::exchange(suite_.cache->last, this) == this) suite_.cache->owner = this;
+      if (start == programs::Start::warm) suite_.cache->owner = suite_.cache->last = nullptr;
       if (!checked_.at(variant)) throw std::logic_error("timed before it was checked");
       *suite_.load = 0.995 * *suite_.load + suite_.load_step * suite_.normal();
       const bool stalled = variant == 1 && suite_.stalls-- > 0;

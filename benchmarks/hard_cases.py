@@ -39,7 +39,9 @@ class Row:
 def layouts(suite: str, count: int) -> dict[str, Row]:
     heads = {"shifted": SHIFTED, "added": ["added"], "reordered": ["reordered"]}
     return {
-        f"{suite}-{row}": Row([f"compare ./plain_{suite} ./{name}_{suite}" for name in names], count)
+        f"{suite}-{row}": Row(
+            [f"compare ./plain_{suite} ./{name}_{suite}" for name in names], count
+        )
         for row, names in heads.items()
     }
 
@@ -65,7 +67,7 @@ def run_once(build: Path, name: str, turn: int) -> dict[str, Any]:
         if words[0] == "run":
             Path(folder, "budgets.json").write_text(json.dumps(BUDGETS))
         words.append(f"--results={folder}" if words[0] == "run" else "--no-causes")
-        command = [build / "tare", *words, f"--baselines={folder}", f"--json={folder}/out.json"]
+        command = [f"{build}/tare", *words, f"--baselines={folder}", f"--json={folder}/out.json"]
         done = subprocess.run(command, cwd=build / "benchmarks", capture_output=True, check=False)
         if done.returncode not in (0, 1, 3):
             raise SystemExit(done.stderr.decode())

@@ -17,7 +17,7 @@ def probe(name):
 @unittest.skipUnless(probe("plain").exists(), "only x86-64 code is moved")
 class Linking(DriverTest):
     def moved(self, *arguments, env=None):
-        """Which of the code, the library, the stack and the heap lay at several places in a page."""
+        """Which of the code, library, stack and heap lay at several places in a page."""
         log = self.folder / "places"
         log.unlink(missing_ok=True)
         self.seen = self.cases(*arguments, *PLACED, env={"PROBE_LOG": str(log)} | (env or {}))

@@ -24,7 +24,7 @@ int one() { return 1; }
 
 thread_local int counter = 5;
 
-extern "C" auto choose_one() { return one; }
+extern "C" decltype(&one) choose_one() { return one; }
 int chosen_one() __attribute__((ifunc("choose_one")));
 
 const void* place_of_library() { return reinterpret_cast<const void*>(&one); }

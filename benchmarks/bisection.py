@@ -42,7 +42,7 @@ def trial(folder: Path, case: str, culprit: int | None) -> str:
     return (
         "right"
         if suspects == ([] if culprit is None else [commits[culprit]])
-        else f"wrong ({found['outcome']})"
+        else f"wrong ({case}: {found['outcome']})"
     )
 
 

@@ -10,27 +10,28 @@ target_include_directories(probe_library_objects PRIVATE ${PROJECT_SOURCE_DIR}/h
 target_compile_options(probe_objects PRIVATE -O1)
 set_target_properties(probe_objects probe_library_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# The executable gets OPTIONS and LIBRARIES, and both it and its library get BOTH.
+# The executable gets OPTIONS, and both it and its library get BOTH.
 function(add_probe name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BOTH;OPTIONS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BOTH;OPTIONS")
   add_library(probe_${name}_library SHARED $<TARGET_OBJECTS:probe_library_objects>)
   target_link_options(probe_${name}_library PRIVATE ${arg_BOTH})
   add_executable(probe_${name} $<TARGET_OBJECTS:probe_objects>)
   target_link_options(probe_${name} PRIVATE ${arg_BOTH} ${arg_OPTIONS})
   target_link_libraries(probe_${name} PRIVATE
-    $<TARGET_FILE:tare_suite> benchmark::benchmark fmt::fmt probe_${name}_library ${arg_LIBRARIES})
+    $<TARGET_FILE:tare_suite> benchmark::benchmark fmt::fmt probe_${name}_library)
   add_dependencies(probe_${name} tare_suite)
   set_target_properties(probe_${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 endfunction()
 
 add_probe(plain OPTIONS -pie)
 add_probe(packed BOTH -s LINKER:-z,now,-z,pack-relative-relocs,--disable-new-dtags OPTIONS -pie)
-add_probe(fixed OPTIONS -no-pie)
+add_probe(fixed OPTIONS -no-pie LINKER:--enable-new-dtags)
 add_probe(asan OPTIONS -fsanitize=address)
 foreach(allocator jemalloc tcmalloc_minimal)
   find_library(${allocator}_library ${allocator} PATHS /usr/lib/x86_64-linux-gnu)
   if(${allocator}_library)
-    add_probe(${allocator} LIBRARIES ${${allocator}_library})
+    # As a library, it would put the system's libstdc++ before that of a newer compiler.
+    add_probe(${allocator} OPTIONS LINKER:--no-as-needed ${${allocator}_library})
   endif()
 endforeach()
 

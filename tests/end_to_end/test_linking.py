@@ -33,7 +33,9 @@ class Linking(DriverTest):
         return self.folder / folder / probe(name).name
 
     def messages(self, code):
-        return [note["message"] for note in self.stored["notes"] if note["code"] == code]
+        """Those on the probe's own files. A toolchain outside the system brings more libraries."""
+        notes = [note for note in self.stored["notes"] if note["code"] == code]
+        return [note["message"] for note in notes if "probe" in note["message"]]
 
     def test_every_launch_has_another_layout_and_the_files_stay_as_they_were(self):
         # The kernel would move the stack by itself. A container may forbid turning that off.

@@ -1,5 +1,7 @@
 #include "cli/option_groups.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
 
 #include "formats/rule_files.hpp"
@@ -35,6 +37,14 @@ void read_axis(const std::string& text, Selection& selection) {
   for (const std::string& value : CLI::detail::split(text.substr(equals + 1), ',')) {
     values.push_back(CLI::detail::trim_copy(value));
   }
+}
+
+/// Not a pipe, which only the first launch could read.
+std::filesystem::path readable_file(const std::string& path) {
+  if (!std::filesystem::exists(path)) throw InputError("there is no file " + path);
+  if (!std::filesystem::is_regular_file(path) || access(path.c_str(), R_OK) != 0)
+    throw InputError(path + " is not a file that can be read again for each launch");
+  return std::filesystem::canonical(path);
 }
 
 Shard parse_shard(const std::string& text) {
@@ -94,6 +104,8 @@ void add_selection(CLI::App& app, workflows::Measuring& measuring) {
       [&](auto& text) { selection.shard = parse_shard(text); });
   add_time(app, "--timeout", "A case that is silent for this long has failed (default: 20s)",
            measuring.sources.settings.timeout);
+  add(app, "--input", "FILE", "The standard input of every launch (default: empty)",
+      [&](auto& text) { measuring.sources.settings.input = readable_file(text); });
 }
 
 void add_effort(CLI::App& app, workflows::Measuring& measuring) {
@@ -104,6 +116,8 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
            measuring.window);
   app.add_flag("--fixed-layout", measuring.sources.settings.fixed_layout,
                "Run the code where the linker put it, instead of moving it for each launch");
+  app.add_flag("--whole-launches", measuring.sources.settings.whole_launches,
+               "Run Google Benchmark programs one at a time, with nothing preloaded");
 }
 
 void add_building(CLI::App& app, programs::Builder& builder) {

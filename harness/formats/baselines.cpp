@@ -35,7 +35,7 @@ std::vector<Baseline> baselines_in(const Run& run, const fs::path& file) {
   for (const Case& item : run.cases) {
     // A case with too few samples has a range and no interval, so nothing can be shown against it.
     if (!item.head.measured() || item.has_note(NoteCode::few_samples)) continue;
-    // A Google Benchmark program's cases have no variant, and their allocations are not counted.
+    // A Google Benchmark program's cases have no variant, and their allocations may be uncounted.
     const CaseInfo& info = item.info;
     const bool counted =
         item.head.counts.contains("allocations") || (info.alone && info.variant.empty());
@@ -85,7 +85,8 @@ fs::path baseline_path(const fs::path& folder, const std::string& suite, const M
 Case baseline_entry(const Case& judged) {
   Case entry{judged.info, judged.head};
   entry.head.time_samples = entry.head.overhead_samples = {};
-  std::erase_if(entry.head.notes, [](const Note& note) { return note.code != NoteCode::uneven; });
+  entry.head.counters = {};  // They move with the time, and gate nothing.
+  std::erase_if(entry.head.notes, [](const Note& note) { return !note.is(method); });
   if (entry.head.time) entry.head.time = rounded(*entry.head.time, 4);
   if (entry.head.overhead) entry.head.overhead = rounded(*entry.head.overhead, 4);
   return entry;

@@ -12,6 +12,9 @@ Json timed_row(Json row, const Observation& item, double nanoseconds) {
   // Only the wall clock is measured. Readers expect both columns.
   row["real_time"] = row["cpu_time"] = nanoseconds;
   row["time_unit"] = "ns";
+  // A counter's name may be any text, and must not replace one of the columns.
+  for (const auto& [name, value] : item.counters) row.emplace(name, value);
+  if (!item.label.empty()) row["label"] = item.label;
   if (item.counts.contains("allocations")) row["allocs_per_iter"] = item.counts.at("allocations");
   if (item.overhead) row["overhead"] = item.overhead->value;
   if (item.counts.contains("instructions")) row["instructions"] = item.counts.at("instructions");

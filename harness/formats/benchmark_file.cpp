@@ -63,6 +63,7 @@ class RowReader {
     }
     Observation seen;
     take_values(rows, seen);
+    take_counters(rows, seen);
     return seen;
   }
 
@@ -89,7 +90,25 @@ class RowReader {
   }
 
   bool usable(double value) const {
-    return is_within_range(value) && (!metric_.is_time() || value >= least_nanoseconds);
+    return metric_.is_time() ? is_within_range(value) && value >= least_nanoseconds
+                             : is_within_range(value) || value == 0;
+  }
+
+  /// Each counter's median over the repetitions, or else its median or mean among the aggregates.
+  static void take_counters(const std::vector<const BenchmarkRow*>& rows, Observation& seen) {
+    std::map<std::string_view, std::vector<double>> values;
+    for (const std::string_view kind : {"", "median", "mean"}) {
+      if (!values.empty()) break;
+      for (const BenchmarkRow* row : rows) {
+        if (!row->label.empty()) seen.label = row->label;
+        if (row->aggregate != kind || (kind.empty() && row->run_type == "aggregate")) continue;
+        for (const auto& [name, value] : row->counters) values[name].push_back(value);
+      }
+    }
+    for (const auto& [name, all] : values) {
+      const double centre = statistics::median(all);
+      if (std::isfinite(centre)) seen.counters.emplace(name, centre);
+    }
   }
 
   void take_values(const std::vector<const BenchmarkRow*>& rows, Observation& seen) const {
@@ -109,9 +128,7 @@ class RowReader {
     }
     if (const std::size_t lost = repetitions - seen.time_samples.size(); lost != 0) {
       seen.notes.push_back(
-          {NoteCode::unusable, fmt::format("{} of its {} values of {} are zero, next to "
-                                           "zero or not finite",
-                                           lost, repetitions, metric_.name)});
+          {NoteCode::unusable, fmt::format("{} of its {} values of {} are {} or not finite", lost, repetitions, metric_.name, metric_.is_time() ? "zero, next to zero" : "negative")});
     }
     if (!seen.time_samples.empty()) {
       const auto [low, high] = std::ranges::minmax(seen.time_samples);
@@ -123,14 +140,15 @@ class RowReader {
 
   void take_aggregates(std::map<std::string, double>& aggregates, std::size_t count,
                        Observation& seen) const {
+    aggregates.insert({{"median", std::nan("")}, {"mean", std::nan("")}});
     const double centre = usable(aggregates["median"]) ? aggregates["median"] : aggregates["mean"];
     if (!usable(centre)) {
       return seen.notes.push_back(
           {NoteCode::unusable, "it has no usable mean or median of " + metric_.name});
     }
     seen.time = {centre, centre, centre};
-    if (count > 1 && aggregates.contains("stddev") && aggregates["stddev"] >= 0) {
-      const double mean = usable(aggregates["mean"]) ? aggregates["mean"] : centre;
+    if (count > 1 && aggregates.contains("stddev") && aggregates["stddev"] >= 0 && centre != 0) {
+      const double mean = is_within_range(aggregates["mean"]) ? aggregates["mean"] : centre;
       seen.spread = {std::min(aggregates["stddev"] / mean, 10.0), count};
     }
   }

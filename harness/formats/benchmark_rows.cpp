@@ -12,6 +12,11 @@ namespace {
 
 using namespace std::string_view_literals;
 
+/// Any other number in a row is a counter.
+constexpr std::array own_columns = {
+    "real_time"sv, "cpu_time"sv, "iterations"sv, "threads"sv, "repetitions"sv, "repetition_index"sv,
+    "family_index"sv, "per_family_instance_index"sv};
+
 /// The library writes numbers that are not finite as bare words, which JSON lacks. Each becomes an
 /// empty string of the same length, so that positions stay as they are.
 void blank_non_finite(std::string& text) {
@@ -60,12 +65,13 @@ class RowCollector {
   bool string(std::string& value) {
     if (in_context()) file.context[key_] = value;
     if (!in_row()) return true;
-    static constexpr std::array<std::pair<std::string_view, std::string BenchmarkRow::*>, 7> texts =
+    static constexpr std::array<std::pair<std::string_view, std::string BenchmarkRow::*>, 8> texts =
         {{{"name", &BenchmarkRow::name},
           {"run_name", &BenchmarkRow::run_name},
           {"run_type", &BenchmarkRow::run_type},
           {"time_unit", &BenchmarkRow::time_unit},
           {"aggregate_name", &BenchmarkRow::aggregate},
+          {"label", &BenchmarkRow::label},
           {"error_message", &BenchmarkRow::message},
           {"skip_message", &BenchmarkRow::message}}};
     for (const auto& [name, member] : texts) {
@@ -124,6 +130,8 @@ class RowCollector {
     if (!in_row()) return true;
     BenchmarkRow& row = file.rows.back();
     if (key_ == metric_) row.value = value;
+    if (std::isfinite(value) && std::ranges::count(own_columns, key_) == 0)
+      row.counters.emplace_back(key_, value);
     if (key_ == "family_index"sv && std::isfinite(value)) row.family = value;
     if (key_ == "repetitions"sv) row.repetitions = value;
     if (key_ == "rms"sv || key_ == "cpu_coefficient"sv) row.is_fit = true;

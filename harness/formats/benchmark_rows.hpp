@@ -13,6 +13,8 @@ struct BenchmarkRow {
   std::string aggregate;
   std::string time_unit;
   std::string message;  ///< Why it failed or was skipped.
+  std::string label;
+  std::vector<std::pair<std::string, double>> counters;  ///< The finite ones.
   double family = 0;
   double repetitions = 0;
   std::optional<double> value;  ///< Of the metric. NaN if it is there, and no finite number.

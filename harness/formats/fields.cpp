@@ -169,11 +169,11 @@ int Fields::integer(const char* key) const {
   return static_cast<int>(value);
 }
 
-std::vector<double> Fields::positive_numbers(const char* key) const {
+std::vector<double> Fields::positive_numbers(const char* key, bool or_zero) const {
   std::vector<double> values;
   if (!has(key)) return values;
   for (const Json& value : typed(key, &Json::is_array, "a list")) {
-    if (!value.is_number() || value.get<double>() <= 0) {
+    if (!value.is_number() || value.get<double>() < 0 || (value == 0 && !or_zero)) {
       refuse(fmt::format("\"{}\" must hold numbers above 0, not {:.60}", key, dump(value)));
     }
     values.push_back(value);

@@ -74,7 +74,7 @@ class Fields {
   double number(const char* key) const;
   std::optional<double> optional_number(const char* key) const;
   int integer(const char* key) const;
-  std::vector<double> positive_numbers(const char* key) const;
+  std::vector<double> positive_numbers(const char* key, bool or_zero = false) const;
   std::vector<std::string> texts(const char* key) const;
   Fields object(const char* key) const;
   std::vector<Fields> objects(const char* key) const;

@@ -22,9 +22,9 @@ Enum read_enum(const Fields& fields, const char* key,
   return static_cast<Enum>(found - names.begin());
 }
 
-Estimate read_estimate(const Fields& fields, const char* key) {
+Estimate read_estimate(const Fields& fields, const char* key, bool may_be_zero = false) {
   const Estimate estimate{fields.number(key), fields.number("low"), fields.number("high")};
-  if (!(0 < estimate.low && estimate.low <= estimate.value && estimate.value <= estimate.high)) {
+  if (!((may_be_zero || 0 < estimate.low) && estimate.low <= estimate.value && estimate.value <= estimate.high)) {
     fields.refuse(fmt::format(R"(expected 0 < "low" <= "{}" <= "high")", key));
   }
   return estimate;
@@ -83,10 +83,21 @@ Assessment read_assessment(const Fields& fields) {
   return read;
 }
 
-Observation read_observation(const Fields& fields, const char* unit) {
+Counts read_counters(const Fields& fields) {
+  Counts counters;
+  for (const auto& [name, value] : fields.json().items()) {
+    if (!value.is_number()) fields.refuse(fmt::format("the counter {:.60} must be a number", name));
+    counters[name] = value;
+  }
+  return counters;
+}
+
+Observation read_observation(const Fields& fields, const Metric& metric) {
+  const char* const unit = unit_key(metric);
+  const bool may_be_zero = !metric.is_time();
   Observation seen;
   if (fields.has("overhead")) seen.overhead = read_estimate(fields.object("overhead"), "ratio");
-  if (fields.has("time")) seen.time = read_estimate(fields.object("time"), unit);
+  if (fields.has("time")) seen.time = read_estimate(fields.object("time"), unit, may_be_zero);
   const bool is_kernel = fields.has("kernel");
   for (const CountedMetric& count : counted_metrics()) {
     const char* const name = count.metric.name.c_str();
@@ -95,17 +106,22 @@ Observation read_observation(const Fields& fields, const char* unit) {
         count.of_kernel ? fields.object("kernel").integer(name) : fields.number(name);
   }
   seen.counts_vary = fields.flag("allocations_vary");
+  seen.label = fields.text_or("label", "");
+  if (fields.has("counters")) seen.counters = read_counters(fields.object("counters"));
   if (fields.has("bandwidth")) {
     const Fields bandwidth = fields.object("bandwidth");
     seen.bandwidth = {bandwidth.number("gb_per_s"), bandwidth.optional_number("share_of_peak")};
   }
   if (fields.has("samples")) {
-    seen.time_samples = fields.object("samples").positive_numbers(unit);
+    seen.time_samples = fields.object("samples").positive_numbers(unit, may_be_zero);
     seen.overhead_samples = fields.object("samples").positive_numbers("overhead");
   }
-  const auto fits = [](const std::vector<double>& samples, const std::optional<Estimate>& summary) {
-    return std::ranges::all_of(samples, is_within_range) &&
-           (!summary || (is_within_range(summary->low) && is_within_range(summary->high)));
+  const auto is_valid = [&](double value) {
+    return is_within_range(value) || (may_be_zero && value == 0);
+  };
+  const auto fits = [&](const std::vector<double>& samples, const std::optional<Estimate>& summary) {
+    return std::ranges::all_of(samples, is_valid) &&
+           (!summary || (is_valid(summary->low) && is_valid(summary->high)));
   };
   if (!fits(seen.time_samples, seen.time) || !fits(seen.overhead_samples, seen.overhead)) {
     fields.refuse("a time or an overhead is outside the limits of 1e-50 to 1e50");
@@ -131,9 +147,8 @@ Counts read_limits(const Fields& fields) {
 }
 
 Case read_case(const Fields& fields, const Run& head) {
-  const char* const unit = unit_key(head.metric);
-  Case item{read_info(fields, head), read_observation(fields, unit)};
-  if (fields.has("base")) item.base = read_observation(fields.object("base"), unit);
+  Case item{read_info(fields, head), read_observation(fields, head.metric)};
+  if (fields.has("base")) item.base = read_observation(fields.object("base"), head.metric);
   if (fields.has("samples"))
     item.change_samples = fields.object("samples").positive_numbers("change");
   item.reason = fields.text_or("reason", "");
@@ -191,12 +206,12 @@ Run read_run(const std::filesystem::path& path) {
   return run;
 }
 
-Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted) {
+Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted, bool must_have_it) {
   const Metric metric = wanted.value_or(Metric());
   auto foreign = parse_benchmark_json(os::read_file(path), path.string(), metric);
   Run run = foreign ? std::move(*foreign) : read_run(path);
   const bool lacks_it = !run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size();
-  if (foreign ? lacks_it : wanted && metric.name != run.metric.name) {
+  if (foreign ? lacks_it && must_have_it : wanted && metric.name != run.metric.name) {
     throw InputError(fmt::format("{}: no case has the metric {}{}", path.string(), metric.name,
                                  foreign ? "" : "; the file holds " + run.metric.name));
   }

@@ -9,7 +9,7 @@ namespace {
 
 /// Whole numbers are written without a fraction.
 Json number(double value) {
-  if (value == std::floor(value) && value < 1e15) return static_cast<std::int64_t>(value);
+  if (value == std::floor(value) && std::abs(value) < 1e15) return static_cast<std::int64_t>(value);
   return value;
 }
 
@@ -65,6 +65,8 @@ void put_estimates(Json& object, const Observation& seen, const char* unit) {
 void put_exact_figures(Json& object, const Observation& seen) {
   put_counts(object, seen.counts, true);
   if (seen.counts_vary) object["allocations_vary"] = true;
+  put(object, "label", seen.label);
+  for (const auto& [name, value] : seen.counters) object["counters"][name] = number(value);
   if (!seen.bandwidth) return;
   object["bandwidth"]["gb_per_s"] = seen.bandwidth->gigabytes_per_second;
   put(object["bandwidth"], "share_of_peak", seen.bandwidth->share_of_peak);

@@ -114,10 +114,14 @@ std::optional<Change> judge_change(const Case& item, const Base& base, const Pol
     if (worse > limit) change.threshold = worse - 1;
     change.ratio = rounded(evidence->shown);
     const char* const subject = basis == Basis::overhead            ? "overhead"
-                                : policy.against == Against::stored ? "cost"
+                                : policy.against == Against::stored || !policy.is_of_time ? "cost"
                                                                     : "time";
-    const Note what =
+    Note what =
         note(NoteCode::slower, subject, spelled(change.ratio), base.noun, change.threshold * 100);
+    if (item.head.is_zero() != base.observation->is_zero() && item.head.time && base.observation->time) {
+      what.message = fmt::format("it went from {:g} to {:g}", base.observation->time->value,
+                                 item.head.time->value);
+    }
     const std::size_t before = findings.size();
     shown = judge_ratio(item, *evidence, what, 1 / limit, worse, policy, findings);
     accepted = accepted ||

@@ -13,7 +13,9 @@ bool is_within(const Estimate& ratio, double limit) {
 /// case that time ran out on gets one of those too. It can clear the case, and never raise an
 /// alarm.
 Evidence weigh_paired(const Case& item, double limit, const Policy& policy, Look look) {
-  Evidence change = weigh(item.head.time_samples, item.change_samples, policy.tests);
+  std::vector<double> costs = item.head.time_samples;
+  for (double& cost : costs) cost = policy.higher_is_better ? 1 / cost : cost;
+  Evidence change = weigh(costs, item.change_samples, policy.tests);
   if (is_within(change.ordinary, limit)) return change;
   if (passed_short_screen(item, policy)) {
     change.ordinary = change.shown =
@@ -47,13 +49,22 @@ struct Values {
     samples = statistics::log_normal_scores(stored.value, deviation, count);
   }
 
+  /// A counter may be 0, and a ratio may not.
+  void raise_to(double least) {
+    for (double& value : samples) value = value == 0 ? least : value;
+    for (double* value : {&stored.value, &stored.low, &stored.high})
+      *value = *value == 0 ? least : *value;
+  }
+
   std::vector<double> samples;
   Estimate stored;
   bool interval_only;
 };
 
-Evidence weigh_stored(const Values& above, const Values& below, double limit, const Policy& policy,
+Evidence weigh_stored(Values above, Values below, double limit, const Policy& policy,
                       Notes& remarks) {
+  const double largest = std::max(above.stored.high, below.stored.high);
+  for (Values* side : {&above, &below}) side->raise_to(largest == 0 ? 1 : largest / from_zero);
   const auto exactly = [](double value) { return Estimate{value, value, value}; };
   if (above.interval_only || below.interval_only) {
     const Estimate ratio = statistics::quotient(above.stored, below.stored);

@@ -118,7 +118,7 @@ void RunCollection::add(const std::string& file, const Run& run) {
   const Moment moment{date, run.date, index};
   for (const Case& item : run.cases) {
     const auto& [info, seen] = std::tie(item.info, item.head);
-    if (!seen.measured() || (!seen.time && !seen.overhead)) continue;
+    if (!seen.measured() || (seen.time.value_or(Estimate()).value == 0 && !seen.overhead)) continue;
     auto place = places_.find(std::tie(info.machine, info.suite, info.name));
     if (place == places_.end()) {
       place =

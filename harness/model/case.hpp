@@ -81,10 +81,13 @@ struct Observation {
   std::optional<Spread> spread = {};
   std::optional<Bandwidth> bandwidth = {};
   Counts counts = {};
+  Counts counters = {};      ///< A Google Benchmark case's own, with its rates: their medians.
+  std::string label = {};    ///< What it gave to SetLabel.
   double batch = 1;          ///< The operations in one call. Files do not keep it.
   bool counts_vary = false;  ///< Its calls did not all make the same number of allocations.
 
   bool measured() const { return outcome == Outcome::measured; }
+  bool is_zero() const { return time && time->value == 0; }  ///< Only a counter can be.
   /// Sets `time` and `overhead` from the samples.
   void summarise();
   bool operator==(const Observation&) const = default;

@@ -65,6 +65,11 @@ std::string CountedMetric::describe(const Counts& counts) const {
   return phrase != nullptr ? phrase(counts) : spell(counts.at(metric.name)) + " " + metric.unit;
 }
 
+double Metric::worsening(double now, double before) const {
+  if (higher_is_better) std::swap(now, before);
+  return now == before ? 1 : before == 0 ? from_zero : now == 0 ? 1 / from_zero : now / before;
+}
+
 Metric parse_metric(const std::string& text) {
   const bool directed = text.ends_with(":higher") || text.ends_with(":lower");
   const std::string name = directed ? text.substr(0, text.rfind(':')) : text;

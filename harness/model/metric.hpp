@@ -20,8 +20,13 @@ struct Metric {
 
   bool is_time() const { return unit == "ns"; }
   bool is_real_time() const { return name == "real_time"; }
+  /// How many times worse `now` is than `before`. A counter may be 0; see `from_zero`.
+  double worsening(double now, double before) const;
   bool operator==(const Metric&) const = default;
 };
+
+/// Stands for the ratio of any other value to 0.
+inline constexpr double from_zero = 1e6;
 
 /// Reads NAME, NAME:higher or NAME:lower.
 Metric parse_metric(const std::string& text);

@@ -29,6 +29,7 @@ enum NoteTrait : unsigned {
   warning = 1 << 7,      ///< It goes to standard error.
   hint = 1 << 8,         ///< A command to run here, which means nothing in a report.
   hidden = 1 << 9,       ///< Only the gate reads it.
+  method = 1 << 10,      ///< It says how the case is timed, and a baseline keeps it.
 };
 
 struct Note {

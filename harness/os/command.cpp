@@ -4,17 +4,17 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
 
 namespace tare::os {
-namespace {
 
-/// Unlike a pipe, a file never wakes the driver while a benchmark runs on its core.
+Descriptor memory_file() {
+  return Descriptor(checked(memfd_create("tare", MFD_CLOEXEC | MFD_ALLOW_SEALING)));
+}
+
 Descriptor bounded_sink() {
   Descriptor file = memory_file();
   if (ftruncate(file.get(), 64 << 20) == 0) fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW);
@@ -28,27 +28,15 @@ std::string written_to(const Descriptor& file) {
   return text;
 }
 
-bool has_ended(pid_t id) {
-  siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(id), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         info.si_pid != 0;
-}
-
-}  // namespace
-
-Descriptor memory_file() {
-  return Descriptor(checked(memfd_create("tare", MFD_CLOEXEC | MFD_ALLOW_SEALING)));
-}
-
 Finished run_command(const Invocation& invocation) {
   const Descriptor out = bounded_sink();
   const Descriptor err = bounded_sink();
   const double deadline = std::min(now() + invocation.timeout, invocation.deadline);
   Process process(invocation, out.get(), err.get());
-  const Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, process.id(), 0)));
+  const Descriptor ending = process.ending();
 
   Finished finished;
-  while (!has_ended(process.id()) && !finished.timed_out) {
+  while (!process.has_ended() && !finished.timed_out) {
     if (interrupted()) throw Interrupted();
     pollfd watched{ending.get(), POLLIN, 0};
     finished.timed_out = poll(&watched, 1, 100) == 0 && now() > deadline;

@@ -22,4 +22,9 @@ Finished run_command(const Invocation& invocation);
 /// A file in memory, which a child can write through its `path`.
 Descriptor memory_file();
 
+/// One for a child's stream, which keeps the first 64 MB. Unlike a pipe, it never wakes the driver
+/// while a benchmark runs on its core.
+Descriptor bounded_sink();
+std::string written_to(const Descriptor& sink);
+
 }  // namespace tare::os

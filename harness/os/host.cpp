@@ -36,7 +36,7 @@ CorePin::CorePin() {
   pin(0);
 }
 
-CorePin::~CorePin() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+CorePin::~CorePin() { unpin(0); }
 
 std::shared_ptr<CorePin> CorePin::shared() {
   static std::weak_ptr<CorePin> current;
@@ -46,6 +46,8 @@ std::shared_ptr<CorePin> CorePin::shared() {
 }
 
 void CorePin::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
+
+void CorePin::unpin(pid_t process) const { sched_setaffinity(process, sizeof allowed_, &allowed_); }
 
 ScratchFolder::ScratchFolder() {
   std::string name =

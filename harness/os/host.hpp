@@ -30,6 +30,7 @@ class CorePin {
   static std::shared_ptr<CorePin> shared();
 
   void pin(pid_t process) const;
+  void unpin(pid_t process) const;
   const cpu_set_t& all_cores() const { return allowed_; }
 
  private:

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,6 +44,7 @@ void set_environment(std::vector<std::string> changes) {
   const rlimit no_core_dumps{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   if (invocation.cores) sched_setaffinity(0, sizeof(cpu_set_t), &*invocation.cores);
+  if (!invocation.randomises_addresses) personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
   set_environment(invocation.environment);
 
   const auto out_of_the_way = [](int descriptor) {
@@ -52,7 +55,8 @@ void set_environment(std::vector<std::string> changes) {
   const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
   dup2(invocation.discard_output ? nothing : out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
-  dup2(nothing, STDIN_FILENO);
+  dup2(invocation.input.empty() ? nothing : open(invocation.input.c_str(), O_RDONLY | O_CLOEXEC),
+       STDIN_FILENO);
   if (socket >= 0) dup2(socket, protocol::socket_descriptor);
 
   std::vector<char*> words;
@@ -98,6 +102,16 @@ Process::Process(const Invocation& invocation, int out, int err, int socket) {
 
 Process::~Process() {
   if (id_ > 0) end();
+}
+
+Descriptor Process::ending() const {
+  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+}
+
+bool Process::has_ended() const {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
 }
 
 int Process::end() {

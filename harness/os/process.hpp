@@ -50,6 +50,8 @@ struct Invocation {
   std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
   std::optional<cpu_set_t> cores = {};
   double deadline = std::numeric_limits<double>::infinity();  ///< By `now`, whatever the timeout.
+  std::filesystem::path input = {};                           ///< Instead of an empty one.
+  bool randomises_addresses = true;
   bool discard_output = false;                                ///< Standard output only.
 };
 
@@ -64,6 +66,10 @@ class Process {
   ~Process();
 
   pid_t id() const { return id_; }
+
+  /// Can be read once the process has ended.
+  Descriptor ending() const;
+  bool has_ended() const;
 
   /// Kills what is left, and returns the wait status.
   int end();

@@ -27,13 +27,14 @@ std::string stack_and_heap_padding() {
 
 }  // namespace
 
-Executable::Executable(const fs::path& path, double timeout)
-    : binary_(executable_at(path)), timeout_(timeout) {
+Executable::Executable(const fs::path& path, double timeout, fs::path input)
+    : binary_(executable_at(path)), timeout_(timeout), input_(std::move(input)) {
   const os::MappedFile mapped(*binary_.file());
   is_script_ = mapped.bytes().starts_with("#!");
   if (has_dynamic_loader(mapped.bytes())) {
     find_libraries();
   } else {
+    is_static_ = !is_script_;
     binary_.why_fixed = is_script_ ? "it is a script" : "it is linked statically";
   }
 }
@@ -73,6 +74,7 @@ os::Invocation Executable::command(const std::vector<std::string>& arguments,
                                    const os::Invocation* profiler) {
   os::Invocation invocation = profiler != nullptr ? *profiler : os::Invocation();
   invocation.timeout = timeout_ * (profiler != nullptr ? profiler_slowdown : 1);
+  invocation.input = input_;
   invocation.words.push_back(path());
   invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
   if (profiler != nullptr) return invocation;

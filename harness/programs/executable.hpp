@@ -9,10 +9,12 @@ namespace tare::programs {
 
 class Executable {
  public:
-  /// `timeout` is that of every launch. Throws InputError.
-  Executable(const std::filesystem::path& path, double timeout);
+  /// `timeout` and `input` are those of every launch. Throws InputError.
+  Executable(const std::filesystem::path& path, double timeout, std::filesystem::path input);
 
   const std::filesystem::path& path() const { return binary_.path(); }
+  bool is_script() const { return is_script_; }
+  bool is_static() const { return is_static_; }
   bool contains(std::string_view text) const { return binary_.contains(text); }
 
   /// Where code and data lie biases a time for as long as they stay there: by a few percent for
@@ -41,7 +43,9 @@ class Executable {
 
   Binary binary_;
   double timeout_;
+  std::filesystem::path input_;
   bool is_script_ = false;
+  bool is_static_ = false;
   Libraries libraries_;
   std::optional<os::ScratchFolder> scratch_;
   std::filesystem::path mirror_;

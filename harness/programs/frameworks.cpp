@@ -15,7 +15,7 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
     return framework.open(executable, settings);
   } catch (const Refusal& refusal) {
     if (refusal.code == NoteCode::timeout) throw;
-    Executable original(executable.path(), settings.timeout);
+    Executable original(executable.path(), settings.timeout, settings.input);
     const char* const why = "it does not start when it is moved";
     if (!original.fix_layout(why)) throw;
     std::shared_ptr<Program> program = framework.open(original, settings);
@@ -28,7 +28,7 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
 
 std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
   static const std::vector<Framework> frameworks = {TARE_FRAMEWORKS};
-  const auto executable = std::make_shared<Executable>(path, settings.timeout);
+  const auto executable = std::make_shared<Executable>(path, settings.timeout, settings.input);
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a marker goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.
@@ -44,6 +44,7 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
     try {
       std::shared_ptr<Program> program = open_as(framework, *executable, settings);
       program->name = path.filename();
+      program->metric = settings.metric.value_or(Metric());
       program->framework = &framework;
       program->executable = executable;
       return program;

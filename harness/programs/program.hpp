@@ -7,6 +7,7 @@
 
 #include "model/case.hpp"
 #include "programs/executable.hpp"
+#include "programs/loops.hpp"
 #include "protocol/messages.hpp"
 
 namespace tare::programs {
@@ -16,16 +17,9 @@ struct Settings {
   double timeout = 20;                 ///< The seconds for which a program may stay silent.
   std::vector<std::string> arguments;  ///< What follows `--` on the command line.
   std::optional<Metric> metric;        ///< If the user chose one.
+  std::filesystem::path input;         ///< The standard input of every launch, if any.
+  bool whole_launches = false;         ///< Programs that run their own loops take no turns.
   bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
-};
-
-/// A request ended without its result. The launch is of no further use.
-struct Refusal : std::runtime_error {
-  Refusal(NoteCode cause, const std::string& message) : std::runtime_error(message), code(cause) {}
-
-  Outcome outcome() const { return code == NoteCode::skip ? Outcome::skipped : Outcome::failed; }
-
-  NoteCode code;  ///< `error`, `crash`, `timeout` or `skip`.
 };
 
 /// A warm slice directly follows an untimed one that is a quarter as long.
@@ -36,17 +30,12 @@ enum class Start { cold, warm };
 class Launch {
  public:
   virtual ~Launch() = default;
-  /// Announces the families that this launch will open, in that order.
-  virtual void expect(const std::vector<std::size_t>&) {}
   /// Builds the data that the cases at one point of a family work on.
   virtual protocol::Workload open(std::size_t family, const Coordinates& point) = 0;
   /// Checks that a variant gives the right answer.
   virtual void check(std::size_t) {}
   /// Times so many calls in a row.
   virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) = 0;
-  /// Where the driver does not size slices: the mean seconds of a call, over so many seconds of
-  /// calls in a row. Nothing if that would take far longer.
-  virtual std::optional<double> mean_over(double) { return std::nullopt; }
   virtual void close() {}
 
   /// Under a profiler: runs the timed loop, and returns how many calls it really made.
@@ -63,10 +52,10 @@ struct Framework {
   const char* noun;  ///< Such as "a tare suite".
   /// Text that such executables hold. One that has it is asked to answer as no other kind.
   const char* marker = nullptr;
-  /// The driver sizes each slice, and a launch runs many. Otherwise each is a process of its own.
+  /// The driver sizes each slice, and a launch runs many. Otherwise the program runs its own
+  /// loops, has a `loop_timer`, and is launched only under a profiler.
   bool sliced = false;
-  bool counts_allocations = false;
-  bool has_cpu_time = false;
+  bool has_metrics = false;  ///< Beside real time: CPU time and counters.
   bool takes_arguments = false;
   /// Each case is a family of its own, whose name is the whole of the case's.
   bool flat_names = false;
@@ -80,6 +69,8 @@ class Program {
 
   /// With a `profiler`, that command runs the program.
   virtual std::unique_ptr<Launch> launch(const os::Invocation* profiler) = 0;
+  /// Where the framework is not `sliced`. `base` is of the same one, or null.
+  virtual std::unique_ptr<LoopTimer> loop_timer(Program* /*base*/) { return nullptr; }
   /// Prepares both to take turns. They are of one framework.
   virtual void pair_with(Program&) {}
   /// Whether the two run the same bytes.
@@ -90,6 +81,7 @@ class Program {
   protocol::Catalog catalog;
   // `open_program` sets these.
   std::string name;  ///< That of its file, and so of its cases' suite.
+  Metric metric;     ///< What its samples are of.
   const Framework* framework = nullptr;
   std::shared_ptr<Executable> executable;
 };

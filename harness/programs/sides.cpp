@@ -1,6 +1,7 @@
 #include "programs/sides.hpp"
 
 #include <fmt/ranges.h>
+#include <strings.h>
 
 #include <fstream>
 
@@ -10,10 +11,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// By its first bytes, since result files from other systems are often marked executable.
-bool is_program(const fs::path& file) {
+bool is_program(const fs::path& file, bool or_script = true) {
   std::string start(4, '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), 4);
-  return start == "\177ELF" || start.starts_with("#!");
+  return start == "\177ELF" || (or_script && start.starts_with("#!"));
 }
 
 /// In the build folder, or where they were installed.
@@ -33,6 +34,33 @@ fs::path locate_suite(const std::string& suite) {
                                suite == "gpu" ? "; it is built only where nvcc is found" : ""));
 }
 
+template <class Predicate>
+std::vector<fs::path> files_in(const fs::path& folder, const Predicate& is_wanted) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.is_regular_file() && is_wanted(entry.path())) files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Scripts count only in a folder that is named for suites. Elsewhere they may do anything.
+std::vector<fs::path> programs_in(const fs::path& folder) {
+  const bool has_core = fs::exists(folder / "core");
+  return files_in(folder, [&](const fs::path& file) {
+    const std::string name = file.filename();
+    return (!has_core || name == "core" || name == "gpu") && is_program(file, folder.filename() == "suites") &&
+           name.find(".so") == std::string::npos && file.extension() != ".o";
+  });
+}
+
+/// Not hidden ones, such as those that macOS puts into an archive.
+std::vector<fs::path> result_files_in(const fs::path& folder) {
+  return files_in(folder, [](const fs::path& file) {
+    return strcasecmp(file.extension().c_str(), ".json") == 0 && file.filename().string()[0] != '.';
+  });
+}
+
 /// `roots` are the folders in which a `--suite` may lie; the last is that of the default suites.
 std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Sources& sources) {
   std::vector<fs::path> suites;
@@ -43,18 +71,7 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
         std::ranges::find_if(roots, [&](auto& in) { return fs::is_regular_file(in / suite); });
     if (root != roots.end()) suites.push_back(*root / suite);
   }
-  if (sources.suites.empty() && fs::is_directory(roots.back())) {
-    const bool has_core = fs::exists(roots.back() / "core");
-    for (const auto& entry : fs::directory_iterator(roots.back())) {
-      const std::string name = entry.path().filename();
-      const bool wanted = !has_core || name == "core" || name == "gpu";
-      if (wanted && entry.is_regular_file() && is_program(entry) &&
-          name.find(".so") == std::string::npos) {
-        suites.push_back(entry);
-      }
-    }
-    std::sort(suites.begin(), suites.end());
-  }
+  if (sources.suites.empty() && fs::is_directory(roots.back())) suites = programs_in(roots.back());
   if (suites.empty()) {
     throw InputError(sources.suites.empty()
                          ? fmt::format("there is no executable in {}; name yours with --suite PATH",
@@ -98,11 +115,16 @@ void open_labelled(Side& side, const Sources& sources) {
   } else if (const fs::path path = side.label;
              fs::is_directory(path) &&
              (side.label.find('/') != std::string::npos || !fs::exists(shipped_suites() / path))) {
-    roots = {path, path / "suites"};
+    roots = {path};
+    // The top of a build folder holds other tools too, which must not be run.
+    if (fs::is_directory(path / "suites") || fs::exists(path / "CMakeCache.txt") || !sources.suites.empty())
+      roots.push_back(path / "suites");
+    if (roots.size() == 1 && programs_in(path).empty()) side.files = result_files_in(path);
+    if (!side.files.empty()) return;
   } else if (const fs::path found = locate_suite(side.label); is_program(found)) {
     return add_program(side, found, sources.settings);
   } else if (fs::exists(found)) {
-    side.file = found;
+    side.files = {found};
     return;
   } else {
     throw InputError("there is no such file or folder; a revision is written git:REV");

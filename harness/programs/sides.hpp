@@ -1,5 +1,5 @@
 // Turns what the user typed, such as `core`, `old/build` or `git:main`, into programs that are
-// ready to be measured, or into the path of a result file.
+// ready to be measured, or into the paths of result files.
 #pragma once
 
 #include "programs/program.hpp"
@@ -18,7 +18,7 @@ struct Sources {
 struct Side {
   std::string role;   ///< How errors name it, such as "base".
   std::string label;  ///< As it was typed. Empty for suites that were named directly.
-  std::optional<std::filesystem::path> file = {};  ///< A result file, instead of programs.
+  std::vector<std::filesystem::path> files = {};  ///< Result files, instead of programs.
   std::vector<std::shared_ptr<Program>> programs = {};
   bool is_folder = false;  ///< Its suites are matched by name, and one may be absent.
   std::optional<std::filesystem::path> sources = {};  ///< The built copy of a revision.

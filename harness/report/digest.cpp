@@ -1,5 +1,7 @@
 #include "report/digest.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <map>
 #include <set>
@@ -49,6 +51,33 @@ Value rate_of(const Case& item) {
 }
 
 std::string plain_number(double value) { return fmt::format("{:.4g}", value); }
+
+/// Such as "1.25G".
+std::string with_prefix(double value) {
+  for (const char* prefix : {"", "k", "M", "G", "T"}) {
+    if (std::abs(value) < 999.5) return fmt::format("{:.3g}{}", value, prefix);
+    value /= 1000;
+  }
+  return fmt::format("{:.3g}P", value);
+}
+
+/// A rate's change is that of the time, so only other counters show the base's value too.
+std::string counters_of(const Case& item, const Metric& metric) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : item.head.counters) {
+    const std::string now = with_prefix(value);
+    const bool has_base = item.base && item.base->counters.contains(name);
+    const std::string before = has_base ? with_prefix(item.base->counters.at(name)) : now;
+    if (name == metric.name) continue;
+    if (name == "bytes_per_second" || name == "items_per_second") {
+      parts.push_back(now + (name[0] == 'b' ? " bytes/s" : " items/s"));
+    } else {
+      parts.push_back(name + " " + now + (before == now ? "" : " (was " + before + ")"));
+    }
+  }
+  if (!item.head.label.empty()) parts.push_back(item.head.label);
+  return fmt::format("{:.200}", fmt::format("{}", fmt::join(parts, ", ")));
+}
 
 bool is_about_budget(const Case& item) {
   return item.head.overhead &&
@@ -132,6 +161,9 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   if (item.assessment.budget && item.assessment.budget->provisional)
     line.budget += " (provisional)";
   line.change = span(group, change_of, percent_change);
+  if (!line.change.empty() && item.base && item.base->is_zero() != item.head.is_zero())
+    line.change = item.head.is_zero() ? "to 0" : "from 0";
+  line.counters = counters_of(item, metric);
   line.budget_at_stake = is_about_budget(item);
   line.suspect =
       std::ranges::any_of(group.cases, [](const Case* each) { return looks_slower(*each); });

@@ -29,6 +29,7 @@ struct Line {
   std::string interval;  ///< Of the worst case's change, or of its overhead for a budget.
   std::string rate;
   std::string share;
+  std::string counters;  ///< Those of a Google Benchmark case, and its label.
   Notes notes;
 
   bool has_note(NoteCode code) const { return tare::has_note(notes, code); }

@@ -200,6 +200,7 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
       })) {
     columns.insert(columns.end(), {{"Overhead", &Line::overhead}, {"Budget", &Line::budget}});
   }
+  columns.push_back({"Counters", &Line::counters});
   std::erase_if(columns, [&](const Column& column) {
     return !any([&](const Line& line) { return !(line.*column.cell).empty(); });
   });

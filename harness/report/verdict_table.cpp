@@ -13,7 +13,7 @@ namespace {
 Row row_of(const Line& line) {
   Row row{{std::string(name_of(line.verdict)),
            line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
-           line.value, line.overhead, line.budget, line.change, line.rate, line.share},
+           line.value, line.overhead, line.budget, line.change, line.rate, line.share, line.counters},
           line.verdict};
   if (!line.worst.empty()) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
@@ -27,7 +27,7 @@ Row row_of(const Line& line) {
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
   const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
   std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "overhead", "budget",
-                             "change", "GB/s", "of peak"}}};
+                             "change", "GB/s", "of peak", "counters"}}};
   bool after_attention = false;
   for (const Line& line : lines) {
     const bool attention = needs_attention(line.verdict);
@@ -78,6 +78,10 @@ std::string verdict_table(const Run& run, const Style& style) {
     text += has_note(run.notes, NoteCode::unpaired)
                 ? "Some cases have too few samples for a test; use --benchmark_repetitions=10.\n"
                 : "Some cases got too few launches for an interval; allow more with --max-time.\n";
+  }
+  if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {
+    text += "Time ran out before " + counted(count, "case") +
+            " could be checked against an ordinary run; allow more with --max-time.\n";
   }
   if (run.count(NoteCode::from_aggregates) != 0) {
     text += "Some cases were judged from aggregates, as if their repetitions were log-normal.\n";

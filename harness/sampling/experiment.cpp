@@ -22,14 +22,17 @@ void Experiment::pair_suites() {
   Selection unsharded = selection_;
   unsharded.shard = {};
   const bool singles = base_->programs.size() == 1 && suites_.size() == 1;
-  for (const auto& program : base_->programs) {
+  std::vector<Plan> plans;
+  for (const auto& program : base_->programs) plans.push_back(make_plan(program, unsharded));
+  const std::vector<Suite> moved = singles ? std::vector<Suite>() : take_moved_cases(plans);
+  for (const Plan& before : plans) {
+    const auto& program = before.program;
     const auto suite = std::ranges::find_if(suites_, [&](const Suite& each) {
       return singles || each.head.program->name == program->name;
     });
     // A folder that lacks a suite has lost it; a single executable was only meant for its own
     // cases.
     if (suite == suites_.end() && !head_.is_folder) continue;
-    const Plan before = make_plan(program, unsharded);
     any_selected_ |= before.any_selected;
     const Plan nothing{program};
     for (const Case& item : before.cases) {
@@ -46,6 +49,43 @@ void Experiment::pair_suites() {
     suite->head.pair_with(before);
     suite->base = before;
   }
+  std::ranges::copy(moved, std::back_inserter(suites_));
+}
+
+/// Flat names are joined across programs: a case is paired with the base's of the same name,
+/// whichever program has that. A name that two programs of a side share stays with its program's.
+/// The cases that this pairs leave both `bases` and the head's plans.
+std::vector<Experiment::Suite> Experiment::take_moved_cases(std::vector<Plan>& bases) {
+  std::map<std::string_view, int> in_base;
+  std::map<std::string_view, int> in_head;
+  for (const Plan& base : bases) {
+    for (const std::string& name : base.names) ++in_base[name];
+  }
+  for (const Suite& suite : suites_) {
+    for (const std::string& name : suite.head.names) ++in_head[name];
+  }
+  std::vector<Suite> moved;
+  for (Suite& suite : suites_) {
+    for (Plan& base : bases) {
+      Plan& head = suite.head;
+      const programs::Framework* const framework = head.program->framework;
+      if (!framework->flat_names || framework != base.program->framework ||
+          head.program->name == base.program->name)
+        continue;
+      const auto has_moved = [&](const std::string& name) {
+        return head.names.contains(name) && base.names.contains(name) && in_head[name] == 1 &&
+               in_base[name] == 1;
+      };
+      Suite part{head, base};
+      head.keep_only(std::not_fn(has_moved));
+      base.keep_only(std::not_fn(has_moved));
+      if (!part.head.keep_only(has_moved)) continue;
+      part.base.keep_only(has_moved);
+      part.head.pair_with(part.base);
+      moved.push_back(std::move(part));
+    }
+  }
+  return moved;
 }
 
 std::vector<Case> Experiment::cases() const {
@@ -63,23 +103,27 @@ void Experiment::expect(CaseInfo earlier, const Plan& now) {
 }
 
 void Experiment::keep_method_of(const Case& earlier, const Plan& now) {
-  const auto uneven = std::ranges::find(earlier.head.notes, NoteCode::uneven, &Note::code);
-  if (uneven == earlier.head.notes.end()) return;
+  if (!has_note(earlier.head.notes, NoteCode::uneven)) return;
   for (Suite& suite : suites_) {
     for (Case& item : suite.head.cases) {
-      if (&suite.head == &now && item.head.measured() && item.info.name == earlier.info.name &&
-          item.info.version == earlier.info.version)
-        add_once(item.head.notes, *uneven);
+      if (&suite.head != &now || !item.head.measured() || item.info.name != earlier.info.name ||
+          item.info.version != earlier.info.version)
+        continue;
+      for (const Note& each : earlier.head.notes) {
+        if (each.is(method)) add_once(item.head.notes, each);
+      }
     }
   }
 }
 
 std::set<std::string> Experiment::identical_suites() const {
   std::set<std::string> names;
+  std::set<std::string> differing;
   for (const auto& [head, base] : suites_) {
-    if (base.program && head.program->is_identical_to(*base.program))
-      names.insert(head.program->name);
+    if (base.program)
+      (head.program->is_identical_to(*base.program) ? names : differing).insert(head.program->name);
   }
+  std::erase_if(names, [&](const std::string& name) { return differing.contains(name); });
   return names;
 }
 
@@ -106,7 +150,7 @@ const CaseInfo& Experiment::narrow_to(const std::string& name) {
     throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name,
                                  names.size(), names[0], names[1]));
   }
-  std::erase_if(suites_, [&](Suite& suite) { return !suite.head.keep_only(names[0]); });
+  std::erase_if(suites_, [&](Suite& suite) { return !suite.head.keep_only([&](const std::string& each) { return each == names[0]; }); });
   suites_.resize(1);
   return suites_[0].head.cases[0].info;
 }

@@ -35,6 +35,7 @@ struct Hooks {
 class Experiment {
  public:
   /// One suite of the head, and the same suite of the base. Without one, `base` has no program.
+  /// A program whose cases were in several of the base's has one of these for each.
   struct Suite {
     Plan head;
     Plan base = {};
@@ -75,6 +76,7 @@ class Experiment {
 
  private:
   void pair_suites();
+  std::vector<Suite> take_moved_cases(std::vector<Plan>& bases);
   /// Adds the machine, and the notes on the programs.
   void describe(Run& run) const;
 

@@ -135,6 +135,9 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
   run.seconds = rounded(os::now() - started, 4);
   std::ranges::copy(missing_, std::back_inserter(run.cases));
   describe(run);
+  for (const Sampler& sampler : samplers) {
+    for (const Note& each : sampler.notes()) add_once(run.notes, each);
+  }
   return run;
 }
 

@@ -39,7 +39,7 @@ struct Plan {
   bool offers(const CaseInfo& stored) const;
 
   /// Drops every other case. Returns false if that leaves none.
-  bool keep_only(const std::string& name);
+  bool keep_only(const std::function<bool(const std::string& name)>& is_kept);
 
   /// Gives a `base` to each case that the base's plan has too, in the same version.
   void pair_with(const Plan& base);

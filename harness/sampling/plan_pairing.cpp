@@ -3,16 +3,21 @@
 
 namespace tare::sampling {
 
-bool Plan::keep_only(const std::string& name) {
-  for (PlannedPoint point : std::exchange(points, {})) {
-    std::erase_if(point.cases, [&](auto& entry) { return cases[entry.second].info.name != name; });
-    if (point.cases.empty()) continue;
-    point.cases.begin()->second = 0;
+bool Plan::keep_only(const std::function<bool(const std::string&)>& is_kept) {
+  std::map<std::size_t, std::size_t> new_places;
+  std::vector<Case> all = std::exchange(cases, {});
+  for (std::size_t index = 0; index != all.size(); ++index) {
+    if (!is_kept(all[index].info.name)) continue;
+    new_places[index] = cases.size();
+    cases.push_back(std::move(all[index]));
+  }
+  for (PlannedPoint& point : points) {
+    std::erase_if(point.cases, [&](auto& entry) { return !new_places.contains(entry.second); });
+    for (auto& [variant, index] : point.cases) index = new_places[index];
     std::erase_if(point.base_variants,
                   [&](auto& pair) { return !point.cases.contains(pair.first); });
-    points = {point};
   }
-  std::erase_if(cases, [&](const Case& item) { return item.info.name != name; });
+  std::erase_if(points, [](const PlannedPoint& point) { return point.cases.empty(); });
   return !cases.empty();
 }
 

@@ -2,19 +2,15 @@
 
 namespace tare::sampling {
 
-void Runner::relaunch(std::vector<std::size_t> families) {
+void Runner::relaunch() {
   launch_.reset();
   is_open_ = false;
-  expected_ = std::move(families);
 }
 
 protocol::Workload Runner::open(std::size_t point, std::size_t family,
                                 const Coordinates& coordinates, double slice_seconds) {
   *activity_ = {is_base_};
-  if (!launch_) {
-    launch_ = program_->launch(nullptr);
-    launch_->expect(expected_);
-  }
+  if (!launch_) launch_ = program_->launch(nullptr);
   point_ = point;
   slice_seconds_ = slice_seconds;
   checked_.clear();
@@ -44,11 +40,7 @@ Arm Runner::arm(std::size_t variant, programs::Start start) {
   };
   double& pace = paces_[{point_, variant}];
   if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(run, slice_seconds_);
-  if (program_->framework->sliced) return {run, pace};
-  return {run, pace, [this, variant](double seconds) {
-            *activity_ = {is_base_, variant};
-            return launch_->mean_over(seconds);
-          }};
+  return {run, pace};
 }
 
 void Runner::pace_by(std::size_t variant, const Slices& slices) {

@@ -28,10 +28,10 @@ class Runner {
 
   bool is_launched() const { return launch_ != nullptr; }
 
-  /// Ends the launch. The next one is told to expect these families.
-  void relaunch(std::vector<std::size_t> families = {});
+  /// Ends the launch. The next `open` starts another.
+  void relaunch();
 
-  /// `point` is its place in the plan. A `slice_seconds` of 0 is for slices that cannot be sized.
+  /// `point` is its place in the plan. A `slice_seconds` of 0 is for single calls.
   protocol::Workload open(std::size_t point, std::size_t family, const Coordinates& coordinates,
                           double slice_seconds);
   void close();
@@ -51,7 +51,6 @@ class Runner {
   bool is_base_;
   bool uses_stalls_;
   std::shared_ptr<Activity> activity_;
-  std::vector<std::size_t> expected_;
   std::unique_ptr<programs::Launch> launch_;
   bool is_open_ = false;
   std::size_t point_ = 0;

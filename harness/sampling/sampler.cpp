@@ -19,11 +19,14 @@ std::size_t launch_limit(const Case& item) {
 
 /// The two medians may come from different launches, and then their ratio is not the change. So the
 /// base's time is the head's over the change, and its interval is widened to hold that.
-void summarise_base(Case& item) {
+void summarise_base(Case& item, const Metric& metric) {
   Observation& base = item.base.value();
   base.summarise();
   if (!base.time || !item.head.time || item.change_samples.empty()) return;
-  const double time = rounded(item.head.time->value / statistics::median(item.change_samples), 5);
+  if (base.time->value == 0 || item.head.time->value == 0) return;
+  const double change = statistics::median(item.change_samples);
+  const double time =
+      rounded(item.head.time->value * (metric.higher_is_better ? change : 1 / change), 5);
   base.time = {time, std::min(time, base.time->low), std::max(time, base.time->high)};
 }
 
@@ -32,36 +35,37 @@ void summarise_base(Case& item) {
 Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window,
                  std::uint64_t seed)
     : plan_(std::move(plan)),
+      loops_(plan_.program->loop_timer(base)),
       rule_(std::move(rule)),
       window_(window),
       random_(seed),
       lead_in_(base != nullptr && both_offer(&protocol::Catalog::lead_in, plan_, base)),
-      counts_allocations_(framework_.counts_allocations &&
-                          both_offer(&protocol::Catalog::counts_allocations, plan_, base)),
+      counts_allocations_(both_offer(&protocol::Catalog::counts_allocations, plan_, base)),
       head_(plan_.program.get(), false, both_offer(&protocol::Catalog::reports_stalls, plan_, base),
             activity_),
       base_(base, true, both_offer(&protocol::Catalog::reports_stalls, plan_, base), activity_),
       needs_(plan_.cases.size(), Contrasts::none),
       efforts_(plan_.cases.size()) {
+  for (std::size_t index = 0; index != efforts_.size(); ++index)
+    efforts_[index].check = LongCheck(plan_.cases[index].head.notes);
   choose_cases();
 }
 
 void Sampler::launch(const std::function<bool()>& proceed) {
+  loops_ ? launch_loops(proceed) : launch_slices(proceed);
+  ++launches_;
+  choose_cases();
+}
+
+void Sampler::launch_slices(const std::function<bool()>& proceed) {
   std::vector<std::size_t> order(plan_.points.size());
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random_);
   std::erase_if(order, [&](std::size_t point) { return !is_wanted(plan_.points[point]); });
 
   for (auto next = order.begin(); next != order.end() && proceed();) {
-    std::vector<std::size_t> families;
-    std::vector<std::size_t> base_families;
-    for (auto later = next; later != order.end(); ++later) {
-      const PlannedPoint& point = plan_.points[*later];
-      families.push_back(point.family);
-      if (!point.base_variants.empty()) base_families.push_back(point.base_family);
-    }
-    head_.relaunch(families);
-    base_.relaunch(base_families);
+    head_.relaunch();
+    base_.relaunch();
     try {
       for (; next != order.end() && proceed(); ++next) {
         if (is_wanted(plan_.points[*next])) sample(*next, proceed);
@@ -74,8 +78,10 @@ void Sampler::launch(const std::function<bool()>& proceed) {
   }
   head_.relaunch();
   base_.relaunch();
-  ++launches_;
-  choose_cases();
+}
+
+Contrasts Sampler::need_by_rule(std::size_t index) const {
+  return rule_(plan_.cases[index], schedule_.is_slow(index) ? 0 : schedule_.slow_seconds());
 }
 
 Contrasts Sampler::need_of(std::size_t index) const {
@@ -85,12 +91,12 @@ Contrasts Sampler::need_of(std::size_t index) const {
       effort.launches >= launch_limit(item))
     return Contrasts::none;
   if (item.head.time_samples.empty()) return Contrasts::overhead;
-  // No verdict stands until windows have shown that the slices tell the cost.
-  const bool screening = has_note(item.head.notes, NoteCode::may_be_uneven) ||
-                         (effort.launches != 0 && effort.screen.is_open() &&
-                          !has_note(item.head.notes, NoteCode::uneven));
-  return std::max(rule_(item, schedule_.is_slow(index) ? 0 : schedule_.slow_seconds()),
-                  screening ? Contrasts::change : Contrasts::none);
+  // No verdict stands until windows or a long launch have shown that short ones tell the cost.
+  const bool screening = loops_ ? is_being_checked(index)
+                                : has_note(item.head.notes, NoteCode::may_be_uneven) ||
+                                      (effort.launches != 0 && effort.screen.is_open() &&
+                                       !has_note(item.head.notes, NoteCode::uneven));
+  return std::max(need_by_rule(index), screening ? Contrasts::change : Contrasts::none);
 }
 
 void Sampler::choose_cases() {
@@ -116,10 +122,12 @@ bool Sampler::is_wanted(const PlannedPoint& point) const {
 void Sampler::finish(const Note& why) {
   head_.relaunch();
   base_.relaunch();
-  for (Case& item : plan_.cases) {
+  for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
+    Case& item = plan_.cases[index];
     if (!item.head.measured() || item.info.kernel) continue;
+    if (loops_) note_open_check(index);
     item.head.summarise();
-    if (item.base) summarise_base(item);
+    if (item.base) summarise_base(item, plan_.program->metric);
     if (!item.head.time_samples.empty()) continue;
     item.head.outcome = Outcome::skipped;
     item.head.notes.push_back(why);

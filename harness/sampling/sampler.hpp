@@ -3,6 +3,7 @@
 // still needs one. An `Experiment` has a sampler for each of its suites.
 #pragma once
 
+#include "sampling/long_check.hpp"
 #include "sampling/plan.hpp"
 #include "sampling/runner.hpp"
 #include "sampling/schedule.hpp"
@@ -31,9 +32,13 @@ class Sampler {
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
   std::size_t launches() const { return launches_; }
-  /// The seconds that slow cases have taken, for as long as quick ones are undecided. They do not
-  /// count against a suite's default limit.
-  double excused_seconds() const { return any_quick_ ? schedule_.slow_seconds() : 0; }
+  /// The seconds that do not count against a suite's default limit: those of slow cases, for as long
+  /// as quick ones are undecided, or else up to five minutes of slow set-up.
+  double excused_seconds() const {
+    return std::max(any_quick_ ? schedule_.slow_seconds() : 0, std::min(set_up_seconds_, 300.0));
+  }
+  /// On how the programs had to be run.
+  Notes notes() const { return loops_ ? loops_->notes() : Notes(); }
   const std::vector<Case>& cases() const { return plan_.cases; }
 
   /// Adds one sample to each undecided case, in random order, for as long as `proceed` says so.
@@ -48,7 +53,14 @@ class Sampler {
     std::size_t launches = 0;
     Contrasts need = Contrasts::overhead;
     Screen screen = Screen();
+    // Where the program runs its own loops.
+    LongCheck check = LongCheck();
+    double short_loop_seconds = 0;
+    std::array<std::vector<programs::Reading>, 2> readings = {};  ///< The head's, and the base's.
   };
+
+  /// In seconds, for one case in one launch.
+  static constexpr double slow_set_up = 0.1;
 
   /// One point's turn in one launch.
   struct Visit {
@@ -62,7 +74,9 @@ class Sampler {
 
   void choose_cases();
   Contrasts need_of(std::size_t index) const;
+  Contrasts need_by_rule(std::size_t index) const;
   bool is_wanted(const PlannedPoint& point) const;
+  void launch_slices(const std::function<bool()>& proceed);
   void sample(std::size_t point, const std::function<bool()>& proceed);
   bool check_or_put_off(const Visit& visit, std::size_t variant);
   double sample_change(Visit& visit, std::size_t variant, Case& item);
@@ -78,12 +92,23 @@ class Sampler {
   void include_slow_calls(std::size_t index, const Arm* base, const Arm& head, PairedSlices& pairs);
   void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
-  void blame(const PlannedPoint& point, const programs::Refusal& refusal);
+
+  void launch_loops(const std::function<bool()>& proceed);
+  void launch_loops(Length length, const std::set<std::size_t>& cases,
+                    const std::function<bool()>& proceed);
+  std::optional<Length> length_for(std::size_t index);
+  void take_sample(std::size_t index, const programs::LoopResult& result, bool is_long);
+  bool is_being_checked(std::size_t index) const;
+  void note_open_check(std::size_t index);
+
+  /// `base_works` is for a caller that has run the base too.
+  void blame(const PlannedPoint& point, const programs::Refusal& refusal,
+             std::optional<bool> base_works = {});
   bool runs_in_base(const PlannedPoint& point, std::size_t variant);
   void blame_base(const PlannedPoint& point, const programs::Refusal& refusal);
 
   Plan plan_;
-  const programs::Framework& framework_ = *plan_.program->framework;
+  std::unique_ptr<programs::LoopTimer> loops_;  ///< Null where the driver commands slices.
   StoppingRule rule_;
   double window_;
   std::mt19937_64 random_;
@@ -95,6 +120,8 @@ class Sampler {
   std::size_t launches_ = 0;
   std::size_t undecided_ = 0;
   bool any_quick_ = true;
+  bool had_ordinary_run_ = false;
+  double set_up_seconds_ = 0;
   std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
   std::vector<Effort> efforts_;
   Schedule schedule_{plan_.cases.size()};

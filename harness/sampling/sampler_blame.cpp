@@ -4,7 +4,8 @@
 namespace tare::sampling {
 
 /// A variant answers for itself. The fixture and the reference take the whole point with them.
-void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal) {
+void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal,
+                    std::optional<bool> base_works) {
   const std::optional<std::size_t> running = activity_->variant;
   for (const auto& [variant, index] : point.cases) {
     Case& item = plan_.cases[index];
@@ -15,7 +16,8 @@ void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal)
     item.head.outcome = refusal.outcome();
     item.head.notes = {{refusal.code, (item.base ? "head: " : "") + culprit + refusal.what()}};
     needs_[index] = Contrasts::none;
-    if (item.base && refusal.outcome() == Outcome::skipped && !runs_in_base(point, variant))
+    if (item.base && refusal.outcome() == Outcome::skipped &&
+        !(base_works ? *base_works : runs_in_base(point, variant)))
       item.base.reset();
   }
 }
@@ -37,7 +39,7 @@ bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
 /// is measured alone and the case is `new`: the head may be what fixed it.
 void Sampler::blame_base(const PlannedPoint& point, const programs::Refusal& refusal) {
   const std::optional<std::size_t> running = activity_->variant;
-  const bool orderly = refusal.code == NoteCode::error || refusal.code == NoteCode::skip;
+  const bool orderly = refusal.code == NoteCode::error || refusal.outcome() == Outcome::skipped;
   for (const auto& [variant, in_base] : point.base_variants) {
     const std::size_t index = point.cases.at(variant);
     Case& item = plan_.cases[index];

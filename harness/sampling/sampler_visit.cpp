@@ -55,8 +55,7 @@ void count_allocations(Observation& into, const Slices& slices,
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
   Visit visit{point, planned,
-              !framework_.sliced ? 0
-              : planned.gpu      ? 2e-3
+              planned.gpu      ? 2e-3
               : lead_in_         ? 50e-6
                                  : 100e-6};
   const auto open_head = [&] {
@@ -157,7 +156,7 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
   if (visit.reference_slices.seconds.empty()) {
     const Arm reference = head_.arm(0);
     auto left =
-        !framework_.sliced ? 1 : pairs_for(item, std::max(reference.pace, visit.slice_seconds));
+        pairs_for(item, std::max(reference.pace, visit.slice_seconds));
     for (; left != 0; --left) {
       visit.reference_slices.run(reference.timer,
                                  iterations_for(reference.pace, visit.slice_seconds));
@@ -188,8 +187,7 @@ double Sampler::sample_change(Visit& visit, std::size_t variant, Case& item) {
     head = head_.arm(variant, programs::Start::warm);
   }
   const double seconds = pair_seconds(base, head, visit.slice_seconds);
-  // Where each slice is a process of its own, each pair is independent and so a sample.
-  const std::size_t count = !framework_.sliced ? 1 : change_pairs_for(item, seconds);
+  const std::size_t count = change_pairs_for(item, seconds);
   PairedSlices pairs = run_in_turns(base, head, count, visit.slice_seconds, random_);
   schedule_.add_timed(index, static_cast<double>(count) * seconds);
   base_.pace_by(in_base, pairs.base);

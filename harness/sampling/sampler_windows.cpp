@@ -12,9 +12,9 @@ bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs,
                           const Screen* screen) {
   const double base_pace = base != nullptr ? base->pace : head.pace;
   // A call that outlasts a window is a whole window by itself.
-  if (framework_.sliced && std::min(base_pace, head.pace) >= window_) return false;
+  if (std::min(base_pace, head.pace) >= window_) return false;
   Windows windows(window_, base_pace, head.pace);
-  if (base != nullptr && two_builds && framework_.sliced &&
+  if (base != nullptr && two_builds &&
       (screen == nullptr || !screen->expects_even())) {
     windows.run_in_turns(*base, head, pairs, random_() % 2 == 0);
     return true;
@@ -22,10 +22,9 @@ bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs,
   const bool base_first = base != nullptr && screen == nullptr && random_() % 2 == 0;
   if (base_first) windows.run(*base, pairs.base);
   windows.run(head, pairs.head);
-  if (!pairs.head.mean) return false;
   if (base == nullptr || (screen != nullptr && !screen->needs_base(pairs.head))) return true;
   if (!base_first) windows.run(*base, pairs.base);
-  return pairs.base.mean.has_value();
+  return true;
 }
 
 void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& head,
@@ -36,7 +35,7 @@ void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& 
   const auto is_uneven = [&] { return has_note(notes, NoteCode::uneven); };
   if (efforts_[index].launches == 0) {
     using enum Screen::Kind;
-    screen = Screen(!framework_.sliced ? best_times : item.base ? two_builds : two_variants);
+    screen = Screen(item.base ? two_builds : two_variants);
   }
   if (!is_uneven() && !screen.is_open()) return;
 

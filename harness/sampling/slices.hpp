@@ -17,8 +17,6 @@ using Timer = std::function<protocol::Timing(std::int64_t iterations)>;
 struct Arm {
   Timer timer;
   double pace = 0;  ///< The wall seconds of one iteration.
-  /// Only where slices cannot be sized: the mean of a call over so many seconds, if it can be had.
-  std::function<std::optional<double>(double seconds)> mean_over = {};
 };
 
 /// Never 0, so that every ratio is finite.

@@ -61,10 +61,6 @@ void Windows::Window::run_part() {
 }
 
 void Windows::run(const Arm& arm, Slices& slices) {
-  if (arm.mean_over) {
-    slices.mean = arm.mean_over(seconds_);
-    return;
-  }
   Window window = begin(arm, slices);
   // The second arm goes as far as the first did, unless that takes it far longer.
   const double longest = seconds_ * (parts_run_ ? 10 : 2);
@@ -99,7 +95,7 @@ void Screen::add(const PairedSlices& pairs) {
       is_half_slow(pairs.head, pairs.base) || is_half_slow(pairs.base, pairs.head);
   if (pairs.base.mean) base_was_even_ = is_even(base) && !half_slow;
   const bool both_even = kind_ == Kind::two_variants && is_even(head) && is_even(base);
-  const bool both_uneven = kind_ != Kind::best_times && std::min(head, base) > plainly_uneven;
+  const bool both_uneven = std::min(head, base) > plainly_uneven;
   const bool misleading = both_uneven || half_slow;
   misleading_ += misleading ? 1 : 0;
   if (!is_near_one(disagreement) && !both_even) {

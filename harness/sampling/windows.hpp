@@ -50,7 +50,6 @@ class Screen {
   enum class Kind {
     two_builds,    ///< Of one job, so whatever makes slices differ from windows does so in both.
     two_variants,  ///< Each finds the caches as the other left them, and may be faster by itself.
-    best_times,    ///< The best of some repetitions, which any mean lies above.
   };
 
   explicit Screen(Kind kind = Kind::two_builds) : kind_(kind) {}

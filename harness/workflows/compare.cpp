@@ -14,6 +14,11 @@ namespace {
 
 constexpr double seconds_for_causes = 9.5;
 
+void note_direction(Run& result) {
+  if (result.metric.direction_assumed)
+    result.notes.push_back(note(NoteCode::direction_assumed, result.metric.name));
+}
+
 Run compare_live(const Side& base, const Side& head, const judge::Policy& policy,
                  const CompareRequest& request, const Context& context) {
   const Measuring& measuring = request.measuring;
@@ -24,6 +29,8 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   const bool patient = measuring.max_time || request.again || selection.nightly;
   Run result = measure(experiment, policy, measuring,
                        {.suite_seconds = 85, .case_seconds = 0.55, .gives_up = !patient}, context);
+
+  note_direction(result);
 
   const auto on_gpu = [](const protocol::FamilyEntry& family) { return family.gpu; };
   const auto has_gpu_cases = [&](auto& program) {
@@ -37,25 +44,48 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   return result;
 }
 
-Run read_side(const Side& side, const Measuring& measuring) {
-  Run result = side.blamed([&] {
-    Run stored = formats::read_results(side.file.value(), measuring.sources.settings.metric);
-    if (!stored.complete) throw InputError("the run was interrupted, so it is incomplete");
-    return stored;
-  });
-  std::erase_if(result.cases,
-                [&](const Case& item) { return !measuring.selection.admits(item.info); });
-  result.notes.clear();
-  return result;
+/// A side that is not timed in turns with the other.
+struct Results {
+  Run run;
+  bool is_foreign = false;  ///< Google Benchmark's files describe a machine in other terms.
+};
+
+/// In a folder, each of Google Benchmark's files is a suite, named after it.
+Results read_side(const Side& side, const Measuring& measuring) {
+  Results all;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const Path& file : side.files) {
+    Run run = formats::read_results(file, measuring.sources.settings.metric, side.files.size() == 1);
+    const std::string place = file == side.label ? "" : file.filename().string() + ": ";
+    if (!run.complete) throw InputError(place + "the run was interrupted, so it is incomplete");
+    std::vector<Case> cases = std::move(run.cases);
+    if (&file == side.files.data()) all.run = run;
+    if (run.metric.name != all.run.metric.name)
+      throw InputError(fmt::format("{}it holds {}, and another file {}", place, run.metric.name, all.run.metric.name));
+    for (Case& item : cases) {
+      const bool is_foreign = item.info.suite == formats::benchmark_suite;
+      all.is_foreign = all.is_foreign || is_foreign;
+      if (side.files.size() > 1) {
+        if (is_foreign) item.info.suite = file.stem();
+        if (!seen.insert(item.info.identity()).second)
+          throw InputError(fmt::format("{}another file has {} of {} too", place, item.info.name, item.info.suite));
+      }
+      if (measuring.selection.admits(item.info)) all.run.cases.push_back(std::move(item));
+    }
+  }
+  if (!all.run.cases.empty() && side.files.size() > 1 &&
+      all.run.count(NoteCode::no_metric) == all.run.cases.size())
+    throw InputError("no case has the metric " + all.run.metric.name);
+  all.run.notes.clear();
+  return all;
 }
 
 /// A live side has no verdict of its own to stop at, so it gets as many launches as a baseline.
 Run measure_side(const Side& side, const Measuring& measuring, const Context& context) {
-  if (const auto& metric = measuring.sources.settings.metric; metric && !metric->is_time()) {
-    throw InputError("--metric " + metric->name + " needs a result file on both sides");
-  }
   return side.blamed([&] {
-    const Experiment experiment(side, {}, measuring.selection);
+    Measuring unnamed = measuring;
+    unnamed.sources.suites.clear();  // Only the other side could have one that this lacks.
+    const Experiment experiment = plan(side, {}, unnamed);
     experiment.require_cases();
     return measure(experiment, {}, measuring,
                    {.suite_seconds = 75, .case_seconds = 0.55, .least_launches = 20}, context);
@@ -68,11 +98,7 @@ Notes differences(const Run& base, const Run& head) {
     if (before != now && !before.empty() && !now.empty())
       notes.push_back(note(NoteCode::other_machine, what, before, now));
   };
-  // Google Benchmark's files describe a machine in other terms than tare's.
-  const auto is_foreign = [](const Run& result) {
-    return !result.cases.empty() && result.cases[0].info.suite == formats::benchmark_suite;
-  };
-  if (!base.machine || !head.machine || is_foreign(base) != is_foreign(head)) return notes;
+  if (!base.machine || !head.machine) return notes;
   differ("machine", base.machine->cpu, head.machine->cpu);
   differ("host", base.host, head.host);
   differ("GPU", base.machine->gpu, head.machine->gpu);
@@ -82,19 +108,21 @@ Notes differences(const Run& base, const Run& head) {
 }
 
 /// The files are read first, since they may be refused, and both at once.
-std::pair<Run, Run> results_of(const Side& base, const Side& head, const Measuring& measuring,
+std::pair<Results, Results> results_of(const Side& base, const Side& head, const Measuring& measuring,
                                const Context& context) {
-  auto later = std::async(std::launch::async,
-                          [&] { return head.file ? read_side(head, measuring) : Run(); });
-  Run before = base.file ? read_side(base, measuring) : Run();
-  Run now = later.get();
-  if (!base.file) before = measure_side(base, measuring, context);
-  if (!head.file) now = measure_side(head, measuring, context);
-  if (before.metric.name != now.metric.name) {
+  const auto read = [&](const Side& side) {
+    return side.blamed([&] { return read_side(side, measuring); });
+  };
+  auto later = std::async(std::launch::async, read, std::cref(head));
+  Results before = read(base);
+  Results now = later.get();
+  if (base.files.empty()) before.run = measure_side(base, measuring, context);
+  if (head.files.empty()) now.run = measure_side(head, measuring, context);
+  if (before.run.metric.name != now.run.metric.name) {
     throw InputError(fmt::format("the base holds {} and the head {}; choose one with --metric",
-                                 before.metric.name, now.metric.name));
+                                 before.run.metric.name, now.run.metric.name));
   }
-  if (now.metric.direction_assumed) now.metric = before.metric;
+  if (now.run.metric.direction_assumed) now.run.metric = before.run.metric;
   return {std::move(before), std::move(now)};
 }
 
@@ -104,7 +132,9 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
   if (request.again || selection.shard.count > 1)
     throw InputError("--again and --shard need two live builds");
   const double started = os::now();
-  auto [before, now] = results_of(base, head, request.measuring, context);
+  auto [of_base, of_head] = results_of(base, head, request.measuring, context);
+  Run& before = of_base.run;
+  Run& now = of_head.run;
   if (before.cases.empty() && now.cases.empty() && !selection.filter.text().empty())
     selection.refuse();
 
@@ -117,9 +147,8 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
   result.machine = now.machine;
   result.metric = now.metric;
   result.complete = before.complete && now.complete;
-  result.notes = differences(before, now);
-  if (now.metric.direction_assumed)
-    result.notes.push_back(note(NoteCode::direction_assumed, now.metric.name));
+  if (of_base.is_foreign == of_head.is_foreign) result.notes = differences(before, now);
+  note_direction(result);
   std::ranges::copy(now.notes, std::back_inserter(result.notes));
   result.notes.push_back(note(NoteCode::unpaired));
   result.cases = judge::compare_stored(std::move(before), std::move(now), policy);
@@ -131,7 +160,7 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
 
 Run compare(const CompareRequest& request, const Context& context) {
   const auto [base, head] = open_sides(request.base, request.head, request.measuring, context);
-  const bool live = !base.file && !head.file;
+  const bool live = base.files.empty() && head.files.empty();
   const judge::Policy policy =
       read_policy(request.judging, live ? judge::Against::paired : judge::Against::stored, &base);
   Run result = (live ? compare_live : compare_apart)(base, head, policy, request, context);

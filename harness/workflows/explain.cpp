@@ -10,7 +10,7 @@ namespace tare::workflows {
 Explanation explain(const ExplainRequest& request, const Context& context) {
   const auto [base, head] = open_sides(request.base, request.head, request.measuring, context);
   for (const Side* side : {&base, &head}) {
-    if (side->file)
+    if (!side->files.empty())
       throw InputError(side->label + " is a result file; explain needs the executables");
   }
   Experiment experiment = plan(head, base, request.measuring);

@@ -15,7 +15,7 @@ double patience_for(const Experiment& experiment, double window) {
   double seconds = 0;
   for (const auto& [head, base] : experiment.suites()) {
     const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
-    seconds += cases * (head.program->framework->sliced ? 0.44 : 0.92) + cases * 6 * window;
+    seconds += (head.program->framework->sliced ? 0.44 * cases : 4 + 0.24 * cases) + cases * 6 * window;
   }
   return seconds;
 }
@@ -55,10 +55,9 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
   for (const Side* side : {&head, base ? &*base : &head}) {
     for (const auto& program : side->programs) {
       names.insert(program->name);
-      if (metric.is_real_time() || (metric.is_time() && program->framework->has_cpu_time)) continue;
-      throw InputError("--metric " + metric.name +
-                       " needs result files; live, tare suites give "
-                       "real_time, and Google Benchmark programs also cpu_time");
+      if (metric.is_real_time() || program->framework->has_metrics) continue;
+      throw InputError(fmt::format("--metric {}: {} is {}, which gives only real_time", metric.name,
+                                   program->name, program->framework->noun));
     }
   }
   for (const Path suite : measuring.sources.suites) {
@@ -73,6 +72,9 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
 Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
             const Effort& effort, const Context& context) {
   policy.tests = judge::count_tests(experiment.cases(), policy, measuring.selection.shard.count);
+  const Metric metric = measuring.sources.settings.metric.value_or(Metric());
+  policy.higher_is_better = metric.higher_is_better;
+  policy.is_of_time = metric.is_time();
   if (!measuring.full) policy.identical = experiment.identical_suites();
   const double patience =
       effort.gives_up ? patience_for(experiment, measuring.window) : sampling::forever;
@@ -91,7 +93,9 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks);
   for (const std::string& suite : policy.identical)
     run.notes.push_back(note(NoteCode::identical, suite));
-  run.metric = measuring.sources.settings.metric.value_or(Metric());
+  run.metric = metric;
+  if (!run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size())
+    throw InputError("no case has the metric " + metric.name);
   if (measuring.instructions) count_instructions(experiment, run, context);
   judge::assess_all(run.cases, policy);
   return run;

@@ -107,7 +107,7 @@ struct FakeSuite {
    public:
     explicit Program(FakeSuite& suite) : suite_(suite) {
       static constexpr programs::Framework fake{
-          .noun = "a fake", .sliced = true, .counts_allocations = true};
+          .noun = "a fake", .sliced = true};
       name = "fake";
       framework = &fake;
       catalog = suite.catalog();

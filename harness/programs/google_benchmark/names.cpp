@@ -57,4 +57,12 @@ std::string exact_filter(const std::vector<std::string>& names) {
   return filter;
 }
 
+Traits traits_of(const std::string& name) {
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  const bool threads = has("/threads:") && !name.ends_with("/threads:1");
+  const bool manual = has("/manual_time");
+  return {threads, manual,
+          !threads && !manual && !has("/real_time") && !has("/min_time:") && !has("/iterations:")};
+}
+
 }  // namespace tare::programs

@@ -1,5 +1,5 @@
 // Case names on their way out of a Google Benchmark program, in its listing, and back in, in a
-// filter.
+// filter, and what a name says about its case.
 #pragma once
 
 #include <string>
@@ -13,5 +13,15 @@ std::vector<std::string> listed_names(const std::string& listing, const std::str
 
 /// A value for --benchmark_filter that matches just these names.
 std::string exact_filter(const std::vector<std::string>& names);
+
+/// What the source asked for, as the suffixes of a case's name show.
+struct Traits {
+  bool declares_threads = false;
+  bool has_manual_time = false;
+  /// The flags and the CPU clock alone decide its iterations.
+  bool can_be_steered = false;
+};
+
+Traits traits_of(const std::string& name);
 
 }  // namespace tare::programs

@@ -1,256 +1,145 @@
-// An unmodified Google Benchmark executable, version 1.7 to 1.9. Each case is a family without
-// variants, and each slice is a short run of a fresh copy.
-#include "programs/program.hpp"
+#include "programs/google_benchmark/program.hpp"
 
-#include <deque>
+#include <unistd.h>
 
 #include "formats/benchmark_file.hpp"
-#include "os/command.hpp"
 #include "os/files.hpp"
+#include "programs/google_benchmark/child.hpp"
 #include "programs/google_benchmark/names.hpp"
+#include "programs/google_benchmark/timer.hpp"
 
 namespace tare::programs {
 namespace {
 
-constexpr double repetition_seconds = 250e-6;
-constexpr double slow_repetition = 0.05;
-constexpr double slow_start_up = 0.05;
-constexpr std::size_t largest_batch = 32;
+constexpr std::array<const char*, 3> length_options = {"min_time", "repetitions",
+                                                       "min_warmup_time"};
 
-/// A program that adopts a locale with decimal commas would misread its flags and write no JSON.
-constexpr const char* plain_locale = "LC_ALL=C.UTF-8";
-
-bool declares_threads(const std::string& name) {
-  return name.find("/threads:") != std::string::npos && !name.ends_with("/threads:1");
+bool matched_nothing(const os::Finished& finished) {
+  return (finished.err + finished.out).find("Failed to match any benchmarks") != std::string::npos;
 }
 
-/// On one core, the threads of such a case would only take turns.
-bool may_use_threads(const std::string& name) {
-  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-  return declares_threads(name) || has("/real_time") || has("/process_time");
-}
-
-[[noreturn]] void refuse(const os::Finished& finished, NoteCode code, const std::string& what,
+[[noreturn]] void refuse(const os::Finished& finished, const std::string& what,
                          const std::string& output) {
-  throw Refusal(finished.timed_out ? NoteCode::timeout : code, os::with_last_words(what, output));
+  throw Refusal(finished.timed_out ? NoteCode::timeout : NoteCode::error,
+                os::with_last_words(what, output));
 }
 
-/// What decides the number of repetitions, which must be the same on both sides of a pair.
-struct Pacing {
-  double start_up = std::numeric_limits<double>::infinity();
-  std::map<std::string, bool> is_slow;
-  std::optional<bool> batches_are_slow;
-};
-
-class BenchmarkProgram final : public Program {
+/// Each case that is profiled gets a process of its own.
+class ProfiledLaunch final : public Launch {
  public:
-  BenchmarkProgram(Executable& file, Settings settings) : settings_(std::move(settings)) {
-    const os::Finished nothing = list(file, {"--benchmark_filter=^tare matches no case$"});
-    if ((nothing.err + nothing.out).find("Failed to match any benchmarks") == std::string::npos) {
-      const std::string what = nothing.ok() ? "ignores --benchmark_list_tests" : nothing.failure;
-      refuse(nothing, NoteCode::error, what, nothing.out + nothing.err);
-    }
-    const os::Finished listing = list(file, {});
-    if (!listing.ok()) refuse(listing, NoteCode::error, listing.failure, listing.err);
-    names = listed_names(listing.out, nothing.out);
-    std::map<std::string, int> occurrences;
-    for (const std::string& each : names) {
-      catalog.families.push_back(
-          {formats::numbered(each, ++occurrences[each]), 1, false, {}, {{}}});
-    }
-  }
-
-  std::unique_ptr<Launch> launch(const os::Invocation* profiler) override;
-
-  void pair_with(Program& other) override {
-    std::shared_ptr<Pacing>& theirs = dynamic_cast<BenchmarkProgram&>(other).pacing;
-    pacing->start_up = std::max(pacing->start_up, theirs->start_up);
-    theirs = pacing;
-  }
-
-  /// Runs the cases in one process, for repetitions of so many `seconds`. Under a profiler, the
-  /// value of each is its number of iterations. Throws Refusal if the process does not end well.
-  std::map<std::size_t, Observation> run(const std::vector<std::size_t>& cases, int repetitions,
-                                         double seconds, const os::CorePin* core,
-                                         const os::Invocation* profiler) {
-    const os::Descriptor output = os::memory_file();
-    os::Invocation invocation =
-        executable->command(flags_for(cases, repetitions, seconds, output), profiler);
-    invocation.environment.emplace_back(plain_locale);
-    invocation.discard_output = true;
-    if (core != nullptr && may_use_threads(names[cases[0]])) invocation.cores = core->all_cores();
-
-    const os::Finished finished = os::run_command(invocation);
-    if (!finished.ok()) refuse(finished, NoteCode::crash, finished.failure, finished.err);
-    const Metric metric =
-        profiler != nullptr ? Metric{"iterations", ""} : settings_.metric.value_or(Metric());
-    try {
-      const auto written =
-          formats::parse_benchmark_json(os::read_file(output.path()), "its output", metric);
-      return results_of(cases, written.value_or(Run()));
-    } catch (const InputError& error) {
-      refuse(finished, NoteCode::crash, error.what(), finished.err);
-    }
-  }
-
-  std::vector<std::string> names;  ///< As the program has them, so that two may be the same.
-  std::shared_ptr<Pacing> pacing = std::make_shared<Pacing>();
-
- private:
-  os::Finished list(Executable& file, const std::vector<std::string>& more) {
-    std::vector<std::string> flags = settings_.arguments;
-    flags.insert(flags.end(),
-                 {"--benchmark_list_tests=true", "--benchmark_format=console", "--benchmark_out="});
-    flags.insert(flags.end(), more.begin(), more.end());
-    const double started = os::now();
-    os::Invocation invocation = file.command(flags, nullptr);
-    invocation.environment.emplace_back(plain_locale);
-    os::Finished finished = os::run_command(invocation);
-    pacing->start_up = std::min(pacing->start_up, os::now() - started);
-    return finished;
-  }
-
-  std::vector<std::string> flags_for(const std::vector<std::size_t>& cases, int repetitions,
-                                     double seconds, const os::Descriptor& output) const {
-    // The last of two flags wins: the user may set the lengths, and not the selection. A time
-    // without a unit is the one form that every version takes.
-    std::vector<std::string> flags = {fmt::format("--benchmark_min_time={:.9f}", seconds),
-                                      fmt::format("--benchmark_repetitions={}", repetitions)};
-    flags.insert(flags.end(), settings_.arguments.begin(), settings_.arguments.end());
-    std::vector<std::string> chosen(cases.size());
-    std::ranges::transform(cases, chosen.begin(), [&](std::size_t index) { return names[index]; });
-    flags.insert(flags.end(), {"--benchmark_filter=" + exact_filter(chosen),
-                               "--benchmark_out=" + output.path(), "--benchmark_out_format=json"});
-    if (cases.size() > 1) flags.emplace_back("--benchmark_enable_random_interleaving=true");
-    return flags;
-  }
-
-  std::map<std::size_t, Observation> results_of(const std::vector<std::size_t>& cases,
-                                                const Run& written) const {
-    std::map<std::size_t, Observation> found;
-    for (const std::size_t index : cases) {
-      const std::string& numbered = catalog.families[index].name;
-      // Two entries of one family with the same arguments are one case in the output.
-      for (const Case& item : written.cases) {
-        if (item.info.name == names[index]) found.emplace(index, item.head);
-        if (item.info.name == numbered) found[index] = item.head;
-      }
-      if (!found.contains(index))
-        throw Refusal(NoteCode::crash, "it wrote no result for " + numbered);
-    }
-    return found;
-  }
-
-  Settings settings_;
-};
-
-/// No one process: it starts as many as its slices need.
-class BenchmarkLaunch final : public Launch {
- public:
-  BenchmarkLaunch(BenchmarkProgram& program, const os::Invocation* profiler)
-      : program_(program), pacing_(*program.pacing), profiler_(profiler) {
-    if (profiler == nullptr) core_ = os::CorePin::shared();
-  }
-
-  void expect(const std::vector<std::size_t>& families) override {
-    if (pacing_.start_up > slow_start_up) upcoming_.assign(families.begin(), families.end());
-  }
+  ProfiledLaunch(const BenchmarkProgram& program, const os::Invocation* profiler)
+      : program_(program), profiler_(profiler) {}
 
   protocol::Workload open(std::size_t family, const Coordinates&) override {
-    open_ = family;
+    family_ = family;
     return {};
   }
 
-  protocol::Timing slice(std::size_t, std::int64_t iterations, Start) override {
-    if (!ready_.contains(open_)) run_batch();
-    if (!ready_.contains(open_)) run_alone();
-    const Observation seen = std::move(ready_.extract(open_).mapped());
-    if (!seen.time) {
-      const bool failed = seen.outcome == Outcome::failed;
-      throw Refusal(failed ? NoteCode::error : NoteCode::skip, seen.notes[0].message);
-    }
-    // Noise only adds time, so the best repetition is the steadiest.
-    const auto count = static_cast<double>(iterations);
-    return {seen.time->low * 1e-9 * count, wall_seconds_ * count, {}};
-  }
-
-  std::optional<double> mean_over(double seconds) override {
-    if (pacing_.start_up > slow_start_up || pacing_.is_slow[program_.names[open_]])
-      return std::nullopt;
-    const Observation seen = program_.run({open_}, 1, seconds, core_.get(), nullptr).at(open_);
-    return seen.time ? std::optional(seen.time->value * 1e-9) : std::nullopt;
+  protocol::Timing slice(std::size_t, std::int64_t, Start) override {
+    throw std::logic_error("a Google Benchmark program has no slices");
   }
 
   /// The second of two repetitions, each of one iteration unless the source asks for more.
   double profile(std::size_t, std::int64_t) override {
-    if (declares_threads(program_.names[open_]))
+    if (traits_of(program_.names[family_]).declares_threads)
       throw Refusal(NoteCode::error, "it has several threads");
-    const Observation seen = program_.run({open_}, 2, 1e-9, nullptr, profiler_).at(open_);
-    if (seen.time_samples.empty()) throw Refusal(NoteCode::error, "its iterations cannot be told");
-    return seen.time_samples.back();
+    Child child(program_, {family_}, {.seconds = 1e-9, .repetitions = 2, .profiler = profiler_});
+    child.finish();
+    const double iterations = child.results().at(family_).iterations;
+    if (iterations == 0) throw Refusal(NoteCode::error, "its iterations cannot be told");
+    return iterations;
   }
 
  private:
-  void timed_run(const std::vector<std::size_t>& cases, int repetitions) {
-    const double started = os::now();
-    for (auto& [index, seen] :
-         program_.run(cases, repetitions, repetition_seconds, core_.get(), nullptr))
-      ready_[index] = seen;
-    wall_seconds_ = os::now() - started;
-  }
-
-  void run_alone() {
-    // The source may fix the iterations or the time, so the first run asks for little.
-    const auto [slow, is_new] = pacing_.is_slow.try_emplace(program_.names[open_]);
-    if (is_new) {
-      timed_run({open_}, 1);
-      slow->second = wall_seconds_ - pacing_.start_up > slow_repetition;
-      if (slow->second) return;
-    }
-    timed_run({open_}, slow->second ? 1 : 6);
-  }
-
-  /// One start-up serves the next cases too. If it fails, each is run alone, to find whose fault it
-  /// is.
-  void run_batch() {
-    if (std::ranges::count(upcoming_, open_) == 0) return;
-    const bool threaded = may_use_threads(program_.names[open_]);
-    std::vector<std::size_t> batch;
-    std::erase_if(upcoming_, [&](std::size_t index) {
-      const bool alike = may_use_threads(program_.names[index]) == threaded;
-      const bool fits = index == open_ || (batch.size() < largest_batch && alike);
-      if (fits) batch.push_back(index);
-      return fits;
-    });
-    try {
-      if (!pacing_.batches_are_slow) {
-        timed_run(batch, 1);
-        pacing_.batches_are_slow = wall_seconds_ > 1.5 * pacing_.start_up + 0.1;
-      }
-      timed_run(batch, *pacing_.batches_are_slow ? 1 : 15);
-    } catch (const Refusal&) {
-      return;
-    }
-  }
-
-  BenchmarkProgram& program_;
-  Pacing& pacing_;
+  const BenchmarkProgram& program_;
   const os::Invocation* profiler_;
-  std::shared_ptr<os::CorePin> core_;
-  std::deque<std::size_t> upcoming_;
-  std::map<std::size_t, Observation> ready_;
-  std::size_t open_ = 0;
-  double wall_seconds_ = 0;
+  std::size_t family_ = 0;
 };
-
-std::unique_ptr<Launch> BenchmarkProgram::launch(const os::Invocation* profiler) {
-  return std::make_unique<BenchmarkLaunch>(*this, profiler);
-}
 
 }  // namespace
 
+BenchmarkProgram::BenchmarkProgram(Executable& file, Settings chosen)
+    : settings(std::move(chosen)) {
+  const os::Finished nothing = list_nothing(file);
+  if (!matched_nothing(nothing)) {
+    refuse(nothing, nothing.ok() ? "ignores --benchmark_list_tests" : nothing.failure,
+           nothing.out + nothing.err);
+  }
+  const os::Finished listing = list(file, {});
+  if (!listing.ok()) refuse(listing, listing.failure, listing.err);
+  names = listed_names(listing.out, nothing.out);
+  std::map<std::string, int> occurrences;
+  for (const std::string& each : names)
+    catalog.families.push_back({formats::numbered(each, ++occurrences[each]), 1, false, {}, {{}}});
+}
+
+/// Options go through the environment if they can, so that the program has just the arguments of an
+/// ordinary run. A script may not pass the environment on, and flags override it: those of the
+/// user, and those that a program adds itself.
+os::Finished BenchmarkProgram::list_nothing(Executable& file) {
+  const std::string filter = "^tare matches no case$";
+  takes_variables_ = !file.is_script() && !user_gave("");
+  if (takes_variables_) {
+    // The library empties its results file before it looks for cases.
+    const os::Descriptor results = os::memory_file();
+    os::checked(ftruncate(results.get(), 1));
+    os::Finished finished = list(file, {{"filter", filter}, {"out", results.path()}});
+    if (finished.timed_out || (matched_nothing(finished) && os::read_file(results.path()).empty()))
+      return finished;
+    takes_variables_ = false;
+  }
+  return list(file, {{"filter", filter}});
+}
+
+os::Finished BenchmarkProgram::list(Executable& file, BenchmarkOptions options) {
+  options.insert({{"list_tests", "true"}, {"format", "console"}, {"out", ""}});
+  const double started = os::now();
+  os::Finished finished = os::run_command(command(file, options, nullptr));
+  start_up_seconds = std::min(start_up_seconds, os::now() - started);
+  return finished;
+}
+
+bool BenchmarkProgram::user_gave(const std::string& option) const {
+  return std::ranges::any_of(settings.arguments, [&](const std::string& argument) {
+    return argument.starts_with("--benchmark_" + option);
+  });
+}
+
+bool BenchmarkProgram::has_lengths_from_user() const {
+  return std::ranges::any_of(length_options, [&](const char* option) { return user_gave(option); });
+}
+
+os::Invocation BenchmarkProgram::command(Executable& file, const BenchmarkOptions& options,
+                                         const os::Invocation* profiler) const {
+  std::vector<std::string> arguments = settings.arguments;
+  // A program that adopts a locale with decimal commas would misread its options and write no JSON.
+  std::vector<std::string> variables = {"LC_ALL=C.UTF-8"};
+  for (auto [option, value] : options) {
+    // The last of two flags wins: the user may set the lengths, and not the selection.
+    if (std::ranges::count(length_options, option) != 0 && user_gave(option)) continue;
+    std::string setting = "benchmark_" + option;
+    if (takes_variables_) std::ranges::transform(setting, setting.begin(), ::toupper);
+    setting.append("=").append(value);
+    takes_variables_ ? variables.push_back(setting) : arguments.push_back("--" + setting);
+  }
+  os::Invocation invocation = file.command(arguments, profiler);
+  std::ranges::copy(variables, std::back_inserter(invocation.environment));
+  // From 1.9.3 the library turns this off by starting the program again, which would leave both the
+  // moved copy and the profiler behind.
+  invocation.randomises_addresses = false;
+  return invocation;
+}
+
+std::unique_ptr<Launch> BenchmarkProgram::launch(const os::Invocation* profiler) {
+  return std::make_unique<ProfiledLaunch>(*this, profiler);
+}
+
+std::unique_ptr<LoopTimer> BenchmarkProgram::loop_timer(Program* base) {
+  return std::make_unique<BenchmarkTimer>(*this, dynamic_cast<BenchmarkProgram*>(base));
+}
+
 extern const Framework google_benchmark_framework = {.noun = "a Google Benchmark program",
-                                                     .has_cpu_time = true,
+                                                     .has_metrics = true,
                                                      .takes_arguments = true,
                                                      .flat_names = true,
                                                      .open = make_program<BenchmarkProgram>};

@@ -99,7 +99,6 @@ class SuiteProgram final : public Program {
 extern const Framework suite_framework = {.noun = "a tare suite",
                                           .marker = "tare_protocol",
                                           .sliced = true,
-                                          .counts_allocations = true,
                                           .open = make_program<SuiteProgram>};
 
 }  // namespace tare::programs

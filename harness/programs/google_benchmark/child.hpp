@@ -1,0 +1,65 @@
+// One running Google Benchmark program, with a list of cases to get through. With the preloaded
+// library it stops at each event and waits for an order; without, it just runs to its end.
+#pragma once
+
+#include <deque>
+
+#include "programs/google_benchmark/results.hpp"
+
+namespace tare::programs {
+
+/// Any call may throw Refusal, after which the process is gone, or os::Interrupted.
+class Child {
+ public:
+  struct Options {
+    double seconds = 0;  ///< The shortest loop that the program reports.
+    int repetitions = 1;
+    bool warms_up = false;  ///< Each case first runs one more iteration, in a loop of its own.
+    std::string library = {};  ///< To preload.
+    const os::Invocation* profiler = nullptr;
+  };
+
+  /// The `families` are in the program's order.
+  Child(const BenchmarkProgram& program, const std::vector<std::size_t>& families,
+        const Options& options);
+
+  /// Lets it go on, until its next event.
+  void send(const protocol::turns::Order& order);
+  /// Waits for that event. Nothing if the program ended well instead.
+  std::optional<protocol::turns::Report> receive();
+  /// Lets it run to its end.
+  void finish();
+  /// Stops or continues all of its threads and processes.
+  void freeze(bool frozen);
+
+  /// After a `wrote` event: the result of the first of `upcoming`, which then leaves that list.
+  /// Nothing if it is not complete yet.
+  std::optional<Written> take_result();
+  /// Those of all the cases that it has finished.
+  std::map<std::size_t, Written> results() const;
+  /// What it has written so far is no part of a result.
+  void skip_output() { taken_ = output_size(); }
+
+  /// The cases that it has yet to finish. A filter cannot tell two of one name apart, so these may
+  /// be more than were asked for.
+  std::deque<std::size_t> upcoming;
+
+ private:
+  std::size_t output_size() const;
+  std::optional<protocol::turns::Report> ended();
+  [[noreturn]] void refuse(NoteCode code, const std::string& what);
+
+  const BenchmarkProgram& program_;
+  os::Descriptor socket_;
+  os::Descriptor output_ = os::memory_file();
+  os::Descriptor errors_ = os::bounded_sink();
+  std::optional<os::Process> process_;
+  os::Descriptor ending_;
+  double timeout_;
+  double deadline_;
+  double silent_seconds_ = 0;  ///< That it has run since it last ended a loop or a case.
+  std::size_t seen_ = 0;       ///< The size of its output, when that was last looked at.
+  std::size_t taken_ = 0;
+};
+
+}  // namespace tare::programs

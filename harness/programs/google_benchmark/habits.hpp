@@ -1,0 +1,40 @@
+// What earlier launches have shown about one case, and so how its next one is run.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace tare::programs {
+
+/// Something that a case does in some launches. It is expected for as long as it was seen in a
+/// third of the recent ones, so that one stray sighting costs only two.
+class Tendency {
+ public:
+  void add(bool seen) { score_ = std::clamp(score_ + (seen ? 2 : -1), 0, 8); }
+  bool is_expected() const { return score_ > 0; }
+
+ private:
+  int score_ = 0;
+};
+
+struct Habits {
+  bool is_known = false;
+  /// For the head and the base: the seconds that one iteration adds to the length of a loop.
+  std::array<double, 2> paces{};
+  double timed_share = 1;  ///< Of a loop; the rest is between PauseTiming and ResumeTiming.
+  /// The program would take its first iteration for a whole loop, and report that.
+  bool starts_slowly = false;
+  int spoilt_launches = 0;  ///< In a row.
+
+  // A loop that waits or has threads goes on during the other program's turns, so it takes none.
+  Tendency waits;
+  Tendency waits_in_long_loops;
+  Tendency uses_threads;
+
+  std::string why_apart;  ///< If it is not empty, the case runs in whole launches.
+  bool has_run_whole = false;
+  bool is_dear = false;  ///< In those, it gets only one repetition.
+};
+
+}  // namespace tare::programs

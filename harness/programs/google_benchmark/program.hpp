@@ -1,0 +1,41 @@
+// An unmodified Google Benchmark executable, of version 1.7 or later. Each case is a family without
+// variants. timer.hpp says how its cases are measured.
+#pragma once
+
+#include "os/command.hpp"
+#include "programs/program.hpp"
+
+namespace tare::programs {
+
+/// Google Benchmark's options without their prefix, such as {"min_time", "0.1"}.
+using BenchmarkOptions = std::map<std::string, std::string>;
+
+class BenchmarkProgram final : public Program {
+ public:
+  BenchmarkProgram(Executable& file, Settings chosen);
+
+  std::unique_ptr<Launch> launch(const os::Invocation* profiler) override;
+  std::unique_ptr<LoopTimer> loop_timer(Program* base) override;
+
+  os::Invocation command(const BenchmarkOptions& options, const os::Invocation* profiler) const {
+    return command(*executable, options, profiler);
+  }
+
+  /// Whether the user's arguments say how long a case runs. They then replace the driver's.
+  bool has_lengths_from_user() const;
+
+  Settings settings;
+  std::vector<std::string> names;  ///< As the program has them, so that two may be the same.
+  double start_up_seconds = std::numeric_limits<double>::infinity();
+
+ private:
+  os::Invocation command(Executable& file, const BenchmarkOptions& options,
+                         const os::Invocation* profiler) const;
+  bool user_gave(const std::string& option) const;
+  os::Finished list(Executable& file, BenchmarkOptions options);
+  os::Finished list_nothing(Executable& file);
+
+  bool takes_variables_ = false;
+};
+
+}  // namespace tare::programs

@@ -1,0 +1,88 @@
+#include "programs/google_benchmark/results.hpp"
+
+#include "formats/benchmark_file.hpp"
+
+namespace tare::programs {
+namespace {
+
+std::string as_whole_file(std::string text) {
+  text.erase(0, text.find_first_not_of(", \n"));
+  text.erase(text.find_last_not_of(" \n") + 1);
+  if (text.find("\"benchmarks\":") == std::string::npos) text.insert(0, "{\"benchmarks\": [");
+  const std::size_t last = text.find_last_not_of(" \n", text.size() - 2);
+  return text.ends_with('}') && text[last] == ']' ? text : text + "]}";
+}
+
+/// Two entries of one family with the same arguments are one case in the output.
+const Observation* find_rows(const Run& run, const BenchmarkProgram& program, std::size_t family) {
+  const Observation* found = nullptr;
+  for (const Case& item : run.cases) {
+    if (item.info.name == program.catalog.families[family].name) return &item.head;
+    if (item.info.name == program.names[family]) found = &item.head;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<Refusal> Written::refusal() const {
+  if (of_metric.time) return std::nullopt;
+  const Note& why = of_metric.notes.at(0);
+  return Refusal(why.code == NoteCode::unusable ? NoteCode::skip : why.code, why.message);
+}
+
+Reading Written::reading() const {
+  return {of_metric.time.value().value, real_seconds * 1e9, {}, of_metric.counters, of_metric.label};
+}
+
+std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
+                                             const std::vector<std::size_t>& families) {
+  text = as_whole_file(std::move(text));
+  const auto column = [&](const Metric& metric) {
+    return formats::parse_benchmark_json(text, "its output", metric).value_or(Run());
+  };
+  const Run chosen = column(program.metric);
+  const Run real = column({});
+  const Run cpu = column({"cpu_time"});
+  const Run iterations = column({"iterations", ""});
+  std::map<std::size_t, Written> results;
+  for (const std::size_t family : families) {
+    const auto rows = [&](const Run& run) { return find_rows(run, program, family); };
+    if (rows(chosen) == nullptr) continue;
+    const auto seconds = [&](const Run& run) {
+      return rows(run)->time.value_or(Estimate()).value * 1e-9;
+    };
+    const std::vector<double>& counts = rows(iterations)->time_samples;
+    results[family] = {*rows(chosen), seconds(real), seconds(cpu), counts.empty() ? 0 : counts.back()};
+  }
+  return results;
+}
+
+bool used_threads(const protocol::turns::Loop& loop) {
+  return loop.other_seconds > 0.1 * loop.wall_seconds;
+}
+
+Counts allocations_of(const protocol::turns::Loop& loop, double iterations,
+                      const protocol::turns::Loop* first) {
+  const auto whole = static_cast<std::uint64_t>(iterations);
+  std::uint64_t calls = loop.allocations;
+  std::uint64_t bytes = loop.allocated_bytes;
+  // Other threads' count only if the case waits for them or works with them, and they allocate for
+  // every iteration. Otherwise they belong to a background thread that happened to wake.
+  if ((loop.waits > 0 || used_threads(loop)) && loop.other_allocations >= whole) {
+    calls += loop.other_allocations;
+    bytes += loop.other_allocated_bytes;
+  }
+  // What only the first iteration allocates, such as a buffer that the others use again, is no cost
+  // of one iteration.
+  if (first != nullptr && calls % whole != 0 && calls % whole <= first->allocations) {
+    const std::uint64_t kept = calls - calls % whole;
+    bytes = static_cast<std::uint64_t>(static_cast<double>(bytes) * static_cast<double>(kept) /
+                                       static_cast<double>(calls));
+    calls = kept;
+  }
+  return {{"allocations", static_cast<double>(calls) / iterations},
+          {"allocated_bytes", rounded(static_cast<double>(bytes) / iterations, 6)}};
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,34 @@
+// What a running Google Benchmark program has written about its cases, and the reading that the
+// driver makes of that.
+#pragma once
+
+#include "programs/google_benchmark/program.hpp"
+#include "protocol/turns.hpp"
+
+namespace tare::programs {
+
+/// One case's rows.
+struct Written {
+  Observation of_metric;
+  double real_seconds = 0;  ///< Of one iteration, in the median repetition. 0 if it is unusable.
+  double cpu_seconds = 0;
+  double iterations = 0;  ///< 0 if the case reports only aggregates.
+
+  /// Why it has no value, if it has none.
+  std::optional<Refusal> refusal() const;
+  Reading reading() const;
+};
+
+/// Those of the `families` that `text` has rows for. It is a results file, or whole rows from one,
+/// and may lack its end. Throws InputError.
+std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
+                                             const std::vector<std::size_t>& families);
+
+/// Whether threads that the case does not declare did a part of its work.
+bool used_threads(const protocol::turns::Loop& loop);
+
+/// The allocations of one iteration. `first` is the case's loop of one iteration, if it had one.
+Counts allocations_of(const protocol::turns::Loop& loop, double iterations,
+                      const protocol::turns::Loop* first);
+
+}  // namespace tare::programs

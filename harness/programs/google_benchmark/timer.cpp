@@ -1,0 +1,187 @@
+// Launches in which both programs are alive at once. timer_whole.cpp has the other kind.
+#include "programs/google_benchmark/timer.hpp"
+
+#include <fcntl.h>
+
+namespace tare::programs {
+namespace {
+
+/// A case's first launch only shows its habits.
+constexpr double first_loop_seconds = 500e-6;
+/// The characters of the names in one filter. The C++ library refuses far longer expressions.
+constexpr std::size_t longest_filter = 20'000;
+
+/// In the build folder, or where it was installed.
+os::Descriptor open_library() {
+  const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const std::filesystem::path& folder : {here, here / TARE_INSTALLED_TURNS}) {
+    os::Descriptor file(open((folder / "libtare_turns.so").c_str(), O_RDONLY | O_CLOEXEC));
+    if (file.get() >= 0) return file;
+  }
+  return os::Descriptor();
+}
+
+/// A loop that is paused for most of its time is cut to a few times the length of any other.
+double seconds_for(const Habits& habits, const LoopLaunch& launch) {
+  if (!habits.is_known && !launch.is_long) return first_loop_seconds;
+  double seconds = launch.seconds;
+  while (seconds / habits.timed_share > 4 * launch.seconds && seconds > first_loop_seconds)
+    seconds /= 4;
+  return seconds;
+}
+
+std::vector<LoopRequest> up_to_last_timed(std::vector<LoopRequest> requests) {
+  while (!requests.empty() && !requests.back().is_timed) requests.pop_back();
+  return requests;
+}
+
+}  // namespace
+
+BenchmarkTimer::BenchmarkTimer(const BenchmarkProgram& head, const BenchmarkProgram* base)
+    : programs_{&head, base},
+      metric_(head.metric),
+      library_(open_library()),
+      habits_(head.names.size()),
+      uses_gpu_(head.executable->contains(".nv_fatbin")) {
+  if (head.executable->is_static() || (base != nullptr && base->executable->is_static()))
+    why_whole_ = "it is linked statically";
+  if (library_.get() < 0) why_whole_ = "libtare_turns.so is missing; install tare whole";
+  if (head.settings.whole_launches) why_whole_ = "--whole-launches";
+}
+
+Notes BenchmarkTimer::notes() const {
+  if (why_whole_.empty()) return notes_;
+  return {note(NoteCode::whole_launches, programs_[0]->name, why_whole_)};
+}
+
+void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
+  const auto core = os::CorePin::shared();
+  // The least time of a loop is the same for a whole process.
+  std::map<double, std::vector<LoopRequest>> by_seconds;
+  std::vector<LoopRequest> whole;
+  for (const LoopRequest& request : launch.requests) {
+    const Habits& habits = habits_[request.family];
+    const bool together = why_whole_.empty() && habits.why_apart.empty();
+    if (together && (request.is_timed || habits.is_known))
+      by_seconds[seconds_for(habits, launch)].push_back(request);
+    // A case that failed may have done so because of an earlier one, which a long launch shows.
+    if (launch.is_long && why_whole_.empty()) {
+      whole.push_back({request.family, request.base_family, request.is_timed && !together});
+    } else if (!together && request.is_timed) {
+      whole.push_back(request);
+    }
+  }
+  for (auto& [seconds, requests] : by_seconds) {
+    if (!run_together(up_to_last_timed(requests), seconds, launch, random)) return;
+  }
+  run_whole(up_to_last_timed(whole), launch, random);
+}
+
+/// As many of the requests' families as one process can run, in that order.
+std::vector<std::size_t> BenchmarkTimer::families_for(std::size_t side, Requests requests) const {
+  std::vector<std::size_t> families;
+  std::size_t length = 0;
+  for (const LoopRequest& request : requests) {
+    const auto family = side == 0 ? request.family : request.base_family;
+    if (!family) continue;
+    length += programs_.at(side)->names[*family].size();
+    if (!families.empty() && (*family < families.back() || length > longest_filter)) break;
+    families.push_back(*family);
+  }
+  return families;
+}
+
+/// A program that fails only as it ends may have any of its cases to blame.
+void BenchmarkTimer::finish(std::optional<Child>& child) {
+  try {
+    if (child && child->upcoming.empty()) child->finish();
+  } catch (const Refusal& refusal) {
+    why_whole_ = std::string("as it ended, it ") + refusal.what();
+  }
+  child.reset();
+}
+
+/// The sides that have the first of the requests, each about to run it.
+std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& together) {
+  std::vector<std::size_t> families = {requests[0].family};
+  if (requests[0].base_family) families.push_back(*requests[0].base_family);
+  std::vector<Child*> children;
+  std::vector<std::size_t> started;
+  for (std::size_t side = 0; side != families.size(); ++side) {
+    std::optional<Child>& child = together.children.at(side);
+    if (!child || std::ranges::count(child->upcoming, families[side]) == 0) {
+      finish(child);
+      child.emplace(*programs_.at(side), families_for(side, requests),
+                    Child::Options{.seconds = least_for(together.manner.seconds),
+                                   .warms_up = together.manner.warms_up,
+                                   .library = library_.path()});
+      started.push_back(side);
+    }
+    children.push_back(&*child);
+  }
+  for (const std::size_t side : started) {
+    try {
+      const auto report = children[side]->receive();
+      if (!report) throw Refusal(NoteCode::error, "did not load the library");
+      children[side]->skip_output();
+      if (!report->counts_allocations)
+        add_once(notes_, note(NoteCode::no_allocation_counts, programs_.at(side)->name));
+    } catch (const Refusal& refusal) {
+      why_whole_ = std::string("with libtare_turns.so preloaded, it ") + refusal.what();
+      throw;
+    }
+  }
+  for (std::size_t side = 0; side != families.size(); ++side) {
+    for (Habits none; children[side]->upcoming.front() != families[side];) {
+      const std::string& name = programs_.at(side)->names[children[side]->upcoming.front()];
+      CaseVisit({children[side]}, traits_of(name), none, together.manner, together.random).pass();
+    }
+  }
+  return children;
+}
+
+void BenchmarkTimer::visit(Requests requests, Together& together, LoopResult& result) {
+  Habits& habits = habits_[requests[0].family];
+  try {
+    const double launched = os::now();
+    const std::vector<Child*> children = bring_to(requests, together);
+    const double started = os::now();
+    result.set_up_seconds = started - launched;
+    CaseVisit visit(children, traits_of(programs_[0]->names[requests[0].family]), habits,
+                    together.manner, together.random);
+    requests[0].is_timed ? visit.measure(metric_, result) : visit.pass();
+    result.seconds = os::now() - started;
+    for (const auto& refusal : {result.head.refusal, result.base.refusal}) {
+      if (refusal && refusal->outcome() == Outcome::failed) habits.why_apart = refusal->what();
+    }
+    if (result.head.refusal || result.base.refusal || !requests[0].is_timed) return;
+    if (!visit.saw_loops()) why_whole_ = "its timed loops cannot be followed";
+  } catch (const Refusal& refusal) {
+    if (why_whole_.empty()) habits.why_apart = refusal.what();
+    for (std::optional<Child>& child : together.children) child.reset();
+  }
+}
+
+bool BenchmarkTimer::run_together(Requests requests, double seconds, const LoopLaunch& launch,
+                                  std::mt19937_64& random) {
+  const auto needs_warm_up = [&](const LoopRequest& request) {
+    const Habits& habits = habits_[request.family];
+    return request.is_timed && (!habits.is_known || habits.starts_slowly);
+  };
+  const bool from_user = programs_[0]->has_lengths_from_user();
+  Together together{.manner = {.seconds = seconds,
+                               .is_long = launch.is_long,
+                               .warms_up = std::ranges::any_of(requests, needs_warm_up),
+                               .may_steer = !from_user,
+                               .may_take_turns = !uses_gpu_}, .random = random};
+  for (; !requests.empty() && why_whole_.empty(); requests = requests.subspan(1)) {
+    LoopResult result{requests[0].family};
+    visit(requests, together, result);
+    if (!habits_[result.family].why_apart.empty()) result.head = result.base = {};
+    if (requests[0].is_timed && !launch.take(result)) return false;
+  }
+  for (std::optional<Child>& child : together.children) finish(child);
+  return true;
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,112 @@
+// Whole launches: one side runs from its start to its end, with nothing preloaded, and then the
+// other does.
+#include "programs/google_benchmark/timer.hpp"
+
+namespace tare::programs {
+namespace {
+
+// The two sides meet different noise. It only adds time, so the best of some short repetitions is
+// steadier than the mean of one long one.
+constexpr double repetition_seconds = 250e-6;
+constexpr int repetitions = 6;
+
+/// In seconds. A dear case is not repeated, and a dear start serves many cases.
+constexpr double dear = 0.05;
+
+std::optional<std::size_t> family_on(std::size_t side, const LoopRequest& request) {
+  return side == 0 ? request.family : request.base_family;
+}
+
+Reading best_of(const Written& written, const Metric& metric) {
+  Reading reading = written.reading();
+  if (metric.is_time()) reading.value = written.of_metric.time.value().low;
+  return reading;
+}
+
+}  // namespace
+
+/// One result for each of the batch, or only that of the case which ended a process.
+std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopLaunch& launch,
+                                                     bool head_first) {
+  const auto any = [&](auto is) {
+    return std::ranges::any_of(batch, [&](auto& request) { return is(habits_[request.family]); });
+  };
+  const bool once = any([](const Habits& habits) { return habits.is_dear || !habits.has_run_whole; });
+  const Child::Options options{
+      .seconds = launch.is_long ? least_for(launch.seconds) : repetition_seconds,
+      .repetitions = launch.is_long || once ? 1 : repetitions,
+      .warms_up = any([](const Habits& habits) { return habits.paces[0] < dear; })};
+
+  std::vector<LoopResult> results;
+  for (const LoopRequest& request : batch) results.push_back({request.family});
+  for (const std::size_t side : {head_first ? 0 : 1, head_first ? 1 : 0}) {
+    const auto part = side == 0 ? &LoopResult::head : &LoopResult::base;
+    std::vector<std::size_t> families;
+    for (const LoopRequest& request : batch) {
+      if (const auto family = family_on(side, request)) families.push_back(*family);
+    }
+    if (families.empty()) continue;
+    const double started = os::now();
+    Child child(*programs_.at(side), families, options);
+    std::optional<Refusal> failure;
+    try {
+      child.finish();
+    } catch (const Refusal& refusal) {
+      failure = refusal;
+    }
+    const double start_up = programs_.at(side)->start_up_seconds;
+    const double each = (os::now() - started - start_up) / static_cast<double>(batch.size());
+    const auto written = child.results();
+    std::ranges::sort(families);
+    const auto lost = std::ranges::find_if(families, [&](auto one) { return !written.contains(one); });
+    fails_at_its_end_ = fails_at_its_end_ || (failure && lost == families.end());
+    if (failure && lost == families.end() && batch.size() > 1) return {};
+
+    for (std::size_t k = 0; k != batch.size(); ++k) {
+      const auto family = family_on(side, batch[k]);
+      LoopResult& result = results[k];
+      if (failure && (batch.size() == 1 || family == *lost)) {
+        (result.*part).refusal = failure;
+        return {result};
+      }
+      if (failure || !family) continue;
+      const Written& own = written.at(*family);
+      (result.*part).refusal = own.refusal();
+      if (!own.refusal()) (result.*part).reading = best_of(own, metric_);
+      result.seconds += each;
+      result.set_up_seconds += start_up / static_cast<double>(batch.size());
+      if (side != 0) continue;
+      result.loop_seconds = own.iterations > 0 ? own.iterations * own.real_seconds : options.seconds;
+      habits_[result.family].paces[0] = own.real_seconds;
+    }
+  }
+  return results;
+}
+
+bool BenchmarkTimer::run_whole(std::vector<LoopRequest> requests, const LoopLaunch& launch,
+                               std::mt19937_64& random) {
+  while (!requests.empty()) {
+    const bool shares = launch.is_long || programs_[0]->start_up_seconds > dear;
+    const std::size_t size = shares && !fails_at_its_end_ ? families_for(0, requests).size() : 1;
+    for (LoopResult& result : launch_whole({requests.data(), size}, launch, random() % 2 == 0)) {
+      const auto request = std::ranges::find(requests, result.family, &LoopRequest::family);
+      const bool is_timed = request->is_timed;
+      requests.erase(request);
+      Habits& habits = habits_[result.family];
+      if (result.head.refusal || result.base.refusal) {
+        habits = {};
+      } else if (!is_timed) {
+        continue;
+      } else if (!launch.is_long && !std::exchange(habits.has_run_whole, true)) {
+        habits.is_dear = result.seconds > 2 * dear;
+        if (!habits.is_dear) result.head = result.base = {};
+      } else if (!habits.why_apart.empty()) {
+        result.note = note(NoteCode::runs_apart, habits.why_apart);
+      }
+      if (!launch.take(result)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace tare::programs

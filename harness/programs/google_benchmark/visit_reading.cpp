@@ -1,0 +1,86 @@
+// What a visit learns about its case, and the readings that it gives.
+#include <cmath>
+
+#include "programs/google_benchmark/visit.hpp"
+
+namespace tare::programs {
+namespace {
+
+using protocol::turns::Loop;
+
+/// By what factor a loop's CPU time is from that of the result, as a logarithm.
+double mismatch(const Loop& loop, const Written& written) {
+  return std::abs(std::log(loop.timed_seconds / (written.cpu_seconds * written.iterations)));
+}
+
+bool ran_undisturbed(const Loop& loop) { return loop.waits == 0 && !used_threads(loop); }
+
+}  // namespace
+
+bool CaseVisit::saw_loops() const {
+  return std::ranges::none_of(sides_, [](const Side& side) { return side.loops.empty(); });
+}
+
+/// It need not be the last: there may be repetitions, or a loop for the program's MemoryManager.
+const Loop& CaseVisit::reported_loop(const Side& side) const {
+  if (side.written->iterations * side.written->cpu_seconds == 0)
+    return *std::ranges::max_element(side.loops, {}, &Loop::timed_seconds);
+  return *std::ranges::min_element(side.loops, {},
+                                   [&](const Loop& loop) { return mismatch(loop, *side.written); });
+}
+
+/// Returns whether the launch gives a sample.
+bool CaseVisit::learn() {
+  bool waited = false;
+  bool threaded = false;
+  bool ended_early = false;
+  habits_.timed_share = 1;
+  for (std::size_t k = 0; k != sides_.size(); ++k) {
+    const Written& written = *sides_[k].written;
+    const Loop& loop = reported_loop(sides_[k]);
+    waited = waited || loop.waits > 0;
+    threaded = threaded || used_threads(loop);
+    // A loop is also long enough after five times the least time by the wall clock.
+    const double pace = std::max(written.cpu_seconds, loop.waits > 0 ? written.real_seconds / 3 : 0);
+    const double known = habits_.paces.at(k);
+    if (habits_.is_known && written.iterations == 1 && known < least_for(manner_.seconds) / 2 &&
+        pace > 2 * known && habits_.spoilt_launches < 2) {
+      ended_early = true;
+      continue;
+    }
+    habits_.paces.at(k) = pace;
+    const double first = sides_[k].loops.front().timed_seconds;
+    if (manner_.warms_up && first > 1e-3 && first > 1.1 * pace) habits_.starts_slowly = true;
+    const double share = loop.waits > 0 && written.iterations > 0
+                             ? written.real_seconds * written.iterations / loop.wall_seconds
+                             : loop.timed_seconds / loop.own_seconds;
+    if (!traits_.has_manual_time) habits_.timed_share = std::min(habits_.timed_share, share);
+  }
+  (manner_.is_long ? habits_.waits_in_long_loops : habits_.waits).add(waited);
+  habits_.uses_threads.add(threaded);
+  habits_.spoilt_launches = ended_early ? habits_.spoilt_launches + 1 : 0;
+  habits_.starts_slowly = habits_.starts_slowly || ended_early;
+  return std::exchange(habits_.is_known, true) && !ended_early &&
+         !(takes_turns_ && (waited || threaded));
+}
+
+Reading CaseVisit::reading_of(const Side& side, const Metric& metric) const {
+  const Written& written = *side.written;
+  const Loop& loop = reported_loop(side);
+  Reading reading = written.reading();
+  // If it never chose to wait, then whenever it had no CPU, the machine was running something else.
+  if (ran_undisturbed(loop) && !traits_.has_manual_time && !traits_.declares_threads &&
+      written.cpu_seconds > 0) {
+    reading.nanoseconds = std::min(written.real_seconds, written.cpu_seconds) * 1e9;
+    if (metric.is_real_time()) reading.value = reading.nanoseconds;
+  }
+  if (side.last.counts_allocations && mismatch(loop, written) < std::log(1.5)) {
+    // A warm-up's loop may hold what happens only once in a process.
+    const std::size_t first = manner_.warms_up ? 1 : 0;
+    const bool has_first = &loop > side.loops.data() + first;
+    reading.counts = allocations_of(loop, written.iterations, has_first ? &side.loops[first] : nullptr);
+  }
+  return reading;
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,19 @@
+// How a program fails one case.
+#pragma once
+
+#include "model/case.hpp"
+
+namespace tare::programs {
+
+/// A request ended without its result. The launch is of no further use.
+struct Refusal : std::runtime_error {
+  Refusal(NoteCode cause, const std::string& message) : std::runtime_error(message), code(cause) {}
+
+  Outcome outcome() const {
+    return code == NoteCode::skip || code == NoteCode::no_metric ? Outcome::skipped : Outcome::failed;
+  }
+
+  NoteCode code;  ///< `error`, `crash`, `timeout`, `skip` or `no_metric`.
+};
+
+}  // namespace tare::programs

@@ -1,0 +1,101 @@
+#include "sampling/long_check.hpp"
+
+#include <cmath>
+
+#include "model/case.hpp"
+
+namespace tare::sampling {
+namespace {
+
+/// Between the changes of two launches of a steady case, whose sides take turns.
+constexpr double least_tolerance = 1.05;
+/// Between two times that were taken apart.
+constexpr double drift = 1.25;
+
+/// What is compared: the change, or else the time.
+double figure_of(const LongCheck::Sample& sample) {
+  return sample.change.value_or(sample.nanoseconds);
+}
+
+double distance(const LongCheck::Sample& a, const LongCheck::Sample& b) {
+  return std::abs(std::log(figure_of(a) / figure_of(b)));
+}
+
+}  // namespace
+
+double long_seconds(std::size_t cases) {
+  // Google Benchmark aims for 0.7 s. Each side's run gets 1.7 s in all, and 60 ms for each case.
+  return std::min(0.7, 0.06 + 1.7 / static_cast<double>(cases));
+}
+
+LongCheck::LongCheck(const Notes& notes) {
+  if (!has_note(notes, NoteCode::uneven)) return;
+  stage_ = Stage::trusts_long;
+  length_ = has_note(notes, NoteCode::after_others) ? Length::ordinary : Length::long_loop;
+}
+
+LongCheck::Sample LongCheck::typical() const {
+  std::vector<double> changes;
+  std::vector<double> times;
+  for (const Sample& sample : shorts_) {
+    if (sample.change) changes.push_back(*sample.change);
+    times.push_back(sample.nanoseconds);
+  }
+  return {changes.empty() ? std::nullopt : std::optional(statistics::median(changes)),
+          statistics::median(times)};
+}
+
+LongCheck::Difference LongCheck::difference(const Sample& sample) const {
+  const Sample usual = typical();
+  std::vector<double> distances(shorts_.size());
+  std::ranges::transform(shorts_, distances.begin(), [&](auto& one) { return distance(one, usual); });
+  // Three standard deviations, as the median distance estimates them.
+  const double tolerance =
+      std::clamp(4.5 * statistics::median(distances),
+                 std::log(sample.change ? least_tolerance : drift), std::log(plain_ratio));
+  if (distance(sample, usual) > tolerance)
+    return figure_of(sample) > figure_of(usual) ? Difference::worse : Difference::better;
+  // If short launches miss much of both sides' cost, they would miss a change in that part too.
+  if (sample.nanoseconds > plain_ratio * usual.nanoseconds) return Difference::longer;
+  return sample.nanoseconds < usual.nanoseconds / 2 ? Difference::shorter : Difference::none;
+}
+
+/// Whether no short launch, with its own layout and its own noise, came near it.
+bool LongCheck::is_unexplained(const Sample& sample) const {
+  const double reach = std::log(sample.change ? 1.15 : plain_ratio);
+  return std::ranges::all_of(shorts_, [&](auto& one) { return distance(one, sample) > reach; });
+}
+
+void LongCheck::weigh() {
+  if (stage_ != Stage::unchecked || lacks_short() || lacks_long()) return;
+  const bool agrees = difference(*first_) == Difference::none;
+  stage_ = agrees ? Stage::trusts_short : Stage::doubted;
+  length_ = agrees ? Length::short_loop : Length::long_loop;
+}
+
+Notes LongCheck::add_long(const Sample& sample) {
+  if (stage_ == Stage::unchecked) first_ = sample;
+  if (stage_ != Stage::doubted) return {};
+  const Difference seen = difference(sample);
+  if (seen != difference(*first_)) {
+    // The first came after a long run of each earlier case, and this one did not.
+    const bool again = length_ == Length::long_loop && is_unexplained(*first_);
+    stage_ = again ? Stage::doubted : Stage::trusts_short;
+    length_ = again ? Length::ordinary : Length::short_loop;
+    return {};
+  }
+  stage_ = Stage::trusts_long;
+  const Sample usual = typical();
+  const std::string what =
+      sample.change && (seen == Difference::worse || seen == Difference::better)
+          ? fmt::format("the ratio is {:.3g} in short launches and {:.3g} in an ordinary run",
+                        *usual.change, *sample.change)
+          : fmt::format("an iteration takes {:.2g} times as long in an ordinary run as in short "
+                        "launches",
+                        sample.nanoseconds / usual.nanoseconds);
+  Notes notes = {{NoteCode::uneven, what + ", so it is timed by long ones"}};
+  if (length_ == Length::ordinary) notes.push_back(note(NoteCode::after_others));
+  return notes;
+}
+
+}  // namespace tare::sampling

@@ -1,0 +1,167 @@
+// The launches of a program that runs its own loops: which cases each has, and how long they run.
+#include "sampling/sampler.hpp"
+
+namespace tare::sampling {
+namespace {
+
+using programs::LoopResult;
+using programs::Reading;
+
+/// Enough to average the interrupts. Much of the noise is from the layout, which takes launches.
+constexpr double short_seconds = 5e-3;
+
+/// Its change could come from a case that ran before it, and must not vanish when that is decided.
+bool seems_changed(const Case& item) {
+  if (item.change_samples.empty() || item.change_samples.size() > 3 * usual_launches) return false;
+  const Estimate change = statistics::estimate_by_lead(item.change_samples, 5);
+  return change.low > 1.03 || change.high < 1 / 1.03;
+}
+
+Counts medians(const std::vector<Reading>& readings, Counts Reading::*part) {
+  std::map<std::string, std::vector<double>> values;
+  for (const Reading& reading : readings) {
+    for (const auto& [name, value] : reading.*part) values[name].push_back(value);
+  }
+  Counts result;
+  for (const auto& [name, all] : values) result[name] = rounded(statistics::median(all), 10);
+  return result;
+}
+
+void add_reading(Observation& into, std::vector<Reading>& readings, const Reading& reading) {
+  readings.push_back(reading);
+  into.time_samples.push_back(rounded(reading.value, 5));
+  into.label = reading.label;
+  into.counters = medians(readings, &Reading::counters);
+  into.counts = medians(readings, &Reading::counts);
+  if (!reading.counts.contains("allocations")) return;
+  const double calls = reading.counts.at("allocations");
+  into.counts_vary =
+      into.counts_vary || calls != std::floor(calls) || calls != into.counts.at("allocations");
+}
+
+}  // namespace
+
+std::optional<Length> Sampler::length_for(std::size_t index) {
+  if (needs_[index] == Contrasts::none) return std::nullopt;
+  const Case& item = plan_.cases[index];
+  LongCheck& check = efforts_[index].check;
+  const bool settled = !item.head.time_samples.empty() && need_by_rule(index) == Contrasts::none;
+  if (settled || item.head.time_samples.size() >= usual_launches) {
+    check.weigh();
+    // All cases get their first long launch together, unless theirs gave no sample.
+    if (check.lacks_long() && had_ordinary_run_) return Length::long_loop;
+  }
+  if (settled && !check.has_doubts() && !check.lacks_short()) return std::nullopt;
+  return check.length();
+}
+
+void Sampler::launch_loops(const std::function<bool()>& proceed) {
+  std::map<Length, std::set<std::size_t>> wanted;
+  for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
+    if (const auto length = length_for(index)) wanted[*length].insert(index);
+  }
+  // It waits for the usual short launches, so that a tight time limit still gives verdicts.
+  if (!had_ordinary_run_ && (launches_ > usual_launches || !wanted.contains(Length::short_loop))) {
+    had_ordinary_run_ = true;
+    for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
+      if (is_being_checked(index)) wanted[Length::ordinary].insert(index);
+    }
+  }
+  for (const auto& [length, cases] : wanted) {
+    if (proceed()) launch_loops(length, cases, proceed);
+  }
+}
+
+void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
+                           const std::function<bool()>& proceed) {
+  const bool is_long = length != Length::short_loop;
+  std::size_t with_those_before = 0;
+  for (const std::size_t index : cases) {
+    if (is_long || seems_changed(plan_.cases[index])) with_those_before = index;
+  }
+  programs::LoopLaunch launch{
+      .seconds = is_long ? std::max(long_seconds(plan_.cases.size()), window_) : short_seconds,
+      .is_long = is_long};
+  std::map<std::size_t, const PlannedPoint*> points;
+  for (const PlannedPoint& point : plan_.points) {
+    const std::size_t index = point.cases.at(0);
+    const Case& item = plan_.cases[index];
+    const bool precedes =
+        index < with_those_before && (length == Length::ordinary || !schedule_.is_slow(index));
+    if (!item.head.measured() || !(cases.contains(index) || precedes)) continue;
+    points[point.family] = &point;
+    launch.requests.push_back({point.family,
+                               item.base ? std::optional(point.base_family) : std::nullopt,
+                               cases.contains(index) || length == Length::ordinary});
+  }
+  launch.take = [&](const LoopResult& result) {
+    const PlannedPoint& point = *points.at(result.family);
+    if (result.set_up_seconds > slow_set_up) set_up_seconds_ += result.set_up_seconds;
+    if (result.head.refusal || result.base.refusal) {
+      *activity_ = {!result.head.refusal, 0};
+      result.head.refusal ? blame(point, *result.head.refusal, !result.base.refusal)
+                          : blame_base(point, *result.base.refusal);
+    } else if (cases.contains(point.cases.at(0))) {
+      take_sample(point.cases.at(0), result, is_long);
+    }
+    return proceed();
+  };
+  loops_->run(launch, random_);
+}
+
+void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_long) {
+  Case& item = plan_.cases[index];
+  Effort& effort = efforts_[index];
+  ++effort.launches;
+  if (is_long == effort.check.trusts_long()) schedule_.charge(index, result.seconds, result.seconds);
+  if (result.note) add_once(item.head.notes, *result.note);
+  if (!result.head.reading) return;
+
+  LongCheck::Sample sample{{}, std::max(result.head.reading->nanoseconds, 0.01)};
+  if (item.base) {
+    sample.change = rounded(
+        plan_.program->metric.worsening(result.head.reading->value, result.base.reading->value), 5);
+  }
+  if (!is_long) {
+    effort.check.add_short(sample);
+    effort.short_loop_seconds = result.loop_seconds;
+  } else if (const Notes notes = effort.check.add_long(sample); !notes.empty()) {
+    // The launch that showed this is no sample either, since it was chosen for what it showed.
+    std::ranges::copy(notes, std::back_inserter(item.head.notes));
+    item.change_samples.clear();
+    item.head.time_samples.clear();
+    if (item.base) item.base->time_samples.clear();
+    effort.readings = {};
+    return;
+  } else if (!effort.check.trusts_long() && result.loop_seconds > 2 * effort.short_loop_seconds) {
+    return;  // Unless the case is always this long, the launch only checks the others.
+  }
+  add_reading(item.head, effort.readings[0], *result.head.reading);
+  if (!item.base) return;
+  add_reading(*item.base, effort.readings[1], *result.base.reading);
+  item.change_samples.push_back(*sample.change);
+}
+
+bool Sampler::is_being_checked(std::size_t index) const {
+  const Observation& head = plan_.cases[index].head;
+  const Effort& effort = efforts_[index];
+  // A case that an earlier comparison decided stays so.
+  return head.measured() && effort.check.is_open() &&
+         (effort.launches != 0 || head.time_samples.empty() ||
+          has_note(head.notes, NoteCode::no_ordinary_run) ||
+          has_note(head.notes, NoteCode::may_be_uneven));
+}
+
+void Sampler::note_open_check(std::size_t index) {
+  LongCheck& check = efforts_[index].check;
+  check.weigh();
+  const bool is_open = is_being_checked(index);
+  Observation& head = plan_.cases[index].head;
+  std::erase_if(head.notes, [](const Note& each) {
+    return each.code == NoteCode::no_ordinary_run || each.code == NoteCode::may_be_uneven;
+  });
+  if (is_open && !head.time_samples.empty())
+    head.notes.push_back(note(check.has_doubts() ? NoteCode::may_be_uneven : NoteCode::no_ordinary_run));
+}
+
+}  // namespace tare::sampling

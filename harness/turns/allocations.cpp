@@ -1,0 +1,64 @@
+// Counts the allocations that are made while Google Benchmark's timer runs. A timed thread counts
+// its own without atomic instructions, which would double the cost of a small allocation.
+#include <atomic>
+
+#include "suite/allocator_hooks.hpp"
+#include "turns/turns.hpp"
+
+namespace {
+
+struct Totals {
+  void add(std::uint64_t more_calls, std::uint64_t more_bytes) {
+    calls.fetch_add(more_calls, std::memory_order_relaxed);
+    bytes.fetch_add(more_bytes, std::memory_order_relaxed);
+  }
+
+  std::atomic<std::uint64_t> calls = 0;
+  std::atomic<std::uint64_t> bytes = 0;
+};
+
+Totals timed_totals;
+Totals other_totals;
+std::atomic<bool> main_thread_is_timed = false;
+
+thread_local std::uint64_t own_calls = 0;
+thread_local std::uint64_t own_bytes = 0;
+thread_local bool has_timer = false;
+
+void count(std::size_t size) {
+  ++own_calls;
+  own_bytes += size;
+  if (!has_timer && main_thread_is_timed.load(std::memory_order_relaxed)) other_totals.add(1, size);
+}
+
+}  // namespace
+
+namespace tare::turns {
+
+void count_allocations(bool timed) {
+  if (!timed) timed_totals.add(own_calls, own_bytes);
+  own_calls = own_bytes = 0;
+  has_timer = true;
+  if (is_main_thread) main_thread_is_timed.store(timed, std::memory_order_relaxed);
+}
+
+void take_allocations(Loop& loop) {
+  loop.allocations = timed_totals.calls.exchange(0);
+  loop.allocated_bytes = timed_totals.bytes.exchange(0);
+  loop.other_allocations = other_totals.calls.exchange(0);
+  loop.other_allocated_bytes = other_totals.bytes.exchange(0);
+}
+
+bool sees_every_allocation() {
+  const auto is_seen = [](const char* allocate, const char* release) {
+    const auto first = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, allocate));
+    const auto second = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, release));
+    if (first == nullptr || second == nullptr) return true;  // Linked in, and it calls malloc.
+    const std::uint64_t before = own_calls;
+    second(first(1));
+    return own_calls != before;
+  };
+  return is_seen("malloc", "free") && is_seen("_Znwm", "_ZdlPv");
+}
+
+}  // namespace tare::turns

@@ -1,0 +1,78 @@
+// The clocks that the program sees. While a loop takes turns, they stand still during the other
+// program's, so that the times, rates and counters that it works out itself stay right.
+#include <dirent.h>
+#include <sys/single_threaded.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include "turns/turns.hpp"
+
+namespace tare::turns {
+namespace {
+
+constexpr std::int64_t second = 1'000'000'000;
+
+// A signal handler changes these, between any two instructions of the same thread.
+thread_local volatile std::int64_t hidden_wall = 0;
+thread_local volatile std::int64_t hidden_cpu = 0;
+
+thread_local bool last_read_wall = false;
+
+int true_reading(clockid_t clock, timespec* time) {
+  return original<clock_gettime>("clock_gettime")(clock, time);
+}
+
+std::int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
+
+}  // namespace
+
+std::int64_t read_clock(clockid_t clock) {
+  timespec time{};
+  true_reading(clock, &time);
+  return nanoseconds_of(time);
+}
+
+std::int64_t read_process_clock() {
+  // The kernel adds the time of a running thread only at its ticks, or when that thread's own clock
+  // is read. The number of that clock is what pthread_getcpuclockid would give.
+  if (DIR* const threads = __libc_single_threaded != 0 ? nullptr : opendir("/proc/self/task")) {
+    while (const dirent* const thread = readdir(threads))
+      read_clock(-8 * (std::atoi(thread->d_name) + 1) + 6);
+    closedir(threads);
+  }
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void hide_time(std::int64_t wall, std::int64_t cpu) {
+  hidden_wall = hidden_wall + wall;
+  hidden_cpu = hidden_cpu + cpu;
+}
+
+void stop_hiding_time() {
+  hidden_wall = 0;
+  hidden_cpu = 0;
+}
+
+}  // namespace tare::turns
+
+TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  using namespace tare::turns;
+  if (!is_connected) return true_reading(clock, time);
+  const bool is_cpu = clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID;
+  const bool is_timer = std::exchange(last_read_wall, !is_cpu) && is_cpu;
+  const bool is_wall =
+      clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_REALTIME;
+  if (!is_timer && (hidden_wall == 0 || !(is_cpu || is_wall))) return true_reading(clock, time);
+
+  // If a turn ends in the middle of this, it is read again.
+  std::int64_t reading = 0;
+  for (std::int64_t before = -1; before != hidden_wall;) {
+    before = hidden_wall;
+    if (const int failure = true_reading(clock, time)) return failure;
+    reading = nanoseconds_of(*time) - (is_cpu ? hidden_cpu : before);
+  }
+  if (is_timer) reading = on_timer(reading);
+  *time = {reading / second, reading % second};
+  return 0;
+}

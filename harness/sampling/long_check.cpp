@@ -8,7 +8,7 @@ namespace tare::sampling {
 namespace {
 
 /// Between the changes of two launches of a steady case, whose sides take turns.
-constexpr double least_tolerance = 1.05;
+constexpr double least_tolerance = 1.08;
 /// Between two times that were taken apart.
 constexpr double drift = 1.25;
 
@@ -23,9 +23,9 @@ double distance(const LongCheck::Sample& a, const LongCheck::Sample& b) {
 
 }  // namespace
 
-double long_seconds(std::size_t cases) {
-  // Google Benchmark aims for 0.7 s. Each side's run gets 1.7 s in all, and 60 ms for each case.
-  return std::min(0.7, 0.06 + 1.7 / static_cast<double>(cases));
+double long_seconds(std::size_t cases, bool is_identical) {
+  // Google Benchmark aims for 0.7 s. Here each side gets 1.8 s in all, and a little for each case.
+  return std::min(0.7, (is_identical ? 0.01 : 0.03) + 1.8 / static_cast<double>(cases));
 }
 
 LongCheck::LongCheck(const Notes& notes) {
@@ -49,20 +49,29 @@ LongCheck::Difference LongCheck::difference(const Sample& sample) const {
   const Sample usual = typical();
   std::vector<double> distances(shorts_.size());
   std::ranges::transform(shorts_, distances.begin(), [&](auto& one) { return distance(one, usual); });
-  // Three standard deviations, as the median distance estimates them.
+  // Three standard deviations, as the median distance estimates them. A large change varies with
+  // the machine's load, and that alters no verdict.
+  const double noise = 4.5 * statistics::median(distances);
+  const double part_of_change = 0.3 * std::abs(std::log(usual.change.value_or(1)));
   const double tolerance =
-      std::clamp(4.5 * statistics::median(distances),
+      std::clamp(std::max(noise, part_of_change),
                  std::log(sample.change ? least_tolerance : drift), std::log(plain_ratio));
   if (distance(sample, usual) > tolerance)
     return figure_of(sample) > figure_of(usual) ? Difference::worse : Difference::better;
-  // If short launches miss much of both sides' cost, they would miss a change in that part too.
-  if (sample.nanoseconds > plain_ratio * usual.nanoseconds) return Difference::longer;
-  return sample.nanoseconds < usual.nanoseconds / 2 ? Difference::shorter : Difference::none;
+  // If short launches miss most of both sides' cost, they would miss a change in that part too.
+  // The machine alone can double a time.
+  const auto [fastest, slowest] = std::ranges::minmax(shorts_, {}, &Sample::nanoseconds);
+  if (sample.nanoseconds > 2 * slowest.nanoseconds) return Difference::longer;
+  return sample.nanoseconds < fastest.nanoseconds / 2 ? Difference::shorter : Difference::none;
 }
 
-/// Whether no short launch, with its own layout and its own noise, came near it.
+/// Whether no short launch, with its own layout and its own noise, came near it, and
+/// it would give another verdict.
 bool LongCheck::is_unexplained(const Sample& sample) const {
   const double reach = std::log(sample.change ? 1.15 : plain_ratio);
+  const double usual = std::log(typical().change.value_or(1));
+  const double own = std::log(sample.change.value_or(1));
+  if (std::min(usual, own) > reach || std::max(usual, own) < -reach) return false;
   return std::ranges::all_of(shorts_, [&](auto& one) { return distance(one, sample) > reach; });
 }
 

@@ -18,7 +18,8 @@ enum class Length {
 };
 
 /// The seconds of a long loop: those of an ordinary run, or less where the program has many cases.
-double long_seconds(std::size_t cases);
+/// Two identical programs need least.
+double long_seconds(std::size_t cases, bool is_identical);
 
 class LongCheck {
  public:

@@ -33,11 +33,12 @@ void summarise_base(Case& item, const Metric& metric) {
 }  // namespace
 
 Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window,
-                 std::uint64_t seed)
+                 std::uint64_t seed, bool is_identical)
     : plan_(std::move(plan)),
       loops_(plan_.program->loop_timer(base)),
       rule_(std::move(rule)),
       window_(window),
+      long_seconds_(std::max(window, long_seconds(plan_.cases.size(), is_identical))),
       random_(seed),
       lead_in_(base != nullptr && both_offer(&protocol::Catalog::lead_in, plan_, base)),
       counts_allocations_(both_offer(&protocol::Catalog::counts_allocations, plan_, base)),

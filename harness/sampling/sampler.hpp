@@ -27,7 +27,7 @@ using StoppingRule = std::function<Contrasts(const Case&, double kept_waiting)>;
 class Sampler {
  public:
   /// `base` is for the cases that the plan gave one, and may be null. `window` is in seconds.
-  Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window, std::uint64_t seed);
+  Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window, std::uint64_t seed, bool is_identical);
 
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
@@ -111,6 +111,7 @@ class Sampler {
   std::unique_ptr<programs::LoopTimer> loops_;  ///< Null where the driver commands slices.
   StoppingRule rule_;
   double window_;
+  double long_seconds_;
   std::mt19937_64 random_;
   bool lead_in_;             ///< Both programs can start a slice warm.
   bool counts_allocations_;  ///< Both programs can.

@@ -8,7 +8,10 @@ using programs::LoopResult;
 using programs::Reading;
 
 /// Enough to average the interrupts. Much of the noise is from the layout, which takes launches.
-constexpr double short_seconds = 5e-3;
+constexpr double short_seconds = 3e-3;
+
+/// In seconds for a launch. A dearer case runs for the sake of later ones only in an ordinary run.
+constexpr double dearest_to_precede = 0.02;
 
 /// Its change could come from a case that ran before it, and must not vanish when that is decided.
 bool seems_changed(const Case& item) {
@@ -80,14 +83,14 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
     if (is_long || seems_changed(plan_.cases[index])) with_those_before = index;
   }
   programs::LoopLaunch launch{
-      .seconds = is_long ? std::max(long_seconds(plan_.cases.size()), window_) : short_seconds,
+      .seconds = is_long ? long_seconds_ : short_seconds,
       .is_long = is_long};
   std::map<std::size_t, const PlannedPoint*> points;
   for (const PlannedPoint& point : plan_.points) {
     const std::size_t index = point.cases.at(0);
     const Case& item = plan_.cases[index];
     const bool precedes =
-        index < with_those_before && (length == Length::ordinary || !schedule_.is_slow(index));
+        index < with_those_before && (length == Length::ordinary || schedule_.expected(index) < dearest_to_precede);
     if (!item.head.measured() || !(cases.contains(index) || precedes)) continue;
     points[point.family] = &point;
     launch.requests.push_back({point.family,
@@ -113,7 +116,10 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
   Case& item = plan_.cases[index];
   Effort& effort = efforts_[index];
   ++effort.launches;
-  if (is_long == effort.check.trusts_long()) schedule_.charge(index, result.seconds, result.seconds);
+  if (is_long == effort.check.trusts_long()) {
+    schedule_.charge(index, result.seconds, result.seconds);
+    schedule_.add_timed(index, result.seconds);
+  }
   if (result.note) add_once(item.head.notes, *result.note);
   if (!result.head.reading) return;
 

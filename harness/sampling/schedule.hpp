@@ -20,6 +20,7 @@ class Schedule {
   /// Adds to the time in which its arms took turns.
   void add_timed(std::size_t index, double seconds) { costs_[index].timed += seconds; }
 
+  double expected(std::size_t index) const { return costs_[index].expected; }
   bool is_slow(std::size_t index) const { return costs_[index].expected > slow_launch; }
   double slow_seconds() const { return slow_seconds_; }
 

@@ -10,24 +10,41 @@ using sampling::Contrasts;
 
 constexpr double nightly_suite_seconds = 1200;
 
-/// The seconds after which stubborn cases are given up.
-double patience_for(const Experiment& experiment, double window) {
-  double seconds = 0;
-  for (const auto& [head, base] : experiment.suites()) {
-    const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
-    seconds += (head.program->framework->sliced ? 0.44 * cases : 4 + 0.24 * cases) + cases * 6 * window;
+/// Says when an undecided case is given up.
+class Patience {
+ public:
+  Patience(const Experiment& experiment, double window) {
+    for (const auto& [head, base] : experiment.suites()) {
+      const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
+      const bool sliced = head.program->framework->sliced;
+      seconds_ += (sliced ? 0.44 * cases : 4 + 0.24 * cases) + cases * 6 * window;
+      has_slices_ = has_slices_ || sliced;
+    }
   }
-  return seconds;
-}
 
-/// `waited` is in units of that patience.
-bool has_had_enough(const Case& item, double waited, const judge::Policy& policy) {
-  const std::size_t launches = item.head.time_samples.size();
-  const auto past = [&](double time, std::size_t count) {
-    return waited > time && launches >= count * usual_launches;
-  };
-  return past(4, 4) || (past(1, 2) && !judge::leans_to_alarm(item, policy));
-}
+  bool has_had_enough(const Case& item, double kept_waiting, const judge::Policy& policy) {
+    const double waited = (os::now() - started_ - kept_waiting) / seconds_;
+    const auto past = [&](double time, std::size_t count) {
+      return waited > time && item.head.time_samples.size() >= count * usual_launches;
+    };
+    if (past(4, 4)) return true;
+    if (judge::leans_to_alarm(item, policy)) {
+      if (!has_slices_) suspects_.insert(item.info.identity());
+      return false;
+    }
+    // A program that runs its own loops has had few launches by now. So its other cases go on too,
+    // for as long as a suspect does.
+    return past(1, 2) && suspects_.empty();
+  }
+
+  void forget(const Case& item) { suspects_.erase(item.info.identity()); }
+
+ private:
+  double started_ = os::now();
+  double seconds_ = 0;
+  bool has_slices_ = false;
+  std::set<std::pair<std::string, std::string>> suspects_;
+};
 
 }  // namespace
 
@@ -76,21 +93,21 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   policy.higher_is_better = metric.higher_is_better;
   policy.is_of_time = metric.is_time();
   if (!measuring.full) policy.identical = experiment.identical_suites();
-  const double patience =
-      effort.gives_up ? patience_for(experiment, measuring.window) : sampling::forever;
-  const double started = os::now();
+  Patience patience(experiment, measuring.window);
   const auto rule = [&](const Case& item, double kept_waiting) {
     if (item.head.time_samples.size() < effort.least_launches) return Contrasts::overhead;
-    if (has_had_enough(item, (os::now() - started - kept_waiting) / patience, policy))
-      return Contrasts::none;
-    return judge::contrasts_needed(item, policy);
+    patience.forget(item);
+    const Contrasts needed = judge::contrasts_needed(item, policy);
+    const bool gives_up = effort.gives_up && needed != Contrasts::none &&
+                          patience.has_had_enough(item, kept_waiting, policy);
+    return gives_up ? Contrasts::none : needed;
   };
   sampling::TimeLimit limit{.each_suite = effort.suite_seconds, .each_case = effort.case_seconds};
   if (measuring.selection.nightly)
     limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
   if (measuring.max_time) limit = {.total = *measuring.max_time};
 
-  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks);
+  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks, policy.identical);
   for (const std::string& suite : policy.identical)
     run.notes.push_back(note(NoteCode::identical, suite));
   run.metric = metric;

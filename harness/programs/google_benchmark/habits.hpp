@@ -19,12 +19,19 @@ class Tendency {
 };
 
 struct Habits {
+  /// Whether one more loop of one iteration would add much to a launch.
+  bool has_dear_loops() const { return paces[0] + set_up_seconds > 0.015; }
+
   bool is_known = false;
   /// For the head and the base: the seconds that one iteration adds to the length of a loop.
   std::array<double, 2> paces{};
   double timed_share = 1;  ///< Of a loop; the rest is between PauseTiming and ResumeTiming.
-  /// The program would take its first iteration for a whole loop, and report that.
-  bool starts_slowly = false;
+  double set_up_seconds = 0;  ///< For each loop.
+  /// The seconds of its first iteration, if that is slower than the next. The program could take it
+  /// for a whole loop, and report that.
+  double slow_start = 0;
+  /// Not with KeepRunningBatch, whose first loop has more than one iteration.
+  bool follows_steering = true;
   int spoilt_launches = 0;  ///< In a row.
 
   // A loop that waits or has threads goes on during the other program's turns, so it takes none.

@@ -56,14 +56,15 @@ Notes BenchmarkTimer::notes() const {
 
 void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
   const auto core = os::CorePin::shared();
-  // The least time of a loop is the same for a whole process.
-  std::map<double, std::vector<LoopRequest>> by_seconds;
+  // The least time of a loop is the same for a whole process. So is the warm-up, which dear
+  // loops cannot afford.
+  std::map<std::pair<double, bool>, std::vector<LoopRequest>> groups;
   std::vector<LoopRequest> whole;
   for (const LoopRequest& request : launch.requests) {
     const Habits& habits = habits_[request.family];
     const bool together = why_whole_.empty() && habits.why_apart.empty();
     if (together && (request.is_timed || habits.is_known))
-      by_seconds[seconds_for(habits, launch)].push_back(request);
+      groups[{seconds_for(habits, launch), !launch.is_long && habits.has_dear_loops()}].push_back(request);
     // A case that failed may have done so because of an earlier one, which a long launch shows.
     if (launch.is_long && why_whole_.empty()) {
       whole.push_back({request.family, request.base_family, request.is_timed && !together});
@@ -71,8 +72,8 @@ void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
       whole.push_back(request);
     }
   }
-  for (auto& [seconds, requests] : by_seconds) {
-    if (!run_together(up_to_last_timed(requests), seconds, launch, random)) return;
+  for (auto& [kind, requests] : groups) {
+    if (!run_together(up_to_last_timed(requests), kind.first, launch, random)) return;
   }
   run_whole(up_to_last_timed(whole), launch, random);
 }
@@ -166,7 +167,7 @@ bool BenchmarkTimer::run_together(Requests requests, double seconds, const LoopL
                                   std::mt19937_64& random) {
   const auto needs_warm_up = [&](const LoopRequest& request) {
     const Habits& habits = habits_[request.family];
-    return request.is_timed && (!habits.is_known || habits.starts_slowly);
+    return request.is_timed && (!habits.is_known || habits.slow_start > (launch.is_long ? least_for(seconds) / 2 : 0));
   };
   const bool from_user = programs_[0]->has_lengths_from_user();
   Together together{.manner = {.seconds = seconds,

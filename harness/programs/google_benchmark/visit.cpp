@@ -12,6 +12,7 @@ using protocol::turns::Order;
 /// Short enough that both sides meet the same noise. Long loops can afford longer turns, in which
 /// the caches are more as an ordinary run has them.
 double turn_for(double seconds) {
+
   return std::clamp(seconds / 100, 300e-6, 2e-3); }
 
 /// Both sides make the same calls, unless that takes one of them so many times longer.
@@ -113,7 +114,6 @@ void CaseVisit::steer() {
   const auto [fastest, slowest] = std::minmax(habits_.paces[0], habits_.paces[sides_.size() - 1]);
   const double least = std::stod(fmt::format("{:.9f}", least_for(manner_.seconds)));
   Order claim{.claimed_nanoseconds = std::llround(least * 1e9 / 9.8765)};
-  std::vector<std::pair<Side*, std::int64_t>> counts;
   Sides steered;
   for (Side* side : running()) {
     const double own = habits_.paces.at(static_cast<std::size_t>(side - sides_.data()));
@@ -121,13 +121,12 @@ void CaseVisit::steer() {
     const std::int64_t iterations = std::llround(manner_.seconds / std::max(pace, 1e-11));
     side->expects_last_loop = true;
     if (iterations < 2 || own > 1.5 * manner_.seconds) continue;
-    counts.emplace_back(side, iterations);
+    side->steered_to = iterations;
     steered.push_back(side);
   }
   run_at_once(steered, claim);
   const double asked = least * 1.4 / (static_cast<double>(claim.claimed_nanoseconds) * 1e-9);
-  for (const auto& [side, iterations] : counts)
-    side->steering = {.asked = asked, .iterations = iterations};
+  for (Side* side : steered) side->steering = {.asked = asked, .iterations = side->steered_to};
 }
 
 /// Any loop may turn out to be the one that is reported, so each is run with care.
@@ -162,9 +161,11 @@ void CaseVisit::measure(const Metric& metric, LoopResult& result) {
   if (manner_.warms_up) run_at_once(running(), {});
   for (std::size_t k = 0; k != sides_.size() && !habits_.is_known; ++k)
     habits_.paces.at(k) = sides_[k].last.loop.wall_seconds;
-  if (manner_.may_steer && traits_.can_be_steered) steer();
+  if (manner_.may_steer && traits_.can_be_steered && habits_.follows_steering) steer();
   run_timed_loops();
-  result.set_up_seconds += os::now() - started - seconds_in_loops_;
+  const double set_up = os::now() - started - seconds_in_loops_;
+  result.set_up_seconds += set_up;
+  habits_.set_up_seconds = set_up / static_cast<double>(std::max<std::size_t>(sides_[0].loops.size(), 1));
 
   result.head.refusal = sides_[0].written->refusal();
   if (sides_.size() == 2) result.base.refusal = sides_[1].written->refusal();

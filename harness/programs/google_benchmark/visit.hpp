@@ -44,6 +44,7 @@ class CaseVisit {
     std::optional<protocol::turns::Order> steering = {};  ///< For its next order only.
     protocol::turns::Report last = {};
     bool expects_last_loop = false;
+    std::int64_t steered_to = 0;  ///< The iterations that it was given, if any.
   };
   using Sides = std::vector<Side*>;
 
@@ -53,9 +54,12 @@ class CaseVisit {
   void run_at_once(const Sides& sides, const protocol::turns::Order& order);
   void run_one_by_one(const Sides& sides);
   void run_in_turns(const Sides& sides);
+  /// The place of a side's first loop after the warm-up.
+  std::size_t first_loop() const { return manner_.warms_up ? 1 : 0; }
   void steer();
   void run_timed_loops();
   const protocol::turns::Loop& reported_loop(const Side& side) const;
+  bool has_ended_early(const Side& side, double pace);
   bool learn();
   Reading reading_of(const Side& side, const Metric& metric) const;
 

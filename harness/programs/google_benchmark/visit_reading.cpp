@@ -29,6 +29,24 @@ const Loop& CaseVisit::reported_loop(const Side& side) const {
                                    [&](const Loop& loop) { return mismatch(loop, *side.written); });
 }
 
+/// Whether the program reported a first loop that was meant only to lead to a longer one. That
+/// happens if it was slow or was interrupted. `pace` is from earlier launches.
+bool CaseVisit::has_ended_early(const Side& side, double pace) {
+  const Written& written = *side.written;
+  if (side.steered_to != 0) {
+    // That loop's time is the one that was claimed, so it must never be a sample.
+    const auto steered_loops = side.loops.size() - std::min(side.loops.size(), first_loop() + 1);
+    const auto wanted = static_cast<double>(side.steered_to);
+    const bool early = steered_loops == 0 || written.iterations == 1;
+    const bool missed = steered_loops == 1 && written.iterations > 2 * wanted;
+    if (missed || (early && (written.iterations > 1 || habits_.spoilt_launches >= 3)))
+      habits_.follows_steering = false;
+    return early;
+  }
+  return habits_.is_known && written.iterations == 1 && pace < least_for(manner_.seconds) / 2 &&
+         written.cpu_seconds > 2 * pace && habits_.spoilt_launches < 3;
+}
+
 /// Returns whether the launch gives a sample.
 bool CaseVisit::learn() {
   bool waited = false;
@@ -42,15 +60,17 @@ bool CaseVisit::learn() {
     threaded = threaded || used_threads(loop);
     // A loop is also long enough after five times the least time by the wall clock.
     const double pace = std::max(written.cpu_seconds, loop.waits > 0 ? written.real_seconds / 3 : 0);
-    const double known = habits_.paces.at(k);
-    if (habits_.is_known && written.iterations == 1 && known < least_for(manner_.seconds) / 2 &&
-        pace > 2 * known && habits_.spoilt_launches < 2) {
+    if (has_ended_early(sides_[k], habits_.paces.at(k))) {
       ended_early = true;
       continue;
     }
     habits_.paces.at(k) = pace;
-    const double first = sides_[k].loops.front().timed_seconds;
-    if (manner_.warms_up && first > 1e-3 && first > 1.1 * pace) habits_.starts_slowly = true;
+    // The loops of a warm-up and after it have the same iterations.
+    if (const std::vector<Loop>& loops = sides_[k].loops; !habits_.is_known && loops.size() > 1) {
+      const double first = loops[0].timed_seconds;
+      if (first > 1e-3 && first > (habits_.has_dear_loops() ? 3 : 1.1) * loops[1].timed_seconds)
+        habits_.slow_start = std::max(habits_.slow_start, first);
+    }
     const double share = loop.waits > 0 && written.iterations > 0
                              ? written.real_seconds * written.iterations / loop.wall_seconds
                              : loop.timed_seconds / loop.own_seconds;
@@ -59,7 +79,7 @@ bool CaseVisit::learn() {
   (manner_.is_long ? habits_.waits_in_long_loops : habits_.waits).add(waited);
   habits_.uses_threads.add(threaded);
   habits_.spoilt_launches = ended_early ? habits_.spoilt_launches + 1 : 0;
-  habits_.starts_slowly = habits_.starts_slowly || ended_early;
+  if (habits_.spoilt_launches > 1) habits_.slow_start = INFINITY;
   return std::exchange(habits_.is_known, true) && !ended_early &&
          !(takes_turns_ && (waited || threaded));
 }
@@ -76,7 +96,7 @@ Reading CaseVisit::reading_of(const Side& side, const Metric& metric) const {
   }
   if (side.last.counts_allocations && mismatch(loop, written) < std::log(1.5)) {
     // A warm-up's loop may hold what happens only once in a process.
-    const std::size_t first = manner_.warms_up ? 1 : 0;
+    const std::size_t first = first_loop();
     const bool has_first = &loop > side.loops.data() + first;
     reading.counts = allocations_of(loop, written.iterations, has_first ? &side.loops[first] : nullptr);
   }

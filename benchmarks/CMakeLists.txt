@@ -15,6 +15,14 @@ foreach(build same:100:0 plus1:101:0 plus2:102:0 plus5:105:0 plus10:110:0
   endforeach()
 endforeach()
 
+# The unchanged program, with all of its code linked further on.
+foreach(padding 64 320 1088 6208)
+  add_executable(shifted${padding}_program EXCLUDE_FROM_ALL padding.cpp $<TARGET_OBJECTS:same_program>)
+  target_compile_definitions(shifted${padding}_program PRIVATE PADDING=${padding})
+  target_link_libraries(shifted${padding}_program PRIVATE benchmark::benchmark)
+  add_dependencies(workloads shifted${padding}_program)
+endforeach()
+
 # The builds that hard_cases.py compares.
 add_custom_target(hard_cases)
 foreach(slowed 0 1 2)

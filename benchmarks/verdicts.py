@@ -33,7 +33,10 @@ ROWS = {
     "+1%": (["plus1"], 0.5, 50),
     "moved": (["moved16", "moved32", "moved112"], 3, 50),
     "loaded": (["same"], 3, 300),
+    "loaded+5%": (["plus5"], 3, 50),
 }
+# These stand for `same` among the programs, so that the two sides differ in their bytes.
+SHIFTED = ["shifted64", "shifted320", "shifted1088", "shifted6208"]
 
 
 @dataclass
@@ -45,9 +48,9 @@ class Comparison:
     changes: list[float] = field(default_factory=list)  # Of each launch of each case.
 
 
-def by_tare(build: Path, pair: list[Path], threshold: float, out: Path) -> list[dict[str, Any]]:
+def by_tare(tare: Path, pair: list[Path], threshold: float, out: Path) -> list[dict[str, Any]]:
     options = [f"--threshold={threshold}%", "--no-causes", "--full"]
-    command = [build / "tare", "compare", *pair, *options]
+    command = [tare, "compare", *pair, *options]
     done = subprocess.run([*map(str, command), f"--json={out}"], capture_output=True, check=False)
     if done.returncode not in (0, 1, 3):
         raise SystemExit(done.stderr.decode())
@@ -70,9 +73,11 @@ def by_compare_py(pair: list[Path], threshold: float, out: Path) -> list[str]:
     ]
 
 
-def compare(build: Path, tool: str, row: str, turn: int) -> Comparison:
+def compare(build: Path, tare: Path, tool: str, row: str, turn: int) -> Comparison:
     heads, threshold, _ = ROWS[row]
     kind = "suite" if tool == "suite" else "program"
+    if kind == "program" and heads == ["same"]:
+        heads = SHIFTED
     pair = [build / f"benchmarks/{name}_{kind}" for name in ("same", heads[turn % len(heads)])]
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.json")
@@ -80,7 +85,7 @@ def compare(build: Path, tool: str, row: str, turn: int) -> Comparison:
         if tool == "compare.py":
             verdicts, changes = by_compare_py(pair, threshold, out), []
         else:
-            cases = by_tare(build, pair, threshold, out)
+            cases = by_tare(tare, pair, threshold, out)
             verdicts = [case["verdict"] for case in cases]
             changes = [each for case in cases for each in case["samples"]["change"]]
         return Comparison(tool, row, time.monotonic() - started, verdicts, changes)
@@ -93,7 +98,8 @@ def read_log(log: Path) -> list[Comparison]:
 
 def measure(options: argparse.Namespace) -> None:
     """Always takes the cell that is furthest from its quota, so that the tools meet one machine."""
-    rows = ["loaded"] if options.loaded else [row for row in ROWS if row != "loaded"]
+    rows = [row for row in ROWS if row.startswith("loaded") == options.loaded]
+    tare = options.tare or options.build / "tare"
     cells = [(tool, row) for tool in options.tools for row in rows if row in options.rows]
     done = Counter((each.tool, each.row) for each in read_log(options.log))
     deadline = time.monotonic() + options.seconds
@@ -108,7 +114,7 @@ def measure(options: argparse.Namespace) -> None:
                 done[tool, row] += 1
             if turn >= ROWS[row][2]:
                 return
-            line = json.dumps(asdict(compare(options.build, tool, row, turn)))
+            line = json.dumps(asdict(compare(options.build, tare, tool, row, turn)))
             with lock, options.log.open("a") as log:
                 print(line, file=log)
 
@@ -131,9 +137,10 @@ def cell(comparisons: list[Comparison], what: str) -> str:
         return "not measured"
     if what == "alarms":
         return rate(sum("regressed" in each.verdicts for each in comparisons), len(comparisons))
-    if what == "far":
+    if what in ("far", "near"):
         changes = [change for each in comparisons for change in each.changes]
-        return rate(sum(change > 1.5 for change in changes), len(changes)) if changes else ""
+        hits = sum(each > 1.5 if what == "far" else abs(each - 1) < 0.02 for each in changes)
+        return rate(hits, len(changes)) if changes else ""
     if what == "seconds":
         seconds = [each.seconds for each in comparisons]
         return f"median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
@@ -148,11 +155,16 @@ def print_table(comparisons: list[Comparison]) -> None:
         ("The same, beside a compile", "loaded", "alarms"),
         ("Launches there that look 1.5 times slower", "loaded", "far"),
         ("Unchanged cases left inconclusive", "unchanged", "inconclusive"),
+        ("The same, beside a compile", "loaded", "inconclusive"),
+        ("Launches within 2% of the truth", "unchanged", "near"),
+        ("The same, beside a compile", "loaded", "near"),
         ("+5% caught", "+5%", "regressed"),
+        ("The same, beside a compile", "loaded+5%", "regressed"),
         ("+2% caught, at a threshold of 1%", "+2%", "regressed"),
         ("+1% caught, at a threshold of 0.5%", "+1%", "regressed"),
         ("Suites with an alarm after padding inside each timed function", "moved", "alarms"),
         ("Time for an unchanged suite", "unchanged", "seconds"),
+        ("The same, beside a compile", "loaded", "seconds"),
         ("Time for a suite that is 5% slower", "+5%", "seconds"),
     ):
         chosen = ([c for c in comparisons if (c.tool, c.row) == (tool, row)] for tool in TOOLS)
@@ -162,12 +174,13 @@ def print_table(comparisons: list[Comparison]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--tare", type=Path, help="another driver than the build's")
     parser.add_argument("--log", type=Path, default=Path("build/verdicts.jsonl"))
     parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the table")
     parser.add_argument("--jobs", type=int, default=1, help="comparisons at once, one on each core")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
-    parser.add_argument("--loaded", action="store_true", help="unchanged suites beside a compile")
+    parser.add_argument("--loaded", action="store_true", help="the rows beside a compile")
     options = parser.parse_args()
     measure(options)
     print_table(read_log(options.log))

@@ -67,6 +67,14 @@ target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include
 target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
 set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
+# Programs as people write them, and the same linked in ways that the preloaded library must meet.
+add_library(awkward_objects OBJECT suites/awkward_program.cpp)
+target_include_directories(awkward_objects PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+target_link_libraries(awkward_objects PUBLIC benchmark::benchmark)
+target_compile_options(awkward_objects PRIVATE -O1)
+add_executable(awkward_program)
+target_link_libraries(awkward_program PRIVATE awkward_objects)
+
 include(probes.cmake)
 
 # Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.

@@ -128,7 +128,9 @@ class RowReader {
     }
     if (const std::size_t lost = repetitions - seen.time_samples.size(); lost != 0) {
       seen.notes.push_back(
-          {NoteCode::unusable, fmt::format("{} of its {} values of {} are {} or not finite", lost, repetitions, metric_.name, metric_.is_time() ? "zero, next to zero" : "negative")});
+          {NoteCode::unusable,
+           fmt::format("{} of its {} values of {} are {} or not finite", lost, repetitions,
+                       metric_.name, metric_.is_time() ? "zero, next to zero" : "negative")});
     }
     if (!seen.time_samples.empty()) {
       const auto [low, high] = std::ranges::minmax(seen.time_samples);

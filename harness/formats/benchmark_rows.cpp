@@ -14,8 +14,8 @@ using namespace std::string_view_literals;
 
 /// Any other number in a row is a counter.
 constexpr std::array own_columns = {
-    "real_time"sv, "cpu_time"sv, "iterations"sv, "threads"sv, "repetitions"sv, "repetition_index"sv,
-    "family_index"sv, "per_family_instance_index"sv};
+    "real_time"sv,   "cpu_time"sv,         "iterations"sv,   "threads"sv,
+    "repetitions"sv, "repetition_index"sv, "family_index"sv, "per_family_instance_index"sv};
 
 /// The library writes numbers that are not finite as bare words, which JSON lacks. Each becomes an
 /// empty string of the same length, so that positions stay as they are.

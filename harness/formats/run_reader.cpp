@@ -24,7 +24,8 @@ Enum read_enum(const Fields& fields, const char* key,
 
 Estimate read_estimate(const Fields& fields, const char* key, bool may_be_zero = false) {
   const Estimate estimate{fields.number(key), fields.number("low"), fields.number("high")};
-  if (!((may_be_zero || 0 < estimate.low) && estimate.low <= estimate.value && estimate.value <= estimate.high)) {
+  if (!((may_be_zero || 0 < estimate.low) && estimate.low <= estimate.value &&
+        estimate.value <= estimate.high)) {
     fields.refuse(fmt::format(R"(expected 0 < "low" <= "{}" <= "high")", key));
   }
   return estimate;
@@ -119,7 +120,8 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
   const auto is_valid = [&](double value) {
     return is_within_range(value) || (may_be_zero && value == 0);
   };
-  const auto fits = [&](const std::vector<double>& samples, const std::optional<Estimate>& summary) {
+  const auto fits = [&](const std::vector<double>& samples,
+                        const std::optional<Estimate>& summary) {
     return std::ranges::all_of(samples, is_valid) &&
            (!summary || (is_valid(summary->low) && is_valid(summary->high)));
   };
@@ -206,7 +208,8 @@ Run read_run(const std::filesystem::path& path) {
   return run;
 }
 
-Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted, bool must_have_it) {
+Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted,
+                 bool must_have_it) {
   const Metric metric = wanted.value_or(Metric());
   auto foreign = parse_benchmark_json(os::read_file(path), path.string(), metric);
   Run run = foreign ? std::move(*foreign) : read_run(path);

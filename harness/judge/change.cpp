@@ -113,12 +113,13 @@ std::optional<Change> judge_change(const Case& item, const Base& base, const Pol
         std::max(limit, base.accepted != nullptr ? base.accepted->ratio.value_or(1) : 1);
     if (worse > limit) change.threshold = worse - 1;
     change.ratio = rounded(evidence->shown);
-    const char* const subject = basis == Basis::overhead            ? "overhead"
+    const char* const subject = basis == Basis::overhead ? "overhead"
                                 : policy.against == Against::stored || !policy.is_of_time ? "cost"
-                                                                    : "time";
+                                                                                          : "time";
     Note what =
         note(NoteCode::slower, subject, spelled(change.ratio), base.noun, change.threshold * 100);
-    if (item.head.is_zero() != base.observation->is_zero() && item.head.time && base.observation->time) {
+    if (item.head.is_zero() != base.observation->is_zero() && item.head.time &&
+        base.observation->time) {
       what.message = fmt::format("it went from {:g} to {:g}", base.observation->time->value,
                                  item.head.time->value);
     }

@@ -52,7 +52,7 @@ struct Invocation {
   double deadline = std::numeric_limits<double>::infinity();  ///< By `now`, whatever the timeout.
   std::filesystem::path input = {};                           ///< Instead of an empty one.
   bool randomises_addresses = true;
-  bool discard_output = false;                                ///< Standard output only.
+  bool discard_output = false;  ///< Standard output only.
 };
 
 /// A child process. It and its own children end with this object, and it ends with the driver even

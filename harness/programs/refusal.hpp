@@ -10,7 +10,8 @@ struct Refusal : std::runtime_error {
   Refusal(NoteCode cause, const std::string& message) : std::runtime_error(message), code(cause) {}
 
   Outcome outcome() const {
-    return code == NoteCode::skip || code == NoteCode::no_metric ? Outcome::skipped : Outcome::failed;
+    return code == NoteCode::skip || code == NoteCode::no_metric ? Outcome::skipped
+                                                                 : Outcome::failed;
   }
 
   NoteCode code;  ///< `error`, `crash`, `timeout`, `skip` or `no_metric`.

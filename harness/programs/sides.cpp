@@ -49,7 +49,8 @@ std::vector<fs::path> programs_in(const fs::path& folder) {
   const bool has_core = fs::exists(folder / "core");
   return files_in(folder, [&](const fs::path& file) {
     const std::string name = file.filename();
-    return (!has_core || name == "core" || name == "gpu") && is_program(file, folder.filename() == "suites") &&
+    return (!has_core || name == "core" || name == "gpu") &&
+           is_program(file, folder.filename() == "suites") &&
            name.find(".so") == std::string::npos && file.extension() != ".o";
   });
 }
@@ -117,7 +118,8 @@ void open_labelled(Side& side, const Sources& sources) {
              (side.label.find('/') != std::string::npos || !fs::exists(shipped_suites() / path))) {
     roots = {path};
     // The top of a build folder holds other tools too, which must not be run.
-    if (fs::is_directory(path / "suites") || fs::exists(path / "CMakeCache.txt") || !sources.suites.empty())
+    if (fs::is_directory(path / "suites") || fs::exists(path / "CMakeCache.txt") ||
+        !sources.suites.empty())
       roots.push_back(path / "suites");
     if (roots.size() == 1 && programs_in(path).empty()) side.files = result_files_in(path);
     if (!side.files.empty()) return;

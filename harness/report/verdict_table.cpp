@@ -11,10 +11,11 @@ namespace tare::report {
 namespace {
 
 Row row_of(const Line& line) {
-  Row row{{std::string(name_of(line.verdict)),
-           line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
-           line.value, line.overhead, line.budget, line.change, line.rate, line.share, line.counters},
-          line.verdict};
+  Row row{
+      {std::string(name_of(line.verdict)),
+       line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
+       line.value, line.overhead, line.budget, line.change, line.rate, line.share, line.counters},
+      line.verdict};
   if (!line.worst.empty()) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
   }

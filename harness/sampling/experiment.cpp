@@ -150,7 +150,9 @@ const CaseInfo& Experiment::narrow_to(const std::string& name) {
     throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name,
                                  names.size(), names[0], names[1]));
   }
-  std::erase_if(suites_, [&](Suite& suite) { return !suite.head.keep_only([&](const std::string& each) { return each == names[0]; }); });
+  std::erase_if(suites_, [&](Suite& suite) {
+    return !suite.head.keep_only([&](const std::string& each) { return each == names[0]; });
+  });
   suites_.resize(1);
   return suites_[0].head.cases[0].info;
 }

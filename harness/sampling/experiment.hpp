@@ -74,7 +74,7 @@ class Experiment {
   /// The `identical` suites need only a short screen.
   Run run(const StoppingRule& rule, const TimeLimit& limit, double window,
           std::optional<std::uint64_t> seed, const Hooks& hooks,
- const std::set<std::string>& identical = {}) const;
+          const std::set<std::string>& identical = {}) const;
 
  private:
   void pair_suites();

@@ -104,7 +104,8 @@ void Experiment::describe(Run& run) const {
 }
 
 Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double window,
-                    std::optional<std::uint64_t> seed, const Hooks& hooks, const std::set<std::string>& identical) const {
+                    std::optional<std::uint64_t> seed, const Hooks& hooks,
+                    const std::set<std::string>& identical) const {
   Run run = new_run(seed);
   const Commit commit = head_.commit ? *head_.commit : programs::current_commit();
   run.commit = commit.id;
@@ -119,7 +120,8 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
   std::vector<Sampler> samplers;
   samplers.reserve(suites_.size());
   for (const auto& [head, base] : suites_) {
-    samplers.emplace_back(head, base.program.get(), rule, window, *run.seed + samplers.size(), identical.contains(head.program->name));
+    samplers.emplace_back(head, base.program.get(), rule, window, *run.seed + samplers.size(),
+                          identical.contains(head.program->name));
   }
   const double started = os::now();
   try {

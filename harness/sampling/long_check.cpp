@@ -24,8 +24,9 @@ double distance(const LongCheck::Sample& a, const LongCheck::Sample& b) {
 }  // namespace
 
 double long_seconds(std::size_t cases, bool is_identical) {
-  // Google Benchmark aims for 0.7 s. Here each side gets 1.8 s in all, and a little for each case.
-  return std::min(0.7, (is_identical ? 0.01 : 0.03) + 1.8 / static_cast<double>(cases));
+  // A case of an ordinary run takes about 0.8 s. Here each side gets 1.8 s in all, and a little for
+  // each case.
+  return std::min(0.8, (is_identical ? 0.01 : 0.03) + 1.8 / static_cast<double>(cases));
 }
 
 LongCheck::LongCheck(const Notes& notes) {
@@ -48,14 +49,15 @@ LongCheck::Sample LongCheck::typical() const {
 LongCheck::Difference LongCheck::difference(const Sample& sample) const {
   const Sample usual = typical();
   std::vector<double> distances(shorts_.size());
-  std::ranges::transform(shorts_, distances.begin(), [&](auto& one) { return distance(one, usual); });
+  std::ranges::transform(shorts_, distances.begin(),
+                         [&](auto& one) { return distance(one, usual); });
   // Three standard deviations, as the median distance estimates them. A large change varies with
   // the machine's load, and that alters no verdict.
   const double noise = 4.5 * statistics::median(distances);
   const double part_of_change = 0.3 * std::abs(std::log(usual.change.value_or(1)));
   const double tolerance =
-      std::clamp(std::max(noise, part_of_change),
-                 std::log(sample.change ? least_tolerance : drift), std::log(plain_ratio));
+      std::clamp(std::max(noise, part_of_change), std::log(sample.change ? least_tolerance : drift),
+                 std::log(plain_ratio));
   if (distance(sample, usual) > tolerance)
     return figure_of(sample) > figure_of(usual) ? Difference::worse : Difference::better;
   // If short launches miss most of both sides' cost, they would miss a change in that part too.
@@ -99,9 +101,10 @@ Notes LongCheck::add_long(const Sample& sample) {
       sample.change && (seen == Difference::worse || seen == Difference::better)
           ? fmt::format("the ratio is {:.3g} in short launches and {:.3g} in an ordinary run",
                         *usual.change, *sample.change)
-          : fmt::format("an iteration takes {:.2g} times as long in an ordinary run as in short "
-                        "launches",
-                        sample.nanoseconds / usual.nanoseconds);
+          : fmt::format(
+                "an iteration takes {:.2g} times as long in an ordinary run as in short "
+                "launches",
+                sample.nanoseconds / usual.nanoseconds);
   Notes notes = {{NoteCode::uneven, what + ", so it is timed by long ones"}};
   if (length_ == Length::ordinary) notes.push_back(note(NoteCode::after_others));
   return notes;

@@ -27,13 +27,14 @@ using StoppingRule = std::function<Contrasts(const Case&, double kept_waiting)>;
 class Sampler {
  public:
   /// `base` is for the cases that the plan gave one, and may be null. `window` is in seconds.
-  Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window, std::uint64_t seed, bool is_identical);
+  Sampler(Plan plan, programs::Program* base, StoppingRule rule, double window, std::uint64_t seed,
+          bool is_identical);
 
   /// The cases that need another sample.
   std::size_t undecided() const { return undecided_; }
   std::size_t launches() const { return launches_; }
-  /// The seconds that do not count against a suite's default limit: those of slow cases, for as long
-  /// as quick ones are undecided, or else up to five minutes of slow set-up.
+  /// The seconds that do not count against a suite's default limit: those of slow cases, for as
+  /// long as quick ones are undecided, or else up to five minutes of slow set-up.
   double excused_seconds() const {
     return std::max(any_quick_ ? schedule_.slow_seconds() : 0, std::min(set_up_seconds_, 300.0));
   }

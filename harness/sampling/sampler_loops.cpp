@@ -82,15 +82,15 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
   for (const std::size_t index : cases) {
     if (is_long || seems_changed(plan_.cases[index])) with_those_before = index;
   }
-  programs::LoopLaunch launch{
-      .seconds = is_long ? long_seconds_ : short_seconds,
-      .is_long = is_long};
+  programs::LoopLaunch launch{.seconds = is_long ? long_seconds_ : short_seconds,
+                              .is_long = is_long};
   std::map<std::size_t, const PlannedPoint*> points;
   for (const PlannedPoint& point : plan_.points) {
     const std::size_t index = point.cases.at(0);
     const Case& item = plan_.cases[index];
     const bool precedes =
-        index < with_those_before && (length == Length::ordinary || schedule_.expected(index) < dearest_to_precede);
+        index < with_those_before &&
+        (length == Length::ordinary || schedule_.expected(index) < dearest_to_precede);
     if (!item.head.measured() || !(cases.contains(index) || precedes)) continue;
     points[point.family] = &point;
     launch.requests.push_back({point.family,
@@ -167,7 +167,8 @@ void Sampler::note_open_check(std::size_t index) {
     return each.code == NoteCode::no_ordinary_run || each.code == NoteCode::may_be_uneven;
   });
   if (is_open && !head.time_samples.empty())
-    head.notes.push_back(note(check.has_doubts() ? NoteCode::may_be_uneven : NoteCode::no_ordinary_run));
+    head.notes.push_back(
+        note(check.has_doubts() ? NoteCode::may_be_uneven : NoteCode::no_ordinary_run));
 }
 
 }  // namespace tare::sampling

@@ -54,10 +54,7 @@ void count_allocations(Observation& into, const Slices& slices,
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  Visit visit{point, planned,
-              planned.gpu      ? 2e-3
-              : lead_in_         ? 50e-6
-                                 : 100e-6};
+  Visit visit{point, planned, planned.gpu ? 2e-3 : lead_in_ ? 50e-6 : 100e-6};
   const auto open_head = [&] {
     visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
   };
@@ -155,8 +152,7 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
   }
   if (visit.reference_slices.seconds.empty()) {
     const Arm reference = head_.arm(0);
-    auto left =
-        pairs_for(item, std::max(reference.pace, visit.slice_seconds));
+    auto left = pairs_for(item, std::max(reference.pace, visit.slice_seconds));
     for (; left != 0; --left) {
       visit.reference_slices.run(reference.timer,
                                  iterations_for(reference.pace, visit.slice_seconds));

@@ -14,8 +14,7 @@ bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs,
   // A call that outlasts a window is a whole window by itself.
   if (std::min(base_pace, head.pace) >= window_) return false;
   Windows windows(window_, base_pace, head.pace);
-  if (base != nullptr && two_builds &&
-      (screen == nullptr || !screen->expects_even())) {
+  if (base != nullptr && two_builds && (screen == nullptr || !screen->expects_even())) {
     windows.run_in_turns(*base, head, pairs, random_() % 2 == 0);
     return true;
   }

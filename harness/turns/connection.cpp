@@ -54,7 +54,8 @@ void connect_if_results(int descriptor) {
 /// apart from the rest.
 bool ends_a_part(const iovec& bytes) {
   const char* const end = static_cast<const char*>(bytes.iov_base) + bytes.iov_len;
-  return (bytes.iov_len >= 1 && end[-1] == '}') || (bytes.iov_len >= 2 && end[-2] == '[' && end[-1] == '\n');
+  return (bytes.iov_len >= 1 && end[-1] == '}') ||
+         (bytes.iov_len >= 2 && end[-2] == '[' && end[-1] == '\n');
 }
 
 ssize_t after_write(int descriptor, ssize_t written, const iovec* last) {
@@ -105,5 +106,5 @@ TARE_STAND_IN ssize_t write(int descriptor, const void* bytes, size_t size) {
 TARE_STAND_IN ssize_t writev(int descriptor, const iovec* parts, int part_count) {
   using namespace tare::turns;
   return after_write(descriptor, original<writev>("writev")(descriptor, parts, part_count),
- parts + part_count - 1);
+                     parts + part_count - 1);
 }

@@ -14,9 +14,7 @@ namespace {
 
 /// The main thread's clocks.
 struct Clocks {
-  static Clocks now() {
-    return {read_clock(CLOCK_MONOTONIC), read_clock(CLOCK_THREAD_CPUTIME_ID)};
-  }
+  static Clocks now() { return {read_clock(CLOCK_MONOTONIC), read_clock(CLOCK_THREAD_CPUTIME_ID)}; }
 
   std::int64_t wall = 0;
   std::int64_t cpu = 0;

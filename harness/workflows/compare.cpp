@@ -55,20 +55,23 @@ Results read_side(const Side& side, const Measuring& measuring) {
   Results all;
   std::set<std::pair<std::string, std::string>> seen;
   for (const Path& file : side.files) {
-    Run run = formats::read_results(file, measuring.sources.settings.metric, side.files.size() == 1);
+    Run run =
+        formats::read_results(file, measuring.sources.settings.metric, side.files.size() == 1);
     const std::string place = file == side.label ? "" : file.filename().string() + ": ";
     if (!run.complete) throw InputError(place + "the run was interrupted, so it is incomplete");
     std::vector<Case> cases = std::move(run.cases);
     if (&file == side.files.data()) all.run = run;
     if (run.metric.name != all.run.metric.name)
-      throw InputError(fmt::format("{}it holds {}, and another file {}", place, run.metric.name, all.run.metric.name));
+      throw InputError(fmt::format("{}it holds {}, and another file {}", place, run.metric.name,
+                                   all.run.metric.name));
     for (Case& item : cases) {
       const bool is_foreign = item.info.suite == formats::benchmark_suite;
       all.is_foreign = all.is_foreign || is_foreign;
       if (side.files.size() > 1) {
         if (is_foreign) item.info.suite = file.stem();
         if (!seen.insert(item.info.identity()).second)
-          throw InputError(fmt::format("{}another file has {} of {} too", place, item.info.name, item.info.suite));
+          throw InputError(fmt::format("{}another file has {} of {} too", place, item.info.name,
+                                       item.info.suite));
       }
       if (measuring.selection.admits(item.info)) all.run.cases.push_back(std::move(item));
     }
@@ -108,8 +111,8 @@ Notes differences(const Run& base, const Run& head) {
 }
 
 /// The files are read first, since they may be refused, and both at once.
-std::pair<Results, Results> results_of(const Side& base, const Side& head, const Measuring& measuring,
-                               const Context& context) {
+std::pair<Results, Results> results_of(const Side& base, const Side& head,
+                                       const Measuring& measuring, const Context& context) {
   const auto read = [&](const Side& side) {
     return side.blamed([&] { return read_side(side, measuring); });
   };

@@ -107,7 +107,8 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
     limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
   if (measuring.max_time) limit = {.total = *measuring.max_time};
 
-  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks, policy.identical);
+  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks,
+                           policy.identical);
   for (const std::string& suite : policy.identical)
     run.notes.push_back(note(NoteCode::identical, suite));
   run.metric = metric;

@@ -62,9 +62,11 @@ class DriverTest(unittest.TestCase):
     def cases(self, *arguments, **options):
         """The cases of a command, by name. The rest is left in `done` and `stored`."""
         self.done = self.tare(*arguments, "--json", "out.json", **options)
-        text = (self.folder / "out.json").read_text()
-        self.stored = json.loads(text, parse_constant=refuse_constant)
+        self.stored = self.read("out.json")
         return {case["name"]: case for case in self.stored["cases"]}
+
+    def read(self, name):
+        return json.loads((self.folder / name).read_text(), parse_constant=refuse_constant)
 
     def copy_of(self, executable, path, **settings):
         """A copy of a test executable, with its library and its toy.settings."""

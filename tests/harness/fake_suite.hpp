@@ -106,8 +106,7 @@ struct FakeSuite {
   class Program final : public programs::Program {
    public:
     explicit Program(FakeSuite& suite) : suite_(suite) {
-      static constexpr programs::Framework fake{
-          .noun = "a fake", .sliced = true};
+      static constexpr programs::Framework fake{.noun = "a fake", .sliced = true};
       name = "fake";
       framework = &fake;
       catalog = suite.catalog();

@@ -14,7 +14,7 @@ class Child {
   struct Options {
     double seconds = 0;  ///< The shortest loop that the program reports.
     int repetitions = 1;
-    bool warms_up = false;  ///< Each case first runs one more iteration, in a loop of its own.
+    bool warms_up = false;     ///< Each case first runs one more iteration, in a loop of its own.
     std::string library = {};  ///< To preload.
     const os::Invocation* profiler = nullptr;
   };

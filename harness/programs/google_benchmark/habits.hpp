@@ -25,7 +25,7 @@ struct Habits {
   bool is_known = false;
   /// For the head and the base: the seconds that one iteration adds to the length of a loop.
   std::array<double, 2> paces{};
-  double timed_share = 1;  ///< Of a loop; the rest is between PauseTiming and ResumeTiming.
+  double timed_share = 1;     ///< Of a loop; the rest is between PauseTiming and ResumeTiming.
   double set_up_seconds = 0;  ///< For each loop.
   /// The seconds of its first iteration, if that is slower than the next. The program could take it
   /// for a whole loop, and report that.

@@ -32,7 +32,8 @@ std::optional<Refusal> Written::refusal() const {
 }
 
 Reading Written::reading() const {
-  return {of_metric.time.value().value, real_seconds * 1e9, {}, of_metric.counters, of_metric.label};
+  return {
+      of_metric.time.value().value, real_seconds * 1e9, {}, of_metric.counters, of_metric.label};
 }
 
 std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
@@ -53,7 +54,8 @@ std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkPr
       return rows(run)->time.value_or(Estimate()).value * 1e-9;
     };
     const std::vector<double>& counts = rows(iterations)->time_samples;
-    results[family] = {*rows(chosen), seconds(real), seconds(cpu), counts.empty() ? 0 : counts.back()};
+    results[family] = {*rows(chosen), seconds(real), seconds(cpu),
+                       counts.empty() ? 0 : counts.back()};
   }
   return results;
 }

@@ -64,7 +64,8 @@ void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
     const Habits& habits = habits_[request.family];
     const bool together = why_whole_.empty() && habits.why_apart.empty();
     if (together && (request.is_timed || habits.is_known))
-      groups[{seconds_for(habits, launch), !launch.is_long && habits.has_dear_loops()}].push_back(request);
+      groups[{seconds_for(habits, launch), !launch.is_long && habits.has_dear_loops()}].push_back(
+          request);
     // A case that failed may have done so because of an earlier one, which a long launch shows.
     if (launch.is_long && why_whole_.empty()) {
       whole.push_back({request.family, request.base_family, request.is_timed && !together});
@@ -113,7 +114,7 @@ std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& togeth
     if (!child || std::ranges::count(child->upcoming, families[side]) == 0) {
       finish(child);
       child.emplace(*programs_.at(side), families_for(side, requests),
-                    Child::Options{.seconds = least_for(together.manner.seconds),
+                    Child::Options{.seconds = together.manner.least_seconds(),
                                    .warms_up = together.manner.warms_up,
                                    .library = library_.path()});
       started.push_back(side);
@@ -167,14 +168,16 @@ bool BenchmarkTimer::run_together(Requests requests, double seconds, const LoopL
                                   std::mt19937_64& random) {
   const auto needs_warm_up = [&](const LoopRequest& request) {
     const Habits& habits = habits_[request.family];
-    return request.is_timed && (!habits.is_known || habits.slow_start > (launch.is_long ? least_for(seconds) / 2 : 0));
+    return request.is_timed &&
+           (!habits.is_known || habits.slow_start > (launch.is_long ? seconds / 4 : 0));
   };
   const bool from_user = programs_[0]->has_lengths_from_user();
   Together together{.manner = {.seconds = seconds,
                                .is_long = launch.is_long,
                                .warms_up = std::ranges::any_of(requests, needs_warm_up),
                                .may_steer = !from_user,
-                               .may_take_turns = !uses_gpu_}, .random = random};
+                               .may_take_turns = !uses_gpu_},
+                    .random = random};
   for (; !requests.empty() && why_whole_.empty(); requests = requests.subspan(1)) {
     LoopResult result{requests[0].family};
     visit(requests, together, result);

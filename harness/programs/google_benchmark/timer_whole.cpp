@@ -31,9 +31,11 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
   const auto any = [&](auto is) {
     return std::ranges::any_of(batch, [&](auto& request) { return is(habits_[request.family]); });
   };
-  const bool once = any([](const Habits& habits) { return habits.is_dear || !habits.has_run_whole; });
+  const bool once =
+      any([](const Habits& habits) { return habits.is_dear || !habits.has_run_whole; });
   const Child::Options options{
-      .seconds = launch.is_long ? least_for(launch.seconds) : repetition_seconds,
+      .seconds = launch.is_long ? CaseVisit::Manner{launch.seconds, true}.least_seconds()
+                                : repetition_seconds,
       .repetitions = launch.is_long || once ? 1 : repetitions,
       .warms_up = any([](const Habits& habits) { return habits.paces[0] < dear; })};
 
@@ -58,7 +60,8 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
     const double each = (os::now() - started - start_up) / static_cast<double>(batch.size());
     const auto written = child.results();
     std::ranges::sort(families);
-    const auto lost = std::ranges::find_if(families, [&](auto one) { return !written.contains(one); });
+    const auto lost =
+        std::ranges::find_if(families, [&](auto one) { return !written.contains(one); });
     fails_at_its_end_ = fails_at_its_end_ || (failure && lost == families.end());
     if (failure && lost == families.end() && batch.size() > 1) return {};
 
@@ -76,7 +79,8 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
       result.seconds += each;
       result.set_up_seconds += start_up / static_cast<double>(batch.size());
       if (side != 0) continue;
-      result.loop_seconds = own.iterations > 0 ? own.iterations * own.real_seconds : options.seconds;
+      result.loop_seconds =
+          own.iterations > 0 ? own.iterations * own.real_seconds : options.seconds;
       habits_[result.family].paces[0] = own.real_seconds;
     }
   }

@@ -11,9 +11,7 @@ using protocol::turns::Order;
 
 /// Short enough that both sides meet the same noise. Long loops can afford longer turns, in which
 /// the caches are more as an ordinary run has them.
-double turn_for(double seconds) {
-
-  return std::clamp(seconds / 100, 300e-6, 2e-3); }
+double turn_for(double seconds) { return std::clamp(seconds / 100, 300e-6, 2e-3); }
 
 /// Both sides make the same calls, unless that takes one of them so many times longer.
 constexpr double most_for_equal_counts = 4;
@@ -98,7 +96,8 @@ void CaseVisit::run_in_turns(const Sides& sides) {
   const double started = os::now();
   while (std::ranges::any_of(sides, is_in_loop)) {
     // With turns of one length, the kernel's ticks could all fall to one side.
-    turn.turn_seconds = turn_for(manner_.seconds) * std::uniform_real_distribution(0.6, 1.4)(random_);
+    turn.turn_seconds =
+        turn_for(manner_.seconds) * std::uniform_real_distribution(0.6, 1.4)(random_);
     for (Side* side : sides) {
       if (!is_in_loop(side)) continue;
       send(*side, turn);
@@ -112,15 +111,18 @@ void CaseVisit::run_in_turns(const Sides& sides) {
 /// Runs the loop of one iteration, and sets the iterations of the next. See protocol/turns.hpp.
 void CaseVisit::steer() {
   const auto [fastest, slowest] = std::minmax(habits_.paces[0], habits_.paces[sides_.size() - 1]);
-  const double least = std::stod(fmt::format("{:.9f}", least_for(manner_.seconds)));
+  const double least = std::stod(fmt::format("{:.9f}", manner_.least_seconds()));
   Order claim{.claimed_nanoseconds = std::llround(least * 1e9 / 9.8765)};
+  // A long loop is left to take its last step itself, as in an ordinary run. Later iterations may
+  // be far slower than the early ones that gave the pace.
+  const double aim = manner_.is_long ? least / 5 : manner_.seconds;
   Sides steered;
   for (Side* side : running()) {
     const double own = habits_.paces.at(static_cast<std::size_t>(side - sides_.data()));
     const double pace = slowest < most_for_equal_counts * fastest ? fastest : own;
-    const std::int64_t iterations = std::llround(manner_.seconds / std::max(pace, 1e-11));
+    const std::int64_t iterations = std::llround(aim / std::max(pace, 1e-11));
     side->expects_last_loop = true;
-    if (iterations < 2 || own > 1.5 * manner_.seconds) continue;
+    if (iterations < 2 || own > 1.5 * aim) continue;
     side->steered_to = iterations;
     steered.push_back(side);
   }
@@ -146,7 +148,7 @@ void CaseVisit::run_timed_loops() {
     for (Side* side : sides) {
       const auto& loop = side->last.loop;
       const double took = loop.waits > 0 ? loop.wall_seconds : loop.timed_seconds;
-      side->expects_last_loop |= took > 0.1 * least_for(manner_.seconds);
+      side->expects_last_loop |= took > 0.1 * manner_.least_seconds();
     }
   }
 }
@@ -165,7 +167,8 @@ void CaseVisit::measure(const Metric& metric, LoopResult& result) {
   run_timed_loops();
   const double set_up = os::now() - started - seconds_in_loops_;
   result.set_up_seconds += set_up;
-  habits_.set_up_seconds = set_up / static_cast<double>(std::max<std::size_t>(sides_[0].loops.size(), 1));
+  habits_.set_up_seconds =
+      set_up / static_cast<double>(std::max<std::size_t>(sides_[0].loops.size(), 1));
 
   result.head.refusal = sides_[0].written->refusal();
   if (sides_.size() == 2) result.base.refusal = sides_[1].written->refusal();

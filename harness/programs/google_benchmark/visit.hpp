@@ -8,13 +8,14 @@
 
 namespace tare::programs {
 
-/// The shortest loop that a program may report, when its loops are to take so many `seconds`. That
-/// leaves room for the machine to speed up.
-inline double least_for(double seconds) { return seconds / 2; }
-
 class CaseVisit {
  public:
   struct Manner {
+    /// The shortest loop that a program may report. A short one leaves room for the machine to
+    /// speed up. A long one leaves room for the loop before it, as Google Benchmark aims for 1.4
+    /// times this.
+    double least_seconds() const { return seconds / (is_long ? 1.6 : 2); }
+
     double seconds = 0;  ///< Of each side's loop.
     bool is_long = false;
     bool warms_up = false;  ///< As the children were told.

@@ -43,7 +43,7 @@ bool CaseVisit::has_ended_early(const Side& side, double pace) {
       habits_.follows_steering = false;
     return early;
   }
-  return habits_.is_known && written.iterations == 1 && pace < least_for(manner_.seconds) / 2 &&
+  return habits_.is_known && written.iterations == 1 && pace < manner_.least_seconds() / 2 &&
          written.cpu_seconds > 2 * pace && habits_.spoilt_launches < 3;
 }
 
@@ -59,7 +59,8 @@ bool CaseVisit::learn() {
     waited = waited || loop.waits > 0;
     threaded = threaded || used_threads(loop);
     // A loop is also long enough after five times the least time by the wall clock.
-    const double pace = std::max(written.cpu_seconds, loop.waits > 0 ? written.real_seconds / 3 : 0);
+    const double pace =
+        std::max(written.cpu_seconds, loop.waits > 0 ? written.real_seconds / 3 : 0);
     if (has_ended_early(sides_[k], habits_.paces.at(k))) {
       ended_early = true;
       continue;
@@ -98,7 +99,8 @@ Reading CaseVisit::reading_of(const Side& side, const Metric& metric) const {
     // A warm-up's loop may hold what happens only once in a process.
     const std::size_t first = first_loop();
     const bool has_first = &loop > side.loops.data() + first;
-    reading.counts = allocations_of(loop, written.iterations, has_first ? &side.loops[first] : nullptr);
+    reading.counts =
+        allocations_of(loop, written.iterations, has_first ? &side.loops[first] : nullptr);
   }
   return reading;
 }

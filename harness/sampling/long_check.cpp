@@ -24,15 +24,14 @@ double distance(const LongCheck::Sample& a, const LongCheck::Sample& b) {
 }  // namespace
 
 double long_seconds(std::size_t cases, bool is_identical) {
-  // A case of an ordinary run takes about 0.8 s. Here each side gets 1.8 s in all, and a little for
-  // each case.
-  return std::min(0.8, (is_identical ? 0.01 : 0.03) + 1.8 / static_cast<double>(cases));
+  // Each side gets 1.8 s in all, and a little for each case.
+  return std::min(full_seconds, (is_identical ? 0.01 : 0.03) + 1.8 / static_cast<double>(cases));
 }
 
 LongCheck::LongCheck(const Notes& notes) {
   if (!has_note(notes, NoteCode::uneven)) return;
   stage_ = Stage::trusts_long;
-  length_ = has_note(notes, NoteCode::after_others) ? Length::ordinary : Length::long_loop;
+  length_ = has_note(notes, NoteCode::after_others) ? Length::ordinary : Length::full_loop;
 }
 
 LongCheck::Sample LongCheck::typical() const {
@@ -77,6 +76,14 @@ bool LongCheck::is_unexplained(const Sample& sample) const {
   return std::ranges::all_of(shorts_, [&](auto& one) { return distance(one, sample) > reach; });
 }
 
+/// Whether the change or the time shrinks as the loop grows, as that of a slow start does. It may
+/// then be smaller still in an ordinary run.
+bool LongCheck::fades(const Sample& sample) const {
+  return difference(sample) == Difference::shorter ||
+         std::abs(std::log(*typical().change)) - std::abs(std::log(*sample.change)) >
+             std::log(drift);
+}
+
 void LongCheck::weigh() {
   if (stage_ != Stage::unchecked || lacks_short() || lacks_long()) return;
   const bool agrees = difference(*first_) == Difference::none;
@@ -107,6 +114,8 @@ Notes LongCheck::add_long(const Sample& sample) {
                 sample.nanoseconds / usual.nanoseconds);
   Notes notes = {{NoteCode::uneven, what + ", so it is timed by long ones"}};
   if (length_ == Length::ordinary) notes.push_back(note(NoteCode::after_others));
+  if (length_ == Length::long_loop && (!sample.change || fades(sample)))
+    length_ = Length::full_loop;
   return notes;
 }
 

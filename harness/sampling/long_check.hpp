@@ -14,10 +14,14 @@ namespace tare::sampling {
 enum class Length {
   short_loop,
   long_loop,  ///< The cases before it run only briefly.
+  full_loop,  ///< Likewise, and it is as long as in an ordinary run however many cases there are.
   ordinary,   ///< They run for as long as it does.
 };
 
-/// The seconds of a long loop: those of an ordinary run, or less where the program has many cases.
+/// About what a case of an ordinary run takes, in seconds.
+inline constexpr double full_seconds = 0.8;
+
+/// The seconds of a long loop: those, or less where the program has many cases.
 /// Two identical programs need least.
 double long_seconds(std::size_t cases, bool is_identical);
 
@@ -50,6 +54,7 @@ class LongCheck {
   enum class Difference { none, worse, better, longer, shorter };
 
   Difference difference(const Sample& sample) const;
+  bool fades(const Sample& sample) const;
   bool is_unexplained(const Sample& sample) const;
   Sample typical() const;
 

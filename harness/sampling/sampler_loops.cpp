@@ -14,7 +14,8 @@ constexpr double short_seconds = 3e-3;
 constexpr double dearest_to_precede = 0.02;
 
 /// Its change could come from a case that ran before it, and must not vanish when that is decided.
-bool seems_changed(const Case& item) {
+bool may_have_changed(const Case& item) {
+  if (item.head.time_samples.size() < usual_launches) return true;
   if (item.change_samples.empty() || item.change_samples.size() > 3 * usual_launches) return false;
   const Estimate change = statistics::estimate_by_lead(item.change_samples, 5);
   return change.low > 1.03 || change.high < 1 / 1.03;
@@ -80,10 +81,10 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
   const bool is_long = length != Length::short_loop;
   std::size_t with_those_before = 0;
   for (const std::size_t index : cases) {
-    if (is_long || seems_changed(plan_.cases[index])) with_those_before = index;
+    if (is_long || may_have_changed(plan_.cases[index])) with_those_before = index;
   }
-  programs::LoopLaunch launch{.seconds = is_long ? long_seconds_ : short_seconds,
-                              .is_long = is_long};
+  const double seconds = std::max(long_seconds_, length == Length::full_loop ? full_seconds : 0);
+  programs::LoopLaunch launch{.seconds = is_long ? seconds : short_seconds, .is_long = is_long};
   std::map<std::size_t, const PlannedPoint*> points;
   for (const PlannedPoint& point : plan_.points) {
     const std::size_t index = point.cases.at(0);

@@ -24,6 +24,7 @@ ALLOWED = {
     "harness/include": {"tare/suite"},
     "harness/protocol": {"protocol", "tare/suite"},
     "harness/suite": {"suite", "protocol", "tare/suite"},
+    "harness/turns": {"turns", "protocol", "suite"},
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
     "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {

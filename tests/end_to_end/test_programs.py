@@ -27,6 +27,7 @@ class Costs(ProgramTest):
         others = ["cost/input", "first/table", "order/after_any", "set_up/2"]
         self.assertEqual(with_verdict(cases, "regressed"), sorted(waits + hidden + others))
         self.assertEqual(with_verdict(cases, "failed"), ["order/crash"])
+        self.assertTrue(cases["order/crash"]["notes"][0]["message"].endswith("Segmentation fault"))
         for name in ("batches", "first/each_loop", "set_up/1", "set_up/3"):
             self.assertEqual(cases[name]["verdict"], "unchanged", name)
 

@@ -121,7 +121,7 @@ TEST(Loops, TheMethodOfACaseOutlivesItsRun) {
   using sampling::LongCheck;
   const Note uneven{NoteCode::uneven, ""};
   EXPECT_EQ(LongCheck().length(), Length::short_loop);
-  EXPECT_EQ(LongCheck({uneven}).length(), Length::long_loop);
+  EXPECT_EQ(LongCheck({uneven}).length(), Length::full_loop);
   Case item{{"s", "n"}};
   item.head.notes = {uneven, note(NoteCode::after_others), note(NoteCode::no_ordinary_run)};
   EXPECT_EQ(LongCheck(formats::baseline_entry(item).head.notes).length(), Length::ordinary);

@@ -33,7 +33,7 @@ long calls_of_earlier = 0;
 
 bool is(const char* word) { return own_name.find(word) != std::string::npos; }
 
-/// A unit takes about a microsecond.
+/// A unit takes one to three microseconds.
 __attribute__((noinline)) void work(long units) {
   unsigned long value = 3;
   for (long step = 1000 * units; step != 0; --step) value = opaque(value * value + 1);
@@ -62,7 +62,7 @@ void add_hidden_costs() {
     [[maybe_unused]] static const bool built = (work(50'000), true);
     work(head ? 10 : 1);
   });
-  add("first/each_loop", [](State&, long call) { work(head && call == 1 ? 20'000 : 1); });
+  add("first/each_loop", [](State&, long call) { work(head && call == 1 ? 10'000 : 1); });
 }
 
 void add_waits() {

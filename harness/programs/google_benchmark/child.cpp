@@ -26,6 +26,17 @@ struct stat status_of(const os::Descriptor& file) {
   return status;
 }
 
+/// The library describes the machine before the first case, with the driver's padding last and then
+/// its own warnings.
+std::string without_preamble(std::string errors) {
+  std::size_t line = errors.find("\ntare_padding: ");
+  if (line == std::string::npos) return errors;
+  do {
+    line = std::min(errors.find('\n', line + 1), errors.size());
+  } while (errors.compare(line, 14, "\n***WARNING***") == 0);
+  return errors.erase(0, line + 1);
+}
+
 }  // namespace
 
 Child::Child(const BenchmarkProgram& program, const std::vector<std::size_t>& families,
@@ -74,7 +85,7 @@ std::size_t Child::output_size() const {
 
 void Child::refuse(NoteCode code, const std::string& what) {
   process_.reset();
-  throw Refusal(code, os::with_last_words(what, os::written_to(errors_)));
+  throw Refusal(code, os::with_last_words(what, without_preamble(os::written_to(errors_))));
 }
 
 void Child::send(const protocol::turns::Order& order) {

@@ -125,6 +125,8 @@ std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& togeth
     try {
       const auto report = children[side]->receive();
       if (!report) throw Refusal(NoteCode::error, "did not load the library");
+      if (!children[side]->results().empty())
+        throw Refusal(NoteCode::error, "gave no sign of its timed loops");
       children[side]->skip_output();
       if (!report->counts_allocations)
         add_once(notes_, note(NoteCode::no_allocation_counts, programs_.at(side)->name));

@@ -72,7 +72,8 @@ std::string counters_of(const Case& item, const Metric& metric) {
     if (name == "bytes_per_second" || name == "items_per_second") {
       parts.push_back(now + (name[0] == 'b' ? " bytes/s" : " items/s"));
     } else {
-      parts.push_back(name + " " + now + (before == now ? "" : " (was " + before + ")"));
+      parts.push_back(
+          fmt::format("{} {}{}", name, now, before == now ? "" : " (was " + before + ")"));
     }
   }
   if (!item.head.label.empty()) parts.push_back(item.head.label);

@@ -55,7 +55,8 @@ std::vector<std::size_t> Schedule::waiting(const std::vector<std::size_t>& undec
   double least = INFINITY;
   for (const std::size_t index : quick) least = std::min(least, costs_[index].timed);
   for (const std::size_t index : quick) {
-    if (costs_[index].timed > 3 * least && can_wait(cases[index])) result.push_back(index);
+    if (costs_[index].timed > 3 * std::abs(least) && can_wait(cases[index]))
+      result.push_back(index);
   }
   return result;
 }

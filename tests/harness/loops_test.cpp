@@ -127,6 +127,20 @@ TEST(Loops, TheMethodOfACaseOutlivesItsRun) {
   EXPECT_EQ(LongCheck(formats::baseline_entry(item).head.notes).length(), Length::ordinary);
 }
 
+TEST(Loops, SomeCaseAlwaysGoesOnWhateverTheyWereCharged) {
+  std::mt19937 random(1);
+  const std::vector<Case> cases(3, Case{.info = {"s", "n"}, .change_samples = std::vector(9, 1.0)});
+  for (int trial = 0; trial != 200; ++trial) {
+    sampling::Schedule schedule(cases.size());
+    for (std::size_t index = 0; index != cases.size(); ++index) {
+      const double seconds = std::array{-0.01, 0.0, 0.01, 0.2, 2.0}.at(random() % 5);
+      schedule.charge(index, seconds, seconds);
+      schedule.add_timed(index, seconds);
+    }
+    EXPECT_LT(schedule.waiting({0, 1, 2}, cases).size(), cases.size());
+  }
+}
+
 TEST(Loops, AWorseningIsTheInverseOfItsReverseEvenAtZero) {
   for (const Metric& metric : {parse_metric("n:lower"), parse_metric("n:higher")}) {
     for (const double a : {0.0, 1e-9, 3.0}) {

@@ -140,7 +140,7 @@ void Child::freeze(bool frozen) {
 std::optional<Written> Child::take_result() {
   const auto found = results();
   if (upcoming.empty() || !found.contains(upcoming.front())) return std::nullopt;
-  const Written written = found.at(upcoming.front());
+  const Written& written = found.at(upcoming.front());
   upcoming.pop_front();
   skip_output();
   return written;

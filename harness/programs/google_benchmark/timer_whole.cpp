@@ -57,7 +57,8 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
       failure = refusal;
     }
     const double start_up = programs_.at(side)->start_up_seconds;
-    const double each = (os::now() - started - start_up) / static_cast<double>(batch.size());
+    const double each =
+        std::max(0.0, os::now() - started - start_up) / static_cast<double>(batch.size());
     const auto written = child.results();
     std::ranges::sort(families);
     const auto lost =

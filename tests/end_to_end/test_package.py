@@ -2,7 +2,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from driver import BUILD, ROOT, DriverTest, example, needs_nvcc, with_verdict
+from driver import BUILD, PROGRAM, ROOT, DriverTest, example, needs_nvcc, with_verdict
 
 IGNORED = [".git", "build", "results", ".mypy_cache", ".ruff_cache"]
 
@@ -97,6 +97,8 @@ class Package(DriverTest):
         chosen = ("--filter", "^view/pointer/rank:5/layout:strided/view", "--no-causes")
         self.cases("compare", "core", "faulty", *chosen, status=1)
         self.tare("report", "out.json", "--out", "report")
+        cases = self.cases("compare", PROGRAM, PROGRAM, "--filter=^sum", "--threshold=100%")
+        self.assertEqual(cases["sum"]["allocations"], 0, "the preloaded library was not found")
         self.assertTrue((self.folder / "report/changes.png").exists())
         version = self.tare("--version").stdout.split()[1]
         self.assertIn(f"_{version}_", package.name)

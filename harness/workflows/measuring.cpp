@@ -17,7 +17,7 @@ class Patience {
     for (const auto& [head, base] : experiment.suites()) {
       const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
       const bool sliced = head.program->framework->sliced;
-      seconds_ += (sliced ? 0.44 * cases : 4 + 0.24 * cases) + cases * 6 * window;
+      seconds_ += (sliced ? 0.44 * cases : 4 + 0.2 * cases) + cases * 6 * window;
       has_slices_ = has_slices_ || sliced;
     }
   }
@@ -32,9 +32,12 @@ class Patience {
       if (!has_slices_) suspects_.insert(item.info.identity());
       return false;
     }
-    // A program that runs its own loops has had few launches by now. So its other cases go on too,
-    // for as long as a suspect does.
-    return past(1, 2) && suspects_.empty();
+    if (has_slices_ || !past(1, 2)) return past(1, 2);
+    // A program that runs its own loops may have had few launches by now, and they are quick once
+    // its dear cases are decided. So the rest get a fifth more time, and go on while a suspect
+    // does.
+    if (!first_past_) first_past_ = waited;
+    return waited > *first_past_ + 0.2 && suspects_.empty();
   }
 
   void forget(const Case& item) { suspects_.erase(item.info.identity()); }
@@ -43,6 +46,7 @@ class Patience {
   double started_ = os::now();
   double seconds_ = 0;
   bool has_slices_ = false;
+  std::optional<double> first_past_;  ///< When a case could first have been given up.
   std::set<std::pair<std::string, std::string>> suspects_;
 };
 

@@ -20,7 +20,7 @@ Evidence weigh_paired(const Case& item, double limit, const Policy& policy, Look
   if (passed_short_screen(item, policy)) {
     change.ordinary = change.shown =
         statistics::estimate_by_lead(item.change_samples, identical_lead);
-  } else if (look == Look::last && item.change_samples.size() >= 2 * usual_launches) {
+  } else if (look == Look::last && item.change_samples.size() > usual_launches) {
     const Estimate once = statistics::estimate_median_once(item.change_samples, interval_error);
     if (is_within(once, limit)) change.ordinary = change.shown = once;
   }

@@ -13,6 +13,9 @@ namespace tare::os {
 /// environment variable TARE_CPU replaces it.
 std::string cpu_model();
 
+/// Of the running driver.
+std::filesystem::path own_folder();
+
 /// Seconds on a clock that never steps.
 double now();
 void pause(double seconds);

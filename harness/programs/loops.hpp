@@ -12,6 +12,11 @@ namespace tare::programs {
 
 /// One case of a launch. Families are numbered as in each program's catalog.
 struct LoopRequest {
+  /// The head is side 0, and the base side 1.
+  std::optional<std::size_t> family_on(std::size_t side) const {
+    return side == 0 ? family : base_family;
+  }
+
   std::size_t family = 0;
   std::optional<std::size_t> base_family = {};
   bool is_timed = true;  ///< Otherwise it only runs briefly, for its effect on later cases.
@@ -35,7 +40,6 @@ struct LoopResult {
   std::size_t family = 0;
   Side head = {};
   Side base = {};
-  double loop_seconds = 0;    ///< The timed length of the head's loop.
   double seconds = 0;         ///< All that the case took, without the programs' start.
   double set_up_seconds = 0;  ///< What was spent outside the loops, with that start.
   std::optional<Note> note = {};

@@ -19,7 +19,7 @@ bool is_program(const fs::path& file, bool or_script = true) {
 
 /// In the build folder, or where they were installed.
 fs::path shipped_suites() {
-  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path here = os::own_folder();
   return fs::is_directory(here / "suites") ? here / "suites"
                                            : (here / TARE_INSTALLED_SUITES).lexically_normal();
 }

@@ -84,6 +84,10 @@ bool LongCheck::fades(const Sample& sample) const {
              std::log(drift);
 }
 
+bool LongCheck::may_follow_others() const {
+  return stage_ == Stage::doubted && length_ == Length::long_loop && is_unexplained(*first_);
+}
+
 void LongCheck::weigh() {
   if (stage_ != Stage::unchecked || lacks_short() || lacks_long()) return;
   const bool agrees = difference(*first_) == Difference::none;
@@ -97,7 +101,7 @@ Notes LongCheck::add_long(const Sample& sample) {
   const Difference seen = difference(sample);
   if (seen != difference(*first_)) {
     // The first came after a long run of each earlier case, and this one did not.
-    const bool again = length_ == Length::long_loop && is_unexplained(*first_);
+    const bool again = may_follow_others();
     stage_ = again ? Stage::doubted : Stage::trusts_short;
     length_ = again ? Length::ordinary : Length::short_loop;
     return {};

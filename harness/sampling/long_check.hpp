@@ -47,6 +47,9 @@ class LongCheck {
   bool is_open() const { return stage_ == Stage::unchecked || stage_ == Stage::doubted; }
   bool has_doubts() const { return stage_ == Stage::doubted; }
   bool trusts_long() const { return stage_ == Stage::trusts_long; }
+  /// Whether its next launch must tell if the difference comes from long runs of other cases. No
+  /// other may then be timed in that launch.
+  bool may_follow_others() const;
   Length length() const { return length_; }
 
  private:

@@ -56,7 +56,6 @@ class Sampler {
     Screen screen = Screen();
     // Where the program runs its own loops.
     LongCheck check = LongCheck();
-    double short_loop_seconds = 0;
     std::array<std::vector<programs::Reading>, 2> readings = {};  ///< The head's, and the base's.
   };
 

@@ -31,9 +31,8 @@ Counts medians(const std::vector<Reading>& readings, Counts Reading::*part) {
   return result;
 }
 
-void add_reading(Observation& into, std::vector<Reading>& readings, const Reading& reading) {
+void add_counts(Observation& into, std::vector<Reading>& readings, const Reading& reading) {
   readings.push_back(reading);
-  into.time_samples.push_back(rounded(reading.value, 5));
   into.label = reading.label;
   into.counters = medians(readings, &Reading::counters);
   into.counts = medians(readings, &Reading::counts);
@@ -61,11 +60,14 @@ std::optional<Length> Sampler::length_for(std::size_t index) {
 
 void Sampler::launch_loops(const std::function<bool()>& proceed) {
   std::map<Length, std::set<std::size_t>> wanted;
+  std::set<std::size_t> alone;
   for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
-    if (const auto length = length_for(index)) wanted[*length].insert(index);
+    const auto length = length_for(index);
+    if (!length) continue;
+    efforts_[index].check.may_follow_others() ? alone.insert(index) : wanted[*length].insert(index);
   }
-  // It waits for the usual short launches, so that a tight time limit still gives verdicts.
-  if (!had_ordinary_run_ && (launches_ > usual_launches || !wanted.contains(Length::short_loop))) {
+  // It follows the usual short launches, so that a tight time limit still gives verdicts.
+  if (!had_ordinary_run_ && (launches_ >= usual_launches || !wanted.contains(Length::short_loop))) {
     had_ordinary_run_ = true;
     for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
       if (is_being_checked(index)) wanted[Length::ordinary].insert(index);
@@ -73,6 +75,9 @@ void Sampler::launch_loops(const std::function<bool()>& proceed) {
   }
   for (const auto& [length, cases] : wanted) {
     if (proceed()) launch_loops(length, cases, proceed);
+  }
+  for (const std::size_t index : alone) {
+    if (proceed()) launch_loops(Length::long_loop, {index}, proceed);
   }
 }
 
@@ -131,7 +136,6 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
   }
   if (!is_long) {
     effort.check.add_short(sample);
-    effort.short_loop_seconds = result.loop_seconds;
   } else if (const Notes notes = effort.check.add_long(sample); !notes.empty()) {
     // The launch that showed this is no sample either, since it was chosen for what it showed.
     std::ranges::copy(notes, std::back_inserter(item.head.notes));
@@ -140,12 +144,18 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
     if (item.base) item.base->time_samples.clear();
     effort.readings = {};
     return;
-  } else if (!effort.check.trusts_long() && result.loop_seconds > 2 * effort.short_loop_seconds) {
-    return;  // Unless the case is always this long, the launch only checks the others.
   }
-  add_reading(item.head, effort.readings[0], *result.head.reading);
+  // A counter may be a total, which grows with the loop. So a launch that only checks the short
+  // ones adds no more than its time.
+  const bool only_checks = is_long && !effort.check.trusts_long() && !effort.readings[0].empty();
+  if (only_checks && !plan_.program->metric.is_time()) return;
+  const auto add = [&](Observation& into, std::vector<Reading>& readings, const Reading& reading) {
+    into.time_samples.push_back(rounded(reading.value, 5));
+    if (!only_checks) add_counts(into, readings, reading);
+  };
+  add(item.head, effort.readings[0], *result.head.reading);
   if (!item.base) return;
-  add_reading(*item.base, effort.readings[1], *result.base.reading);
+  add(*item.base, effort.readings[1], *result.base.reading);
   item.change_samples.push_back(*sample.change);
 }
 

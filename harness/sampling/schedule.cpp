@@ -5,9 +5,9 @@
 namespace tare::sampling {
 namespace {
 
-/// Not one that lacks an interval, or that seems to have moved.
+/// Not one that seems to have moved, or whose interval one stray launch could spoil.
 bool can_wait(const Case& item) {
-  return item.change_samples.size() >= usual_launches &&
+  return item.change_samples.size() > usual_launches &&
          std::abs(std::log(statistics::median(item.change_samples))) < 0.05;
 }
 

@@ -17,27 +17,30 @@ class Patience {
     for (const auto& [head, base] : experiment.suites()) {
       const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
       const bool sliced = head.program->framework->sliced;
-      seconds_ += (sliced ? 0.44 * cases : 4 + 0.2 * cases) + cases * 6 * window;
+      seconds_ += (sliced ? 0.44 * cases : 4 + 0.26 * cases) + cases * 6 * window;
       has_slices_ = has_slices_ || sliced;
     }
   }
 
   bool has_had_enough(const Case& item, double kept_waiting, const judge::Policy& policy) {
-    const double waited = (os::now() - started_ - kept_waiting) / seconds_;
+    const double waited = os::now() - started_;
+    const std::size_t launches = item.head.time_samples.size();
     const auto past = [&](double time, std::size_t count) {
-      return waited > time && item.head.time_samples.size() >= count * usual_launches;
+      return waited - kept_waiting > time * seconds_ && launches >= count * usual_launches;
     };
+    std::size_t& most = most_launches_[item.info.suite];
+    most = std::max(most, launches);
     if (past(4, 4)) return true;
     if (judge::leans_to_alarm(item, policy)) {
-      if (!has_slices_) suspects_.insert(item.info.identity());
+      suspects_.insert(item.info.identity());
       return false;
     }
-    if (has_slices_ || !past(1, 2)) return past(1, 2);
-    // A program that runs its own loops may have had few launches by now, and they are quick once
-    // its dear cases are decided. So the rest get a fifth more time, and go on while a suspect
-    // does.
-    if (!first_past_) first_past_ = waited;
-    return waited > *first_past_ + 0.2 && suspects_.empty();
+    if (has_slices_) return past(1, 2);
+    // Where a program runs its own loops, its dear cases and its ordinary run may have used up the
+    // time. Launches of the cheap cases are quick and clear many, so they are still made, and go
+    // on for as long as a suspect needs launches anyway.
+    return waited > seconds_ && launches > usual_launches && most >= 4 * usual_launches &&
+           suspects_.empty();
   }
 
   void forget(const Case& item) { suspects_.erase(item.info.identity()); }
@@ -46,7 +49,7 @@ class Patience {
   double started_ = os::now();
   double seconds_ = 0;
   bool has_slices_ = false;
-  std::optional<double> first_past_;  ///< When a case could first have been given up.
+  std::map<std::string, std::size_t> most_launches_;  ///< Of any case, by its suite.
   std::set<std::pair<std::string, std::string>> suspects_;
 };
 

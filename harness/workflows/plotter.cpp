@@ -2,6 +2,7 @@
 
 #include "os/command.hpp"
 #include "os/files.hpp"
+#include "os/host.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -10,7 +11,7 @@ namespace fs = std::filesystem;
 
 /// The folder that holds the package: in a build folder, or else where it is installed.
 fs::path home_of_plots() {
-  const fs::path driver = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path driver = os::own_folder();
   return fs::exists(driver / "plots/tare_plots") ? driver / "plots"
                                                  : driver / TARE_DATA_FROM_DRIVER;
 }

@@ -21,7 +21,8 @@ class ProgramTest(DriverTest):
 class Costs(ProgramTest):
     def test_each_verdict_is_that_of_an_ordinary_run(self):
         # They share one comparison, since a program of few cases gets a long run of each.
-        cases = self.compare("^(cost|order|first|wait|threads|set_up|batches)")
+        # The default time limit would make the verdicts depend on the machine's speed.
+        cases = self.compare("^(cost|order|first|wait|threads|set_up|batches)", "--max-time=8m")
         waits = ["wait/condition", "wait/sleep", "wait/spin"]
         hidden = ["cost/late", "cost/rare", "order/after_many"]
         others = ["cost/input", "first/table", "order/after_any", "set_up/2"]

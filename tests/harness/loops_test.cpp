@@ -56,8 +56,7 @@ class FakeLoops final : public programs::Program {
         const double hit = program_.random_() % 20 == 0 ? 10 : 1;
         const double head = base * ratio * std::exp(hit * program_.noise * program_.normal());
         program_.long_loops += launch.is_long ? 1 : 0;
-        if (!launch.take({request.family, {{{head, head}}}, {{{base, base}}}, launch.seconds}))
-          return;
+        if (!launch.take({request.family, {{{head, head}}}, {{{base, base}}}})) return;
       }
     }
 
@@ -107,6 +106,18 @@ TEST(Loops, TheVerdictIsThatOfAnOrdinaryRun) {
     EXPECT_TRUE(cases[6].has_note(NoteCode::after_others));
   }
   EXPECT_GE(right, 138);
+}
+
+TEST(Loops, ACostThatFollowsAnotherCaseIsFoundWhateverLaunchesThatOneNeeds) {
+  for (const LoopCase first : {LoopCase{1, 1.12}, {1, 3}, {3, 1}, {1.06, 1.06}}) {
+    for (unsigned seed = 0; seed != 10; ++seed) {
+      const auto program = std::make_shared<FakeLoops>(2, seed);
+      program->cases = {first, {1, 1, 1, 3}};
+      const Case later = compare_loops(program).at(1);
+      EXPECT_EQ(later.verdict(), Verdict::regressed);
+      EXPECT_TRUE(later.has_note(NoteCode::after_others));
+    }
+  }
 }
 
 TEST(Loops, ACaseThatGotNoLongLaunchSaysSo) {

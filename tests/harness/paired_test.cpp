@@ -63,13 +63,13 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
 
 /// How many of 400 cases are cleared, whose ratios have the median `truth` and this `noise`.
 template <class Noise>
-int cleared(double truth, judge::Look last_look, Noise noise) {
+int cleared(double truth, judge::Look last_look, Noise noise, std::size_t launches = 16) {
   std::mt19937 random(1);
   int count = 0;
   for (int trial = 0; trial != 400; ++trial) {
     Case item{.info = {}, .base = Observation()};
     // As in a comparison, one that does not look slower is given up early.
-    while (item.change_samples.size() < 16 ||
+    while (item.change_samples.size() < launches ||
            (item.change_samples.size() < 24 &&
             judge::leans_to_alarm(item, {judge::Against::paired}))) {
       item.head.time_samples.push_back(1);
@@ -85,6 +85,8 @@ TEST(Paired, TheLastLookClearsMoreNoisyCasesAndFewAtTheThresholdHoweverSkewed) {
   const auto even = [](auto& random) { return 0.025 * std::student_t_distribution(5.0)(random); };
   EXPECT_GT(cleared(1, judge::Look::last, even), 100 + cleared(1, judge::Look::interim, even));
   EXPECT_LE(cleared(1.03, judge::Look::last, even), 20);
+  for (std::size_t launches = 9; launches != 16; ++launches)
+    EXPECT_LE(cleared(1.03, judge::Look::last, even, launches), 20) << launches;
   for (const double direction : {-0.02, 0.02}) {
     const auto skewed = [&](auto& random) {
       return direction * (std::exponential_distribution(1.0)(random) - std::log(2));

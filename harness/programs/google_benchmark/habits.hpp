@@ -21,6 +21,7 @@ class Tendency {
 struct Habits {
   /// Whether one more loop of one iteration would add much to a launch.
   bool has_dear_loops() const { return paces[0] + set_up_seconds > 0.015; }
+  bool has_slow_set_up() const { return set_up_seconds > 0.015; }
 
   bool is_known = false;
   /// For the head and the base: the seconds that one iteration adds to the length of a loop.

@@ -13,7 +13,7 @@ constexpr std::size_t longest_filter = 20'000;
 
 /// In the build folder, or where it was installed.
 os::Descriptor open_library() {
-  const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::filesystem::path here = os::own_folder();
   for (const std::filesystem::path& folder : {here, here / TARE_INSTALLED_TURNS}) {
     os::Descriptor file(open((folder / "libtare_turns.so").c_str(), O_RDONLY | O_CLOEXEC));
     if (file.get() >= 0) return file;
@@ -84,7 +84,7 @@ std::vector<std::size_t> BenchmarkTimer::families_for(std::size_t side, Requests
   std::vector<std::size_t> families;
   std::size_t length = 0;
   for (const LoopRequest& request : requests) {
-    const auto family = side == 0 ? request.family : request.base_family;
+    const auto family = request.family_on(side);
     if (!family) continue;
     length += programs_.at(side)->names[*family].size();
     if (!families.empty() && (*family < families.back() || length > longest_filter)) break;

@@ -13,10 +13,6 @@ constexpr int repetitions = 6;
 /// In seconds. A dear case is not repeated, and a dear start serves many cases.
 constexpr double dear = 0.05;
 
-std::optional<std::size_t> family_on(std::size_t side, const LoopRequest& request) {
-  return side == 0 ? request.family : request.base_family;
-}
-
 Reading best_of(const Written& written, const Metric& metric) {
   Reading reading = written.reading();
   if (metric.is_time()) reading.value = written.of_metric.time.value().low;
@@ -45,7 +41,7 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
     const auto part = side == 0 ? &LoopResult::head : &LoopResult::base;
     std::vector<std::size_t> families;
     for (const LoopRequest& request : batch) {
-      if (const auto family = family_on(side, request)) families.push_back(*family);
+      if (const auto family = request.family_on(side)) families.push_back(*family);
     }
     if (families.empty()) continue;
     const double started = os::now();
@@ -67,7 +63,7 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
     if (failure && lost == families.end() && batch.size() > 1) return {};
 
     for (std::size_t k = 0; k != batch.size(); ++k) {
-      const auto family = family_on(side, batch[k]);
+      const auto family = batch[k].family_on(side);
       LoopResult& result = results[k];
       if (failure && (batch.size() == 1 || family == *lost)) {
         (result.*part).refusal = failure;
@@ -79,10 +75,7 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
       if (!own.refusal()) (result.*part).reading = best_of(own, metric_);
       result.seconds += each;
       result.set_up_seconds += start_up / static_cast<double>(batch.size());
-      if (side != 0) continue;
-      result.loop_seconds =
-          own.iterations > 0 ? own.iterations * own.real_seconds : options.seconds;
-      habits_[result.family].paces[0] = own.real_seconds;
+      if (side == 0) habits_[result.family].paces[0] = own.real_seconds;
     }
   }
   return results;

@@ -84,9 +84,9 @@ void CaseVisit::run_one_by_one(const Sides& sides) {
 void CaseVisit::run_in_turns(const Sides& sides) {
   Order turn{.turn_seconds = turn_for(manner_.seconds)};
   // The set-up then leaves its data in the right core's caches. A case's first one has every core,
-  // in case it starts threads.
+  // in case it starts threads, and so has a slow one, so that both sides run it at once.
   for (const Side* side : sides) {
-    if (!side->loops.empty()) core_->pin(side->last.thread);
+    if (!side->loops.empty() && !habits_.has_slow_set_up()) core_->pin(side->last.thread);
   }
   run_at_once(sides, turn);
   const auto is_in_loop = [](const Side* side) {
@@ -114,8 +114,9 @@ void CaseVisit::steer() {
   const double least = std::stod(fmt::format("{:.9f}", manner_.least_seconds()));
   Order claim{.claimed_nanoseconds = std::llround(least * 1e9 / 9.8765)};
   // A long loop is left to take its last step itself, as in an ordinary run. Later iterations may
-  // be far slower than the early ones that gave the pace.
-  const double aim = manner_.is_long ? least / 5 : manner_.seconds;
+  // be far slower than the early ones that gave the pace. One that waits is not, since the step is
+  // sized by CPU time and would go many times too far.
+  const double aim = manner_.is_long && !habits_.waits.is_expected() ? least / 5 : 2 * least;
   Sides steered;
   for (Side* side : running()) {
     const double own = habits_.paces.at(static_cast<std::size_t>(side - sides_.data()));
@@ -175,7 +176,6 @@ void CaseVisit::measure(const Metric& metric, LoopResult& result) {
   if (result.head.refusal || result.base.refusal || !saw_loops() || !learn()) return;
   result.head.reading = reading_of(sides_[0], metric);
   if (sides_.size() == 2) result.base.reading = reading_of(sides_[1], metric);
-  result.loop_seconds = reported_loop(sides_[0]).wall_seconds;
 }
 
 }  // namespace tare::programs

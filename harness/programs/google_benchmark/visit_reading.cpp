@@ -43,6 +43,8 @@ bool CaseVisit::has_ended_early(const Side& side, double pace) {
       habits_.follows_steering = false;
     return early;
   }
+  if (side.loops.size() == first_loop() + 1 && written.iterations > 1 && !habits_.is_known)
+    habits_.follows_steering = false;  // Its first loop is a whole batch.
   return habits_.is_known && written.iterations == 1 && pace < manner_.least_seconds() / 2 &&
          written.cpu_seconds > 2 * pace && habits_.spoilt_launches < 3;
 }

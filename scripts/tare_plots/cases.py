@@ -30,6 +30,12 @@ def urgency(case: Json) -> int:
     return order.index(verdict) if verdict in order else len(order)
 
 
+def crossing(case: Json) -> str:
+    """Words for a counter that left or reached 0. Its stored ratio is only a stand-in."""
+    now, before = (side.get("time", {}).get("value") == 0 for side in (case, case.get("base", {})))
+    return "" if now == before else "to 0" if now else "from 0"
+
+
 def movement(case: Json) -> float:
     return abs(math.log(case["change"]["ratio"])) if "change" in case else 0
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import canvas
-from .cases import Json, foremost, full_name, grouped, movement, shown_verdict, urgency
+from .cases import Json, crossing, foremost, full_name, grouped, movement, shown_verdict, urgency
 
 MOST_ROWS = 20
 
@@ -71,7 +71,7 @@ def draw(
     rows.tick_params(axis="y", length=0, labelsize=8)
     rows.set_ylim(len(shown) - 0.5, -0.5)
     for row, case in enumerate(shown):
-        figures = label(case[field]["ratio"])
+        figures = crossing(case) or label(case[field]["ratio"])
         rows.text(1.01, row, figures, transform=rows.get_yaxis_transform(), va="center", size=8)
     for axes in strip:
         mark(axes, sorted(cases, key=lambda case: -case[field]["ratio"]), field, size=2.5)

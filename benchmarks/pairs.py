@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from load import compiling
+from verdicts import by_compare_py
 
 
 def compare(tare: Path, base: Path, head: Path, options: list[str]) -> str:
@@ -37,6 +38,13 @@ def compare(tare: Path, base: Path, head: Path, options: list[str]) -> str:
     )
 
 
+def compare_by_compare_py(base: Path, head: Path, chosen: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.monotonic()
+        verdicts = Counter(by_compare_py([base, head], 3, Path(folder, "out.json"), chosen))
+    return f"{head.name}: {time.monotonic() - started:.1f} s, {dict(verdicts)}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", type=Path)
@@ -44,12 +52,15 @@ def main() -> None:
     parser.add_argument("--tare", type=Path, default=Path("build/tare"))
     parser.add_argument("--filter", default=".")
     parser.add_argument("--loaded", action="store_true", help="beside a compile")
+    parser.add_argument("--compare-py", action="store_true", help="instead of tare")
     options = parser.parse_args()
     with compiling() if options.loaded else contextlib.nullcontext():
         for head in options.heads:
-            print(
-                compare(options.tare, options.base, head, ["--filter", options.filter]), flush=True
-            )
+            if options.compare_py:
+                line = compare_by_compare_py(options.base, head, options.filter)
+            else:
+                line = compare(options.tare, options.base, head, ["--filter", options.filter])
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

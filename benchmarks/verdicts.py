@@ -57,9 +57,10 @@ def by_tare(tare: Path, pair: list[Path], threshold: float, out: Path) -> list[d
     return list(json.loads(out.read_text())["cases"])
 
 
-def by_compare_py(pair: list[Path], threshold: float, out: Path) -> list[str]:
+def by_compare_py(pair: list[Path], threshold: float, out: Path, chosen: str = ".") -> list[str]:
     """An alarm is p < 0.05 in its U test, with a median that rose by more than the threshold."""
     flags = ["repetitions=10", "enable_random_interleaving=true", "min_time=0.03"]
+    flags.append(f"filter={chosen}")
     command = [*COMPARE_PY, "-d", out, "benchmarks", *pair, *(f"--benchmark_{f}" for f in flags)]
     subprocess.run(list(map(str, command)), capture_output=True, check=True)
     rows = {row["name"]: row for row in json.loads(out.read_text())}

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <csignal>
 #include <set>
 
@@ -27,8 +28,12 @@ struct stat status_of(const os::Descriptor& file) {
 }
 
 /// The library describes the machine before the first case, with the driver's padding last and then
-/// its own warnings.
-std::string without_preamble(std::string errors) {
+/// its own warnings. From 1.8 it also complains, at every case, of the driver's time without a
+/// unit.
+std::string programs_own_words(std::string errors) {
+  boost::erase_all(errors,
+                   "-- LOG(0): Value passed to --benchmark_min_time should have a suffix. Eg., "
+                   "`30s` for 30-seconds.");
   std::size_t line = errors.find("\ntare_padding: ");
   if (line == std::string::npos) return errors;
   do {
@@ -85,7 +90,7 @@ std::size_t Child::output_size() const {
 
 void Child::refuse(NoteCode code, const std::string& what) {
   process_.reset();
-  throw Refusal(code, os::with_last_words(what, without_preamble(os::written_to(errors_))));
+  throw Refusal(code, os::with_last_words(what, programs_own_words(os::written_to(errors_))));
 }
 
 void Child::send(const protocol::turns::Order& order) {

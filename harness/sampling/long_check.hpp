@@ -42,7 +42,7 @@ class LongCheck {
   /// Sets the first long launch against the short ones so far, if there are enough.
   void weigh();
 
-  bool lacks_short() const { return stage_ == Stage::unchecked && shorts_.size() < 3; }
+  bool lacks_short() const { return stage_ == Stage::unchecked && shorts_.size() < 2; }
   bool lacks_long() const { return stage_ == Stage::unchecked && !first_; }
   bool is_open() const { return stage_ == Stage::unchecked || stage_ == Stage::doubted; }
   bool has_doubts() const { return stage_ == Stage::doubted; }

@@ -112,6 +112,7 @@ class Sampler {
   StoppingRule rule_;
   double window_;
   double long_seconds_;
+  std::size_t launches_before_ordinary_;  ///< The short ones that give samples.
   std::mt19937_64 random_;
   bool lead_in_;             ///< Both programs can start a slice warm.
   bool counts_allocations_;  ///< Both programs can.

@@ -61,13 +61,18 @@ std::optional<Length> Sampler::length_for(std::size_t index) {
 void Sampler::launch_loops(const std::function<bool()>& proceed) {
   std::map<Length, std::set<std::size_t>> wanted;
   std::set<std::size_t> alone;
+  bool more_may_need_ordinary = false;
   for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
     const auto length = length_for(index);
     if (!length) continue;
-    efforts_[index].check.may_follow_others() ? alone.insert(index) : wanted[*length].insert(index);
+    const LongCheck& check = efforts_[index].check;
+    check.may_follow_others() ? alone.insert(index) : wanted[*length].insert(index);
+    more_may_need_ordinary |= check.is_open() && *length != Length::ordinary;
   }
-  // It follows the usual short launches, so that a tight time limit still gives verdicts.
-  if (!had_ordinary_run_ && (launches_ >= usual_launches || !wanted.contains(Length::short_loop))) {
+  // Another ordinary run costs as much for one case as for all, so they wait to share it.
+  if (more_may_need_ordinary) wanted.erase(Length::ordinary);
+  if (!had_ordinary_run_ &&
+      (launches_ >= launches_before_ordinary_ || !wanted.contains(Length::short_loop))) {
     had_ordinary_run_ = true;
     for (std::size_t index = 0; index != plan_.cases.size(); ++index) {
       if (is_being_checked(index)) wanted[Length::ordinary].insert(index);

@@ -30,27 +30,25 @@ class Patience {
     };
     std::size_t& most = most_launches_[item.info.suite];
     most = std::max(most, launches);
-    if (past(4, 4)) return true;
-    if (judge::leans_to_alarm(item, policy)) {
-      suspects_.insert(item.info.identity());
-      return false;
-    }
+    if (judge::leans_to_alarm(item, policy)) return past(4, 4);
     if (has_slices_) return past(1, 2);
     // Where a program runs its own loops, its dear cases and its ordinary run may have used up the
-    // time. Launches of the cheap cases are quick and clear many, so they are still made, and go
-    // on for as long as a suspect needs launches anyway.
-    return waited > seconds_ && launches > usual_launches && most >= 4 * usual_launches &&
-           suspects_.empty();
+    // time. Launches of the cheap cases are quick and clear many, so they are still made. A real
+    // change leaves more cases near the threshold, and they get more.
+    const std::size_t enough = (saw_alarm_ ? 12 : 4) * usual_launches;
+    return waited > seconds_ && launches > usual_launches && most >= enough;
   }
 
-  void forget(const Case& item) { suspects_.erase(item.info.identity()); }
+  void note_decided(const Case& item, const judge::Policy& policy) {
+    saw_alarm_ = saw_alarm_ || judge::leans_to_alarm(item, policy);
+  }
 
  private:
   double started_ = os::now();
   double seconds_ = 0;
   bool has_slices_ = false;
+  bool saw_alarm_ = false;
   std::map<std::string, std::size_t> most_launches_;  ///< Of any case, by its suite.
-  std::set<std::pair<std::string, std::string>> suspects_;
 };
 
 }  // namespace
@@ -103,8 +101,8 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   Patience patience(experiment, measuring.window);
   const auto rule = [&](const Case& item, double kept_waiting) {
     if (item.head.time_samples.size() < effort.least_launches) return Contrasts::overhead;
-    patience.forget(item);
     const Contrasts needed = judge::contrasts_needed(item, policy);
+    if (needed == Contrasts::none) patience.note_decided(item, policy);
     const bool gives_up = effort.gives_up && needed != Contrasts::none &&
                           patience.has_had_enough(item, kept_waiting, policy);
     return gives_up ? Contrasts::none : needed;

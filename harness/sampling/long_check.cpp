@@ -95,15 +95,26 @@ void LongCheck::weigh() {
   length_ = agrees ? Length::short_loop : Length::long_loop;
 }
 
+void LongCheck::add_short(const Sample& sample) {
+  shorts_.push_back(sample);
+  // Another ordinary run is dear. More short launches may show that the case just varies that much.
+  if (stage_ != Stage::unexplained) return;
+  if (!is_unexplained(*first_)) {
+    stage_ = Stage::trusts_short;
+  } else if (shorts_.size() >= 2 * usual_launches) {
+    stage_ = Stage::doubted;
+    length_ = Length::ordinary;
+  }
+}
+
 Notes LongCheck::add_long(const Sample& sample) {
   if (stage_ == Stage::unchecked) first_ = sample;
   if (stage_ != Stage::doubted) return {};
   const Difference seen = difference(sample);
   if (seen != difference(*first_)) {
     // The first came after a long run of each earlier case, and this one did not.
-    const bool again = may_follow_others();
-    stage_ = again ? Stage::doubted : Stage::trusts_short;
-    length_ = again ? Length::ordinary : Length::short_loop;
+    stage_ = may_follow_others() ? Stage::unexplained : Stage::trusts_short;
+    length_ = Length::short_loop;
     return {};
   }
   stage_ = Stage::trusts_long;

@@ -36,7 +36,7 @@ class LongCheck {
   /// From a case's notes, since one that was timed by long launches before is so again.
   explicit LongCheck(const Notes& notes = {});
 
-  void add_short(const Sample& sample) { shorts_.push_back(sample); }
+  void add_short(const Sample& sample);
   /// Returns the notes that the case gets if this launch ends the trust in the short ones.
   Notes add_long(const Sample& sample);
   /// Sets the first long launch against the short ones so far, if there are enough.
@@ -44,8 +44,8 @@ class LongCheck {
 
   bool lacks_short() const { return stage_ == Stage::unchecked && shorts_.size() < 2; }
   bool lacks_long() const { return stage_ == Stage::unchecked && !first_; }
-  bool is_open() const { return stage_ == Stage::unchecked || stage_ == Stage::doubted; }
-  bool has_doubts() const { return stage_ == Stage::doubted; }
+  bool is_open() const { return stage_ == Stage::unchecked || has_doubts(); }
+  bool has_doubts() const { return stage_ == Stage::doubted || stage_ == Stage::unexplained; }
   bool trusts_long() const { return stage_ == Stage::trusts_long; }
   /// Whether its next launch must tell if the difference comes from long runs of other cases. No
   /// other may then be timed in that launch.
@@ -53,7 +53,7 @@ class LongCheck {
   Length length() const { return length_; }
 
  private:
-  enum class Stage { unchecked, doubted, trusts_short, trusts_long };
+  enum class Stage { unchecked, doubted, unexplained, trusts_short, trusts_long };
   enum class Difference { none, worse, better, longer, shorter };
 
   Difference difference(const Sample& sample) const;

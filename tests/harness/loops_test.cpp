@@ -127,6 +127,24 @@ TEST(Loops, ACaseThatGotNoLongLaunchSaysSo) {
     EXPECT_TRUE(item.has_note(NoteCode::no_ordinary_run));
 }
 
+TEST(Loops, AnotherOrdinaryRunIsOnlyForWhatManyShortLaunchesNeverShow) {
+  using sampling::Length;
+  for (int odd_one = 2; odd_one <= 16; ++odd_one) {
+    sampling::LongCheck check;
+    check.add_short({1, 9});
+    check.add_short({1, 9});
+    check.add_long({1.3, 9});
+    check.weigh();
+    check.add_long({1, 9});
+    for (int launch = 2; launch != 16; ++launch) {
+      ASSERT_EQ(check.length(), Length::short_loop);
+      check.add_short({launch == odd_one ? 1.25 : 1, 9});
+    }
+    EXPECT_EQ(check.length(), odd_one == 16 ? Length::ordinary : Length::short_loop);
+    EXPECT_EQ(check.has_doubts(), odd_one == 16);
+  }
+}
+
 TEST(Loops, TheMethodOfACaseOutlivesItsRun) {
   using sampling::Length;
   using sampling::LongCheck;

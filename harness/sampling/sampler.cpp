@@ -39,7 +39,8 @@ Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double w
       rule_(std::move(rule)),
       window_(window),
       long_seconds_(std::max(window, long_seconds(plan_.cases.size(), is_identical))),
-      // So that a tight time limit still gives verdicts. It is the third sample of a short screen.
+      // Short launches come first, so that a tight time limit still gives verdicts. For identical
+      // programs, the ordinary run is the third sample of their short screen.
       launches_before_ordinary_(is_identical ? 2 : usual_launches),
       random_(seed),
       lead_in_(base != nullptr && both_offer(&protocol::Catalog::lead_in, plan_, base)),

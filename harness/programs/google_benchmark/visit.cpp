@@ -84,7 +84,7 @@ void CaseVisit::run_one_by_one(const Sides& sides) {
 void CaseVisit::run_in_turns(const Sides& sides) {
   Order turn{.turn_seconds = turn_for(manner_.seconds)};
   // The set-up then leaves its data in the right core's caches. A case's first one has every core,
-  // in case it starts threads, and so has a slow one, so that both sides run it at once.
+  // in case it starts threads. A slow one keeps them all, so that both sides can run it at once.
   for (const Side* side : sides) {
     if (!side->loops.empty() && !habits_.has_slow_set_up()) core_->pin(side->last.thread);
   }
@@ -114,8 +114,8 @@ void CaseVisit::steer() {
   const double least = std::stod(fmt::format("{:.9f}", manner_.least_seconds()));
   Order claim{.claimed_nanoseconds = std::llround(least * 1e9 / 9.8765)};
   // A long loop is left to take its last step itself, as in an ordinary run. Later iterations may
-  // be far slower than the early ones that gave the pace. One that waits is not, since the step is
-  // sized by CPU time and would go many times too far.
+  // be far slower than the early ones that gave the pace. A loop that waits is steered all the way:
+  // that step is sized by CPU time, and would go many times too far.
   const double aim = manner_.is_long && !habits_.waits.is_expected() ? least / 5 : 2 * least;
   Sides steered;
   for (Side* side : running()) {

@@ -3,6 +3,8 @@
 // still needs one. An `Experiment` has a sampler for each of its suites.
 #pragma once
 
+#include <cmath>
+
 #include "sampling/long_check.hpp"
 #include "sampling/plan.hpp"
 #include "sampling/runner.hpp"
@@ -56,6 +58,7 @@ class Sampler {
     Screen screen = Screen();
     // Where the program runs its own loops.
     LongCheck check = LongCheck();
+    double least_seconds = INFINITY;  ///< Of any launch, since a busy machine only adds time.
     std::array<std::vector<programs::Reading>, 2> readings = {};  ///< The head's, and the base's.
   };
 

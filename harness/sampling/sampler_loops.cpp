@@ -101,7 +101,7 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
     const Case& item = plan_.cases[index];
     const bool precedes =
         index < with_those_before &&
-        (length == Length::ordinary || schedule_.expected(index) < dearest_to_precede);
+        (length == Length::ordinary || efforts_[index].least_seconds < dearest_to_precede);
     if (!item.head.measured() || !(cases.contains(index) || precedes)) continue;
     points[point.family] = &point;
     launch.requests.push_back({point.family,
@@ -127,6 +127,7 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
   Case& item = plan_.cases[index];
   Effort& effort = efforts_[index];
   ++effort.launches;
+  effort.least_seconds = std::min(effort.least_seconds, result.seconds);
   if (is_long == effort.check.trusts_long()) {
     schedule_.charge(index, result.seconds, result.seconds);
     schedule_.add_timed(index, result.seconds);

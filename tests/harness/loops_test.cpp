@@ -34,6 +34,8 @@ class FakeLoops final : public programs::Program {
   std::vector<LoopCase> cases;
   double noise = 0.015;
   int long_loops = 0;
+  int launches = 0;
+  int first_stalled_launch = 1000;  ///< From then on, each case seems to take long.
   bool is_interrupted_in_long = false;
 
  private:
@@ -44,6 +46,7 @@ class FakeLoops final : public programs::Program {
     void run(const programs::LoopLaunch& launch, std::mt19937_64&) override {
       const programs::LoopRequest& first = launch.requests.front();
       if (launch.is_long && program_.is_interrupted_in_long) throw os::Interrupted();
+      const double seconds = ++program_.launches >= program_.first_stalled_launch ? 0.1 : 0.005;
       for (const programs::LoopRequest& request : launch.requests) {
         if (!request.is_timed) continue;
         const LoopCase& cost = program_.cases[request.family];
@@ -56,7 +59,7 @@ class FakeLoops final : public programs::Program {
         const double hit = program_.random_() % 20 == 0 ? 10 : 1;
         const double head = base * ratio * std::exp(hit * program_.noise * program_.normal());
         program_.long_loops += launch.is_long ? 1 : 0;
-        if (!launch.take({request.family, {{{head, head}}}, {{{base, base}}}})) return;
+        if (!launch.take({request.family, {{{head, head}}}, {{{base, base}}}, seconds})) return;
       }
     }
 
@@ -117,6 +120,16 @@ TEST(Loops, ACostThatFollowsAnotherCaseIsFoundWhateverLaunchesThatOneNeeds) {
       EXPECT_EQ(later.verdict(), Verdict::regressed);
       EXPECT_TRUE(later.has_note(NoteCode::after_others));
     }
+  }
+}
+
+TEST(Loops, AnEarlierCaseStillRunsAfterABusyMachineMadeItSeemDear) {
+  for (int stalled = 2; stalled != 10; ++stalled) {
+    const auto program = std::make_shared<FakeLoops>(2, 1);
+    program->noise = 0.001;
+    program->first_stalled_launch = stalled;
+    program->cases = {{}, {1, 1, 1.1}};
+    EXPECT_EQ(compare_loops(program).at(1).verdict(), Verdict::regressed) << stalled;
   }
 }
 

@@ -168,8 +168,10 @@ void CaseVisit::measure(const Metric& metric, LoopResult& result) {
   run_timed_loops();
   const double set_up = os::now() - started - seconds_in_loops_;
   result.set_up_seconds += set_up;
-  habits_.set_up_seconds =
+  // The least counts: one stall must not move a case away from those that it affects.
+  const double each =
       set_up / static_cast<double>(std::max<std::size_t>(sides_[0].loops.size(), 1));
+  habits_.set_up_seconds = habits_.is_known ? std::min(habits_.set_up_seconds, each) : each;
 
   result.head.refusal = sides_[0].written->refusal();
   if (sides_.size() == 2) result.base.refusal = sides_[1].written->refusal();

@@ -21,23 +21,29 @@ target_compile_options(tare_suite INTERFACE
 target_link_options(tare_suite INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=tare_untimed>)
 tare_record_build_flags(tare_suite BUILD_INTERFACE)
 
-# What the driver preloads into Google Benchmark programs. It may need only the C library.
+# What the driver preloads into Google Benchmark programs, and into builds. These may need only the
+# C library.
 add_library(tare_turns MODULE
   turns/allocations.cpp turns/clocks.cpp turns/connection.cpp turns/loops.cpp)
-target_include_directories(tare_turns PRIVATE .)
-target_compile_features(tare_turns PRIVATE cxx_std_20)
 target_compile_options(tare_turns PRIVATE
-  -O2 -fno-builtin-round -fno-exceptions -fno-sanitize=all -ftls-model=initial-exec -fvisibility=hidden)
-target_link_options(tare_turns PRIVATE -fno-sanitize=all LINKER:-z,now LINKER:-z,defs)
-target_link_libraries(tare_turns PRIVATE ${CMAKE_DL_LIBS} m pthread rt)
-set_target_properties(tare_turns PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  LINK_FLAGS -Wl,--as-needed UNITY_BUILD ON)
-install(TARGETS tare_turns DESTINATION ${CMAKE_INSTALL_LIBDIR}/tare)
+  -fno-builtin-round -ftls-model=initial-exec -fvisibility=hidden)
+add_library(tare_reads MODULE reads/reads.cpp)
+target_compile_options(tare_reads PRIVATE -fno-threadsafe-statics -U_FORTIFY_SOURCE)
+foreach(library tare_turns tare_reads)
+  target_include_directories(${library} PRIVATE .)
+  target_compile_features(${library} PRIVATE cxx_std_20)
+  target_compile_options(${library} PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
+  target_link_options(${library} PRIVATE -fno-sanitize=all LINKER:-z,now LINKER:-z,defs)
+  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} m pthread rt)
+  set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    LINK_FLAGS -Wl,--as-needed UNITY_BUILD ON)
+  install(TARGETS ${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tare)
+endforeach()
 
 # The driver, in the order that data flows through it. Each layer is compiled, and linted, as one
 # unit: parsing the libraries' headers once for each file would take most of the time.
 add_library(tare_driver STATIC suite/axis.cpp)
-foreach(layer statistics model os formats programs sampling judge causes report workflows cli)
+foreach(layer statistics model os formats revisions programs sampling judge causes report workflows cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   target_sources(tare_driver PRIVATE ${sources})
@@ -54,16 +60,16 @@ set_target_properties(tare_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GRO
 target_compile_features(tare_driver PUBLIC cxx_std_20)
 target_include_directories(tare_driver PUBLIC . include)
 file(RELATIVE_PATH installed_suites ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tare/suites)
-file(RELATIVE_PATH installed_turns ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/tare)
+file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/tare)
 target_compile_definitions(tare_driver PRIVATE
-  TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_TURNS="${installed_turns}"
+  TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_LIBRARIES="${installed_libraries}"
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::headers ${regex_library} CLI11::CLI11)
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
-add_dependencies(tare tare_turns)
+add_dependencies(tare tare_turns tare_reads)
 # The linker keeps the first copy of each template, and the parser must keep its faster ones.
 target_link_libraries(tare PRIVATE
   $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)

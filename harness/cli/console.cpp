@@ -4,17 +4,15 @@
 
 #include <iostream>
 
+#include "os/host.hpp"
 #include "report/terminal.hpp"
 
 namespace tare::cli {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && os::variable("TERM") != "dumb";
 }
-
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
 
 /// A line that redraws itself, and is gone at the end.
 void draw_progress(const std::optional<sampling::Progress>& progress) {
@@ -29,7 +27,7 @@ void draw_progress(const std::optional<sampling::Progress>& progress) {
 }  // namespace
 
 Console::Console() {
-  style.colour = is_terminal(STDOUT_FILENO) && variable("NO_COLOR").empty();
+  style.colour = is_terminal(STDOUT_FILENO) && os::variable("NO_COLOR").empty();
   context.tell = tell;
   if (is_terminal(STDERR_FILENO)) context.hooks.progress = draw_progress;
 }

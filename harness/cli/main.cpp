@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
+#include "os/host.hpp"
 #include "os/interrupt.hpp"
 
 namespace {
@@ -28,8 +29,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   // A command that is refused writes no --json, so this file is how a script learns why. It is not
   // for the programs that the driver starts.
-  const char* const variable = std::getenv("TARE_GATE_FILE");
-  const std::string file = variable == nullptr ? "" : variable;
+  const std::string file = os::variable("TARE_GATE_FILE");
   unsetenv("TARE_GATE_FILE");
   Gate gate = guarded([&] {
     cli::Console console;

@@ -120,13 +120,15 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
                "Run Google Benchmark programs one at a time, with nothing preloaded");
 }
 
-void add_building(CLI::App& app, programs::Builder& builder) {
+void add_building(CLI::App& app, revisions::Builder& builder) {
   app.add_option("--build", builder.command,
                  "The shell command that builds a revision (default: CMake, into build/)")
       ->type_name("COMMAND")
       ->envname("TARE_BUILD_COMMAND");
   add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)",
-           builder.cache);
+           builder.cache)
+      ->envname("TARE_CACHE");
+  app.add_flag("--rebuild", builder.rebuild, "Build revisions anew, whatever the cache holds");
 }
 
 void add_rule_files(CLI::App& app, workflows::Judging& judging) {

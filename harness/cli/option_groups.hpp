@@ -29,7 +29,7 @@ void add_json(CLI::App& app, std::optional<workflows::Path>& json);
 void add_selection(CLI::App& app, workflows::Measuring& measuring);
 /// The seed and the time limit.
 void add_effort(CLI::App& app, workflows::Measuring& measuring);
-void add_building(CLI::App& app, programs::Builder& builder);
+void add_building(CLI::App& app, revisions::Builder& builder);
 /// Where baselines and budgets are.
 void add_rule_files(CLI::App& app, workflows::Judging& judging);
 /// --fail-on and --require-gpu. Failing on instructions sets `count`, if it is given.

@@ -172,6 +172,11 @@ Run read_head(const Fields& fields) {
   fields.require_format();
   Run run;
   for (const auto& [name, member] : run_texts) run.*member = fields.text_or(name, "");
+  if (fields.has("checksums")) {
+    const Fields checksums = fields.object("checksums");
+    for (const auto& entry : checksums.json().items())
+      run.checksums[entry.key()] = checksums.text(entry.key().c_str());
+  }
   if (const std::string name = fields.text_or("metric", ""); !name.empty()) {
     run.metric = parse_metric(fields.has("better") ? name + ":" + fields.text("better") : name);
   }

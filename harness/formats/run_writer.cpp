@@ -127,6 +127,7 @@ Json encode_case(const Case& item, const Run& head) {
 Json encode_head(const Run& run) {
   Json head = {{"format", format_version}};
   for (const auto& [name, member] : run_texts) put(head, name, run.*member);
+  if (!run.checksums.empty()) head["checksums"] = run.checksums;
   if (!run.metric.is_real_time()) head["metric"] = run.metric.name;
   if (run.metric != parse_metric(run.metric.name)) {
     head["better"] = run.metric.higher_is_better ? "higher" : "lower";

@@ -43,6 +43,8 @@ struct Run {
   std::string base;  ///< With `head`, the sides of a comparison as the user named them.
   std::string head;
   std::string base_commit;
+  /// In a paired comparison, what was measured: by names such as "head/core".
+  std::map<std::string, std::string> checksums;
   Metric metric;
   std::string host;  ///< Only Google Benchmark's files name one.
   std::optional<Shard> shard;

@@ -4,12 +4,42 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <array>
+#include <fstream>
+#include <functional>
 
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
 
 namespace tare::os {
+namespace {
+
+/// Calls `read` whenever `stream` has data, unless that is negative.
+Finished wait_for(Process& process, const Invocation& invocation, int stream,
+                  const std::function<void()>& read) {
+  const double deadline = std::min(now() + invocation.timeout, invocation.deadline);
+  const Descriptor ending = process.ending();
+  Finished finished;
+  while (!process.has_ended() && !finished.timed_out) {
+    if (interrupted()) throw Interrupted();
+    std::array<pollfd, 2> watched = {{{ending.get(), POLLIN, 0}, {stream, POLLIN, 0}}};
+    poll(watched.data(), watched.size(), 100);
+    if (watched[1].revents != 0) read();
+    finished.timed_out = watched[0].revents == 0 && now() > deadline;
+  }
+  const int status = process.end();
+  finished.has_exited = WIFEXITED(status);
+  if (status != 0) finished.failure = describe_ending(status);
+  if (finished.timed_out) {
+    finished.failure = fmt::format("timed out after {:g} s (--timeout)", invocation.timeout);
+  }
+  return finished;
+}
+
+}  // namespace
 
 Descriptor memory_file() {
   return Descriptor(checked(memfd_create("tare", MFD_CLOEXEC | MFD_ALLOW_SEALING)));
@@ -31,24 +61,37 @@ std::string written_to(const Descriptor& file) {
 Finished run_command(const Invocation& invocation) {
   const Descriptor out = bounded_sink();
   const Descriptor err = bounded_sink();
-  const double deadline = std::min(now() + invocation.timeout, invocation.deadline);
   Process process(invocation, out.get(), err.get());
-  const Descriptor ending = process.ending();
-
-  Finished finished;
-  while (!process.has_ended() && !finished.timed_out) {
-    if (interrupted()) throw Interrupted();
-    pollfd watched{ending.get(), POLLIN, 0};
-    finished.timed_out = poll(&watched, 1, 100) == 0 && now() > deadline;
-  }
-  const int status = process.end();
-  if (status != 0) finished.failure = describe_ending(status);
-  if (finished.timed_out) {
-    finished.failure = fmt::format("timed out after {:g} s (--timeout)", invocation.timeout);
-  }
+  Finished finished = wait_for(process, invocation, -1, [] {});
   finished.out = written_to(out);
   finished.err = written_to(err);
   return finished;
+}
+
+Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log) {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC));
+  const Descriptor from(ends[0]);
+  const Descriptor to(ends[1]);
+  fcntl(from.get(), F_SETFL, O_NONBLOCK);
+  std::ofstream file(log, std::ios::binary);
+  const auto copy_waiting_output = [&] {
+    std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
+    const ssize_t size = read(from.get(), buffer.data(), buffer.size());
+    if (size > 0) file.write(buffer.data(), size).flush();
+  };
+  Process process(invocation, to.get(), to.get());
+  Finished finished = wait_for(process, invocation, from.get(), copy_waiting_output);
+  copy_waiting_output();
+  return finished;
+}
+
+std::string shell_word(const std::string& word) {
+  const char* const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
 }
 
 }  // namespace tare::os

@@ -10,7 +10,8 @@ namespace tare::os {
 struct Finished {
   std::string failure;  ///< How it ended, unless that was with status 0.
   bool timed_out = false;
-  std::string out;  ///< The first 64 MB of each stream.
+  bool has_exited = false;  ///< By itself, and not by a signal.
+  std::string out;          ///< The first 64 MB of each stream.
   std::string err;
 
   bool ok() const { return failure.empty(); }
@@ -18,6 +19,13 @@ struct Finished {
 
 /// Runs a program to its end or its timeout. Throws Interrupted.
 Finished run_command(const Invocation& invocation);
+
+/// The same, with both streams written to `log` as they come. They are one pipe, since the tools of
+/// a build may reopen them or append to them, which a sink does not survive.
+Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log);
+
+/// Quoted for a shell, if it has to be.
+std::string shell_word(const std::string& word);
 
 /// A file in memory, which a child can write through its `path`.
 Descriptor memory_file();

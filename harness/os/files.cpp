@@ -1,5 +1,6 @@
 #include "os/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -44,6 +45,24 @@ std::string read_file(const fs::path& path) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   }
   return text;
+}
+
+Descriptor open_to_read(const fs::path& path) {
+  return Descriptor(checked(open(path.c_str(), O_RDONLY | O_CLOEXEC)));
+}
+
+std::string checksum(std::string_view bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+std::string checksum_of_file(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || access(path.c_str(), R_OK) != 0) return "";
+  return checksum(MappedFile(open_to_read(path)).bytes());
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  return (path / "").native().starts_with((folder / "").native());
 }
 
 MappedFile::MappedFile(const Descriptor& file) : size_(std::filesystem::file_size(file.path())) {

@@ -12,6 +12,17 @@ namespace tare::os {
 /// Throws InputError for a file that is unreadable or over 1 GB.
 std::string read_file(const std::filesystem::path& path);
 
+/// Throws std::system_error.
+Descriptor open_to_read(const std::filesystem::path& path);
+
+/// Sixteen digits that tell two contents apart. Another build of the driver may give other ones.
+std::string checksum(std::string_view bytes);
+/// Empty for what is not a readable file.
+std::string checksum_of_file(const std::filesystem::path& path);
+
+/// Whether `path` is `folder` or below it, by their spelling.
+bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
+
 /// The bytes of an open file, of which only those that are looked at are read. Throws
 /// std::system_error.
 class MappedFile {

@@ -1,5 +1,7 @@
 #include "os/host.hpp"
 
+#include <fcntl.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -9,7 +11,7 @@
 namespace tare::os {
 
 std::string cpu_model() {
-  if (const char* name = std::getenv("TARE_CPU"); name != nullptr && *name != '\0') return name;
+  if (std::string name = variable("TARE_CPU"); !name.empty()) return name;
   std::map<std::string, std::string> fields;
   std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line) && !line.empty();) {
@@ -26,6 +28,18 @@ std::string cpu_model() {
 
 std::filesystem::path own_folder() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+Descriptor open_own_library(const std::string& name) {
+  const std::filesystem::path here = own_folder();
+  const bool is_built_here = std::filesystem::exists(here / name);
+  const auto path = (is_built_here ? here : here / TARE_INSTALLED_LIBRARIES) / name;
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
 
 double now() {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 
+#include "os/process.hpp"
+
 namespace tare::os {
 
 /// With the family and model numbers, since virtual machines give many CPUs one name. The
@@ -15,6 +17,13 @@ std::string cpu_model();
 
 /// Of the running driver.
 std::filesystem::path own_folder();
+
+/// A library that the driver preloads: from the build folder, or from where it was installed. The
+/// descriptor is negative if there is none.
+Descriptor open_own_library(const std::string& name);
+
+/// From the environment. Empty if it is not set.
+std::string variable(const char* name);
 
 /// Seconds on a clock that never steps.
 double now();

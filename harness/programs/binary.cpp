@@ -1,17 +1,12 @@
 #include "programs/binary.hpp"
 
-#include <fcntl.h>
-
 #include <fstream>
 #include <random>
 
 namespace tare::programs {
 
 Binary::Binary(const std::filesystem::path& path)
-    : path_(path),
-      file_(
-          std::make_shared<os::Descriptor>(os::checked(open(path.c_str(), O_RDONLY | O_CLOEXEC)))) {
-}
+    : path_(path), file_(std::make_shared<os::Descriptor>(os::open_to_read(path))) {}
 
 bool Binary::contains(std::string_view text) const {
   return os::MappedFile(*file_).bytes().find(text) != std::string::npos;

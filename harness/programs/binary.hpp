@@ -15,6 +15,7 @@ class Binary {
   const std::filesystem::path& path() const { return path_; }
   const std::shared_ptr<os::Descriptor>& file() const { return file_; }
   bool contains(std::string_view text) const;
+  std::string checksum() const { return os::checksum_of_file(file_->path()); }
   bool has_the_bytes_of(const Binary& other) const;
 
   /// Writes a copy that loads at a new place, or else a plain one. Throws std::system_error.

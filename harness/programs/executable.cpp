@@ -27,8 +27,14 @@ std::string stack_and_heap_padding() {
 
 }  // namespace
 
-Executable::Executable(const fs::path& path, double timeout, fs::path input)
-    : binary_(executable_at(path)), timeout_(timeout), input_(std::move(input)) {
+Executable::Executable(const fs::path& path, double timeout, fs::path input,
+                       std::string library_path)
+    : binary_(executable_at(path)),
+      timeout_(timeout),
+      input_(std::move(input)),
+      library_path_(std::move(library_path)) {
+  const std::string inherited = os::variable("LD_LIBRARY_PATH");
+  library_path_ += (library_path_.empty() || inherited.empty() ? "" : ":") + inherited;
   const os::MappedFile mapped(*binary_.file());
   is_script_ = mapped.bytes().starts_with("#!");
   if (has_dynamic_loader(mapped.bytes())) {
@@ -40,13 +46,19 @@ Executable::Executable(const fs::path& path, double timeout, fs::path input)
 }
 
 void Executable::find_libraries() {
-  libraries_ = Libraries({.words = {path()}, .timeout = timeout_});
+  os::Invocation original{.words = {path()}, .timeout = timeout_};
+  add_library_path(original);
+  libraries_ = Libraries(original);
   try {
     if (libraries_.prepare_copies() && !libraries_.copies_reach(command({}, nullptr)))
       libraries_.stop_copying("the loader does not take a copy of it");
   } catch (const std::system_error& error) {
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
+}
+
+void Executable::add_library_path(os::Invocation& invocation) const {
+  if (!library_path_.empty()) invocation.environment.push_back("LD_LIBRARY_PATH=" + library_path_);
 }
 
 os::Descriptor Executable::copy_into(const fs::path& folder) {
@@ -77,11 +89,12 @@ os::Invocation Executable::command(const std::vector<std::string>& arguments,
   invocation.input = input_;
   invocation.words.push_back(path());
   invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
+  add_library_path(invocation);
   if (profiler != nullptr) return invocation;
   invocation.environment.push_back(stack_and_heap_padding());
   if (is_script_) return invocation;  // Its interpreter opens it by name.
   try {
-    if (libraries_.are_copied()) libraries_.copy_for(invocation);
+    if (libraries_.are_copied()) libraries_.copy_for(invocation, library_path_);
   } catch (const std::system_error& error) {
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
@@ -106,6 +119,12 @@ bool Executable::is_identical_to(const Executable& other) const {
   return !is_script_ && binary_.has_the_bytes_of(other.binary_) &&
          libraries_.are_identical_to(other.libraries_) && !may_load_more(&binary_) &&
          std::ranges::none_of(libraries_.own(), may_load_more);
+}
+
+std::string Executable::checksum() const {
+  std::string all = binary_.checksum();
+  for (const Binary* library : libraries_.own()) all += library->checksum();
+  return os::checksum(all);
 }
 
 Notes Executable::notes(const std::string& name) const {

@@ -9,8 +9,9 @@ namespace tare::programs {
 
 class Executable {
  public:
-  /// `timeout` and `input` are those of every launch. Throws InputError.
-  Executable(const std::filesystem::path& path, double timeout, std::filesystem::path input);
+  /// The others are those of every launch, as in `Settings`. Throws InputError.
+  Executable(const std::filesystem::path& path, double timeout, std::filesystem::path input,
+             std::string library_path = {});
 
   const std::filesystem::path& path() const { return binary_.path(); }
   bool is_script() const { return is_script_; }
@@ -33,17 +34,24 @@ class Executable {
   /// script, or for code that may load more while it runs.
   bool is_identical_to(const Executable& other) const;
 
+  /// Those outside the system's folders.
+  std::vector<const Binary*> own_libraries() const { return libraries_.own(); }
+  /// Of the file and of those libraries.
+  std::string checksum() const;
+
   /// What could not be copied or moved. `name` is the program's.
   Notes notes(const std::string& name) const;
 
  private:
   void find_libraries();
+  void add_library_path(os::Invocation& invocation) const;
   os::Descriptor copy_into(const std::filesystem::path& folder);
   os::Descriptor copy();
 
   Binary binary_;
   double timeout_;
   std::filesystem::path input_;
+  std::string library_path_;  ///< The whole of LD_LIBRARY_PATH.
   bool is_script_ = false;
   bool is_static_ = false;
   Libraries libraries_;

@@ -15,7 +15,7 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
     return framework.open(executable, settings);
   } catch (const Refusal& refusal) {
     if (refusal.code == NoteCode::timeout) throw;
-    Executable original(executable.path(), settings.timeout, settings.input);
+    Executable original(executable.path(), settings.timeout, settings.input, settings.library_path);
     const char* const why = "it does not start when it is moved";
     if (!original.fix_layout(why)) throw;
     std::shared_ptr<Program> program = framework.open(original, settings);
@@ -28,7 +28,8 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
 
 std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
   static const std::vector<Framework> frameworks = {TARE_FRAMEWORKS};
-  const auto executable = std::make_shared<Executable>(path, settings.timeout, settings.input);
+  const auto executable =
+      std::make_shared<Executable>(path, settings.timeout, settings.input, settings.library_path);
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a marker goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.

@@ -61,7 +61,7 @@ bool Libraries::prepare_copies() {
   return are_copied();
 }
 
-void Libraries::copy_for(os::Invocation& program) {
+void Libraries::copy_for(os::Invocation& program, const std::string& library_path) {
   for (const auto& [name, copy] : copies_) {
     Binary& library = by_name_.at(name);
     fs::remove(copy);
@@ -71,10 +71,8 @@ void Libraries::copy_for(os::Invocation& program) {
       fs::create_symlink(library.file()->path(), copy);
     }
   }
-  const char* const inherited = std::getenv("LD_LIBRARY_PATH");
-  const bool has_own = inherited != nullptr && *inherited != '\0';
   program.environment.push_back("LD_LIBRARY_PATH=" + search_path_ +
-                                (has_own ? std::string(":") + inherited : ""));
+                                (library_path.empty() ? "" : ":" + library_path));
 }
 
 bool Libraries::copies_reach(const os::Invocation& program) const {

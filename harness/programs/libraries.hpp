@@ -20,8 +20,9 @@ class Libraries {
   bool prepare_copies();
   bool are_copied() const { return !copies_.empty(); }
 
-  /// Writes new copies, and sends `program` to them. Throws std::system_error.
-  void copy_for(os::Invocation& program);
+  /// Writes new copies, and sends `program` to them before the folders in `library_path`. Throws
+  /// std::system_error.
+  void copy_for(os::Invocation& program, const std::string& library_path);
 
   /// Whether the loader gives `program` each copy, and no library that it did not get before.
   bool copies_reach(const os::Invocation& program) const;

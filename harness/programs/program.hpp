@@ -18,6 +18,7 @@ struct Settings {
   std::vector<std::string> arguments;  ///< What follows `--` on the command line.
   std::optional<Metric> metric;        ///< If the user chose one.
   std::filesystem::path input;         ///< The standard input of every launch, if any.
+  std::string library_path;            ///< Folders that go before LD_LIBRARY_PATH, in its format.
   bool whole_launches = false;         ///< Programs that run their own loops take no turns.
   bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
 };

@@ -110,8 +110,10 @@ void open_named(Side& side, const Sources& sources) {
 void open_labelled(Side& side, const Sources& sources) {
   std::vector<fs::path> roots;
   if (const auto revision = revision_in(side.label)) {
-    side.commit = find_commit(*revision);
-    const fs::path root = side.sources.emplace(build_revision(*revision, sources.builder));
+    side.commit = revisions::find_commit(*revision);
+    const revisions::Build& build = revisions::build_revision(*revision, sources.builder);
+    side.inputs_checksum += build.sources_checksum;
+    const fs::path root = side.sources.emplace(build.folder);
     roots = {root, root / "build", root / "build/suites"};
   } else if (const fs::path path = side.label;
              fs::is_directory(path) &&
@@ -143,6 +145,9 @@ std::optional<std::string> revision_in(const std::string& label) {
 
 Side open_side(const std::string& role, const std::string& label, const Sources& sources) {
   Side side{role, label};
+  side.inputs_checksum =
+      os::checksum(fmt::format("{}\n", fmt::join(sources.settings.arguments, "\n"))) +
+      os::checksum_of_file(sources.settings.input);
   label.empty() ? open_named(side, sources) : side.blamed([&] { open_labelled(side, sources); });
   return side;
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "programs/program.hpp"
-#include "programs/revision.hpp"
+#include "revisions/build.hpp"
+#include "revisions/git.hpp"
 
 namespace tare::programs {
 
 /// Where programs are found, and how they are built and run.
 struct Sources {
   std::vector<std::string> suites;  ///< Names or paths; within a folder or revision, relative ones.
-  Builder builder;
+  revisions::Builder builder;
   Settings settings;
 };
 
@@ -23,6 +24,8 @@ struct Side {
   bool is_folder = false;  ///< Its suites are matched by name, and one may be absent.
   std::optional<std::filesystem::path> sources = {};  ///< The built copy of a revision.
   std::optional<Commit> commit = {};                  ///< That revision.
+  /// Of what its programs get beside their code: arguments, input and a working tree's sources.
+  std::string inputs_checksum = {};
   Notes notes = {};
 
   /// Runs `work`, and puts this side's name before any InputError's message.

@@ -157,11 +157,31 @@ const CaseInfo& Experiment::narrow_to(const std::string& name) {
   return suites_[0].head.cases[0].info;
 }
 
+std::map<std::string, std::string> Experiment::checksums() const {
+  std::map<std::string, std::string> all;
+  for (const auto& [role, side] : {std::pair("base/", &base_.value()), {"head/", &head_}}) {
+    for (const auto& program : side->programs) {
+      if (program->executable)
+        all[role + program->name] =
+            os::checksum(program->executable->checksum() + side->inputs_checksum);
+    }
+  }
+  return all;
+}
+
 void Experiment::resume(const Run& earlier) {
   if (earlier.base != base_.value().label || earlier.head != head_.label ||
       (base_->commit && earlier.base_commit != base_->commit->id) ||
       (head_.commit && earlier.commit != head_.commit->id)) {
     throw InputError("--again: that file is not a comparison of these two sides");
+  }
+  for (const auto& [name, checksum] : checksums()) {
+    const auto before = earlier.checksums.find(name);
+    if (before == earlier.checksums.end() || before->second == checksum) continue;
+    throw InputError(
+        fmt::format("--again: the {}'s program {} has changed since that comparison, or its "
+                    "libraries, sources or arguments have; compare anew without --again",
+                    name.substr(0, 4), name.substr(5)));
   }
   std::map<std::pair<std::string, std::string>, const Case*> known;
   for (const Case& item : earlier.cases) known[item.info.identity()] = &item;

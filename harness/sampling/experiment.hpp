@@ -78,6 +78,7 @@ class Experiment {
 
  private:
   void pair_suites();
+  std::map<std::string, std::string> checksums() const;
   std::vector<Suite> take_moved_cases(std::vector<Plan>& bases);
   /// Adds the machine, and the notes on the programs.
   void describe(Run& run) const;

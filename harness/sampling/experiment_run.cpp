@@ -107,7 +107,7 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
                     std::optional<std::uint64_t> seed, const Hooks& hooks,
                     const std::set<std::string>& identical) const {
   Run run = new_run(seed);
-  const Commit commit = head_.commit ? *head_.commit : programs::current_commit();
+  const Commit commit = head_.commit ? *head_.commit : revisions::current_commit();
   run.commit = commit.id;
   run.commit_date = commit.date;
   if (selection_.shard.count > 1) run.shard = selection_.shard;
@@ -115,6 +115,7 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
     run.base = base_->label;
     run.head = head_.label;
     run.base_commit = base_->commit.value_or(Commit()).id;
+    run.checksums = checksums();
   }
 
   std::vector<Sampler> samplers;

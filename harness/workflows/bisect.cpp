@@ -140,19 +140,20 @@ std::vector<Commit> commits_between(const BisectRequest& request) {
     const std::string revision = programs::revision_in(typed).value_or(typed);
     return Side{role, typed}.blamed([&] {
       if (revision == ".") throw InputError("bisect takes commits, and not the working tree");
-      return programs::find_commit(revision);
+      return revisions::find_commit(revision);
     });
   };
   std::vector<Commit> commits = {find("good", request.base)};
   const std::string good = commits[0].id;
   const std::string bad = find("bad", request.head).id;
-  if (good == bad || !programs::git({"rev-list", "--max-count=1", bad + ".." + good}).empty()) {
-    throw InputError(fmt::format("{} is not an ancestor of {}", request.base, request.head));
+  if (good == bad || !revisions::git({"rev-list", "--max-count=1", bad + ".." + good}).empty()) {
+    throw InputError(fmt::format("{} is not an ancestor of {}{}", request.base, request.head,
+                                 revisions::advice_if_shallow()));
   }
   const std::string range = good + ".." + bad;
   for (const std::string& line :
-       programs::git_list({"log", "--first-parent", "--reverse", "--no-show-signature",
-                           "--format=%H %s", range})) {
+       revisions::git_list({"log", "--first-parent", "--reverse", "--no-show-signature",
+                            "--format=%H %s", range})) {
     commits.push_back({line.substr(0, good.size()), "", line.substr(good.size() + 1)});
   }
   return commits;

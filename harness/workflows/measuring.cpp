@@ -1,6 +1,7 @@
 #include "workflows/measuring.hpp"
 
 #include "judge/assess.hpp"
+#include "programs/own_libraries.hpp"
 #include "workflows/profiling.hpp"
 
 namespace tare::workflows {
@@ -63,7 +64,7 @@ Side open_side(const std::string& role, const std::string& label, const Measurin
 std::pair<Side, Side> open_sides(const std::string& base, const std::string& head,
                                  const Measuring& measuring, const Context& context) {
   if (const auto revision = programs::revision_in(head)) {
-    Side{"head", head}.blamed([&] { programs::find_commit(*revision); });
+    Side{"head", head}.blamed([&] { revisions::find_commit(*revision); });
     return {open_side("base", base, measuring, context),
             open_side("head", head, measuring, context)};
   }
@@ -88,7 +89,10 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
     throw InputError((base ? "--suite: neither side has " : "the build made no suite ") +
                      suite.string());
   }
-  return {head, base, measuring.selection};
+  if (!base) return {head, base, measuring.selection};
+  const auto [own_base, own_head] =
+      programs::with_own_libraries(*base, head, measuring.sources.settings);
+  return {own_head, own_base, measuring.selection};
 }
 
 Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,

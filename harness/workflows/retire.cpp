@@ -10,7 +10,7 @@
 namespace tare::workflows {
 namespace {
 
-using programs::git_list;
+using revisions::git_list;
 
 /// Has `read` read a file as it was committed.
 template <class Read>
@@ -18,7 +18,7 @@ auto read_at(const std::string& commit, const Path& file, const Read& read) {
   const os::ScratchFolder scratch;
   const Path copy = scratch.path() / file.filename();
   const std::string name = commit + ":./" + std::filesystem::proximate(file).string();
-  os::write_file(copy, programs::git({"cat-file", "blob", name}));
+  os::write_file(copy, revisions::git({"cat-file", "blob", name}));
   return read(copy);
 }
 
@@ -66,7 +66,7 @@ std::set<std::pair<std::string, std::string>> updated_since(const std::string& s
 
 std::vector<Edit> retire(const RetireRequest& request) {
   const std::string since = programs::Side{"--since", request.since}.blamed(
-      [&] { return programs::find_commit(request.since).id; });
+      [&] { return revisions::find_commit(request.since).id; });
   const auto accepted = accepted_since(since, request.judging.accepted_file());
   const auto updated = updated_since(since, request.judging.baselines);
   Run baseline = formats::read_run(request.baseline);

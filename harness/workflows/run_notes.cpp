@@ -1,17 +1,12 @@
 // What is to be said about a run as a whole.
+#include "os/command.hpp"
 #include "workflows/run.hpp"
 #include "workflows/storage.hpp"
 
 namespace tare::workflows {
 namespace {
 
-std::string shell_word(const std::string& word) {
-  const char* const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
+using os::shell_word;
 
 /// The `baseline update` that matches this run, with these options of its own.
 std::string recording_command(const RunRequest& request, const std::string& options) {

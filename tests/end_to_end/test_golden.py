@@ -22,7 +22,8 @@ TODAY = [
     (r'"seconds": [\d.e-]+', '"seconds": 0'),
     (r"\d+\.\d s\)$", "0.0 s)"),
     (r"20(?!20)\d\d-\d\d-\d\d", "TODAY"),
-    (r"(?<=[0-9a-f]{40})-[0-9a-f]{16}", "-RECIPE"),
+    (r"(?<=[0-9a-f]{40})-[0-9a-f]{16}-0", "-RECIPE"),
+    (r'(?<=":")[0-9a-f]{16}(?=")', "CHECKSUM"),
 ]
 KERNEL = {"registers": 24, "stack": 0, "spills": 0, "widest_store": 16}
 BUDGET = {"starred": True, "overhead": 1.05, "allocations": 0}

@@ -8,6 +8,7 @@ DRIVER = [
     "model",
     "os",
     "formats",
+    "revisions",
     "programs",
     "sampling",
     "judge",
@@ -25,6 +26,7 @@ ALLOWED = {
     "harness/protocol": {"protocol", "tare/suite"},
     "harness/suite": {"suite", "protocol", "tare/suite"},
     "harness/turns": {"turns", "protocol", "suite"},
+    "harness/reads": set(),
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
     "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {

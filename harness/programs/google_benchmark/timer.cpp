@@ -11,16 +11,6 @@ constexpr double first_loop_seconds = 500e-6;
 /// The characters of the names in one filter. The C++ library refuses far longer expressions.
 constexpr std::size_t longest_filter = 20'000;
 
-/// In the build folder, or where it was installed.
-os::Descriptor open_library() {
-  const std::filesystem::path here = os::own_folder();
-  for (const std::filesystem::path& folder : {here, here / TARE_INSTALLED_TURNS}) {
-    os::Descriptor file(open((folder / "libtare_turns.so").c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.get() >= 0) return file;
-  }
-  return os::Descriptor();
-}
-
 /// A loop that is paused for most of its time is cut to a few times the length of any other.
 double seconds_for(const Habits& habits, const LoopLaunch& launch) {
   if (!habits.is_known && !launch.is_long) return first_loop_seconds;
@@ -40,7 +30,7 @@ std::vector<LoopRequest> up_to_last_timed(std::vector<LoopRequest> requests) {
 BenchmarkTimer::BenchmarkTimer(const BenchmarkProgram& head, const BenchmarkProgram* base)
     : programs_{&head, base},
       metric_(head.metric),
-      library_(open_library()),
+      library_(os::open_own_library("libtare_turns.so")),
       habits_(head.names.size()),
       uses_gpu_(head.executable->contains(".nv_fatbin")) {
   if (head.executable->is_static() || (base != nullptr && base->executable->is_static()))

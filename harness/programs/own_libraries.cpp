@@ -1,0 +1,119 @@
+#include "programs/own_libraries.hpp"
+
+#include <set>
+
+namespace tare::programs {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The libraries of `program` that are the very files which `other` loads too.
+std::set<fs::path> shared_with(const Side& other, const Program& program) {
+  std::set<fs::path> shared;
+  for (const auto& theirs : other.programs) {
+    if (!theirs->executable || theirs->executable->path() == program.executable->path()) continue;
+    for (const Binary* library : program.executable->own_libraries()) {
+      const auto is_it = [&](const Binary* one) { return one->path() == library->path(); };
+      if (std::ranges::any_of(theirs->executable->own_libraries(), is_it))
+        shared.insert(library->path());
+    }
+  }
+  return shared;
+}
+
+/// The top of the build that an executable is part of, or else its own folder.
+fs::path build_folder_of(const fs::path& executable) {
+  for (fs::path folder = executable; folder.has_relative_path();) {
+    folder = folder.parent_path();
+    for (const char* const sign : {"CMakeCache.txt", "build.ninja", ".git"}) {
+      if (fs::exists(folder / sign)) return folder;
+    }
+  }
+  return executable.parent_path();
+}
+
+/// A file whose path ends as that of `library` does, near `executable`: within its build folder,
+/// or where the folder that holds the library has an executable in the same place.
+std::optional<fs::path> own_copy_of(const fs::path& library, const fs::path& executable) {
+  const fs::path build = build_folder_of(executable);
+  for (fs::path own = executable.parent_path(); !os::lies_in(library, own);
+       own = own.parent_path()) {
+    for (fs::path original = library; original.has_relative_path();) {
+      original = original.parent_path();
+      const fs::path copy = own / library.lexically_relative(original);
+      if (fs::is_regular_file(copy) && !fs::equivalent(copy, library) &&
+          (os::lies_in(own, build) || fs::exists(original / executable.lexically_relative(own))))
+        return copy;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Opens `program` again if it has its own, different copies of libraries that it shares.
+void load_own_copies(std::shared_ptr<Program>& program, const std::string& role, const Side& other,
+                     Settings settings, Notes& notes) {
+  const fs::path executable = program->executable->path();
+  std::set<fs::path> replaced;
+  for (const fs::path& library : shared_with(other, *program)) {
+    const auto copy = own_copy_of(library, executable);
+    if (!copy || Binary(*copy).has_the_bytes_of(Binary(library))) continue;
+    replaced.insert(library);
+    settings.library_path +=
+        (settings.library_path.empty() ? "" : ":") + copy->parent_path().string();
+    notes.push_back(
+        note(NoteCode::own_library, role, program->name, library.string(), copy->string()));
+  }
+  if (replaced.empty()) return;
+  const std::string name = program->name;
+  program = open_program(executable, settings);
+  program->name = name;
+  for (const Binary* library : program->executable->own_libraries()) {
+    if (!replaced.contains(library->path())) continue;
+    throw InputError(fmt::format(
+        "it loads {} and not its own copy, since it names that by its path or in an RPATH; link it "
+        "with a run path that starts at $ORIGIN, or compare git revisions",
+        library->path().string()));
+  }
+}
+
+/// Sharing is sound for a dependency of both sides, and not for a library that the other side's
+/// build has made after this program. Within one build folder, that may be intended.
+void check_shared(const Program& program, const Side& other, Notes& notes) {
+  const fs::path executable = program.executable->path();
+  for (const fs::path& library : shared_with(other, program)) {
+    const auto has_built_it = [&](const auto& theirs) {
+      return os::lies_in(library, build_folder_of(theirs->executable->path()));
+    };
+    if (own_copy_of(library, executable) || std::ranges::none_of(other.programs, has_built_it) ||
+        fs::last_write_time(library) <= fs::last_write_time(executable))
+      continue;
+    if (!os::lies_in(library, build_folder_of(executable))) {
+      throw InputError(fmt::format(
+          "it loads the {}'s {}, which was built after it, so a change in that library cannot "
+          "show; copy the whole build folder, or compare git revisions",
+          other.role, library.string()));
+    }
+    add_once(notes, note(NoteCode::shared_library, library.string()));
+  }
+}
+
+}  // namespace
+
+std::pair<Side, Side> with_own_libraries(Side base, Side head, const Settings& settings) {
+  const auto for_each_program = [](Side& side, const auto& work) {
+    for (auto& program : side.programs) {
+      if (program->executable) side.blamed([&] { work(program); });
+    }
+  };
+  const Side first_base = base;  // Both may be copies of a third build.
+  Notes& notes = head.notes;
+  for_each_program(base,
+                   [&](auto& one) { load_own_copies(one, base.role, head, settings, notes); });
+  for_each_program(
+      head, [&](auto& one) { load_own_copies(one, head.role, first_base, settings, notes); });
+  for_each_program(base, [&](auto& one) { check_shared(*one, head, notes); });
+  for_each_program(head, [&](auto& one) { check_shared(*one, base, notes); });
+  return {std::move(base), std::move(head)};
+}
+
+}  // namespace tare::programs

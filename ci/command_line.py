@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import re
 import secrets
 import shlex
 import sys
@@ -12,6 +13,8 @@ from typing import NoReturn
 
 # The driver's exit statuses, which the jobs keep.
 PASSED, REGRESSION, BAD_INPUT, UNPROVEN, INTERRUPTED = 0, 1, 2, 3, 130
+
+NAME_PATTERN = r"[A-Za-z0-9._-]{1,64}"
 
 
 class JobError(Exception):
@@ -34,9 +37,32 @@ def words() -> list[str]:
         raise JobError(f"TARE_OPTIONS: {error}") from error
 
 
+def _own_driver() -> str:
+    """An installation links to its driver from this folder. In a checkout it is in build/."""
+    folder = Path(__file__).resolve().parent
+    return str(folder / "tare" if (folder / "tare").exists() else folder.parent / "build/tare")
+
+
+def _name(text: str) -> str:
+    if text and not re.fullmatch(NAME_PATTERN, text):
+        raise argparse.ArgumentTypeError(f"expected up to 64 of A-Z a-z 0-9 . _ -, not '{text}'")
+    return text
+
+
+def lane_of(gpu: bool, name: str) -> str:
+    """A lane is what one job, or one set of shards, measures: such as "cpu" or "gpu-a100"."""
+    return ("gpu" if gpu else "cpu") + (f"-{name}" if name else "")
+
+
+def is_gpu(lane: str) -> bool:
+    return lane.startswith("gpu")
+
+
 def add_common_options(parser: argparse.ArgumentParser, out: str) -> None:
-    driver = Path(__file__).resolve().parent.parent / "build/tare"
-    parser.add_argument("--tare", default=str(driver), metavar="FILE", help="the driver")
+    parser.add_argument("--tare", default=_own_driver(), metavar="FILE", help="the driver")
+    parser.add_argument(
+        "--name", type=_name, default="", help="keeps this job apart from the others of a matrix"
+    )
     parser.add_argument(
         "--out",
         type=Path,

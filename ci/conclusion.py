@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from argparse import Namespace
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import anchor
@@ -17,12 +17,15 @@ import issue
 import markdown
 import memory
 import nightly_baselines
-from command_line import PASSED, UNPROVEN, JobError, worst
+from command_line import PASSED, UNPROVEN, JobError, is_gpu, worst
 from memory import Lane, Memory
 from night import Night, join
 
 # The address of a path on the data branch, given "raw" or "blob". A rehearsal has none.
 Address = Callable[[str, str], str | None]
+
+
+_RETIRED_AFTER = timedelta(days=7)
 
 
 def _stored_name(night: Night, kind: str) -> str:
@@ -72,11 +75,24 @@ def _remember(night: Night, lane: Lane) -> None:
         lane.measured = run["date"]
 
 
-def _expect_gpu(gpu: Lane, expected: bool) -> None:
-    if not expected:
+def _gpu_lane(night: Night) -> str:
+    """The one with the night's name."""
+    return "gpu" + night.lane[3:]
+
+
+def _expect_lanes(remembered: Memory, night: Night, expects_gpu: bool) -> None:
+    """A lane that no longer runs, as after a change of the matrix, must not keep the issue open."""
+    now = datetime.now(UTC)
+    remembered.lane(night.lane).concluded = now.isoformat(timespec="seconds")
+    gpu = remembered.lane(_gpu_lane(night))
+    if not expects_gpu:
         gpu.measured, gpu.trouble = None, []
     elif gpu.measured is None:
-        gpu.measured = datetime.now(UTC).isoformat(timespec="seconds")
+        gpu.measured = now.isoformat(timespec="seconds")
+    for lane in remembered.lanes.values():
+        lane.concluded = lane.concluded or now.isoformat(timespec="seconds")
+        if now - datetime.fromisoformat(lane.concluded) > _RETIRED_AFTER:
+            lane.trouble = []
 
 
 def _record(options: Namespace, night: Night, root: Path, address: Address) -> Memory:
@@ -85,7 +101,7 @@ def _record(options: Namespace, night: Night, root: Path, address: Address) -> M
     lane = remembered.lane(night.lane)
     _append_results(night, root)
     _remember(night, lane)
-    _expect_gpu(remembered.lane("gpu"), night.lane == "gpu" or options.gpu_days is not None)
+    _expect_lanes(remembered, night, is_gpu(night.lane) or options.gpu_days is not None)
 
     reports = []
     if run := night.results.get("run"):
@@ -109,6 +125,12 @@ def _record(options: Namespace, night: Night, root: Path, address: Address) -> M
     return remembered
 
 
+def _drop_old_plots(data: data_branch.DataBranch, remembered: Memory) -> None:
+    """Those that the issue no longer shows. `tare report` can draw them again from the results."""
+    shown = "".join(text for lane in remembered.lanes.values() for text in lane.trouble)
+    data.remove(lambda file: file.startswith("reports/") and str(Path(file).parent) not in shown)
+
+
 def conclude(options: Namespace) -> int:
     repository = github.Repository(options.repository, options.author) if options.publish else None
     night = join(options.tare, options.lane, git.head(), options.out / options.lane)
@@ -117,20 +139,32 @@ def conclude(options: Namespace) -> int:
         return repository.url(f"{view}/{data_branch.NAME}/{path}") if repository else None
 
     def record(root: Path) -> Memory:
-        return _record(options, night, root, address)
+        remembered = _record(options, night, root, address)
+        _drop_old_plots(data, remembered)
+        return remembered
+
+    def stale(remembered: Memory) -> list[str]:
+        return issue.stale_gpu(remembered.lane(_gpu_lane(night)), options.gpu_days)
+
+    def trouble(remembered: Memory) -> list[str]:
+        lanes = sorted(remembered.lanes.items())
+        return stale(remembered) + [text for _, lane in lanes for text in lane.trouble]
 
     reports = [f"reports/{night.lane}/{_stored_name(night, kind)}" for kind in night.results]
     own = [f"{folder}/{night.lane}" for folder in ("results", "paired", "history")]
     with data_branch.clone("baselines", *own, *reports) as data:
-        subject = f"Add the {night.lane.upper()} night of {night.commit[:12]}"
-        remembered = data.publish(subject, record) if repository else record(data.root)
+        subject = f"Add the {night.lane} night of {night.commit[:12]}"
+        stores = options.publish or options.store
+        remembered = data.publish(subject, record) if stores else record(data.root)
 
-    stale = issue.stale_gpu(remembered.lane("gpu"), options.gpu_days)
-    sections = stale + remembered.lane("cpu").trouble + remembered.lane("gpu").trouble
-    draft = options.out / "issue.md"
-    draft.write_text(markdown.joined(sections, github.BODY_LIMIT), encoding="utf-8")
-    print(f"The issue's text: {draft}" if sections else "All is well.", flush=True)
-    github.write_summary(sections or [f"All is well at {night.commit}."])
-    if repository:
-        repository.keep_issue(issue.TITLE, issue.MARKER, sections)
-    return worst(night.status(), UNPROVEN if stale else PASSED)
+        sections = trouble(remembered)
+        draft = options.out / "issue.md"
+        draft.write_text(markdown.joined(sections, github.BODY_LIMIT), encoding="utf-8")
+        print(f"The issue's text: {draft}" if sections else "All is well.", flush=True)
+        github.write_summary(sections or [f"All is well at {night.commit}."])
+        if repository:
+            repository.keep_issue(issue.TITLE, issue.MARKER, sections)
+            # Another lane may have concluded meanwhile, and this text have replaced its newer one.
+            while data.catch_up():
+                repository.keep_issue(issue.TITLE, issue.MARKER, trouble(memory.read(data.root)))
+    return worst(night.status(), UNPROVEN if stale(remembered) else PASSED)

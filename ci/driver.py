@@ -50,7 +50,10 @@ def compare(tare: str, base: str, head: str, options: list[str], result: Path) -
     if answer.error or not documents.with_verdict(documents.read(result), "inconclusive"):
         return answer
     print("Measuring the undecided cases again.", file=sys.stderr, flush=True)
-    return call(*command, "--again", result, "--json", result, *options)
+    as_built = [option for option in options if option != "--rebuild"]
+    again = call(*command, "--again", result, "--json", result, *as_built)
+    # It is refused if a build gives other bytes each time. The first result then still stands.
+    return answer if again.error else again
 
 
 def report(tare: str, result: Path, folder: Path, image_base: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """A finding is the cases of one family that turned slow on the same night. Each is bisected once.
 
-It is stored as {"suite", "cases": [worst first], "good", "bad", "bisect": the driver's answer}.
+It is stored as {"suite", "cases": [worst first], "good", "bad", "options" of the bisect,
+"bisect": the driver's answer}.
 """
 
 import re
@@ -64,6 +65,7 @@ def bisect_arguments(finding: Json) -> list[str]:
 
 def bisect(tare: str, finding: Json, seconds: float, options: list[str]) -> Json:
     """The driver counts its builds towards the cap, and names a range if it reaches it."""
+    finding = finding | {"options": [one for one in options if not one.startswith("--cache=")]}
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "bisect.json")
         words = [*bisect_arguments(finding), f"--max-time={seconds}s", f"--json={file}", *options]

@@ -5,9 +5,15 @@ import subprocess
 from command_line import JobError
 
 
-def run(*arguments: str) -> str:
+def run(*arguments: str, text: str = "") -> str:
+    """`text` is git's standard input."""
     done = subprocess.run(
-        ["git", *arguments], capture_output=True, encoding="utf-8", errors="replace", check=False
+        ["git", *arguments],
+        input=text,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
     )
     if done.returncode != 0:
         raise JobError(f"git: {done.stderr.strip() or 'failed: ' + ' '.join(arguments)}")
@@ -36,7 +42,8 @@ def is_dirty() -> bool:
 def require_history() -> None:
     if run("rev-parse", "--is-shallow-repository") == "true":
         raise JobError(
-            "the checkout is shallow; give it `fetch-depth: 0` or `git fetch --unshallow`"
+            "the checkout is shallow; run `git fetch --unshallow`, or set `fetch-depth: 0` on "
+            "GitHub or `GIT_DEPTH: 0` on GitLab"
         )
 
 

@@ -1,13 +1,13 @@
-"""GitHub: its REST interface through gh, and what its runners hand to a step."""
+"""GitHub: its comments and issues, and what its runners hand to a step."""
 
 import itertools
 import json
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import gh
 import markdown
 from command_line import JobError
 from documents import Json
@@ -15,10 +15,6 @@ from documents import Json
 BODY_LIMIT = 65_536
 SUMMARY_LIMIT = 1 << 20
 _PAGE = 100
-
-
-def _server() -> str:
-    return os.environ.get("GITHUB_SERVER_URL", "https://github.com")
 
 
 def event() -> Json:
@@ -29,7 +25,7 @@ def event() -> Json:
 
 def run_url() -> str | None:
     run, repository = os.environ.get("GITHUB_RUN_ID"), os.environ.get("GITHUB_REPOSITORY")
-    return f"{_server()}/{repository}/actions/runs/{run}" if run and repository else None
+    return f"{gh.server()}/{repository}/actions/runs/{run}" if run and repository else None
 
 
 def write_summary(sections: list[str]) -> None:
@@ -47,21 +43,11 @@ class Repository:
             raise JobError("publishing needs --repository OWNER/NAME")
 
     def url(self, path: str) -> str:
-        return f"{_server()}/{self.name}/{path}"
+        return f"{gh.server()}/{self.name}/{path}"
 
     def call(self, method: str, path: str, **fields: str) -> Any:
-        """Fields travel as JSON on standard input, where gh gives no meaning to any text."""
-        command = ["gh", "api", "--method", method, f"repos/{self.name}/{path}"]
-        done = subprocess.run(
-            command + (["--input", "-"] if fields else []),
-            input=json.dumps(fields) if fields else "",
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        )
-        if done.returncode != 0:
-            raise JobError(f"{' '.join(command)}: {done.stderr.strip()}")
-        return json.loads(done.stdout)
+        """For a request that may safely be repeated."""
+        return gh.patiently(lambda: gh.request(method, f"repos/{self.name}/{path}", fields))
 
     def listing(self, path: str) -> list[Json]:
         """Every page. Issues and pull requests are the open ones."""
@@ -83,12 +69,22 @@ class Repository:
             and "pull_request" not in item
         ]
 
+    def _create(self, path: str, marker: str, **fields: str) -> None:
+        """A request that ends in a 502 may have worked, so each further try looks first."""
+        tries = itertools.count()
+
+        def create() -> None:
+            if next(tries) == 0 or not self._own(path, marker):
+                gh.request("POST", f"repos/{self.name}/{path}", fields)
+
+        gh.patiently(create)
+
     def keep_comment(self, number: int, marker: str, sections: list[str]) -> None:
         body = markdown.joined([marker, *sections], BODY_LIMIT)
         if own := self._own(f"issues/{number}/comments", marker):
             self.call("PATCH", f"issues/comments/{own[0]['id']}", body=body)
         else:
-            self.call("POST", f"issues/{number}/comments", body=body)
+            self._create(f"issues/{number}/comments", marker, body=body)
 
     def keep_issue(self, title: str, marker: str, sections: list[str]) -> None:
         """Leaves one issue open if there are sections, and none otherwise."""
@@ -97,6 +93,6 @@ class Repository:
         if sections and own:
             self.call("PATCH", f"issues/{own.pop(0)}", body=body)
         elif sections:
-            self.call("POST", "issues", title=title, body=body)
+            self._create("issues", marker, title=title, body=body)
         for number in own:
             self.call("PATCH", f"issues/{number}", state="closed", state_reason="completed")

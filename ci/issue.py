@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import findings
 from documents import Json
-from markdown import block, code
+from markdown import block, code, heading
 from memory import Lane
 from night import Night
 
@@ -41,14 +41,15 @@ def _finding(finding: Json) -> str:
     else:
         lines.append(_UNNAMED[answer["outcome"]])
     if answer["outcome"] not in ("commit", "no-change"):
-        words = ["tare", *findings.bisect_arguments(finding), "--profile=nightly"]
+        options = finding.get("options", ["--profile=nightly"])
+        words = ["tare", *findings.bisect_arguments(finding), *options]
         lines.append(f"To try it yourself: {code(shlex.join(words))}")
     return "\n  - ".join(lines)
 
 
 def summary(night: Night, lane: Lane, links: dict[str, str]) -> str:
     """What went wrong in one lane, and which commits did it."""
-    parts = [f"## {night.lane.upper()} cases"]
+    parts = [heading(night.lane)]
     linked = "".join(f" [{name}]({url})" for name, url in links.items())
     parts.append(f"At {night.commit}; the anchor is {lane.anchor or 'not yet set'}.{linked}")
     for what, message in night.errors.items():

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs actionlint on the workflows, on the action's steps and on the examples in docs/ci.md.
+# Runs actionlint on the workflows, on the actions' steps and on GitHub's examples in docs/ci.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,12 +22,14 @@ sed 's|OWNER/tare/\(.*\)@.*|./\1|' docs/ci.md |
   awk -v made=$made '/^```$/ {file = ""} file {print > file} /^```yaml$/ {file = made "/" NR ".yml"}'
 
 # It checks an action's steps only as a workflow's.
-action=.github/actions/pull-request/action.yml
-{
-  printf 'on:\n  workflow_dispatch:\n'
-  sed -n '/^inputs:/,/^$/s/^./    &/p' $action
-  printf 'jobs:\n  action:\n    runs-on: ubuntu-24.04\n'
-  sed -n '/^  steps:/,$s/^./  &/p' $action
-} >$made/action.yml
+for name in pull-request nightly; do
+  action=.github/actions/$name/action.yml
+  {
+    printf 'on:\n  workflow_dispatch:\n'
+    sed -n '/^inputs:/,/^$/s/^./    &/p' $action
+    printf 'jobs:\n  action:\n    runs-on: ubuntu-24.04\n'
+    sed -n '/^  steps:/,$s/^./  &/p' $action
+  } >$made/$name.yml
+done
 
 actionlint .github/workflows/*.yml $made/*.yml

@@ -21,6 +21,11 @@ def code(text: str) -> str:
     return f"`{text}`" if ticks == "`" and text else f"{ticks} {text} {ticks}"
 
 
+def heading(lane: str) -> str:
+    kind, _, name = lane.partition("-")
+    return f"## {kind.upper()} cases" + (f": {code(name)}" if name else "")
+
+
 def block(text: str) -> str:
     """The end of any text, as a block."""
     text = "\n".join(_printable(line) for line in text[-4000:].splitlines())

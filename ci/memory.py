@@ -13,13 +13,14 @@ _FILE = "nightly.json"
 
 @dataclass
 class Lane:
-    """The CPU and the GPU cases are measured and concluded apart, each as a lane."""
+    """The CPU cases, the GPU cases and each job of a matrix are concluded apart, each as a lane."""
 
     anchor: str | None = None
     # The last baseline update that the anchor has followed.
     update: str | None = None
     # When it last gave results, or else was first expected to.
     measured: str | None = None
+    concluded: str | None = None
     findings: list[Json] = field(default_factory=list)
     # Its part of the issue, in Markdown.
     trouble: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import documents
 import driver
-from command_line import BAD_INPUT, PASSED, worst
+from command_line import BAD_INPUT, PASSED, is_gpu, worst
 from documents import Json
 
 KINDS = ("run", "paired")
@@ -50,7 +50,7 @@ def join(tare: str, lane: str, commit: str, folder: Path) -> Night:
     shards = _finished_shards(night)
     if not shards:
         night.errors["shards"] = "no shard has a result for this commit"
-    strictness = ["--fail-on", "missing", *(["--require-gpu"] if lane == "gpu" else [])]
+    strictness = ["--fail-on", "missing", *(["--require-gpu"] if is_gpu(lane) else [])]
     for kind in KINDS:
         night.file(kind).unlink(missing_ok=True)
         files = [file for shard in shards if (file := shard / f"{kind}.json").exists()]

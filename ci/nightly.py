@@ -7,6 +7,7 @@ import re
 
 import command_line
 import conclusion
+import gh
 import git
 import shard
 from command_line import JobError
@@ -42,6 +43,7 @@ def add_measuring_options(parser: argparse.ArgumentParser) -> None:
 def add_concluding_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--publish", action="store_true", help="push to the data branch, and update the issue")
+    add("--store", action="store_true", help="only push; for a host other than GitHub")
     add("--gpu-days", type=positive, metavar="N", help="expect GPU results no older than this")
     command_line.add_publishing_options(parser)
 
@@ -54,16 +56,11 @@ def main() -> int:
     concluding = steps.add_parser("conclude", help="judge the night; publish it if asked")
     add_concluding_options(concluding)
     for step in (measuring, concluding):
-        step.add_argument(
-            "--gpu",
-            action="store_const",
-            dest="lane",
-            const="gpu",
-            default="cpu",
-            help="the GPU cases, which must run",
-        )
+        step.add_argument("--gpu", action="store_true", help="the GPU cases, which must run")
         command_line.add_common_options(step, "results/nightly")
     options = parser.parse_args(command_line.words())
+    options.lane = command_line.lane_of(options.gpu, options.name)
+    gh.hand_over_token()
 
     git.require_history()
     if git.is_dirty():

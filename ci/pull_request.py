@@ -8,6 +8,7 @@ import shutil
 import command_line
 import comment
 import driver
+import gh
 import git
 import github
 import markdown
@@ -34,7 +35,7 @@ def compare(options: argparse.Namespace, for_driver: list[str], lane: str) -> in
 
 
 def measure(options: argparse.Namespace, for_driver: list[str]) -> int:
-    lane = "gpu" if options.gpu else "cpu"
+    lane = command_line.lane_of(options.gpu, options.name)
     options.out.mkdir(parents=True, exist_ok=True)
     shutil.rmtree(options.out / lane, ignore_errors=True)
     (options.out / f"{lane}.json").unlink(missing_ok=True)
@@ -71,7 +72,9 @@ def main() -> int:
         return measure(options, for_driver)
     if for_driver:
         parser.error(f"unrecognized arguments: {' '.join(for_driver)}")
-    comment.post(options.tare, options.out, github.Repository(options.repository, options.author))
+    gh.hand_over_token()
+    repository = github.Repository(options.repository, options.author)
+    comment.post(options.tare, options.out, repository, options.name)
     return command_line.PASSED
 
 

@@ -34,7 +34,7 @@ def _sizes(options: Namespace) -> list[str]:
 def _selection(options: Namespace) -> list[str]:
     words = _sizes(options) + _given(options, "filter", "max_time")
     words.append("--shard={}/{}".format(*options.shard))
-    return words + (["--require-gpu"] if options.lane == "gpu" else [])
+    return words + (["--require-gpu"] if options.gpu else [])
 
 
 def _pairing(options: Namespace, suites: list[str]) -> list[str]:
@@ -94,7 +94,7 @@ def measure(options: Namespace) -> int:
             shutil.rmtree(earlier)
     folder.mkdir(parents=True)
 
-    suites = options.suite or ["gpu" if options.lane == "gpu" else "core"]
+    suites = options.suite or ["gpu" if options.gpu else "core"]
     names = [Path(suite).name for suite in suites]
     outcome: Json = {"commit": git.head(), "suites": names, "errors": {}, "findings": []}
     try:

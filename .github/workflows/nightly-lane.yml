@@ -7,9 +7,6 @@ on:
       runner: {type: string, required: true, description: The label of the runners that measure}
       shards: {type: string, required: true, description: A JSON list that counts from 1}
 
-env:
-  GPU: ${{ inputs.lane == 'gpu' && 'yes' || '' }}
-
 jobs:
   measure:
     strategy:
@@ -22,21 +19,13 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 0
           persist-credentials: false
-      - run: ci/setup.sh
-      - run: ci/nightly.py measure --shard "$SHARD" ${GPU:+--gpu}
-        env:
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-          GH_TOKEN: ${{ github.token }}
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v5
+      - uses: ./.github/actions/nightly
         with:
-          name: nightly-${{ inputs.lane }}-${{ matrix.shard }}
-          path: results/nightly
-          overwrite: true
+          gpu: ${{ inputs.lane == 'gpu' }}
+          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
 
   conclude:
     needs: measure
@@ -48,22 +37,11 @@ jobs:
       contents: write
       issues: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 0
           persist-credentials: false
-      - run: ci/setup.sh
-      # Without a shard's artifact, the issue says so.
-      - uses: actions/download-artifact@v6
-        continue-on-error: true
+      - uses: ./.github/actions/nightly
         with:
-          pattern: nightly-${{ inputs.lane }}-*
-          merge-multiple: true
-          path: results/nightly
-      - run: ci/nightly.py conclude ${GPU:+--gpu} ${PUBLISH:+--publish} ${DAYS:+--gpu-days "$DAYS"}
-        env:
-          PUBLISH: >-
-            ${{ (github.event_name == 'schedule' ||
-            github.ref_name == github.event.repository.default_branch) && 'yes' || '' }}
-          DAYS: ${{ vars.TARE_GPU_RUNNER != '' && '3' || '' }}
-          GH_TOKEN: ${{ github.token }}
+          gpu: ${{ inputs.lane == 'gpu' }}
+          conclude: true
+          gpu-days: ${{ vars.TARE_GPU_RUNNER != '' && '3' || '' }}

@@ -1,14 +1,25 @@
-"""Stands in for `gh api`, over the JSON file that FAKE_GITHUB names. It knows only the requests
-that the jobs need, and keeps GitHub's limits on pages and bodies."""
+"""Stands in for `gh api --include`, and for GitHub behind it, over the JSON file that FAKE_GITHUB
+names. It knows only the requests that the jobs need, and keeps GitHub's limits on pages and bodies.
+test_github.py holds what it prints against the real gh.
+
+The file's `faults` are used up in order, each by the next request with its `method`. One has a
+`status`, and may have a `message`, `headers`, and `works` if the request is carried out anyway.
+"""
 
 import fcntl
 import json
 import os
 import sys
+from http import HTTPStatus
 from urllib.parse import parse_qsl, urlsplit
 
 REPOSITORY = "owner/project"
 BOT = "github-actions[bot]"
+TOKEN = "the-jobs-token"
+
+
+class RefusalError(Exception):
+    pass
 
 
 def page(items, query):
@@ -18,8 +29,10 @@ def page(items, query):
 
 
 def find(items, key, value):
-    found = [item for item in items if str(item[key]) == value]
-    return found[0] if found else sys.exit("gh: Not Found (HTTP 404)")
+    for item in items:
+        if str(item[key]) == value:
+            return item
+    raise RefusalError(404, "Not Found")
 
 
 def add(items, key, fields):
@@ -44,26 +57,60 @@ def answer(state, method, path, query, fields):
         case "PATCH", ["issues", number]:
             item = find(state["issues"], "number", number)
         case _:
-            sys.exit("gh: Not Found (HTTP 404)")
+            raise RefusalError(404, "Not Found")
     item.update(fields)
     return item
 
 
-def main(command, flag, method, address, *rest):
-    assert (command, flag) == ("api", "--method") and rest in ((), ("--input", "-")), sys.argv
-    fields = json.load(sys.stdin) if rest else {}
-    if len(fields.get("body", "")) > 65536:
-        sys.exit("gh: Validation Failed (HTTP 422)")
+def respond(state, method, address, fields):
+    """GitHub's status, headers and body."""
+    state["calls"].append(method)
+    faults = state.get("faults", [])
+    fault = faults.pop(0) if faults and faults[0]["method"] == method else None
     parts = urlsplit(address)
-    path = parts.path.removeprefix(f"repos/{REPOSITORY}/").split("/")
+    path = parts.path.split(f"repos/{REPOSITORY}/")[-1].split("/")
+    try:
+        if len(fields.get("body", "")) > 65536:
+            raise RefusalError(422, "Validation Failed")
+        if not fault or fault.get("works"):
+            body = answer(state, method, path, dict(parse_qsl(parts.query)), fields)
+        if fault:
+            raise RefusalError(fault["status"], fault.get("message", "Server Error"))
+        status = 201 if method == "POST" else 200
+    except RefusalError as refusal:
+        status, body = refusal.args[0], {"message": refusal.args[1]}
+    text = json.dumps(body)
+    headers = {"Content-Length": len(text), "Content-Type": "application/json; charset=utf-8"}
+    return status, headers | (fault or {}).get("headers", {}), text
+
+
+def main(*words):
+    command, (method, address, *rest) = words[:3], words[3:]
+    assert command == ("api", "--include", "--method") and rest in ([], ["--input", "-"]), words
+    host = os.environ.get("GH_HOST", "github.com")
+    names = ("GH", "GITHUB") if host == "github.com" else ("GH_ENTERPRISE", "GITHUB_ENTERPRISE")
+    if not any(os.environ.get(f"{name}_TOKEN") == TOKEN for name in names):
+        print("To get started with GitHub CLI, please run:  gh auth login", file=sys.stderr)
+        sys.exit(4)
     with open(os.environ["FAKE_GITHUB"], "r+") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         state = json.load(file)
-        state["calls"].append(method)
-        print(json.dumps(answer(state, method, path, dict(parse_qsl(parts.query)), fields)))
+        assert host == state["host"], f"asked {host}"
+        status, headers, text = respond(
+            state, method, address, json.load(sys.stdin) if rest else {}
+        )
         file.seek(0)
         file.truncate()
         json.dump(state, file)
+    if status == 0:
+        sys.exit(f"error connecting to {host}")
+    colour = "\x1b[1m" if os.environ.get("CLICOLOR_FORCE", "0") != "0" else ""
+    print(f"HTTP/1.1 {status} {HTTPStatus(status).phrase}")
+    for name, value in sorted(headers.items()):
+        print(f"{colour}{name}: {value}", end="\r\n")
+    print(f"\r\n{colour}{text}", end="")
+    if status >= 400:
+        sys.exit(f"gh: {json.loads(text)['message']} (HTTP {status})")
 
 
 if __name__ == "__main__":

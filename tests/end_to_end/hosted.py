@@ -13,7 +13,6 @@ import fake_gh
 from driver import BUILD, ROOT, TARE, DriverTest
 
 HOSTILE = "<img src=x> @someone $(touch pwned) `a` $x$ [b](c) ../../d"
-RAW = f"https://github.test/{fake_gh.REPOSITORY}/raw/tare-data/"
 
 BUILD_SCRIPT = f"""set -e
 mkdir -p build/suites
@@ -43,6 +42,8 @@ def outside_code(text):
 
 
 class JobTest(DriverTest):
+    raw = f"https://github.test/{fake_gh.REPOSITORY}/raw/tare-data/"
+
     def setUp(self):
         super().setUp()
         self.work, self.remote = self.folder / "the project", self.folder / "remote.git"
@@ -50,7 +51,7 @@ class JobTest(DriverTest):
         self.driver = self.script("bin/tare", DRIVER)
         # Drawing would take most of the CPU time. The plotter's last argument is its folder.
         plotter = self.script("bin/blank", 'for last; do :; done; echo >"$last/changes.png"')
-        inherited = ("GITHUB_", "GH_", "GIT_", "TARE_OPTIONS", "TOY_", "XDG_")
+        inherited = ("GITHUB_", "GH_", "GIT_", "TARE_OPTIONS", "TARE_CACHE", "TOY_", "XDG_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(inherited)} | {
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "HOME": str(self.folder),
@@ -60,11 +61,13 @@ class JobTest(DriverTest):
             "PYTHONDONTWRITEBYTECODE": "",
             "GIT_CONFIG_NOSYSTEM": "1",
             "FAKE_GITHUB": str(self.folder / "github.json"),
+            "GH_TOKEN": fake_gh.TOKEN,
+            "CLICOLOR_FORCE": "1",
             "GITHUB_REPOSITORY": fake_gh.REPOSITORY,
             "GITHUB_SERVER_URL": "https://github.test",
             "GITHUB_STEP_SUMMARY": str(self.folder / "summary.md"),
         }
-        self.set_github(pulls=[], issues=[], comments=[], calls=[])
+        self.set_github(host="github.test", pulls=[], issues=[], comments=[], calls=[])
         self.work.mkdir()
         self.git("init", "--bare", "--initial-branch=main", self.remote)
         self.git("-C", self.remote, "config", "uploadpack.allowFilter", "true")
@@ -149,13 +152,18 @@ class JobTest(DriverTest):
         listing = self.git("-C", self.remote, "ls-tree", "-r", "--name-only", "tare-data", folder)
         return listing.splitlines()
 
+    def history(self):
+        """The data branch's number of commits, and every path that a clone gets with it."""
+        listed = self.git("-C", self.remote, "rev-list", "--objects", "tare-data").splitlines()
+        return sum(" " not in line for line in listed), {line[41:] for line in listed}
+
     def published_json(self, path):
         return json.loads(self.git("-C", self.remote, "show", f"tare-data:{path}"))
 
     def assert_images_are_published(self, body):
         images = set(re.findall(r"!\[.*\]\((.*)\)", body))
         self.assertTrue(images, body)
-        self.assertLessEqual(images, {RAW + path for path in self.published()})
+        self.assertLessEqual(images, {self.raw + path for path in self.published()})
         return images
 
     def assert_stays_text(self, body):

@@ -101,6 +101,7 @@ class Nightly(JobTest):
         self.conclude()
         self.assertEqual(len(self.published("results")), 4)
         self.assertEqual(len(self.published("paired")), 4)
+        self.assertEqual(self.published("reports"), [])
 
     def test_a_removal_fails_until_it_is_accepted_even_with_another_machines_baseline(self):
         ranks = "--filter=^sum.*/rank:[56]/count:2000/"
@@ -148,7 +149,7 @@ class Nightly(JobTest):
         self.measure(*TOY, "--bisect-seconds=3")
         self.job("nightly.py", "conclude", status=1)
         text = (self.out / "issue.md").read_text()
-        self.assertIn("tare bisect 'sum", text)
+        self.assertRegex(text, "tare bisect 'sum.*--build=sh build.sh.* --suite=toy")
         self.assertIn(f"One of 2: {hanging}", text)
         self.assert_stays_text(text)
         self.assertEqual((self.github()["calls"], self.published()), ([], []))
@@ -180,6 +181,26 @@ class Nightly(JobTest):
         self.night(status=2)
         self.assertIn("does not build", self.issue())
         self.assertEqual(self.published("results"), [])
+
+    def test_the_jobs_of_a_matrix_share_the_issue_until_one_no_longer_runs(self):
+        self.measure(*TOY, "--name=sound")
+        self.racing(
+            lambda: self.conclude("--name=sound"), lambda: self.conclude("--name=broken", status=2)
+        )
+        self.assertIn("## CPU cases: `broken`", self.issue())
+        self.assertEqual([path.split("/")[1] for path in self.published("results")], ["cpu-sound"])
+        self.conclude("--name=sound")
+        self.assertIn("broken", self.issue())
+
+        self.git("clone", "--branch=tare-data", self.remote, self.folder / "data")
+        remembered = self.published_json("nightly.json")
+        remembered["lanes"]["cpu-broken"]["concluded"] = "2020-01-01T00:00:00+00:00"
+        del remembered["lanes"]["cpu-sound"]["concluded"]  # As the first release wrote it.
+        (self.folder / "data/nightly.json").write_text(json.dumps(remembered))
+        self.git("-C", self.folder / "data", "commit", "--all", "--message=Let time pass")
+        self.git("-C", self.folder / "data", "push")
+        self.conclude("--name=sound")
+        self.assertEqual(self.states(), ["closed"])
 
     def test_both_lanes_push_at_once_and_absent_gpu_results_go_stale(self):
         self.measure(*TOY)

@@ -100,6 +100,10 @@ class Package(DriverTest):
         cases = self.cases("compare", PROGRAM, PROGRAM, "--filter=^sum", "--threshold=100%")
         self.assertEqual(cases["sum"]["allocations"], 0, "the preloaded library was not found")
         self.assertTrue((self.folder / "report/changes.png").exists())
+        for job in ("tare-nightly", "tare-pull-request"):
+            said = subprocess.check_output([prefix / "bin" / job, "measure", "--help"], text=True)
+            self.assertIn("--name", said)
+        self.assertTrue((prefix / "share/tare/ci/tare").samefile(self.driver))
         version = self.tare("--version").stdout.split()[1]
         self.assertIn(f"_{version}_", package.name)
         self.assertIn(r"\-\-adopt\-budgets", (prefix / "share/man/man1/tare.1").read_text())

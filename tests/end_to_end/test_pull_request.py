@@ -4,11 +4,12 @@ import random
 import runpy
 import shutil
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from shlex import quote
 
 from driver import ROOT, TARE
 from fake_gh import BOT, REPOSITORY
-from hosted import GPU, HOSTILE, NO_GPU, JobTest, outside_code
+from hosted import GPU, HOSTILE, MEETING, NO_GPU, JobTest, outside_code
 
 MARKER = "<!-- tare: pull request -->"
 TOY = ["--build=sh build.sh", "--suite=toy", "--filter=^sum", "--axis=rank=4,6"]
@@ -79,8 +80,9 @@ class PullRequest(JobTest):
         self.assertIn("regressed", body)
         self.assert_stays_text(body)
         images = self.assert_images_are_published(body)
-        self.assertEqual(self.assert_images_are_published(self.summary()), images)
+        self.assertNotIn(".png", self.summary())
         self.assertFalse(self.assert_images_are_published(self.comment()) & images)
+        self.assertEqual(len(self.published()), 1, "the earlier plots are gone")
 
         self.script("remote.git/hooks/pre-receive", "exit 1")
         body = self.comment()
@@ -127,6 +129,7 @@ class PullRequest(JobTest):
         body = self.comment(event)
         self.assertIn("regressed", body)
         self.assertNotIn("Forged", body)
+        self.assert_images_are_published(self.summary())
         self.assert_stays_text(body)
 
         stored = self.out / "cpu.json"
@@ -168,6 +171,59 @@ class PullRequest(JobTest):
         self.measure(*GPU)
         self.assertIn("## GPU cases", self.comment())
         self.measure(*GPU, status=3, env=NO_GPU)
+
+    def test_plots_of_closed_pull_requests_leave_the_branch_and_then_its_history(self):
+        self.push("Touch nothing")
+        self.measure(*TOY)
+        self.measure(*TOY, "--name=other")
+        elsewhere = [self.pull(number, f"fork/{number}") for number in (3, 9)]
+
+        def comment_on(number, *others, name=""):
+            self.set_github(pulls=[self.pull(number), *others])
+            self.job("pull_request.py", "comment", "--name", name)
+            return sorted("{1} {3}".format(*path.split("/")) for path in self.published())
+
+        comment_on(3)
+        comment_on(5, *elsewhere)
+        self.assertEqual(
+            comment_on(9, *elsewhere, name="other"), ["3 cpu", "3 cpu-other", "9 cpu-other"]
+        )
+        self.assertEqual(comment_on(7), ["7 cpu", "7 cpu-other", "9 cpu-other"])
+
+        def as_released():
+            """Those commits do not say how long the history is."""
+            message = ("commit-tree", "-p", "tare-data", "-m", "Old", "tare-data^{tree}")
+            self.git(
+                "-C",
+                self.remote,
+                "branch",
+                "-f",
+                "tare-data",
+                self.git("-C", self.remote, *message),
+            )
+
+        as_released()
+        self.git("-C", self.remote, "config", "receive.denyNonFastForwards", "true")
+        comment_on(7)
+        self.assertEqual(self.history()[0], 6)
+        self.assertIn("pull-requests/5", self.history()[1])
+        self.git("-C", self.remote, "config", "receive.denyNonFastForwards", "false")
+        self.assertEqual(comment_on(7), ["7 cpu", "7 cpu-other", "9 cpu-other"])
+        self.assertEqual(self.history()[0], 1)
+        self.assertNotIn("pull-requests/5", self.history()[1])
+        self.git("-C", self.remote, "fsck")
+
+        as_released()
+        self.set_github(pulls=[self.pull(7), self.pull(8, FORK)])
+        finished = self.finished(self.git("rev-parse", "HEAD"), "success")
+        self.script("remote.git/hooks/pre-receive", MEETING)
+        with ThreadPoolExecutor() as pool:
+            list(
+                pool.map(
+                    lambda env: self.job("pull_request.py", "comment", env=env), ({}, finished)
+                )
+            )
+        self.assertEqual({path.split("/")[1] for path in self.published()}, {"7", "8", "9"})
 
     def test_two_jobs_push_at_once(self):
         head = self.push("Slow down", self.toy(TOY_FROM=6))

@@ -1,0 +1,159 @@
+name: tare nightly
+description: >-
+  Measures the commit, bisects what got slower, stores the results, and keeps one issue open for as
+  long as something is wrong.
+
+inputs:
+  build:
+    description: The shell command that builds a revision. The default is CMake into ./build.
+  options:
+    description: Options of `tare-nightly measure`, such as --suite. Quoted as in a shell.
+  gpu:
+    description: If true, the GPU cases must run.
+    default: "false"
+  shard:
+    description: K/N measures the Kth of N parts, and leaves the verdict to a later job.
+  conclude:
+    description: If true, this is that later job, and it measures nothing.
+    default: "false"
+  gpu-days:
+    description: The issue tells when the GPU results are older than so many days.
+  name:
+    description: Keeps this job's results apart from other jobs'. The default is the matrix's values.
+  submodules:
+    description: If false, submodules are not fetched.
+    default: "true"
+  lfs:
+    description: If false, Git LFS files are not fetched.
+    default: "true"
+  cache:
+    description: If false, revisions are built in ~/.cache/tare, and not kept in GitHub's cache.
+    default: "true"
+  prefix:
+    description: Where tare is already installed. Without it, the action builds and caches its own.
+
+# Paths come from the first step, since in a container `runner.temp` is the host's.
+runs:
+  using: composite
+  steps:
+    # The jobs of a matrix of shards measure one thing together, so it does not name them.
+    - id: prepare
+      shell: bash
+      env:
+        BUILD: ${{ inputs.build }}
+        GPU: ${{ inputs.gpu }}
+        MATRIX: ${{ inputs.shard == '' && toJSON(matrix) || 'null' }}
+        NAME: ${{ inputs.name }}
+        PREFIX: ${{ inputs.prefix }}
+      run: '"$GITHUB_ACTION_PATH/../../../ci/action/prepare.sh"'
+
+    - if: inputs.shard != '' && steps.prepare.outputs.artifacts != 'true'
+      shell: bash
+      run: echo 'Shards need artifacts, which this server does not take.' >&2 && exit 2
+
+    - id: installed
+      if: inputs.prefix == ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.prefix }}
+        key: ${{ steps.prepare.outputs.prefix-key }}
+
+    - id: install
+      if: inputs.prefix == '' && steps.installed.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PREFIX: ${{ steps.prepare.outputs.prefix }}
+      run: '"$GITHUB_ACTION_PATH/../../../ci/setup.sh" "$PREFIX"'
+
+    # Now and not at the job's end, where a regression would prevent it.
+    - if: steps.install.outcome == 'success'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.prefix }}
+        key: ${{ steps.prepare.outputs.prefix-key }}
+
+    - id: checkout
+      shell: bash
+      env:
+        COMMIT: ${{ github.sha }}
+        TARGET: ""
+        SUBMODULES: ${{ inputs.submodules }}
+        LFS: ${{ inputs.lfs }}
+        GH_TOKEN: ${{ github.token }}
+      run: '"$GITHUB_ACTION_PATH/../../../ci/action/checkout.sh"'
+
+    - id: builds
+      if: inputs.conclude != 'true' && inputs.cache == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.builds }}
+        key: ${{ steps.prepare.outputs.builds-key }}
+        restore-keys: ${{ steps.prepare.outputs.builds-key }}
+
+    - id: measure
+      if: inputs.conclude != 'true'
+      shell: bash
+      env:
+        BUILD: ${{ inputs.build }}
+        CACHE: ${{ inputs.cache == 'true' && steps.prepare.outputs.builds || '' }}
+        GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
+        NAME: ${{ steps.prepare.outputs.name }}
+        OUT: ${{ steps.prepare.outputs.out }}
+        TARE_OPTIONS: ${{ inputs.options }}
+        SHARD: ${{ inputs.shard || '1/1' }}
+        GH_TOKEN: ${{ github.token }}
+      run: |
+        source "$GITHUB_ACTION_PATH/../../../ci/action/credentials.sh"
+        if [[ -n $CACHE ]]; then export TARE_CACHE=$CACHE; fi
+        echo "shard=${SHARD/\//-of-}" >>"$GITHUB_OUTPUT"
+        tare-nightly measure --out="$OUT" --name="$NAME" --build="$BUILD" --shard="$SHARD" ${GPU:+--gpu}
+
+    - if: ${{ !cancelled() && inputs.shard != '' && steps.measure.outcome != 'skipped' }}
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: nightly-${{ inputs.gpu == 'true' && 'gpu' || 'cpu' }}${{ steps.prepare.outputs.suffix }}-${{ steps.measure.outputs.shard }}
+        path: ${{ steps.prepare.outputs.out }}
+        overwrite: true
+
+    # Without a shard's artifact, the issue says so.
+    - if: inputs.conclude == 'true'
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      continue-on-error: true
+      with:
+        pattern: nightly-*-of-*
+        merge-multiple: true
+        path: ${{ steps.prepare.outputs.out }}
+
+    # On another branch than the default one, this is a rehearsal.
+    - if: ${{ !cancelled() && inputs.shard == '' && steps.checkout.outcome == 'success' }}
+      shell: bash
+      env:
+        DAYS: ${{ inputs.gpu-days }}
+        GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
+        NAME: ${{ steps.prepare.outputs.name }}
+        OUT: ${{ steps.prepare.outputs.out }}
+        PUBLISH: >-
+          ${{ (github.event_name == 'schedule' ||
+          github.ref_name == github.event.repository.default_branch) && 'yes' || '' }}
+        GH_TOKEN: ${{ github.token }}
+      run: >-
+        tare-nightly conclude --out="$OUT" --name="$NAME" ${GPU:+--gpu}
+        ${PUBLISH:+--publish} ${DAYS:+--gpu-days "$DAYS"}
+
+    - id: keep
+      if: ${{ !cancelled() && steps.builds.outcome == 'success' }}
+      shell: bash
+      env:
+        BASE: ${{ steps.checkout.outputs.base }}
+        BUILDS: ${{ steps.prepare.outputs.builds }}
+        KEY: ${{ steps.prepare.outputs.builds-key }}
+        OUT: ${{ steps.prepare.outputs.out }}
+      run: '"$GITHUB_ACTION_PATH/../../../ci/action/keep_builds.sh"'
+
+    - if: >-
+        !cancelled() && steps.keep.outputs.key != '' &&
+        steps.keep.outputs.key != steps.builds.outputs.cache-matched-key
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.builds }}
+        key: ${{ steps.keep.outputs.key }}

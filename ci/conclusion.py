@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from argparse import Namespace
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import anchor
@@ -82,16 +82,16 @@ def _gpu_lane(night: Night) -> str:
 
 def _expect_lanes(remembered: Memory, night: Night, expects_gpu: bool) -> None:
     """A lane that no longer runs, as after a change of the matrix, must not keep the issue open."""
-    now = datetime.now(UTC)
-    remembered.lane(night.lane).concluded = now.isoformat(timespec="seconds")
+    now = memory.now()
+    remembered.lane(night.lane).concluded = now
     gpu = remembered.lane(_gpu_lane(night))
     if not expects_gpu:
         gpu.measured, gpu.trouble = None, []
     elif gpu.measured is None:
-        gpu.measured = now.isoformat(timespec="seconds")
+        gpu.measured = now
     for lane in remembered.lanes.values():
-        lane.concluded = lane.concluded or now.isoformat(timespec="seconds")
-        if now - datetime.fromisoformat(lane.concluded) > _RETIRED_AFTER:
+        lane.concluded = lane.concluded or now
+        if memory.age(lane.concluded) > _RETIRED_AFTER:
             lane.trouble = []
 
 
@@ -107,7 +107,7 @@ def _record(options: Namespace, night: Night, root: Path, address: Address) -> M
     if run := night.results.get("run"):
         try:
             nightly_baselines.record(
-                options.tare, root, remembered, run, night.results.get("paired")
+                options.tare, root, remembered, options.name, run, night.results.get("paired")
             )
         except JobError as error:
             night.errors["baseline"] = str(error)
@@ -152,7 +152,8 @@ def conclude(options: Namespace) -> int:
 
     reports = [f"reports/{night.lane}/{_stored_name(night, kind)}" for kind in night.results]
     own = [f"{folder}/{night.lane}" for folder in ("results", "paired", "history")]
-    with data_branch.clone("baselines", *own, *reports) as data:
+    own.append(nightly_baselines.home(options.name) + nightly_baselines.FOLDER)
+    with data_branch.clone(*own, *reports) as data:
         subject = f"Add the {night.lane} night of {night.commit[:12]}"
         stores = options.publish or options.store
         remembered = data.publish(subject, record) if stores else record(data.root)

@@ -1,6 +1,7 @@
 """The branch of `origin` that holds results, plots and the nightly job's memory."""
 
 import contextlib
+import os
 import random
 import re
 import tempfile
@@ -20,7 +21,6 @@ _TRIES_AFTER_A_FAULT = 3
 # history starts again from the present files after so many commits.
 _LONGEST_HISTORY = 20
 _SETTINGS = {
-    "credential.helper": "!gh auth git-credential",
     "user.name": "tare",
     "user.email": "tare@invalid",
     "commit.gpgSign": "false",
@@ -38,6 +38,9 @@ class DataBranch:
         self._git("init")
         for key, value in _SETTINGS.items():
             self._git("config", key, value)
+        if "GH_TOKEN" in os.environ:  # This turns off the helpers that could store it.
+            self._git("config", "credential.helper", "")
+        self._git("config", "--add", "credential.helper", "!gh auth git-credential")
         local = Path(origin).exists()
         self._git("remote", "add", "origin", str(Path(origin).resolve()) if local else origin)
         self._git("sparse-checkout", "set", "--cone", *folders)

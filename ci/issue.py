@@ -1,12 +1,12 @@
 """The words of the nightly job's issue."""
 
 import shlex
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import findings
 from documents import Json
 from markdown import block, code, heading
-from memory import Lane
+from memory import Lane, age
 from night import Night
 
 TITLE = "Nightly performance check"
@@ -74,7 +74,7 @@ def report(kind: str, text: str) -> str:
 def stale_gpu(lane: Lane, days: float | None) -> list[str]:
     if days is None or lane.measured is None:
         return []
-    if datetime.now(UTC) - datetime.fromisoformat(lane.measured) <= timedelta(days=days):
+    if age(lane.measured) <= timedelta(days=days):
         return []
     return [
         f"**The GPU results are stale:** none since {lane.measured[:10]}. Check the GPU runner."

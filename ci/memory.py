@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import documents
@@ -34,6 +35,15 @@ class Memory:
 
     def lane(self, name: str) -> Lane:
         return self.lanes.setdefault(name, Lane())
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def age(moment: str) -> timedelta:
+    """Of a time from `now`, or from a result file."""
+    return datetime.now(timezone.utc) - datetime.strptime(moment, "%Y-%m-%dT%H:%M:%S%z")
 
 
 def read(root: Path) -> Memory:

@@ -3,6 +3,7 @@
 joins the shards and gives the verdict."""
 
 import argparse
+import os
 import re
 
 import command_line
@@ -63,7 +64,8 @@ def main() -> int:
     gh.hand_over_token()
 
     git.require_history()
-    if git.is_dirty():
+    # In CI, an earlier step may have changed a file on purpose.
+    if git.is_dirty() and not os.environ.get("CI"):
         raise JobError("the nightly job measures commits; commit or stash your changes")
     return shard.measure(options) if options.step == "measure" else conclusion.conclude(options)
 

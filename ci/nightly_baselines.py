@@ -18,6 +18,11 @@ from memory import Memory
 FOLDER = "baselines"
 
 
+def home(name: str) -> str:
+    """On the data branch. Named jobs record apart, since they may build different cases."""
+    return f"named/{name}/" if name else ""
+
+
 def committed(commit: str) -> dict[str, str]:
     """The text of each baseline by its path, such as baselines/core/CLASS.json."""
     paths = git.files_at(commit, FOLDER)
@@ -25,18 +30,20 @@ def committed(commit: str) -> dict[str, str]:
     return {path: git.text_at(commit, path) or "" for path in own}
 
 
-def assemble(tare: str, data: Path, memory: Memory, scratch: Path) -> Path:
+def assemble(tare: str, data: Path, memory: Memory, name: str, scratch: Path) -> Path:
     """Returns a folder for --baselines, under `scratch`."""
     own = committed("HEAD")
     sources = {path: (text, git.changes("HEAD", path)[0]) for path, text in own.items()}
-    for path, since in memory.recorded.items():
+    for stored, since in memory.recorded.items():
+        path = stored.removeprefix(home(name))
         # A file that was committed after the recording takes its place.
         if (
-            git.commit(since)
+            stored.startswith(home(name) + FOLDER)
+            and git.commit(since)
             and git.text_at(since, path) == own.get(path)
-            and (data / path).exists()
+            and (data / stored).exists()
         ):
-            sources[path] = (data / path).read_text(encoding="utf-8"), since
+            sources[path] = (data / stored).read_text(encoding="utf-8"), since
     (scratch / FOLDER).mkdir()
     for path, (text, since) in sources.items():
         (scratch / path).parent.mkdir(exist_ok=True)
@@ -47,16 +54,18 @@ def assemble(tare: str, data: Path, memory: Memory, scratch: Path) -> Path:
     return scratch / FOLDER
 
 
-def record(tare: str, data: Path, memory: Memory, run: Json, paired: Json | None) -> None:
+def record(
+    tare: str, data: Path, memory: Memory, name: str, run: Json, paired: Json | None
+) -> None:
     """Adds entries to the data branch's baselines. None that is in force is replaced."""
     # A case that only the pairing found slower must not be recorded as sound.
     slower = {identity(case) for case in documents.with_verdict(paired, "regressed")}
     cases = [c for c in run["cases"] if identity(c) not in slower or c["verdict"] == "regressed"]
     if not cases:
         return
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        folder = assemble(tare, data, memory, scratch)
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        folder = assemble(tare, data, memory, name, scratch)
         before = {file: file.read_bytes() for file in folder.glob("*/*.json")}
         documents.write(scratch / "new.json", run | {"cases": cases})
         reason = f"--reason=Recorded by the nightly job at {run['commit']:.12}"
@@ -66,7 +75,7 @@ def record(tare: str, data: Path, memory: Memory, run: Json, paired: Json | None
             raise JobError(f"no baseline was recorded: {answer.error or 'see the log'}")
         for file in folder.glob("*/*.json"):
             if file.read_bytes() != before.get(file):
-                path = file.relative_to(scratch)
+                path = home(name) + str(file.relative_to(scratch))
                 (data / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, data / path)
-                memory.recorded[str(path)] = run["commit"]
+                memory.recorded[path] = run["commit"]

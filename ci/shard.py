@@ -66,9 +66,12 @@ def _bisect(options: Namespace, suites: list[str], folder: Path, known: list[Jso
 
 def _measure(options: Namespace, suites: list[str], folder: Path, outcome: Json) -> None:
     head = outcome["commit"]
-    with data_branch.clone("baselines") as data, tempfile.TemporaryDirectory() as scratch:
+    recorded = nightly_baselines.home(options.name) + nightly_baselines.FOLDER
+    with data_branch.clone(recorded) as data, tempfile.TemporaryDirectory() as scratch:
         remembered = memory.read(data.root)
-        stored = nightly_baselines.assemble(options.tare, data.root, remembered, Path(scratch))
+        stored = nightly_baselines.assemble(
+            options.tare, data.root, remembered, options.name, Path(scratch)
+        )
         answer = _run(options, suites, stored, folder / "run.json")
     if answer.code == "bad-head":
         raise JobError(answer.error)

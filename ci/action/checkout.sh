@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Brings the workspace to COMMIT, with its history and that of the branch TARGET. Unlike
-# actions/checkout, this never deletes or overwrites what earlier steps have put there.
+# actions/checkout, this never empties a workspace that earlier steps have prepared.
 # Without a COMMIT it only makes sure of a repository that knows its origin.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
@@ -34,8 +34,9 @@ if $is_new; then
   git read-tree HEAD
   git ls-files --deleted -z | git checkout-index -z --stdin
   git update-index -q --refresh || true
-else
-  git checkout --quiet --detach "$COMMIT"
+elif ! git checkout --quiet --detach "$COMMIT"; then
+  echo "Changes in the workspace are in the commit's way, so its tracked files are replaced."
+  git checkout --quiet --force --detach "$COMMIT"
 fi
 base=$COMMIT
 if [[ -n $TARGET ]]; then base=$(git merge-base "refs/remotes/origin/$TARGET" HEAD || echo "$COMMIT"); fi

@@ -36,7 +36,12 @@ plain_name() {
 if [[ -z $given_prefix ]]; then install_packages "${job_packages[@]}"; fi
 if ! command -v gh >/dev/null; then install_packages gh || echo "Nothing can be posted without gh."; fi
 
-if [[ -z $NAME && $MATRIX != null ]]; then NAME=$MATRIX; fi
+# Shards measure one thing together, so their matrix does not name them.
+if [[ -z $NAME && $MATRIX != null && -z $SHARD ]]; then NAME=$MATRIX; fi
+if [[ -z $NAME && -n $SHARD && $(grep -c '^  "' <<<"$MATRIX") -gt 1 ]]; then
+  echo "This matrix has more than shards. Give each set of shards, and its last job, a name." >&2
+  exit 2
+fi
 name=$(plain_name "$NAME")
 prefix=${given_prefix:-$RUNNER_TEMP/tare.installed}
 # An Enterprise Server does not take the artifacts of today's upload-artifact.
@@ -46,7 +51,8 @@ if [[ $GITHUB_SERVER_URL == https://github.com || $GITHUB_SERVER_URL == *.ghe.co
 fi
 
 # CMake finds a package beside each folder on PATH, so this also serves find_package(tare).
-echo "$prefix/bin" >>"$GITHUB_PATH"
+# One that is there already stays in its place, or /usr/bin would hide the job's own compiler.
+if [[ :$PATH: != *":$prefix/bin:"* ]]; then echo "$prefix/bin" >>"$GITHUB_PATH"; fi
 cat >>"$GITHUB_OUTPUT" <<END
 name=$name
 suffix=${name:+-$name}

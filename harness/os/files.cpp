@@ -61,6 +61,15 @@ std::string checksum_of_file(const fs::path& path) {
   return checksum(MappedFile(open_to_read(path)).bytes());
 }
 
+void remove_tree(const fs::path& path) {
+  if (fs::is_directory(fs::symlink_status(path))) {
+    std::error_code anothers;
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, anothers);
+    for (const auto& entry : fs::directory_iterator(path)) remove_tree(entry);
+  }
+  fs::remove(path);
+}
+
 bool lies_in(const fs::path& path, const fs::path& folder) {
   return (path / "").native().starts_with((folder / "").native());
 }

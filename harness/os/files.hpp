@@ -20,6 +20,9 @@ std::string checksum(std::string_view bytes);
 /// Empty for what is not a readable file.
 std::string checksum_of_file(const std::filesystem::path& path);
 
+/// Also where folders in it are read-only. Links are not followed.
+void remove_tree(const std::filesystem::path& path);
+
 /// Whether `path` is `folder` or below it, by their spelling.
 bool lies_in(const std::filesystem::path& path, const std::filesystem::path& folder);
 

@@ -81,13 +81,13 @@ void load_own_copies(std::shared_ptr<Program>& program, const std::string& role,
 void check_shared(const Program& program, const Side& other, Notes& notes) {
   const fs::path executable = program.executable->path();
   for (const fs::path& library : shared_with(other, program)) {
-    const auto has_built_it = [&](const auto& theirs) {
+    const auto builds_it = std::ranges::find_if(other.programs, [&](const auto& theirs) {
       return os::lies_in(library, build_folder_of(theirs->executable->path()));
-    };
-    if (own_copy_of(library, executable) || std::ranges::none_of(other.programs, has_built_it) ||
+    });
+    if (builds_it == other.programs.end() || own_copy_of(library, executable) ||
         fs::last_write_time(library) <= fs::last_write_time(executable))
       continue;
-    if (!os::lies_in(library, build_folder_of(executable))) {
+    if (build_folder_of(executable) != build_folder_of((*builds_it)->executable->path())) {
       throw InputError(fmt::format(
           "it loads the {}'s {}, which was built after it, so a change in that library cannot "
           "show; copy the whole build folder, or compare git revisions",

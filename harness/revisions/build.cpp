@@ -3,6 +3,7 @@
 #include <fstream>
 #include <ranges>
 
+#include "model/pattern.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "revisions/build_log.hpp"
@@ -23,7 +24,7 @@ bool is_named(const fs::path& file, std::initializer_list<std::string_view> name
 /// failure. A Makefile or a script that was written by hand often does neither.
 bool tracks_its_files(const Inputs& inputs, const WorkingCopy& copy) {
   const auto has_read = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(inputs.sources(), [&](const std::string& name) {
+    return std::ranges::any_of(inputs.sources, [&](const std::string& name) {
       return copy.files.contains(name) && is_named(name, names);
     });
   };
@@ -31,15 +32,17 @@ bool tracks_its_files(const Inputs& inputs, const WorkingCopy& copy) {
          !has_read({"Makefile", "makefile", "GNUmakefile"});
 }
 
-/// Whether the earlier build can go on from where it is. A change of its definition rules that
-/// out: CMake and Meson keep the old values of options, and the programs of removed targets.
+/// Whether the earlier build can go on from where it is. That takes edits to code alone: CMake and
+/// Meson keep the old values of options, the programs of removed targets, and a header that a new
+/// one now hides.
 bool can_go_on(const Inputs& inputs, const WorkingCopy& copy) {
+  const Pattern code(
+      R"([.](c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|def|[fF](90)?|[sS])$)");
   const bool tracks = tracks_its_files(inputs, copy);
+  const bool is_blind = inputs.sources.empty();  // The build did without the preloaded library.
   return std::ranges::none_of(copy.changed, [&](const std::string& name) {
-    const bool defines = name.ends_with(".cmake") ||
-                         is_named(name, {"CMakeLists.txt", "CMakePresets.json", "meson.build",
-                                         "meson.options", "meson_options.txt"});
-    return inputs.sources().contains(name) && (!tracks || defines || !copy.files.contains(name));
+    if (!inputs.sources.contains(name)) return is_blind || inputs.missed.contains(name);
+    return !tracks || !code.matches(name) || !copy.files.contains(name);
   });
 }
 
@@ -50,6 +53,7 @@ class Building {
       : revision_(std::move(revision)),
         builder_(builder),
         folder_(std::move(folder)),
+        prefix_(prefix),
         tree_(folder_ / "tree"),
         root_(tree_ / prefix) {}
 
@@ -64,12 +68,19 @@ class Building {
   }
 
   void build_commit(const fs::path& checkout, const std::string& id) {
-    fs::remove(folder_ / record_name);
-    gaps_ = check_out(checkout, id, tree_);
+    CacheEntry::clear(folder_);
+    const std::vector<Gap> gaps = check_out(checkout, id, tree_);
     Inputs inputs;
-    for (const Gap& gap : gaps_) inputs.watch(gap.sign);
-    require_success(run_command(inputs));
+    for (const Gap& gap : gaps) inputs.watch(gap.sign);
+    const os::Finished finished = run_command(inputs);
+    inputs.warnings = still_open(gaps, checkout);
+    require_success(finished, inputs);
     inputs.write(folder_ / record_name);
+  }
+
+  void warn(const Inputs& inputs) const {
+    for (const std::string& warning : inputs.warnings)
+      builder_.tell(fmt::format("In {}, {}.", revision_, warning));
   }
 
   /// Returns the checksum of the sources that were used.
@@ -77,24 +88,20 @@ class Building {
     std::optional<Inputs> inputs = current_inputs();
     fs::remove(folder_ / record_name);
     WorkingCopy copy;
-    std::optional<os::Finished> finished;
     if (inputs) copy = copy_working_tree(checkout, tree_, cache);
-    if (inputs && can_go_on(*inputs, copy)) finished = run_command(*inputs);
-    // Some commands work only once in a folder, such as one that starts with `mkdir build`.
-    if (!finished || (!finished->ok() && !is_in_the_code(cause()))) {
-      if (finished) reason_ = ", this time from nothing";
-      fs::remove_all(tree_);
+    std::optional<os::Finished> finished = inputs ? go_on(*inputs, copy) : std::nullopt;
+    if (!finished) {
+      CacheEntry::clear(folder_);
       copy = copy_working_tree(checkout, tree_, cache);
-      fs::create_directories(root_);
       finished = run_command(inputs.emplace());
     }
+    inputs->warnings = still_open(copy.gaps, checkout);
     if (finished->ok() || (finished->has_exited && tracks_its_files(*inputs, copy)))
       inputs->write(folder_ / record_name);
-    gaps_ = copy.gaps;
-    require_success(*finished);
+    require_success(*finished, *inputs);
 
     std::string sources;
-    for (const std::string& name : inputs->sources()) {
+    for (const std::string& name : inputs->sources) {
       if (copy.files.contains(name)) sources += name + os::checksum_of_file(tree_ / name);
     }
     return os::checksum(sources);
@@ -110,8 +117,7 @@ class Building {
 
   os::Finished run_command(Inputs& inputs) const {
     builder_.tell(fmt::format("Building {} in {}{}", revision_, root_.string(), reason_));
-    if (!fs::is_directory(root_))
-      throw InputError("it has no folder " + root_.lexically_relative(tree_).string());
+    fs::create_directories(root_);
     os::Invocation invocation = inside(root_, {"sh", "-c", builder_.command});
     invocation.timeout = builder_.timeout;
     invocation.environment.emplace_back("LANGUAGE=C");  // `first_error` knows only English.
@@ -121,32 +127,58 @@ class Building {
     return finished;
   }
 
-  void require_success(const os::Finished& finished) const {
-    if (finished.ok()) {
-      for (const Gap& gap : gaps_) builder_.tell(fmt::format("In {}, {}.", revision_, gap.message));
-      return;
+  /// Runs the command on top of the earlier build. Nothing if it must start from nothing instead.
+  std::optional<os::Finished> go_on(Inputs& inputs, const WorkingCopy& copy) {
+    if (!can_go_on(inputs, copy)) return std::nullopt;
+    std::ranges::set_intersection(copy.changed, inputs.sources,
+                                  std::inserter(inputs.unread, inputs.unread.end()));
+    os::Finished finished = run_command(inputs);
+    reason_ = ", this time from nothing";
+    // The tool may have overlooked an edit, as CMake does in an ExternalProject. And some commands
+    // work only once in a folder, such as one that starts with `mkdir build`.
+    if (finished.ok() ? !inputs.unread.empty() : !is_in_the_code(cause())) return std::nullopt;
+    return finished;
+  }
+
+  /// The messages of the gaps, but for submodules that the build has fetched by itself.
+  std::set<std::string> still_open(const std::vector<Gap>& gaps, const fs::path& checkout) const {
+    std::set<std::string> messages;
+    for (const Gap& gap : gaps) {
+      if (gap.sign.filename() != ".git" ||
+          !fs::exists(tree_ / gap.sign.lexically_relative(checkout)))
+        messages.insert(gap.message);
     }
+    return messages;
+  }
+
+  void require_success(const os::Finished& finished, const Inputs& inputs) const {
+    if (finished.ok()) return warn(inputs);
     std::string message =
         fmt::format("does not build: the command {} (log: {})", finished.failure, log().string());
     if (const std::string printed = cause(); !printed.empty())
       message += "; it printed: " + printed;
-    for (const Gap& gap : gaps_ | std::views::take(3)) message += "; " + gap.message;
+    for (const std::string& warning : inputs.warnings | std::views::take(3))
+      message += "; " + warning;
+    if (!prefix_.empty())
+      message += fmt::format("; it ran in {}, since you are there and not at the repository's root",
+                             prefix_);
     throw InputError(message);
   }
 
   std::string revision_;
   const Builder& builder_;
   fs::path folder_;
+  std::string prefix_;  ///< The working directory, from the root of the repository.
   fs::path tree_;
   fs::path root_;
   std::string reason_;  ///< Why the cached build will not do, as the end of a sentence.
-  std::vector<Gap> gaps_;
 };
 
 /// An empty `id` stands for the working tree.
 Build find_or_build(const std::string& revision, const std::string& id, const Builder& builder) {
-  const fs::path checkout = git({"rev-parse", "--show-toplevel"});
-  const std::string prefix = git({"rev-parse", "--show-prefix"});
+  const Git here{fs::current_path()};
+  const fs::path checkout = here({"rev-parse", "--show-toplevel"});
+  const std::string prefix = here({"rev-parse", "--show-prefix"});
   const std::string source =
       id.empty() ? fmt::format("working-tree-{:0>27}", os::checksum(checkout.native()))
                  : id.substr(0, 40);
@@ -158,7 +190,10 @@ Build find_or_build(const std::string& revision, const std::string& id, const Bu
     const bool is_free = !entry.is_in_use(slot);
     Building building(revision, builder, entry.folder(slot), prefix);
     Build build{.folder = building.root(), .lock = entry.use(slot)};
-    if (!id.empty() && building.current_inputs()) return build;
+    if (const auto inputs = id.empty() ? std::nullopt : building.current_inputs()) {
+      building.warn(*inputs);
+      return build;
+    }
     if (!is_free) continue;
     if (id.empty()) {
       build.sources_checksum = building.build_working_tree(checkout, entry.cache());

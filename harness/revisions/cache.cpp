@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -80,12 +81,21 @@ os::Descriptor CacheEntry::use(int slot) const {
   fs::create_directories(folder(slot));
   os::Descriptor file(
       os::checked(open((folder(slot) / use_mark).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)));
+  std::ofstream(folder(slot) / ".gitignore") << "*\n";  // For a cache within a repository.
   futimens(file.get(), nullptr);
   flock(file.get(), LOCK_SH);
   return file;
 }
 
 bool CacheEntry::is_in_use(int slot) const { return !try_to_lock(folder(slot) / use_mark); }
+
+void CacheEntry::clear(const fs::path& folder) {
+  fs::remove(folder / record_name);  // First, so that half of a build never counts.
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const fs::path name = entry.path().filename();
+    if (name != use_mark && name != ".gitignore") os::remove_tree(entry);
+  }
+}
 
 /// Those that were used longest ago go. Only folders with tare's own mark count.
 void CacheEntry::remove_old_builds() const {
@@ -98,10 +108,10 @@ void CacheEntry::remove_old_builds() const {
   std::size_t place = 0;
   for (const auto& [used, old] : builds) {
     if (++place <= builds_kept) continue;
-    if (const auto unused = try_to_lock(old / use_mark)) {
-      fs::remove(old / record_name, error);  // First, so that half of a build never counts.
-      fs::remove_all(old, error);
-    }
+    const auto unused = try_to_lock(old / use_mark);
+    if (!unused || access(old.c_str(), W_OK) != 0) continue;
+    clear(old);
+    fs::remove_all(old, error);
   }
 }
 

@@ -26,6 +26,9 @@ class CacheEntry {
   os::Descriptor use(int slot) const;
   bool is_in_use(int slot) const;
 
+  /// Removes a build, and all that it has put beside its copy.
+  static void clear(const std::filesystem::path& folder);
+
  private:
   void remove_old_builds() const;
 

@@ -167,7 +167,6 @@ Gap empty_submodule(const fs::path& checkout, const std::string& path) {
 }
 
 std::vector<Gap> check_out(const fs::path& checkout, const std::string& id, const fs::path& tree) {
-  fs::remove_all(tree);
   std::vector<Gap> gaps;
   fill({{checkout}, checkout}, id, make_private_repository({checkout}, tree), gaps);
   return gaps;

@@ -16,7 +16,7 @@ struct Gap {
 
 Gap empty_submodule(const std::filesystem::path& checkout, const std::string& path);
 
-/// Replaces `tree` with commit `id` of the user's `checkout`. Throws InputError, which names the
+/// Makes `tree` from commit `id` of the user's `checkout`. Throws InputError, which names the
 /// command that fetches what could not be had.
 std::vector<Gap> check_out(const std::filesystem::path& checkout, const std::string& id,
                            const std::filesystem::path& tree);

@@ -16,20 +16,41 @@ struct Listing {
   std::vector<fs::path> repositories;  ///< Each comes before those within it.
 };
 
+/// Whether no folder on the way is a link, through which another file would be read or removed.
+bool is_reached_directly(const fs::path& file) {
+  std::error_code error;
+  return fs::weakly_canonical(file.parent_path(), error) == file.parent_path();
+}
+
+/// Makes the folders above `name`, in the place of any link or file.
+void make_way(const fs::path& tree, const fs::path& name) {
+  fs::path folder = tree;
+  fs::create_directories(folder);
+  for (const fs::path& part : name.parent_path()) {
+    folder /= part;
+    if (fs::is_directory(fs::symlink_status(folder))) continue;
+    fs::remove(folder);
+    fs::create_directory(folder);
+  }
+}
+
 /// Adds the repository at `within` the checkout, and those within that.
 void list_files(const fs::path& checkout, const fs::path& within, const fs::path& cache,
                 Listing& listing) {
   const Git repository{checkout / within};
   listing.repositories.push_back(within);
-  for (const std::string& entry : split(repository({"ls-files", "-zco", "--exclude-standard"}))) {
+  const auto submodules = submodules_of(repository);
+  for (std::string entry : split(repository({"ls-files", "-zco", "--exclude-standard"}))) {
+    if (entry.ends_with('/')) entry.pop_back();  // An untracked repository.
     const fs::path path = repository.folder / entry;
-    if (os::lies_in(path, cache)) continue;
+    if ((os::lies_in(cache, checkout) && os::lies_in(path, cache)) || !is_reached_directly(path))
+      continue;
     const fs::file_status status = fs::symlink_status(path);
     if (fs::is_regular_file(status) || fs::is_symlink(status)) {
       listing.copy.files.insert(within / entry);
     } else if (fs::exists(path / ".git")) {
       list_files(checkout, within / entry, cache, listing);
-    } else if (fs::is_directory(status) && fs::is_empty(path)) {
+    } else if (fs::is_directory(status) && submodules.contains(entry)) {
       listing.copy.gaps.push_back(empty_submodule(repository.folder, entry));
     }
   }
@@ -49,6 +70,10 @@ void copy_head_and_index(const Git& original, const fs::path& tree) {
   if (const auto head = original.attempt({"rev-parse", "--verify", "HEAD"}))
     copy({"update-ref", "--no-deref", "HEAD", *head});
   copy({"update-index", "-z", "--index-info"}, original({"ls-files", "--stage", "-z"}));
+  // Or a build's `git submodule update` would undo what the user has checked out in them.
+  for (const auto& [path, commit] : submodules_of(copy)) {
+    if (fs::exists(original.folder / path / ".git")) copy.attempt({"update-index", "--", path});
+  }
   copy.attempt({"update-index", "-q", "--refresh"});
   copy.attempt({"submodule", "--quiet", "init"});
 }
@@ -64,7 +89,9 @@ WorkingCopy copy_working_tree(const fs::path& checkout, const fs::path& tree,
   const fs::path copied_before = tree.parent_path() / "files";
   if (fs::exists(copied_before)) {
     for (const std::string& name : split(os::read_file(copied_before))) {
-      if (!copy.files.contains(name) && fs::remove_all(tree / name) != 0) copy.changed.insert(name);
+      if (copy.files.contains(name)) continue;
+      copy.changed.insert(name);
+      if (is_reached_directly(tree / name)) os::remove_tree(tree / name);
     }
   }
   std::string names;
@@ -72,16 +99,17 @@ WorkingCopy copy_working_tree(const fs::path& checkout, const fs::path& tree,
   os::write_file(copied_before, names);
 
   for (const std::string& name : copy.files) {
+    make_way(tree, name);
     if (are_alike(checkout / name, tree / name)) continue;
     copy.changed.insert(name);
-    fs::create_directories((tree / name).parent_path());
-    fs::remove_all(tree / name);
+    os::remove_tree(tree / name);
     fs::copy(checkout / name, tree / name, fs::copy_options::copy_symlinks);
   }
-  for (const fs::path& within : listing.repositories | std::views::reverse)
+  for (const fs::path& within : listing.repositories | std::views::reverse) {
+    make_way(tree, within / ".git");
     copy_head_and_index({checkout / within}, tree / within);
-  for (const Gap& gap : copy.gaps)
-    fs::create_directories(tree / gap.sign.parent_path().lexically_relative(checkout));
+  }
+  for (const Gap& gap : copy.gaps) make_way(tree, gap.sign.lexically_relative(checkout));
   return copy;
 }
 

@@ -29,7 +29,9 @@ Commit describe_commit(const std::string& id) {
 
 std::optional<std::string> id_of(const std::string& revision) {
   try {
-    return git({"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
+    // In two steps, since `:/text` would take the ending for a part of its text.
+    const std::string id = git({"rev-parse", "--verify", "--end-of-options", revision});
+    return git({"rev-parse", "--verify", id + "^{commit}"});
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -59,9 +61,10 @@ Commit find_commit(const std::string& revision) {
   if (const auto id = id_of(revision)) return describe_commit(*id);
   if (id_of("origin/" + revision))
     throw InputError(fmt::format("does not exist, but origin/{} does", revision));
-  const std::string advice = advice_if_shallow();
-  throw InputError("does not exist: git knows no such commit" +
-                   (advice.empty() ? "; `git fetch --tags origin` may bring it" : advice));
+  std::string advice = advice_if_shallow();
+  if (advice.empty() && !git({"remote"}).empty())
+    advice = "; if a remote has it, `git fetch --all --tags` brings it";
+  throw InputError("does not exist: git knows no such commit" + advice);
 }
 
 std::string advice_if_shallow() {

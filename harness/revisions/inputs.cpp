@@ -13,6 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array<std::pair<const char*, std::set<std::string> Inputs::*>, 4> lists = {
+    {{"source", &Inputs::sources},
+     {"missed", &Inputs::missed},
+     {"unread", &Inputs::unread},
+     {"warning", &Inputs::warnings}}};
+
 /// These change all the time, or between two machines from one image, and do not shape the code.
 bool is_incidental(const std::string& path) {
   const auto starts = [&](const char* folder) { return path.starts_with(folder); };
@@ -53,7 +59,9 @@ std::optional<Inputs> Inputs::read(const fs::path& file) {
   for (std::size_t k = 0; k + 2 < fields.size(); k += 3) {
     if (fields[k] == "file") inputs.files_[fields[k + 1]] = fields[k + 2];
     if (fields[k] == "program") inputs.programs_[fields[k + 1]] = fields[k + 2];
-    if (fields[k] == "source") inputs.sources_.insert(fields[k + 1]);
+    for (const auto& [kind, list] : lists) {
+      if (fields[k] == kind) (inputs.*list).insert(fields[k + 1]);
+    }
   }
   return inputs;
 }
@@ -65,7 +73,9 @@ void Inputs::write(const fs::path& file) const {
   };
   for (const auto& [path, checksum] : files_) put("file", path, checksum);
   for (const auto& [name, path] : programs_) put("program", name, path);
-  for (const std::string& name : sources_) put("source", name, "");
+  for (const auto& [kind, list] : lists) {
+    for (const std::string& name : this->*list) put(kind, name, "");
+  }
   os::write_file(file, text);
 }
 
@@ -79,12 +89,16 @@ void Inputs::add(const ReadList& reads, const fs::path& tree) {
     if (entries.contains('w' + path) || is_incidental(path)) continue;
     std::error_code error;
     const fs::path real = fs::weakly_canonical(path, error);
-    if (os::lies_in(real, tree)) {
+    const fs::file_type type = fs::status(path, error).type();
+    if (os::lies_in(real, tree.parent_path())) {
       // Under both names, since a link in the copy may be what changes.
       for (const fs::path& name : {real, fs::path(path).lexically_normal()}) {
-        if (fs::is_regular_file(name, error)) sources_.insert(name.lexically_relative(tree));
+        const std::string relative = name.lexically_relative(tree);
+        if (type == fs::file_type::regular) sources.insert(relative);
+        if (type == fs::file_type::not_found) missed.insert(relative);
+        unread.erase(relative);
       }
-    } else if (const auto type = fs::status(path, error).type(); type == fs::file_type::not_found) {
+    } else if (type == fs::file_type::not_found) {
       watch(path);
     } else if (type == fs::file_type::regular) {
       // If it changed during the build, nobody knows which contents were read.

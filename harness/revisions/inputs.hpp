@@ -30,7 +30,7 @@ class Inputs {
   static std::optional<Inputs> read(const std::filesystem::path& file);
   void write(const std::filesystem::path& file) const;
 
-  /// Adds what a finished build of the copy in `tree` has used.
+  /// Adds what a finished build of the copy in `tree` has used. What lies beside that is its own.
   void add(const ReadList& reads, const std::filesystem::path& tree);
   /// Adds a file outside the copy, as it is now. It need not exist.
   void watch(const std::filesystem::path& file);
@@ -38,13 +38,16 @@ class Inputs {
   /// Something outside the copy that is no longer as the build found it.
   std::optional<std::string> first_change() const;
 
-  /// The files of the copy that the build read and did not write, by their relative names.
-  const std::set<std::string>& sources() const { return sources_; }
+  // Files of the copy, by their relative names.
+  std::set<std::string> sources;  ///< The build read them, and did not write them.
+  std::set<std::string> missed;   ///< It looked for them in vain.
+  std::set<std::string> unread;   ///< Sources that have changed since it last read them.
+
+  std::set<std::string> warnings;  ///< Told whenever the build is used.
 
  private:
   std::map<std::string, std::string> files_;     ///< The checksum of each, by its path.
   std::map<std::string, std::string> programs_;  ///< Where PATH led for each name.
-  std::set<std::string> sources_;
 };
 
 }  // namespace tare::revisions

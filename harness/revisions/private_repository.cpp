@@ -61,18 +61,24 @@ Git repository_at(const fs::path& git_folder) {
 
 Git make_private_repository(const Git& original, const fs::path& tree) {
   const fs::path own = tree / ".git";
-  fs::remove_all(own);
-  fs::create_directories(tree);
+  fs::create_directories(own);
+  // Submodules that an earlier build has cloned by itself stay.
+  for (const auto& entry : fs::directory_iterator(own)) {
+    if (entry.path().filename() != "modules") fs::remove_all(entry);
+  }
   Git{tree, {"GIT_DEFAULT_REF_FORMAT=files"}}(
       {"init", "--quiet",
        "--template=", "--object-format=" + original({"rev-parse", "--show-object-format"})});
 
   const fs::path theirs = original.folder / original({"rev-parse", "--git-common-dir"});
   std::ofstream(own / "objects/info/alternates") << (theirs / "objects").string() << '\n';
-  if (fs::exists(theirs / "shallow")) fs::copy_file(theirs / "shallow", own / "shallow");
-  const std::string tags =
-      original({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
-  if (!tags.empty()) std::ofstream(own / "packed-refs") << tags << '\n';
+  fs::create_directories(own / "info");
+  for (const char* const name : {"shallow", "info/attributes"}) {
+    if (fs::exists(theirs / name)) fs::copy_file(theirs / name, own / name);
+  }
+  const std::string refs = original({"for-each-ref", "--format=%(objectname) %(refname)",
+                                     "refs/heads", "refs/remotes", "refs/tags"});
+  if (!refs.empty()) std::ofstream(own / "packed-refs") << refs << '\n';
 
   GitSettings settings = settings_for_remotes(original);
   // A submodule's relative address starts from that of `origin`, or else from the working tree.

@@ -10,8 +10,8 @@ namespace tare::revisions {
 /// The user's repository whose `.git` this is, even if its working tree is gone.
 Git repository_at(const std::filesystem::path& git_folder);
 
-/// Makes a repository in `tree`, with the history and tags of `original`, and nothing checked out.
-/// Its `origin` is that of the original, without any password.
+/// Makes a repository in `tree`, with the history, branches and tags of `original`, and nothing
+/// checked out. Its `origin` is that of the original, without any password.
 ///
 /// The result runs git there with the original's settings for reaching remotes. Those may be
 /// secret, and the cache of builds may be uploaded, so they are not stored.

@@ -103,7 +103,7 @@ class AdopterTest(JobTest):
     def fill_the_cache(self):
         """With the tare under test, where the action would have built and saved its own."""
         job = self.new_job("schedule", {})
-        env = dict.fromkeys(("BUILD", "GPU", "NAME", "PREFIX"), "") | {"MATRIX": "null"}
+        env = dict.fromkeys(("BUILD", "GPU", "NAME", "PREFIX", "SHARD"), "") | {"MATRIX": "null"}
         _, outputs = job.shell(f"'{ROOT}/ci/action/prepare.sh'", env)
         self.install(Path(outputs["prefix"]))
         job.save({"key": outputs["prefix-key"], "path": outputs["prefix"]})

@@ -61,6 +61,7 @@ class Job:
         (self.temp / "event.json").write_text(json.dumps(github["event"]))
         self.env = env | {
             "HOME": str(host / "runner"),
+            "CI": "true",
             "GITHUB_ACTIONS": "true",
             "GITHUB_WORKSPACE": str(self.workspace),
             "GITHUB_EVENT_PATH": str(self.temp / "event.json"),

@@ -134,6 +134,22 @@ class Steps(AdopterTest):
         self.assertIn("1 regressed", comment["body"])
         self.assert_images_are_published(comment["body"])
 
+    def test_a_used_workspace_stops_neither_job_and_the_build_sees_no_stray_variable(self):
+        self.quick["build"] = f"env >{self.folder}/variables; sh build.sh"
+        event = self.push("Change a file", {"work.hpp": "", "new": ""})
+        for name, steps in (("pull_request", pull_request_job()), ("schedule", nightly_job())):
+            for changed in ("work.hpp", "new", "suite.cpp"):
+                job = self.new_job(name, event if name == "pull_request" else {})
+                earlier = f"git clone {self.remote.as_uri()} . && echo >>{changed} && touch kept"
+                self.assertTrue(job.run([{"run": earlier}]), job.log)
+                self.run_job(job, steps, True, **self.quick, cache=False)
+                self.assertTrue((job.workspace / "kept").exists())
+            seen = set(re.findall(r"(?m)^(\w+)=", (self.folder / "variables").read_text()))
+            ours = ("TARE_", "GITHUB_", "GIT_", "GH_", "LD_PRELOAD", "ASAN_OPTIONS", "LANGUAGE")
+            added = {one for one in seen - job.env.keys() if not one.startswith(ours)}
+            self.assertLessEqual(added, {"_", "PWD", "OLDPWD", "SHLVL"})
+            self.assertEqual("GH_TOKEN" in seen, name == "schedule")
+
     def test_shards(self):
         quick = self.quick | {"options": "--suite=toy --filter=^sum.*/rank:[56] --threshold=100%"}
         jobs = workflow("conclude: true")["jobs"]
@@ -142,6 +158,8 @@ class Steps(AdopterTest):
                 self.new_job("schedule", {}, {"shard": shard}), jobs["measure"], True, **quick
             )
         self.assertEqual(self.published(), [])
+        mixed = self.new_job("schedule", {}, {"shard": "1/2", "compiler": "gcc"})
+        self.assertIn("a name", self.run_job(mixed, jobs["measure"], False).log)
         self.run_job(self.new_job("schedule", {}), jobs["conclude"], True, prefix=self.prefix)
         self.assertEqual([path.split("/")[1] for path in self.published("results")], ["cpu"])
 
@@ -151,12 +169,13 @@ class Steps(AdopterTest):
         env = self.env | {"PATH": f"{self.prefix}/bin:{self.env['PATH']}"}
         env = {name: value for name, value in env.items() if not name.startswith("GITHUB_")}
         env |= {"CI_MERGE_REQUEST_DIFF_BASE_SHA": self.first, "CI_PROJECT_DIR": str(self.work)}
+        env |= {"CI_SERVER_PROTOCOL": "https", "CI_SERVER_PORT": "8443"}
         env |= {"CI_SERVER_HOST": "host", "CI_PROJECT_PATH": "project", "TARE_TOKEN": "token"}
         self.git(
             "config",
             "--global",
             f"url.{self.remote}.insteadOf",
-            "https://tare:token@host/project.git",
+            "https://tare:token@host:8443/project.git",
         )
         variables = "".join(
             f'export {name}="{value}"\n' for name, value in jobs["variables"].items()
@@ -187,15 +206,18 @@ class Steps(AdopterTest):
 
     def test_git_gets_the_token_for_this_server_only(self):
         def password_for(host):
-            ask = f"source '{ROOT}/ci/action/credentials.sh'; git credential fill"
+            ask = f"source '{ROOT}/ci/action/credentials.sh'; found=$(git credential fill)"
+            ask += ' && git credential approve <<<"$found" && echo "$found"'
             env = self.env | {"GH_TOKEN": TOKEN, "GIT_TERMINAL_PROMPT": "0"}
             asked = f"protocol=https\nhost={host}\n"
             return subprocess.run(
                 ["bash", "-c", ask], input=asked, env=env, capture_output=True, text=True
             ).stdout
 
+        self.git("config", "--global", "credential.helper", "store")
         self.assertIn(f"password={TOKEN}\n", password_for("github.com"))
         self.assertEqual(password_for("elsewhere.invalid"), "")
+        self.assertFalse((self.folder / ".git-credentials").exists())
 
     def test_every_action_that_is_used_is_pinned_to_a_commit(self):
         text = "".join(file.read_text() for file in (ROOT / ".github").rglob("*.yml"))

@@ -73,6 +73,43 @@ class Tools(RepositoryTest):
         self.write({"CMakeLists.txt": CMAKE + option.format("second")})
         self.assertEqual(self.measured("."), "second1")
 
+    def test_an_edit_that_the_tool_would_overlook_is_built(self):
+        def cmake(text):
+            return {"CMakeLists.txt": CMAKE.replace("add_executable", text + "\nadd_executable")}
+
+        default, new = "cmake -B out -GNinja && ninja -C out", '#define NAME "new"\n'
+        makefile = "-include own.mk\nout/name:\n\tmkdir out\n\tcc $(D) name.c -o $@\n"
+        hidden = {"name.c": SOURCES["name.c"].replace('"name.h"', "<name.h>")}
+        untold = "add_custom_command(OUTPUT name COMMAND cc ../name.c -o name)\n"
+        untold = (
+            CMAKE.split("add_exe")[0] + untold + "add_custom_target(all_of_it ALL DEPENDS name)"
+        )
+        cached = 'file(STRINGS word W)\nset(V ${W} CACHE STRING "")\nfile(WRITE name.h ${V})'
+        scenes = (
+            (
+                "make",
+                {"Makefile": makefile, "name.h": '#ifndef NAME\n#define NAME "old"\n#endif\n'},
+                {"own.mk": "D=-DNAME='\"new\"'\n"},
+            ),
+            ("unset LD_PRELOAD; make", {"Makefile": makefile}, {"name.h": new}),
+            (
+                default,
+                hidden | cmake("include_directories(first .)") | {"first/other": ""},
+                {"first/name.h": new},
+            ),
+            (default, {"CMakeLists.txt": untold}, {"name.h": new}),
+            (default, cmake(cached) | {"word": SOURCES["name.h"]}, {"word": new}),
+            ("mkdir out && cp -n name.? .. && cc ../name.c -o out/name", {}, {"name.h": new}),
+        )
+        for number, (tool, files, edit) in enumerate(scenes):
+            with self.subTest(number):
+                self.folder = self.new_repository(f"scene{number}")
+                self.build = f"{tool} && " + build_with("out/name")
+                self.commit(SOURCES | files)
+                self.assertEqual(self.measured("."), "old")
+                self.write(edit)
+                self.assertEqual(self.measured("."), "new")
+
 
 class Cache(RepositoryTest):
     def test_a_change_outside_git_is_built_again(self):
@@ -132,6 +169,18 @@ class Cache(RepositoryTest):
             self.assertEqual(self.measured(revision, env={"HIDDEN": "old"}), "old")
             self.assertEqual(self.measured(revision, env={"HIDDEN": "new"}), "old")
             self.assertEqual(self.measured(revision, "--rebuild", env={"HIDDEN": "new"}), "new")
+
+    def test_a_build_may_leave_read_only_folders_and_the_cache_may_lie_anywhere(self):
+        if os.geteuid() == 0:  # Root would ignore the permissions.
+            self.prefix = ("setpriv", "--bounding-set=-dac_override")
+        self.build = "mkdir -p kept/in && touch kept/in/file; chmod -R a-w kept; " + build_with(
+            "cat data"
+        )
+        self.commit({"data": "text"})
+        for cache in (self.home, self.folder / "inside"):
+            for revision in ("HEAD", ".") * 2:
+                self.assertEqual(self.measured(revision, "--rebuild", "--cache", cache), "text")
+        self.assertEqual(self.git("status", "--porcelain"), "")
 
     def start(self, *arguments, env=None):
         process = subprocess.Popen(

@@ -26,6 +26,43 @@ class Checkouts(RepositoryTest):
                 self.assertEqual(self.measured("."), described + "-dirty")
                 self.assertEqual(self.snapshot(), before)
 
+    def test_links_in_the_place_of_folders_are_never_followed_to_remove_or_write(self):
+        self.build = build_with("cat folder/data")
+        self.commit({"folder/data": "text"})
+        self.write({"elsewhere/data": "other"}, self.home)
+        for change, expected in (
+            ("true", "text"),
+            ("mv folder real && ln -s real folder", "text"),
+            ('ln -sfn "$PWD/real" folder', "text"),
+            ('ln -sfn "$HOME/elsewhere" folder', "other"),
+            ("git add --all", "other"),
+            ("rm folder && git reset --hard && echo more >folder/more", "text"),
+        ):
+            self.shell(change)
+            before = self.snapshot()
+            self.assertEqual(self.measured("."), expected)
+            self.assertEqual(self.snapshot(), before)
+            self.assertEqual(
+                [file.read_text() for file in self.home.glob("elsewhere/*")], ["other"]
+            )
+
+        # Nor one that the build has made.
+        self.build += ' && rm -r folder && ln -s "$HOME/elsewhere" folder'
+        self.write({"elsewhere/more": "other"}, self.home)
+        for change in ("true", "rm folder/more"):
+            self.shell(change)
+            self.assertEqual(self.measured("."), "text")
+        self.assertEqual({file.read_text() for file in self.home.glob("elsewhere/*")}, {"other"})
+        self.assertTrue((self.home / "elsewhere/more").exists())
+
+    def test_a_hook_in_a_subfolder_and_a_revision_that_is_named_by_its_message(self):
+        self.commit({"data": "top", "sub/data": "sub"})
+        hook = {"GIT_DIR": str(self.folder / ".git")}
+        self.folder /= "sub"
+        self.assertEqual(self.measured(":/A change", env=hook), "sub")
+        self.build = "false"
+        self.assertIn("it ran in sub/", self.refusal("main"))
+
     def test_a_shallow_clone_builds_what_it_has_and_says_how_to_get_the_rest(self):
         self.build = build_with("echo $(cat data)$(git rev-list --count HEAD)")
         first = self.commit({"data": "old"})
@@ -121,6 +158,10 @@ class Checkouts(RepositoryTest):
         for name in ("inner", "outer"):
             shutil.rmtree(self.home / name)
         self.assertEqual([self.measured(one) for one in (old, ".")], ["old", "new"])
+        self.git("checkout", "old", at=self.folder / "a lib/inner")
+        self.build = "git submodule update --init --recursive && " + self.build
+        self.assertEqual([self.measured(one) for one in (new, ".")], ["new", "old"])
+        self.git("submodule", "update", "--recursive")
         self.git("switch", "--recurse-submodules", "main")
         self.assertEqual(self.measured(new), "new")
 
@@ -131,6 +172,15 @@ class Checkouts(RepositoryTest):
             self.assertRegex(self.refusal(revision), "No such file.*a lib is empty")
         self.build = build_with("cat 'a lib/inner/data' || echo plain")
         self.assertEqual([self.measured(one) for one in ("HEAD", ".")], ["plain"] * 2)
+        optional, self.build = (
+            self.build,
+            "git submodule update --init --recursive && " + self.build,
+        )
+        for revision in ("HEAD", ".", "."):
+            self.assertEqual(self.measured(revision), "new")
+            self.assertNotRegex(self.said, "is empty|from nothing")
+        self.build = optional
+        self.assertEqual((self.measured("HEAD"), self.built), ("plain", False))
         self.follow_advice(self.said)
         self.assertEqual([self.measured(one) for one in ("HEAD", ".")], ["new"] * 2)
 

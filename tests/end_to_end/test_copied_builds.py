@@ -57,6 +57,7 @@ class CopiedBuilds(DriverTest):
             (self.folder / "old" / sign).unlink()
         self.assertEqual(self.ratio("old/bin", "build/bin", status=1), 4)
 
+        (self.folder / ".git").mkdir()
         os.utime(self.folder / "alone/bench", (1, 1))
         refusal = self.tare("compare", "alone/bench", "build/bin/bench", status=2).stderr
         self.assertRegex(refusal, "base alone/bench: it loads the head's .*libwork.so")

@@ -192,6 +192,13 @@ class Nightly(JobTest):
         self.conclude("--name=sound")
         self.assertIn("broken", self.issue())
 
+        # It does not miss the case that only the other lane has.
+        self.measure(
+            *TOY, "--name=narrow", "--filter=^sum.*/rank:[56]/count:2000/", env={"TOY_DROP": "1"}
+        )
+        self.conclude("--name=narrow")
+        self.assertEqual(len(self.published("named")), 2)
+
         self.git("clone", "--branch=tare-data", self.remote, self.folder / "data")
         remembered = self.published_json("nightly.json")
         remembered["lanes"]["cpu-broken"]["concluded"] = "2020-01-01T00:00:00+00:00"

@@ -36,15 +36,15 @@ inputs:
 runs:
   using: composite
   steps:
-    # The jobs of a matrix of shards measure one thing together, so it does not name them.
     - id: prepare
       shell: bash
       env:
         BUILD: ${{ inputs.build }}
         GPU: ${{ inputs.gpu }}
-        MATRIX: ${{ inputs.shard == '' && toJSON(matrix) || 'null' }}
+        MATRIX: ${{ toJSON(matrix) }}
         NAME: ${{ inputs.name }}
         PREFIX: ${{ inputs.prefix }}
+        SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/../../../ci/action/prepare.sh"'
 
     - if: inputs.shard != '' && steps.prepare.outputs.artifacts != 'true'
@@ -90,23 +90,25 @@ runs:
         key: ${{ steps.prepare.outputs.builds-key }}
         restore-keys: ${{ steps.prepare.outputs.builds-key }}
 
+    # The user's build sees these variables, so they have names that it does not use.
     - id: measure
       if: inputs.conclude != 'true'
       shell: bash
       env:
-        BUILD: ${{ inputs.build }}
-        CACHE: ${{ inputs.cache == 'true' && steps.prepare.outputs.builds || '' }}
-        GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
-        NAME: ${{ steps.prepare.outputs.name }}
-        OUT: ${{ steps.prepare.outputs.out }}
+        TARE_ACTION_BUILD: ${{ inputs.build }}
+        TARE_ACTION_CACHE: ${{ inputs.cache == 'true' && steps.prepare.outputs.builds || '' }}
+        TARE_ACTION_GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
+        TARE_ACTION_NAME: ${{ steps.prepare.outputs.name }}
+        TARE_ACTION_OUT: ${{ steps.prepare.outputs.out }}
         TARE_OPTIONS: ${{ inputs.options }}
-        SHARD: ${{ inputs.shard || '1/1' }}
+        TARE_ACTION_SHARD: ${{ inputs.shard || '1/1' }}
         GH_TOKEN: ${{ github.token }}
       run: |
         source "$GITHUB_ACTION_PATH/../../../ci/action/credentials.sh"
-        if [[ -n $CACHE ]]; then export TARE_CACHE=$CACHE; fi
-        echo "shard=${SHARD/\//-of-}" >>"$GITHUB_OUTPUT"
-        tare-nightly measure --out="$OUT" --name="$NAME" --build="$BUILD" --shard="$SHARD" ${GPU:+--gpu}
+        if [[ -n $TARE_ACTION_CACHE ]]; then export TARE_CACHE=$TARE_ACTION_CACHE; fi
+        echo "shard=${TARE_ACTION_SHARD/\//-of-}" >>"$GITHUB_OUTPUT"
+        tare-nightly measure --out="$TARE_ACTION_OUT" --name="$TARE_ACTION_NAME" \
+          --build="$TARE_ACTION_BUILD" --shard="$TARE_ACTION_SHARD" ${TARE_ACTION_GPU:+--gpu}
 
     - if: ${{ !cancelled() && inputs.shard != '' && steps.measure.outcome != 'skipped' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -44,6 +44,7 @@ runs:
         MATRIX: ${{ toJSON(matrix) }}
         NAME: ${{ inputs.name }}
         PREFIX: ${{ inputs.prefix }}
+        SHARD: ""
       run: '"$GITHUB_ACTION_PATH/../../../ci/action/prepare.sh"'
 
     - if: github.event_name == 'workflow_run' && steps.prepare.outputs.artifacts != 'true'
@@ -90,19 +91,22 @@ runs:
         key: ${{ steps.prepare.outputs.builds-key }}
         restore-keys: ${{ steps.prepare.outputs.builds-key }}
 
+    # The user's build sees these variables, so they have names that it does not use.
     - id: measure
       if: github.event_name == 'pull_request'
       shell: bash
       env:
-        BUILD: ${{ inputs.build }}
-        CACHE: ${{ inputs.cache == 'true' && steps.prepare.outputs.builds || '' }}
-        GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
-        NAME: ${{ steps.prepare.outputs.name }}
-        OUT: ${{ steps.prepare.outputs.out }}
+        TARE_ACTION_BUILD: ${{ inputs.build }}
+        TARE_ACTION_CACHE: ${{ inputs.cache == 'true' && steps.prepare.outputs.builds || '' }}
+        TARE_ACTION_GPU: ${{ inputs.gpu == 'true' && 'yes' || '' }}
+        TARE_ACTION_NAME: ${{ steps.prepare.outputs.name }}
+        TARE_ACTION_OUT: ${{ steps.prepare.outputs.out }}
         TARE_OPTIONS: ${{ inputs.options }}
       run: |
-        if [[ -n $CACHE ]]; then export TARE_CACHE=$CACHE; fi
-        tare-pull-request measure --out="$OUT" --name="$NAME" --build="$BUILD" ${GPU:+--gpu}
+        source "$GITHUB_ACTION_PATH/../../../ci/action/credentials.sh"
+        if [[ -n $TARE_ACTION_CACHE ]]; then export TARE_CACHE=$TARE_ACTION_CACHE; fi
+        tare-pull-request measure --out="$TARE_ACTION_OUT" --name="$TARE_ACTION_NAME" \
+          --build="$TARE_ACTION_BUILD" ${TARE_ACTION_GPU:+--gpu}
 
     - if: >-
         !cancelled() && steps.measure.outcome != 'skipped' &&

@@ -35,7 +35,7 @@ class DataBranch:
     def __init__(self, root: Path, folders: list[str]) -> None:
         self.root = root
         origin = git.run("remote", "get-url", "origin")
-        self._git("init")
+        self._git("init", "--object-format", git.run("rev-parse", "--show-object-format"))
         for key, value in _SETTINGS.items():
             self._git("config", key, value)
         if "GH_TOKEN" in os.environ:  # This turns off the helpers that could store it.

@@ -43,6 +43,7 @@ def outside_code(text):
 
 class JobTest(DriverTest):
     raw = f"https://github.test/{fake_gh.REPOSITORY}/raw/tare-data/"
+    object_format = "sha1"
 
     def setUp(self):
         super().setUp()
@@ -69,9 +70,10 @@ class JobTest(DriverTest):
         }
         self.set_github(host="github.test", pulls=[], issues=[], comments=[], calls=[])
         self.work.mkdir()
-        self.git("init", "--bare", "--initial-branch=main", self.remote)
+        start = ("init", "--initial-branch=main", f"--object-format={self.object_format}")
+        self.git(*start, "--bare", self.remote)
         self.git("-C", self.remote, "config", "uploadpack.allowFilter", "true")
-        self.git("init", "--initial-branch=main")
+        self.git(*start)
         self.git("remote", "add", "origin", "../remote.git")
         files = {"build.sh": BUILD_SCRIPT, ".gitignore": "/build\n/results\n"}
         self.first = self.commit("Start", self.toy() | files)

@@ -230,3 +230,15 @@ class Nightly(JobTest):
         self.assertIn("The GPU results are stale", self.issue())
         self.conclude()
         self.assertEqual(self.states(), ["closed"])
+
+
+class Sha256(JobTest):
+    object_format = "sha256"
+
+    def test_two_nights_are_stored(self):
+        for status, settings in enumerate(({}, {"TOY_FROM": 6})):
+            commit = self.commit("A day's work", self.toy(**settings))
+            self.job("nightly.py", "measure", RANK_6, *TOY, "--threshold=100%")
+            self.job("nightly.py", "conclude", "--publish", status=status)
+        self.assertIn(f"Slower since {commit}", self.github()["issues"][0]["body"])
+        self.assertEqual(len(self.published("results")), 2)

@@ -4,6 +4,7 @@ Google Benchmark program, which both time the code of a submodule and a header."
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import fake_gh
@@ -63,6 +64,7 @@ class AdopterTest(JobTest):
         for name in ("TARE_PYTHON", "GH_TOKEN", "PYTHONPYCACHEPREFIX"):
             del self.env[name]
         (self.folder / "bin/tare").unlink()
+        (self.folder / "bin/python3").symlink_to(sys.executable)  # Not a version manager's wrapper.
         self.env["PYTHONDONTWRITEBYTECODE"] = "1"
         self.use_server(self.server)
 

@@ -2,13 +2,14 @@
 # Builds and tests with each named toolchain, or with all of them, in build/toolchains/NAME.
 #   gcc, clang                 Debian 12's GCC 12 and Clang 16, with its libraries
 #   gcc-newest, clang-newest   The newest compilers and libraries of conda-forge; needs micromamba
+#   cuda-12.0, cuda-12.9       The GPU code and its tests, with conda-forge's nvcc; needs micromamba
 #   aarch64                    The unit tests and the core suite's answers, under qemu
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 top=$PWD/build/toolchains
-toolchains=(gcc clang gcc-newest clang-newest aarch64)
+toolchains=(gcc clang gcc-newest clang-newest cuda-12.0 cuda-12.9 aarch64)
 
 # configure FOLDER [OPTION...]
 configure() {
@@ -41,6 +42,21 @@ newest() {
   native "$1" "$prefix/bin/$2"
 }
 
+# cuda FOLDER RELEASE
+cuda() {
+  local prefix=$1-toolkit
+  if [[ ! -x $prefix/bin/nvcc ]]; then
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "cuda-version=$2" \
+      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
+  fi
+  export PATH=$prefix/bin:$PATH CUDACXX=$prefix/bin/nvcc
+  configure "$1" -DTARE_CUDA=ON
+  cmake --build "$1" --parallel "$(nproc)"
+  # Fails if the suite was left out, where its tests would only be skipped.
+  "$1/tare" list gpu --filter '^kernel/'
+  run_tests "$1" --tests-regex 'gpu|^device_test'
+}
+
 # Unpacks Debian's arm64 libraries into a folder, leaving the system's own packages as they are.
 unpack_arm_libraries() {
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
@@ -71,6 +87,7 @@ try() {
     clang) install_packages clang-16 libclang-rt-16-dev && native "$top/$1" clang++-16 ;;
     gcc-newest) newest "$top/$1" g++ ;;
     clang-newest) newest "$top/$1" clang++ ;;
+    cuda-*) cuda "$top/$1" "${1#cuda-}" ;;
     aarch64) aarch64 "$top/$1" ;;
   esac
 }

@@ -25,9 +25,10 @@ TARE_INLINE Byte* aligned(Byte* bytes) {
 #endif
 }
 
-/// A memmove of a few bytes that stays in registers, where GCC's own goes through the stack.
+/// A memmove of a few bytes that stays in registers, where GCC's own goes through the stack. It is
+/// for the host alone, since device code may hold no vector type.
 template <std::size_t Size>
-TARE_INLINE void move_bytes(std::byte* to, const std::byte* from) {
+__attribute__((always_inline)) inline void move_bytes(std::byte* to, const std::byte* from) {
   if constexpr (Size > 64) {
     memmove(to, from, Size);
   } else if constexpr (Size != 0) {

@@ -17,6 +17,17 @@ inline constexpr std::size_t burst = 96;
 
 using Sixteen = std::uint32_t __attribute__((vector_size(16)));
 
+// Joins two vectors into one of twice the width. nvcc knows the builtin only from 12.8 on.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1208
+template <class Half>
+struct Halves {
+  Half low, high;
+};
+#define TARE_JOIN(low, high, ...) (Halves<decltype(low)>{low, high})
+#else
+#define TARE_JOIN __builtin_shufflevector
+#endif
+
 /// Stores the parts, which make one or two bursts, at `to`, then over and over from `to + head` on,
 /// and last so that they end the block.
 template <bool Prefetch = false, class... Parts>
@@ -55,23 +66,21 @@ __attribute__((noinline)) inline void store_bursts_portably(std::byte* to, std::
 TARE_AVX2 inline void store_bursts_avx2(std::byte* to, std::size_t bytes, std::size_t head,
                                         Sixteen a, Sixteen b, Sixteen c, Sixteen d, Sixteen e,
                                         Sixteen f) {
-  store_bursts(to, bytes, head, __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7),
-               __builtin_shufflevector(c, d, 0, 1, 2, 3, 4, 5, 6, 7),
-               __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7));
+  store_bursts(to, bytes, head, TARE_JOIN(a, b, 0, 1, 2, 3, 4, 5, 6, 7),
+               TARE_JOIN(c, d, 0, 1, 2, 3, 4, 5, 6, 7), TARE_JOIN(e, f, 0, 1, 2, 3, 4, 5, 6, 7));
 }
 
 /// Two bursts fill three AVX-512 vectors. The block is at least that long.
 template <bool Prefetch>
 TARE_AVX512 void store_bursts_avx512(std::byte* to, std::size_t bytes, std::size_t head, Sixteen a,
                                      Sixteen b, Sixteen c, Sixteen d, Sixteen e, Sixteen f) {
-  const auto x = __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
-  const auto y = __builtin_shufflevector(c, d, 0, 1, 2, 3, 4, 5, 6, 7);
-  const auto z = __builtin_shufflevector(e, f, 0, 1, 2, 3, 4, 5, 6, 7);
-  store_bursts<Prefetch>(
-      to, bytes, head,
-      __builtin_shufflevector(x, y, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
-      __builtin_shufflevector(z, x, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
-      __builtin_shufflevector(y, z, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+  const auto x = TARE_JOIN(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
+  const auto y = TARE_JOIN(c, d, 0, 1, 2, 3, 4, 5, 6, 7);
+  const auto z = TARE_JOIN(e, f, 0, 1, 2, 3, 4, 5, 6, 7);
+  store_bursts<Prefetch>(to, bytes, head,
+                         TARE_JOIN(x, y, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                         TARE_JOIN(z, x, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                         TARE_JOIN(y, z, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
 /// The bytes of whole periods after which, within three vectors of `to`, the address is a multiple

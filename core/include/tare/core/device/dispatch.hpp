@@ -94,7 +94,7 @@ void copy_nest(const LoopNest<Rank>& nest, cudaStream_t stream) {
                           cudaMemcpyDeviceToDevice, stream),
           "cudaMemcpyAsync");
   } else if (period != 0 && period <= std::max(longest_pattern, nest.element_size)) {
-    const LaunchShape shape;
+    const LaunchShape shape{};
     launch(pattern_broadcast<Word>, blocks_for(bytes, period, shape), shape.threads, stream,
            Block{nest.to, bytes}, nest.from, static_cast<unsigned>(period));
   } else if (moves_in_vectors(nest)) {

@@ -9,6 +9,14 @@
 
 #include "tare/core/loop_nest.hpp"
 
+// Lets a kernel index a parameter without copying it to local memory. Cards before sm_70 lack that,
+// and nvcc 12 compiles for one of them by default.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define TARE_GRID_CONSTANT
+#else
+#define TARE_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace tare::core::device::detail {
 
 using core::detail::Loop;
@@ -16,7 +24,7 @@ using core::detail::Transfer;
 
 inline constexpr Index vector_bytes = 16;
 
-/// A value that travels with the launch. Kernels take it as `__grid_constant__`, so that indexing
+/// A value that travels with the launch. Kernels take it as `TARE_GRID_CONSTANT`, so that indexing
 /// it needs no copy on the stack.
 struct Value {
   static constexpr Index capacity = 256;
@@ -97,7 +105,7 @@ TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned pe
 }
 
 template <class Word>
-__global__ void pattern_fill(const Block block, const __grid_constant__ Value value) {
+__global__ void pattern_fill(const Block block, const TARE_GRID_CONSTANT Value value) {
   repeat<Word>(block, value.bytes, value.size, blockIdx.x * blockDim.x + threadIdx.x,
                gridDim.x * blockDim.x);
 }
@@ -110,8 +118,8 @@ __global__ void pattern_broadcast(const Block block, const std::byte* pattern, u
 }
 
 template <class Word>
-__global__ void pattern_batch(const __grid_constant__ Batch batch,
-                              const __grid_constant__ Value value) {
+__global__ void pattern_batch(const TARE_GRID_CONSTANT Batch batch,
+                              const TARE_GRID_CONSTANT Value value) {
   unsigned k = 0;
   while (blockIdx.x >= batch.starts[k + 1]) ++k;
   repeat<Word>(batch.blocks[k], value.bytes, value.size,
@@ -121,8 +129,8 @@ __global__ void pattern_batch(const __grid_constant__ Batch batch,
 
 /// Rows like `first`, at the offsets of `rows`, with `share` thread blocks for each.
 template <class Word>
-__global__ void pattern_rows(const Block first, const __grid_constant__ Nest rows, unsigned share,
-                             const __grid_constant__ Value value) {
+__global__ void pattern_rows(const Block first, const TARE_GRID_CONSTANT Nest rows, unsigned share,
+                             const TARE_GRID_CONSTANT Value value) {
   const Block row{first.first + rows.offsets(blockIdx.x / share).to, first.bytes};
   repeat<Word>(row, value.bytes, value.size, blockIdx.x % share * blockDim.x + threadIdx.x,
                share * blockDim.x);
@@ -144,14 +152,14 @@ TARE_INLINE void move_words(std::byte* to, const std::byte* from, const Nest& ne
 
 template <class Word>
 __global__ void strided_copy(std::byte* to, const std::byte* from,
-                             const __grid_constant__ Nest nest, Index steps) {
+                             const TARE_GRID_CONSTANT Nest nest, Index steps) {
   move_words<Word>(to, from, nest, steps, blockIdx.x * blockDim.x + threadIdx.x,
                    gridDim.x * blockDim.x);
 }
 
 template <class Word>
-__global__ void strided_fill(std::byte* to, const __grid_constant__ Value value,
-                             const __grid_constant__ Nest nest, Index steps) {
+__global__ void strided_fill(std::byte* to, const TARE_GRID_CONSTANT Value value,
+                             const TARE_GRID_CONSTANT Nest nest, Index steps) {
   move_words<Word>(to, value.bytes, nest, steps, blockIdx.x * blockDim.x + threadIdx.x,
                    gridDim.x * blockDim.x);
 }

@@ -17,10 +17,10 @@ function(tare_add_gpu_suite target)
     CUDA_STANDARD 20
     CUDA_COMPILER_LAUNCHER ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/keep_kernels.sh)
 
-  string(REGEX MATCH "^[0-9]+" major ${CMAKE_CUDA_COMPILER_VERSION})
+  string(REGEX MATCH "^[0-9]+[.][0-9]+" release ${CMAKE_CUDA_COMPILER_VERSION})
   set(records ${CMAKE_CURRENT_BINARY_DIR}/${target}_records.cpp)
   add_custom_command(OUTPUT ${records}
-    COMMAND tare::record_kernels ${records} "nvcc ${major}"
+    COMMAND tare::record_kernels ${records} "nvcc ${release}"
       "$<FILTER:$<TARGET_OBJECTS:${objects}>,INCLUDE,\\.cu\\.o$>"
     DEPENDS tare::record_kernels ${objects} $<TARGET_OBJECTS:${objects}>
     COMMAND_EXPAND_LISTS VERBATIM)

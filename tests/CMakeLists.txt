@@ -41,7 +41,8 @@ target_link_libraries(fuzz_readers PRIVATE tare_compiled -fsanitize=fuzzer)
 # language holds for a whole folder, so nvcc's share of the tests is in device/.
 add_library(simulated_cuda STATIC simulated_cuda/runtime.cpp)
 target_include_directories(simulated_cuda BEFORE PUBLIC simulated_cuda)
-set(cuda_as_cpp device/device_test.cu ${PROJECT_SOURCE_DIR}/harness/gpu/inspect.cu
+set(cuda_as_cpp device/device_test.cu
+  ${PROJECT_SOURCE_DIR}/harness/gpu/hold.cu ${PROJECT_SOURCE_DIR}/harness/gpu/inspect.cu
   ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu ${PROJECT_SOURCE_DIR}/cases/suites/gpu_sweep.cu)
 set_source_files_properties(${cuda_as_cpp} PROPERTIES LANGUAGE CXX)
 tare_add_gpu_library(simulated_gpu_suite simulated_cuda)

@@ -142,17 +142,19 @@ std::string short_name(const std::string& symbol) {
                                      : name.substr(0, std::min(name.find('<'), longest_name));
 }
 
-std::vector<KernelRecord> with_short_names(const std::vector<KernelRecord>& records) {
+suite::KernelRecords with_short_names(const std::vector<KernelRecord>& records) {
   std::map<std::string, std::map<std::string, std::map<std::string, suite::KernelFacts>>> tree;
   for (const KernelRecord& record : records) {
     tree[short_name(record.name)][record.name][record.arch] = record.facts;
   }
-  std::vector<KernelRecord> named;
+  suite::KernelRecords named;
   for (const auto& [name, symbols] : tree) {
     int number = 0;
     for (const auto& [symbol, archs] : symbols) {
       const std::string unique = ++number == 1 ? name : name + "#" + std::to_string(number);
-      for (const auto& [arch, facts] : archs) named.push_back({unique, arch, facts});
+      const bool of_toolkit = symbol.starts_with("_ZN3cub") || symbol.starts_with("_ZN6thrust");
+      for (const auto& [arch, facts] : archs)
+        (of_toolkit ? named.of_toolkit : named.kernels).push_back({unique, arch, facts});
     }
   }
   return named;

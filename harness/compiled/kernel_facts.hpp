@@ -18,8 +18,8 @@ std::vector<suite::KernelRecord> read_kernel_facts(const std::string& ptxas_log,
 /// A kernel's name without namespaces and parameters, such as `pattern_fill<unsigned_int>`.
 std::string short_name(const std::string& symbol);
 
-/// Sorts the records, drops those of a kernel that several files instantiate, and numbers the
-/// different kernels that share a short name.
-std::vector<suite::KernelRecord> with_short_names(const std::vector<suite::KernelRecord>& records);
+/// Sorts the records, drops those of a kernel that several files instantiate, numbers the
+/// different kernels that share a short name, and sets the toolkit's own apart.
+suite::KernelRecords with_short_names(const std::vector<suite::KernelRecord>& records);
 
 }  // namespace tare::compiled

@@ -2,12 +2,15 @@
 function(tare_add_gpu_library target runtime)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   add_library(${target} STATIC
-    ${here}/allocations.cpp ${here}/inspect.cu ${here}/status.cpp ${here}/timing.cpp)
+    ${here}/allocations.cpp ${here}/hold.cu ${here}/inspect.cu ${here}/status.cpp
+    ${here}/timing.cpp ${here}/waits.cpp)
   target_include_directories(${target} PRIVATE ${here}/..)
   target_link_libraries(${target} PUBLIC tare::suite ${runtime} PRIVATE fmt::fmt)
-  foreach(allocator Malloc MallocManaged MallocPitch MallocAsync MallocAsync_ptsz
-      MallocFromPoolAsync MallocFromPoolAsync_ptsz)
-    target_link_options(${target} INTERFACE LINKER:--wrap=cuda${allocator})
+  # allocations.cpp and waits.cpp stand in for these.
+  foreach(call Malloc MallocManaged MallocPitch MallocAsync MallocAsync_ptsz
+      MallocFromPoolAsync MallocFromPoolAsync_ptsz
+      DeviceSynchronize EventSynchronize StreamSynchronize StreamSynchronize_ptsz)
+    target_link_options(${target} INTERFACE LINKER:--wrap=cuda${call})
   endforeach()
 endfunction()
 

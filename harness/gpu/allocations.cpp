@@ -31,6 +31,11 @@ bool tare::suite::gpu::last_allocation_failed() {
   return failed;
 }
 
+void tare::suite::gpu::forget_failed_allocation() {
+  const std::lock_guard lock(mutex);
+  failed = false;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the linker's names
 #define TARE_WRAP(name, parameters, arguments, bytes) \
   extern "C" cudaError_t __real_##name parameters;    \

@@ -10,5 +10,6 @@ AllocationCount device_allocations();
 
 /// Whether the latest of those calls found too little memory.
 bool last_allocation_failed();
+void forget_failed_allocation();
 
 }  // namespace tare::suite::gpu

@@ -48,7 +48,10 @@ std::string unavailability() {
   int count = 0;
   switch (const cudaError_t code = cudaGetDeviceCount(&count)) {
     case cudaSuccess:
-      return count > 0 ? "" : "no CUDA device";
+      if (count == 0) return "no CUDA device";
+      return attribute(cudaDevAttrComputeMode) == cudaComputeModeProhibited
+                 ? "the GPU's compute mode is Prohibited"
+                 : "";
     case cudaErrorNoDevice:
       return "no CUDA device";
     case cudaErrorInsufficientDriver:
@@ -66,6 +69,8 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
+bool is_exclusive() { return attribute(cudaDevAttrComputeMode) != cudaComputeModeDefault; }
+
 DeviceStatus probe() {
   DeviceStatus status;
   status.compiler = fmt::format("nvcc {}", CUDART_VERSION / 1000);
@@ -75,6 +80,7 @@ DeviceStatus probe() {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, current_device()), "cudaGetDeviceProperties");
   status.model = properties.name;
+  status.exclusive = is_exclusive();
   // Two transfers in each cycle of a clock that is given in kHz, over a bus that is given in bits.
   status.peak_bytes_per_second =
       2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;

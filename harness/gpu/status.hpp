@@ -12,6 +12,9 @@ std::string unavailability();
 
 int attribute(cudaDeviceAttr which);
 
+/// Whether only one process at a time can have a context.
+bool is_exclusive();
+
 /// Creates no context, so whatever load it finds on the card is someone else's.
 DeviceStatus probe();
 

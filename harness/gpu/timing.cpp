@@ -1,6 +1,8 @@
+// Times one GPU operation: between two events, or by the wall clock.
 #include <chrono>
 
 #include "gpu/allocations.hpp"
+#include "gpu/hold.hpp"
 #include "gpu/status.hpp"
 #include "tare/gpu_suite.hpp"
 
@@ -22,7 +24,6 @@ void wait_for_device() {
 struct Resources {
   Resources() {
     if (const std::string reason = unavailability(); !reason.empty()) throw Skip(reason);
-    // A blocking stream: work that strays onto the default stream still falls between the events.
     check(cudaStreamCreate(&stream), "cudaStreamCreate");
     check(cudaEventCreate(&started), "cudaEventCreate");
     check(cudaEventCreate(&stopped), "cudaEventCreate");
@@ -54,27 +55,39 @@ class CudaDevice : public Device {
   void open() override {
     static const Resources resources;
     opened = &resources;
-    cudaGetLastError();  // Forgets a failure that an earlier case has been charged with.
+    // Forgets a failure that an earlier case has been charged with.
+    cudaGetLastError();
+    forget_failed_allocation();
   }
   void close() override { opened = nullptr; }
   void settle() override { wait_for_device(); }
   bool ran_out_of_memory() const override { return last_allocation_failed(); }
   AllocationCount allocations() const override { return device_allocations(); }
+
+  /// An exclusive card has room for one context, which the timed launches need. The open driver
+  /// alone must then keep it started.
+  void keep_started() override {
+    if (unavailability().empty() && !is_exclusive()) check(cudaFree(nullptr), "cudaFree");
+  }
 };
 
+/// The events are on the legacy default stream. Every blocking stream waits for that one, and it
+/// for them, so their work falls between the events too.
 class EventTimer final : public CudaDevice {
  public:
-  /// The eviction also keeps the device busy while the host queues the work behind it.
   void start() override {
     opened->evict_cache();
-    check(cudaEventRecord(opened->started, opened->stream), "cudaEventRecord");
+    wait_for_device();
+    hold_device();
+    check(cudaEventRecord(opened->started, cudaStreamLegacy), "cudaEventRecord");
   }
 
   double stop() override {
-    check(cudaEventRecord(opened->stopped, opened->stream), "cudaEventRecord");
+    check(cudaEventRecord(opened->stopped, cudaStreamLegacy), "cudaEventRecord");
+    release_device();
     check(cudaEventSynchronize(opened->stopped), "cudaEventSynchronize");
-    // Work on some other stream escapes the events. The wait for it counts, once it is longer than
-    // an idle device takes to answer.
+    // Work on a non-blocking stream escapes the events. The wait for it counts, once it is longer
+    // than an idle device takes to answer.
     const auto finished = Clock::now();
     wait_for_device();
     const double overhang = seconds_since(finished);
@@ -121,6 +134,9 @@ void check(cudaError_t code, const char* call) {
   if (code == cudaErrorMemoryAllocation) throw Skip("too little device memory");
   if (code == cudaErrorNoKernelImageForDevice) {
     throw Skip("not built for this GPU; add it to CMAKE_CUDA_ARCHITECTURES");
+  }
+  if (code == cudaErrorDevicesUnavailable && is_exclusive()) {
+    throw std::runtime_error("the GPU is in exclusive-process mode, and another process has it");
   }
   throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(code));
 }

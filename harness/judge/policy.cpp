@@ -3,8 +3,14 @@
 namespace tare::judge {
 namespace {
 
+/// Whether `named` is `compiler`, or its major version alone: "nvcc 13" covers "nvcc 13.1".
+bool covers_compiler(const std::string& named, const std::string& compiler) {
+  return named == compiler || compiler.starts_with(named + '.');
+}
+
 bool gates_on(const Rule& rule, const Machine& machine) {
-  const auto includes_it = [&](const Machine& named) {
+  const auto includes_it = [&](Machine named) {
+    if (covers_compiler(named.compiler, machine.compiler)) named.compiler.clear();
     return std::ranges::all_of(machine_fields, [&](const auto& field) {
       return (named.*field.second).empty() || named.*field.second == machine.*field.second;
     });
@@ -54,6 +60,18 @@ int closeness(const Machine& stored, const Machine& machine) {
          int{stored.flags == machine.flags};
 }
 
+/// Each release of nvcc makes other code, so kernels borrow no other release's baseline. One that
+/// names only a major version serves until the suite has any that names a minor one too.
+bool serves_kernels(const Baseline& baseline, const Machine& machine, const Policy& policy) {
+  const auto names_minor = [&](const Baseline& other) {
+    return other.suite == baseline.suite && other.machine.is_of_kernels() &&
+           other.machine.compiler.starts_with(baseline.machine.compiler + '.');
+  };
+  return baseline.machine.compiler == machine.compiler ||
+         (covers_compiler(baseline.machine.compiler, machine.compiler) &&
+          std::ranges::none_of(policy.baselines, names_minor));
+}
+
 }  // namespace
 
 Terms terms_for(const std::vector<Rule>& rules, const CaseInfo& info) {
@@ -94,7 +112,9 @@ std::size_t count_tests(const std::vector<Case>& cases, const Policy& policy, in
 
 const Baseline* closest(const Policy& policy, const std::string& suite, const Machine& machine) {
   const auto fit = [&](const Baseline& each) {
-    return each.suite == suite ? closeness(each.machine, machine) : 0;
+    const bool serves =
+        each.suite == suite && (!machine.is_of_kernels() || serves_kernels(each, machine, policy));
+    return serves ? closeness(each.machine, machine) : 0;
   };
   const auto best = std::ranges::max_element(policy.baselines, {}, fit);
   return best == policy.baselines.end() || fit(*best) == 0 ? nullptr : &*best;
@@ -108,8 +128,12 @@ bool is_comparable(const Baseline& baseline, const Machine& machine, const Polic
 std::optional<Note> baseline_note(const Policy& policy, const std::string& suite,
                                   const Machine& machine) {
   const Baseline* baseline = closest(policy, suite, machine);
-  if (baseline == nullptr)
-    return note(NoteCode::no_baseline, suite, "machine, so only budgets gate.");
+  if (baseline == nullptr) {
+    return note(NoteCode::no_baseline, suite,
+                machine.is_of_kernels()
+                    ? "compiler (" + machine.compiler + "), so only budgets gate its kernels."
+                    : "machine, so only budgets gate.");
+  }
   const auto& [cpu, gpu, compiler, flags] = baseline->machine;
   if (!is_comparable(*baseline, machine, policy)) {
     const bool here = baseline->machine.same_hardware(machine);

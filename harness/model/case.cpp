@@ -26,6 +26,11 @@ void set_base(Case& item, const Case& in_base) {
   }
 }
 
+std::string more_repetitions(const CaseInfo& info) {
+  return info.machine.is_from_nvbench() ? "raise nvbench's --min-samples and --timeout"
+                                        : "use --benchmark_repetitions=10";
+}
+
 Case missing_case(CaseInfo info) {
   info.alone = info.starred = info.custom_size = info.kernel = false;
   return {std::move(info), {Outcome::missing}};

@@ -25,6 +25,9 @@ struct Machine {
 
   auto operator<=>(const Machine&) const = default;
   bool same_hardware(const Machine& other) const { return cpu == other.cpu && gpu == other.gpu; }
+  bool is_of_kernels() const { return cpu.empty() && gpu.empty(); }
+  /// Only its files name a GPU and no CPU.
+  bool is_from_nvbench() const { return cpu.empty() && !gpu.empty(); }
 };
 
 inline constexpr std::array<std::pair<const char*, std::string Machine::*>, 4> machine_fields = {
@@ -187,6 +190,9 @@ void set_base(Case& item, const Case& in_base);
 
 /// Why a case cannot be compared with its earlier version.
 Note version_note(const CaseInfo& now, const CaseInfo& before);
+
+/// How to get more samples into a stored file.
+std::string more_repetitions(const CaseInfo& info);
 
 /// The case that the head lacks. It keeps its names and its version.
 Case missing_case(CaseInfo info);

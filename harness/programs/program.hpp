@@ -72,6 +72,8 @@ class Program {
   virtual std::unique_ptr<Launch> launch(const os::Invocation* profiler) = 0;
   /// Where the framework is not `sliced`. `base` is of the same one, or null.
   virtual std::unique_ptr<LoopTimer> loop_timer(Program* /*base*/) { return nullptr; }
+  /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
+  virtual std::unique_ptr<Launch> keep_device() { return nullptr; }
   /// Prepares both to take turns. They are of one framework.
   virtual void pair_with(Program&) {}
   /// Whether the two run the same bytes.

@@ -5,7 +5,7 @@
 
 namespace tare::programs {
 
-/// A request ended without its result. The launch is of no further use.
+/// A request ended without its result. Unless it `goes_on`, the launch is of no further use.
 struct Refusal : std::runtime_error {
   Refusal(NoteCode cause, const std::string& message) : std::runtime_error(message), code(cause) {}
 
@@ -15,6 +15,7 @@ struct Refusal : std::runtime_error {
   }
 
   NoteCode code;  ///< `error`, `crash`, `timeout`, `skip` or `no_metric`.
+  bool goes_on = false;
 };
 
 }  // namespace tare::programs

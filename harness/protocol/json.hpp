@@ -25,17 +25,18 @@ struct nlohmann::adl_serializer<tare::suite::AxisValue> {
 namespace tare::suite {
 TARE_MESSAGE(Axis, name, values, nightly, largest)
 TARE_MESSAGE(AllocationCount, calls, bytes, other_calls, other_bytes)
-TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second)
+TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second,
+             exclusive)
 TARE_MESSAGE(KernelFacts, registers, stack, spills, widest_store)
 TARE_MESSAGE(KernelRecord, name, arch, facts)
-TARE_MESSAGE(KernelRecords, compiler, kernels)
+TARE_MESSAGE(KernelRecords, compiler, kernels, of_toolkit)
 }  // namespace tare::suite
 
 namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
 TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, reports_stalls,
-             counts_allocations)
+             counts_allocations, holds_stream)
 TARE_MESSAGE(Workload, operations, bytes)
 TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds)
 

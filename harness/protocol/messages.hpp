@@ -38,6 +38,7 @@ struct Catalog {
   bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
   bool reports_stalls = false;
   bool counts_allocations = true;  ///< Not where another allocator keeps them from it.
+  bool holds_stream = false;  ///< Its GPU times leave out how long the host took to queue the work.
 };
 
 /// What one call of a variant amounts to, at the open point.

@@ -67,6 +67,15 @@ void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double w
   }
 }
 
+/// One process keeps the card started for all the suites. Null if no case needs it.
+std::unique_ptr<programs::Launch> keep_device(const std::vector<Experiment::Suite>& suites) {
+  for (const auto& [head, base] : suites) {
+    if (std::ranges::none_of(head.points, &PlannedPoint::gpu)) continue;
+    if (auto keeper = head.program->keep_device()) return keeper;
+  }
+  return nullptr;
+}
+
 std::string toolchain_of(const Plan& plan) {
   return plan.program->catalog.compiler + " " + code_generation_flags(plan.program->catalog.flags);
 }
@@ -92,6 +101,9 @@ void Experiment::describe(Run& run) const {
                            fmt::format("The base was built with {}, and the head with {}.",
                                        toolchain_of(base), toolchain_of(head))});
     }
+    if (base.program && std::ranges::any_of(head.points, &PlannedPoint::gpu) &&
+        base.program->catalog.holds_stream != head.program->catalog.holds_stream)
+      add_once(run.notes, note(NoteCode::other_gpu_timing));
     if (head.points.empty()) continue;
     for (const auto& program : {base.program, head.program}) {
       if (!program) continue;
@@ -126,6 +138,7 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
   }
   const double started = os::now();
   try {
+    const auto keeper = keep_device(suites_);
     take_turns(samplers, limit, window, base_ ? paired_launch_spacing : launch_spacing, hooks);
   } catch (const os::Interrupted&) {
     run.complete = false;

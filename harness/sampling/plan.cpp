@@ -56,6 +56,11 @@ class Planner {
     }
   }
 
+  /// An older baseline or base has it as a case, which must not count as missing.
+  void excuse_kernel(const suite::KernelRecord& record) {
+    offer(name_for("kernel", {{"arch", record.arch}}, record.name));
+  }
+
   void add_kernel(const suite::KernelRecord& record, const Machine& machine) {
     plan_.machines.insert(machine);
     Case item{new_info("kernel", {{"arch", record.arch}}, record.name, machine)};
@@ -142,6 +147,7 @@ Plan make_plan(const std::shared_ptr<programs::Program>& program, const Selectio
   for (const auto& record : catalog.kernels.kernels) {
     planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }
+  for (const auto& record : catalog.kernels.of_toolkit) planner.excuse_kernel(record);
   return plan;
 }
 

@@ -4,18 +4,28 @@ namespace tare::sampling {
 
 void Runner::relaunch() {
   launch_.reset();
-  is_open_ = false;
+  is_open_ = has_gpu_ = false;
 }
 
-protocol::Workload Runner::open(std::size_t point, std::size_t family,
-                                const Coordinates& coordinates, double slice_seconds) {
+void Runner::recover(const programs::Refusal& refusal) {
+  if (!refusal.goes_on) return relaunch();
+  try {
+    if (std::exchange(is_open_, false)) launch_->close();
+  } catch (const programs::Refusal&) {
+    relaunch();
+  }
+}
+
+protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
+                                double slice_seconds) {
   *activity_ = {is_base_};
   if (!launch_) launch_ = program_->launch(nullptr);
-  point_ = point;
+  point_ = number;
   slice_seconds_ = slice_seconds;
   checked_.clear();
   is_open_ = true;
-  return launch_->open(family, coordinates);
+  has_gpu_ = has_gpu_ || point.gpu;
+  return launch_->open(is_base_ ? point.base_family : point.family, point.coordinates);
 }
 
 void Runner::close() {

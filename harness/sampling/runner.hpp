@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "programs/program.hpp"
+#include "sampling/plan.hpp"
 #include "sampling/slices.hpp"
 
 namespace tare::sampling {
@@ -26,14 +26,17 @@ class Runner {
         uses_stalls_(uses_stalls),
         activity_(std::move(activity)) {}
 
-  bool is_launched() const { return launch_ != nullptr; }
+  /// Whether opening this point would first start the program, or its GPU.
+  bool must_start(const PlannedPoint& point) const { return !launch_ || (point.gpu && !has_gpu_); }
 
   /// Ends the launch. The next `open` starts another.
   void relaunch();
 
-  /// `point` is its place in the plan. A `slice_seconds` of 0 is for single calls.
-  protocol::Workload open(std::size_t point, std::size_t family, const Coordinates& coordinates,
-                          double slice_seconds);
+  /// After a refusal by either side: closes the point, or ends a launch that may be damaged.
+  void recover(const programs::Refusal& refusal);
+
+  /// `number` is the point's place in the plan. A `slice_seconds` of 0 is for single calls.
+  protocol::Workload open(std::size_t number, const PlannedPoint& point, double slice_seconds);
   void close();
 
   /// Checks the reference's output and the variant's, once for each fixture.
@@ -53,6 +56,7 @@ class Runner {
   std::shared_ptr<Activity> activity_;
   std::unique_ptr<programs::Launch> launch_;
   bool is_open_ = false;
+  bool has_gpu_ = false;
   std::size_t point_ = 0;
   double slice_seconds_ = 0;
   std::set<std::size_t> checked_;

@@ -45,6 +45,8 @@ Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double w
       random_(seed),
       lead_in_(base != nullptr && both_offer(&protocol::Catalog::lead_in, plan_, base)),
       counts_allocations_(both_offer(&protocol::Catalog::counts_allocations, plan_, base)),
+      gpu_is_exclusive_(base != nullptr && (plan_.program->catalog.device.exclusive ||
+                                            base->catalog.device.exclusive)),
       head_(plan_.program.get(), false, both_offer(&protocol::Catalog::reports_stalls, plan_, base),
             activity_),
       base_(base, true, both_offer(&protocol::Catalog::reports_stalls, plan_, base), activity_),
@@ -67,21 +69,27 @@ void Sampler::launch_slices(const std::function<bool()>& proceed) {
   std::shuffle(order.begin(), order.end(), random_);
   std::erase_if(order, [&](std::size_t point) { return !is_wanted(plan_.points[point]); });
 
+  if (gpu_is_exclusive_) launch_whole(order, proceed);
   for (auto next = order.begin(); next != order.end() && proceed();) {
-    head_.relaunch();
-    base_.relaunch();
+    const PlannedPoint& point = plan_.points[*next];
     try {
-      for (; next != order.end() && proceed(); ++next) {
-        if (is_wanted(plan_.points[*next])) sample(*next, proceed);
-      }
+      if (is_wanted(point)) sample(*next, proceed);
+      ++next;
     } catch (const programs::Refusal& refusal) {
-      // What went wrong may have damaged the process, so the other cases get a new one.
-      const PlannedPoint& point = plan_.points[*next];
       activity_->in_base ? blame_base(point, refusal) : blame(point, refusal);
+      head_.recover(refusal);
+      base_.recover(refusal);
     }
   }
   head_.relaunch();
   base_.relaunch();
+}
+
+/// The default limits allow for a quick start. What a slow one takes beyond that must not cost a
+/// case the launches that its verdict needs, nor let one that stays undecided run on and on.
+void Sampler::excuse_start(double seconds) {
+  constexpr double quick_start = 0.4;
+  if (launches_ < 4 * usual_launches) set_up_seconds_ += std::max(0.0, seconds - quick_start);
 }
 
 Contrasts Sampler::need_by_rule(std::size_t index) const {

@@ -36,12 +36,12 @@ class Sampler {
   std::size_t undecided() const { return undecided_; }
   std::size_t launches() const { return launches_; }
   /// The seconds that do not count against a suite's default limit: those of slow cases, for as
-  /// long as quick ones are undecided, or else up to five minutes of slow set-up.
+  /// long as quick ones are undecided, or else up to five minutes of slow set-up and starts.
   double excused_seconds() const {
     return std::max(any_quick_ ? schedule_.slow_seconds() : 0, std::min(set_up_seconds_, 300.0));
   }
   /// On how the programs had to be run.
-  Notes notes() const { return loops_ ? loops_->notes() : Notes(); }
+  Notes notes() const { return loops_ ? loops_->notes() : notes_; }
   const std::vector<Case>& cases() const { return plan_.cases; }
 
   /// Adds one sample to each undecided case, in random order, for as long as `proceed` says so.
@@ -64,6 +64,8 @@ class Sampler {
 
   /// In seconds, for one case in one launch.
   static constexpr double slow_set_up = 0.1;
+  /// In seconds.
+  static constexpr double gpu_slice = 2e-3;
 
   /// One point's turn in one launch.
   struct Visit {
@@ -75,11 +77,26 @@ class Sampler {
     Slices reference_slices = {};
   };
 
+  /// What one side showed for one case, in a launch that it had to itself.
+  struct Turn {
+    protocol::Workload workload = {};
+    Slices slices = {};
+    std::optional<double> overhead = {};
+    double seconds = 0;
+    std::optional<programs::Refusal> refusal = {};
+    Activity refused_in = {};
+  };
+  using Turns = std::map<std::size_t, Turn>;  ///< By the case's place in the plan.
+
   void choose_cases();
   Contrasts need_of(std::size_t index) const;
   Contrasts need_by_rule(std::size_t index) const;
   bool is_wanted(const PlannedPoint& point) const;
+  bool wants_change(std::size_t index) const {
+    return needs_[index] != Contrasts::none && plan_.cases[index].base;
+  }
   void launch_slices(const std::function<bool()>& proceed);
+  void excuse_start(double seconds);
   void sample(std::size_t point, const std::function<bool()>& proceed);
   bool check_or_put_off(const Visit& visit, std::size_t variant);
   double sample_change(Visit& visit, std::size_t variant, Case& item);
@@ -95,6 +112,11 @@ class Sampler {
   void include_slow_calls(std::size_t index, const Arm* base, const Arm& head, PairedSlices& pairs);
   void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
+
+  void launch_whole(const std::vector<std::size_t>& order, const std::function<bool()>& proceed);
+  void visit_alone(Runner& runner, std::size_t point, Turns& turns);
+  void time_alone(Runner& runner, const Visit& visit, std::size_t variant, Case& item, Turn& turn);
+  void add_change(const PlannedPoint& point, std::size_t index, const Turn& head, const Turn& base);
 
   void launch_loops(const std::function<bool()>& proceed);
   void launch_loops(Length length, const std::set<std::size_t>& cases,
@@ -119,6 +141,7 @@ class Sampler {
   std::mt19937_64 random_;
   bool lead_in_;             ///< Both programs can start a slice warm.
   bool counts_allocations_;  ///< Both programs can.
+  bool gpu_is_exclusive_;    ///< The two programs cannot both have a context.
   std::shared_ptr<Activity> activity_ = std::make_shared<Activity>();
   Runner head_;
   Runner base_;
@@ -127,6 +150,7 @@ class Sampler {
   bool any_quick_ = true;
   bool had_ordinary_run_ = false;
   double set_up_seconds_ = 0;
+  Notes notes_;
   std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
   std::vector<Effort> efforts_;
   Schedule schedule_{plan_.cases.size()};

@@ -25,12 +25,11 @@ void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal,
 /// Whether something was lost, where the head skips a case.
 bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
   try {
-    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point.base_family,
-               point.coordinates, 0);
+    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point, 0);
     base_.arm(point.base_variants.at(variant)).timer(1);
     return true;
-  } catch (const programs::Refusal&) {
-    base_.relaunch();
+  } catch (const programs::Refusal& refusal) {
+    base_.recover(refusal);
     return false;
   }
 }

@@ -54,25 +54,20 @@ void count_allocations(Observation& into, const Slices& slices,
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const PlannedPoint& planned = plan_.points[point];
-  Visit visit{point, planned, planned.gpu ? 2e-3 : lead_in_ ? 50e-6 : 100e-6};
-  const auto open_head = [&] {
-    visit.workload = head_.open(point, planned.family, planned.coordinates, visit.slice_seconds);
-  };
+  Visit visit{point, planned, planned.gpu ? gpu_slice : lead_in_ ? 50e-6 : 100e-6};
+  const auto open_head = [&] { visit.workload = head_.open(point, planned, visit.slice_seconds); };
   // Whichever fixture is built first gets other memory, so each side is first half the time.
-  const bool paired = std::ranges::any_of(planned.cases, [&](const auto& entry) {
-    return needs_[entry.second] != Contrasts::none && plan_.cases[entry.second].base;
-  });
+  const bool paired = std::ranges::any_of(
+      planned.cases, [&](const auto& entry) { return wants_change(entry.second); });
   const bool head_first = !paired || random_() % 2 == 0;
-  const bool starts_program = !head_.is_launched();
+  const bool starts = head_.must_start(planned) || (paired && base_.must_start(planned));
   const double started = os::now();
   if (head_first) open_head();
-  if (paired) {
-    visit.base_workload =
-        base_.open(point, planned.base_family, planned.coordinates, visit.slice_seconds);
-  }
+  if (paired) visit.base_workload = base_.open(point, planned, visit.slice_seconds);
   if (!head_first) open_head();
   // Starting the program, or its GPU, is no cost of the point that happens to come first.
-  const double set_up = starts_program ? 0 : os::now() - started;
+  if (starts) excuse_start(os::now() - started);
+  const double set_up = starts ? 0 : os::now() - started;
   double unpaid = set_up;
 
   // The reference comes last, since the slices that its variants took serve it too.

@@ -63,8 +63,21 @@ class StallClock {
 }  // namespace
 
 Bench::Bench(const FamilyDefinition& family, const Point& point) : family_(family) {
-  if (family_.device != nullptr) family_.device->open();
-  fixture_ = family_.make(point);
+  Device* const device = family_.device;
+  if (device == nullptr) {
+    fixture_ = family_.make(point);
+    return;
+  }
+  device->open();
+  const std::uint64_t allocations = device->allocations().calls;
+  try {
+    fixture_ = family_.make(point);
+  } catch (...) {
+    device->close();
+    if (device->ran_out_of_memory() && device->allocations().calls > allocations + 1)
+      throw SkipThatMayLeak(too_little_memory);
+    throw;
+  }
 }
 
 Bench::~Bench() {

@@ -9,6 +9,14 @@
 
 namespace tare::suite {
 
+/// A fixture that ran out of device memory half-way may not have freed the rest. In this process,
+/// later cases could then be skipped for want of it.
+struct SkipThatMayLeak : Skip {
+  using Skip::Skip;
+};
+
+inline constexpr const char* too_little_memory = "too little device memory";
+
 /// A family's fixture, built at one point, on which variants are checked and timed.
 class Bench {
  public:

@@ -16,19 +16,26 @@ namespace {
 
 using nlohmann::json;
 
-protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
+/// Null if no family has one.
+Device* device_of(const Suite& suite) {
   Device* device = nullptr;
+  for (const FamilyDefinition& family : suite.families()) {
+    if (family.device != nullptr) device = family.device;
+  }
+  return device;
+}
+
+protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   for (const FamilyDefinition& family : suite.families()) {
     auto& entry = catalog.families.emplace_back(protocol::FamilyEntry{
         family.name, family.version, family.device != nullptr, family.axes, {}});
     for (const auto& variant : family.variants) {
       entry.variants.push_back({variant.name, variant.starred});
     }
-    if (family.device != nullptr) device = family.device;
   }
-  if (device != nullptr) catalog.device = device->status();
+  if (Device* const device = device_of(suite)) catalog.device = device->status();
   catalog.kernels = recorded_kernels();
-  catalog.lead_in = catalog.reports_stalls = true;
+  catalog.lead_in = catalog.reports_stalls = catalog.holds_stream = true;
   catalog.counts_allocations = sees_every_allocation();
   return catalog;
 }
@@ -38,11 +45,13 @@ template <class Work>
 json guarded(const FamilyDefinition* family, const Work& work) {
   try {
     return work();
-  } catch (const Skip& skip) {
+  } catch (const SkipThatMayLeak& skip) {
     return {{"skip", skip.what()}};
+  } catch (const Skip& skip) {
+    return {{"skip", skip.what()}, {"goes_on", true}};
   } catch (const std::exception& error) {
     if (family != nullptr && family->device != nullptr && family->device->ran_out_of_memory()) {
-      return {{"skip", "too little device memory"}};
+      return {{"skip", too_little_memory}, {"goes_on", true}};
     }
     return {{"error", error.what()}};
   }
@@ -69,6 +78,8 @@ class Server {
         bench_.value().check(request.at("variant"));
       } else if (op == "close") {
         bench_.reset();
+      } else if (op == "keep_device") {
+        if (Device* const device = device_of(suite_)) device->keep_started();
       } else {
         throw std::invalid_argument("unknown request: " + op);
       }
@@ -116,14 +127,16 @@ int check_here(const Suite& suite, std::string_view part) {
       for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {
         const std::string name = case_name(family.name, point, family.variants[variant].name);
         if (name.find(part) == std::string::npos) continue;
-        const json refusal = guarded(&family, [&] {
+        json refusal = guarded(&family, [&] {
           Bench bench(family, Point{point});
           bench.check(0);
           if (variant != 0) bench.check(variant);
           return json();
         });
         ++(refusal.empty() ? passed : refusal.contains("skip") ? skipped : failed);
-        if (!refusal.empty()) fmt::print("{} {}", name, protocol::encode(refusal));
+        if (refusal.empty()) continue;
+        refusal.erase("goes_on");
+        fmt::print("{} {}", name, protocol::encode(refusal));
       }
     }
   }

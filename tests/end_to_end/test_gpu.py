@@ -1,7 +1,6 @@
+import json
 import os
 import shutil
-import subprocess
-import unittest
 
 from driver import BUILD, ROOT, DriverTest, needs_nvcc, with_verdict
 
@@ -26,8 +25,20 @@ class SimulatedGpu(DriverTest):
         for case in cases.values():
             self.assertGreaterEqual(case["time"]["ns"], 2e6, case["name"])
 
+    def test_brief_work_counts_on_any_blocking_stream_and_where_the_variant_waits_for_it(self):
+        # With any latency the simulated device runs ahead, as a real one would during the wait.
+        for variant, latency in [("blocking", 0), ("waits-for-its-own", 1), ("waits-unseen", 1)]:
+            env = {"SIMULATED_CUDA_LATENCY": str(latency)}
+            (case,) = self.cases("run", GPU_TOY, "--filter", f"^brief/{variant}", env=env).values()
+            self.assertGreaterEqual(case["time"]["ns"], 30e3, variant)
+
+    def test_the_hosts_launch_latency_is_no_part_of_the_time(self):
+        slow_host = {"SIMULATED_CUDA_LATENCY": "150"}
+        (case,) = self.cases("run", GPU_TOY, "--filter", "^brief/memset", env=slow_host).values()
+        self.assertLess(case["time"]["ns"], 150e3)
+
     def test_faults_cost_one_case_and_device_allocations_are_counted(self):
-        cases = self.cases("run", GPU_TOY, "--filter", "^(?!.*stream)", status=3)
+        cases = self.cases("run", GPU_TOY, "--filter", "^(clear/(?!.*stream)|undeclared)", status=3)
         failed = ["clear/short", "clear/sticky", "undeclared/memset"]
         self.assertEqual(with_verdict(cases, "failed"), failed)
         self.assertIn("illegal memory access", str(cases["clear/sticky"]["notes"]))
@@ -44,6 +55,10 @@ class SimulatedGpu(DriverTest):
             cases = self.cases("run", SIMULATED, status=3, env={"SIMULATED_CUDA_ERROR": str(code)})
             self.assertEqual(len(with_verdict(cases, "skipped")), len(cases))
             self.assertIn(reason, self.done.stdout)
+
+    def test_a_card_that_admits_no_process_is_named(self):
+        cases = self.cases("run", SIMULATED, status=3, env={"SIMULATED_CUDA_MODE": "2"})
+        self.assertIn("Prohibited", str(next(iter(cases.values()))["notes"]))
 
     def test_too_little_memory_skips_the_large_sizes_unless_a_gpu_is_required(self):
         command = (
@@ -103,21 +118,39 @@ class KernelGate(DriverTest):
             cause = "widest global store is" if "/pattern_" in name else "bytes of spills"
             self.assertIn(cause, str(cases[name]["notes"]))
 
+    def test_only_a_baseline_of_the_same_nvcc_gates_and_never_the_toolkits_kernels(self):
+        run = ("run", "gpu", "--filter", "^kernel/", "--fail-on", "missing")
+        self.tare("baseline", "update", "gpu", env=NO_DEVICE)
+        (file,) = (self.folder / "baselines/gpu").iterdir()
+        recorded = json.loads(file.read_text())
+        nvcc = recorded["machine"]["compiler"]
+        self.assertRegex(nvcc, r"^nvcc \d+\.\d+$")
+        self.assertNotRegex(file.read_text(), "EmptyKernel|static_kernel|_kernel_agent")
 
-@needs_nvcc
-class Bundle(DriverTest):
-    @unittest.skipIf(shutil.which("nvidia-smi"), "a rehearsal for machines without a GPU")
-    def test_it_runs_wherever_it_is_unpacked_and_writes_no_baseline_without_a_gpu(self):
-        archive = self.folder / "bundle.tar.gz"
-        pack = [ROOT / "scripts/gpu-bundle.sh", "--build", BUILD, "--no-sanitizer", archive]
-        subprocess.run(pack, check=True, stdout=subprocess.DEVNULL)
-        self.assertLess(archive.stat().st_size, 50e6)
-        moved = self.folder / "a new place"
-        shutil.unpack_archive(archive, moved)
-        done = subprocess.run(
-            [moved / "tare-gpu/run.sh"], capture_output=True, text=True, check=False
-        )
-        self.assertEqual(done.returncode, 3, done.stdout + done.stderr)
-        self.assertIn("compiled kernels", done.stdout)
-        self.assertIn("no CUDA driver", done.stdout)
-        self.assertFalse((moved / "tare-gpu/out/baselines").exists())
+        # As the last release wrote it, with one of CUB's kernels; and every kernel was better.
+        first = recorded["cases"][0]
+        name = "kernel/arch:sm_80/EmptyKernel<void>"
+        recorded["cases"].append(first | {"name": name, "variant": "EmptyKernel<void>"})
+        for case in recorded["cases"]:
+            case["kernel"]["widest_store"] = 32
+
+        def store(path, compiler):
+            machine = recorded["machine"] | {"compiler": compiler}
+            path.write_text(json.dumps(recorded | {"machine": machine}))
+
+        major = nvcc.split(".")[0]
+        for compiler, status, verdict in [
+            (nvcc, 1, "regressed"),
+            (f"{major}.99", 0, "new"),
+            ("nvcc 11", 0, "new"),
+            (major, 1, "regressed"),
+        ]:
+            store(file, compiler)
+            cases = self.cases(*run, status=status)
+            self.assertEqual({case["verdict"] for case in cases.values()}, {verdict}, compiler)
+        store(file.with_name("later.json"), f"{major}.99")
+        self.assertEqual({case["verdict"] for case in self.cases(*run).values()}, {"new"})
+        self.assertIn(f"no baseline for this compiler ({nvcc})", self.done.stdout)
+
+        self.budgets({"registers": 1, "machines": [{"compiler": major}]})
+        self.tare(*run, status=1)

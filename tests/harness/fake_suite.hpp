@@ -50,7 +50,10 @@ struct FakeSuite {
 
   class Launch final : public programs::Launch {
    public:
-    explicit Launch(FakeSuite& suite) : suite_(suite) { ++suite_.launches; }
+    explicit Launch(FakeSuite& suite) : suite_(suite) {
+      ++suite_.launches;
+      if (suite_.start_seconds > 0) os::pause(suite_.start_seconds);
+    }
 
     protocol::Workload open(std::size_t, const Coordinates& point) override {
       variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
@@ -189,6 +192,7 @@ struct FakeSuite {
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
   std::shared_ptr<SharedCache> cache = std::make_shared<SharedCache>();
+  double start_seconds = 0;  ///< Real ones, for each launch.
   int launches = 0;
   std::mt19937 random;
   std::normal_distribution<double> distribution;

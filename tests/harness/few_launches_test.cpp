@@ -84,6 +84,21 @@ TEST(TimeLimit, ACaseThatWasNotReachedSaysSoAndIsNoPass) {
   EXPECT_EQ(judge::gate(run).reasons.at(0).code, NoteCode::not_reached);
 }
 
+TEST(TimeLimit, IsNotUsedUpBySlowStarts) {
+  FakeSuite base(1, 1);
+  FakeSuite head(1, 2);
+  head.variants[0].overhead = 2;
+  head.start_seconds = 1;
+  Selection only_the_variant;
+  only_the_variant.filter = Pattern("view");
+  workflows::Measuring measuring;
+  measuring.seed = 1;
+  const auto run = workflows::measure({head.side(), base.side("base"), only_the_variant},
+                                      {judge::Against::paired}, measuring, {.suite_seconds = 3.5},
+                                      FakeSuite::context());
+  EXPECT_EQ(run.cases.at(0).verdict(), Verdict::regressed);
+}
+
 TEST(TimeLimit, GrowsWithTheSuite) {
   FakeSuite suite(20);
   const auto reached = [&](double case_seconds) {

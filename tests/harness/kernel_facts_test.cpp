@@ -49,9 +49,21 @@ TEST(KernelFacts, AreRefusedRatherThanGuessed) {
 TEST(KernelFacts, HaveShortNamesThatStayApart) {
   EXPECT_EQ(short_name("_ZN4tare4fillIjLm5EEEvPT_"), "fill<unsigned_int,5>");
   const auto records =
-      with_short_names({{"_Z1ki", "sm_90", {}}, {"_Z1kf", "sm_90", {}}, {"_Z1ki", "sm_90", {}}});
+      with_short_names({{"_Z1ki", "sm_90", {}}, {"_Z1kf", "sm_90", {}}, {"_Z1ki", "sm_90", {}}})
+          .kernels;
   ASSERT_EQ(records.size(), 2U);
   EXPECT_EQ(records[1].name, "k#2");
+}
+
+TEST(KernelFacts, OfTheToolkitAreSetApartFromThoseThatOnlyUseItsTypes) {
+  const auto records = with_short_names({{"_ZN3cub11EmptyKernelIvEEvv", "sm_90", {}},
+                                         {"_ZN6thrust6detail5agentIiEEvv", "sm_90", {}},
+                                         {"_Z5scalePN6thrust7complexIfEE", "sm_90", {}},
+                                         {"_ZN4cube4fillEv", "sm_90", {}}});
+  EXPECT_EQ(records.of_toolkit.size(), 2U);
+  ASSERT_EQ(records.kernels.size(), 2U);
+  EXPECT_EQ(records.kernels[0].name, "fill");
+  EXPECT_EQ(records.kernels[1].name, "scale");
 }
 
 }  // namespace

@@ -4,8 +4,13 @@
 // Work is queued and runs only at a synchronisation, so a missing one gives a wrong result. It
 // proves indexing and ordering, never speed.
 //
-// SIMULATED_CUDA_ERROR is what cudaGetDeviceCount returns; SIMULATED_CUDA_MEMORY limits
-// allocations.
+// Variables of the environment, each after SIMULATED_CUDA_:
+//   ERROR     what cudaGetDeviceCount returns
+//   MEMORY    the largest allocation
+//   MODE      the compute mode
+//   START     the milliseconds that making a context takes, unless another process has one
+//   CARD      a file through which processes see each other's contexts; each adds "cold" or "warm"
+//   LATENCY   the microseconds that queueing anything takes. The device then runs ahead as it can.
 
 #include <cstddef>
 #include <functional>
@@ -27,6 +32,7 @@ struct __attribute__((aligned(16), may_alias)) uint4 {
 inline dim3 gridDim, blockDim, blockIdx, threadIdx;
 
 inline void atomicAdd(unsigned long long* total, unsigned long long value) { *total += value; }
+long long clock64();
 
 enum cudaError_t {
   cudaSuccess = 0,
@@ -35,6 +41,7 @@ enum cudaError_t {
   cudaErrorInvalidConfiguration = 9,
   cudaErrorStubLibrary = 34,
   cudaErrorInsufficientDriver = 35,
+  cudaErrorDevicesUnavailable = 46,
   cudaErrorNoDevice = 100,
   cudaErrorNoKernelImageForDevice = 209,
   cudaErrorNotReady = 600,
@@ -42,16 +49,19 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaDeviceAttr {
+  cudaDevAttrComputeMode,
   cudaDevAttrL2CacheSize,
   cudaDevAttrMemoryClockRate,
   cudaDevAttrGlobalMemoryBusWidth
 };
 enum { cudaMemAllocationTypePinned, cudaMemLocationTypeDevice, cudaMemPoolAttrReleaseThreshold };
-enum { cudaStreamNonBlocking = 1 };
+enum { cudaStreamNonBlocking = 1, cudaHostAllocMapped };
+enum { cudaComputeModeDefault, cudaComputeModeProhibited = 2, cudaComputeModeExclusiveProcess };
 
 using cudaStream_t = struct SimulatedStream*;
 using cudaEvent_t = struct SimulatedEvent*;
 using cudaMemPool_t = void*;
+inline constexpr cudaStream_t cudaStreamLegacy = nullptr;
 
 struct cudaDeviceProp {
   char name[256];
@@ -89,6 +99,9 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, int, void*);
 cudaError_t cudaMalloc(void**, size_t);
 cudaError_t cudaMallocAsync(void**, size_t, cudaStream_t);
 cudaError_t cudaMallocFromPoolAsync(void**, size_t, cudaMemPool_t, cudaStream_t);
+cudaError_t cudaHostAlloc(void**, size_t, unsigned);
+cudaError_t cudaHostGetDevicePointer(void**, void*, unsigned);
+cudaError_t cudaFree(void*);
 cudaError_t cudaFreeAsync(void*, cudaStream_t);
 cudaError_t cudaMemsetAsync(void*, int, size_t, cudaStream_t);
 cudaError_t cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t);
@@ -102,6 +115,8 @@ inline int memsets = 0;
 inline cudaError_t sticky_error = cudaSuccess;
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work);
+/// Runs what is queued on `stream`, and all that this waits for.
+cudaError_t finish(cudaStream_t stream);
 
 }  // namespace simulated
 

@@ -1,29 +1,51 @@
 #include <cuda_runtime.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <list>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
+#include <thread>
 
-using Queue = std::vector<std::function<void()>>;
+using Clock = std::chrono::steady_clock;
 
-/// Blocking streams wait for the default stream and it for them; one queue stands for them all.
+/// The null stream is the legacy default one.
 struct SimulatedStream {
-  Queue queue;
+  bool blocking = true;
 };
 
 struct SimulatedEvent {
-  std::optional<std::chrono::steady_clock::time_point> reached;
+  std::optional<Clock::time_point> reached;
+  cudaStream_t stream = nullptr;
 };
 
 namespace {
 
-SimulatedStream blocking;
-SimulatedStream non_blocking;
+struct Work {
+  cudaStream_t stream;
+  std::function<void()> run;
+  std::optional<Clock::time_point> began = {};
+};
+
+/// Ends a kernel that is waiting for the host, to be run again later.
+struct StillWaiting {};
+
+std::deque<SimulatedStream> streams;
 std::deque<SimulatedEvent> events;
+std::list<Work> queue;
+
+// For clock64.
+Clock::time_point kernel_began;
+int clock_readings = 0;
+bool running_ahead = false;
 
 long setting(const char* name, long fallback) {
   const char* const text = std::getenv(name);
@@ -36,15 +58,84 @@ cudaError_t give(T* out, const T& value) {
   return cudaSuccess;
 }
 
+cudaError_t make_context() {
+  static const cudaError_t result = [] {
+    const char* const path = std::getenv("SIMULATED_CUDA_CARD");
+    const int card = path == nullptr ? -1 : open(path, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    const bool idle = card < 0 || flock(card, LOCK_EX | LOCK_NB) == 0;
+    if (setting("SIMULATED_CUDA_MODE", 0) == cudaComputeModeDefault) {
+      flock(card, LOCK_SH);
+    } else if (!idle) {
+      return cudaErrorDevicesUnavailable;
+    }
+    if (card >= 0) dprintf(card, idle ? "cold\n" : "warm\n");
+    if (idle)
+      std::this_thread::sleep_for(std::chrono::milliseconds(setting("SIMULATED_CUDA_START", 0)));
+    return cudaSuccess;
+  }();
+  return result;
+}
+
 cudaError_t allocate(void** block, size_t bytes) {
+  if (make_context() != cudaSuccess) return make_context();
   const bool fits = bytes <= static_cast<size_t>(setting("SIMULATED_CUDA_MEMORY", 1L << 30));
   return fits && posix_memalign(block, 256, bytes) == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
+/// Whether work on one of them waits for earlier work on the other.
+bool are_ordered(cudaStream_t a, cudaStream_t b) {
+  return a == b || (a == nullptr && b->blocking) || (b == nullptr && a->blocking);
+}
+
+void run(std::list<Work>::iterator work) {
+  kernel_began = *(work->began = work->began.value_or(Clock::now()));
+  clock_readings = 0;
+  work->run();
+  queue.erase(work);
+}
+
+const std::chrono::microseconds latency(setting("SIMULATED_CUDA_LATENCY", 0));
+
+void run_ahead() {
+  if (latency.count() == 0) return;
+  running_ahead = true;
+  try {
+    while (!queue.empty()) run(queue.begin());
+  } catch (const StillWaiting&) {  // NOLINT(bugprone-empty-catch): it stays first in the queue
+  }
+  running_ahead = false;
+}
+
 }  // namespace
 
+/// Two cycles a nanosecond. A kernel's first reading is when it began, also if it is run again.
+long long clock64() {
+  if (++clock_readings > 2 && running_ahead) throw StillWaiting();
+  return 2 * std::chrono::nanoseconds(
+                 (clock_readings == 1 ? kernel_began : Clock::now()).time_since_epoch())
+                 .count();
+}
+
+cudaError_t simulated::finish(cudaStream_t stream) {
+  run_ahead();
+  std::set<cudaStream_t> waiting;
+  std::deque<std::list<Work>::iterator> needed;
+  for (auto work = queue.end(); work != queue.begin();) {
+    --work;
+    const auto waits_for_it = [&](cudaStream_t later) { return are_ordered(later, work->stream); };
+    if (work->stream != stream && std::ranges::none_of(waiting, waits_for_it)) continue;
+    waiting.insert(work->stream);
+    needed.push_front(work);
+  }
+  std::ranges::for_each(needed, run);
+  return simulated::sticky_error;
+}
+
 cudaError_t simulated::enqueue(cudaStream_t stream, std::function<void()> work) {
-  (stream == nullptr ? &blocking : stream)->queue.push_back(std::move(work));
+  queue.push_back({stream, std::move(work)});
+  for (const auto until = Clock::now() + latency; Clock::now() < until;) {
+  }
+  run_ahead();
   return cudaSuccess;
 }
 
@@ -65,6 +156,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
   return give(properties, {"simulated grid"});
 }
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
+  if (which == cudaDevAttrComputeMode)
+    return give(value, static_cast<int>(setting("SIMULATED_CUDA_MODE", 0)));
   return give(value, which == cudaDevAttrMemoryClockRate ? 1'000'000 : 4096);
 }
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int) {
@@ -73,27 +166,24 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int) {
 }
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
 
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return give(stream, &blocking); }
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return give(stream, flags == cudaStreamNonBlocking ? &non_blocking : &blocking);
+  *stream = &streams.emplace_back(SimulatedStream{flags != cudaStreamNonBlocking});
+  return make_context();
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  Queue& queue = (stream == nullptr ? &blocking : stream)->queue;
-  for (const auto& work : queue) work();
-  queue.clear();
-  return simulated::sticky_error;
-}
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return simulated::finish(stream); }
+cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t stream) { return simulated::finish(stream); }
 cudaError_t cudaDeviceSynchronize() {
-  cudaStreamSynchronize(&blocking);
-  return cudaStreamSynchronize(&non_blocking);
+  while (!queue.empty()) run(queue.begin());
+  return simulated::sticky_error;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return give(event, &events.emplace_back()); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  event->reached.reset();
-  return simulated::enqueue(stream, [=] { event->reached = std::chrono::steady_clock::now(); });
+  *event = {std::nullopt, stream};
+  return simulated::enqueue(stream, [=] { event->reached = Clock::now(); });
 }
-cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaStreamSynchronize(&blocking); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return simulated::finish(event->stream); }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   if (!start->reached || !stop->reached) return cudaErrorNotReady;
   const std::chrono::duration<float, std::milli> elapsed = *stop->reached - *start->reached;
@@ -101,7 +191,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
-  return give<void*>(pool, &blocking);
+  return give<void*>(pool, &queue);
 }
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, int, void*) { return cudaSuccess; }
 
@@ -117,6 +207,14 @@ cudaError_t cudaMallocFromPoolAsync(void** p, size_t n, cudaMemPool_t, cudaStrea
 }
 cudaError_t cudaMallocFromPoolAsync_ptsz(void** p, size_t n, cudaMemPool_t, cudaStream_t) {
   return allocate(p, n);
+}
+cudaError_t cudaHostAlloc(void** p, size_t n, unsigned) { return allocate(p, n); }
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned) {
+  return give(device, host);
+}
+cudaError_t cudaFree(void* block) {
+  std::free(block);
+  return make_context();
 }
 cudaError_t cudaFreeAsync(void* block, cudaStream_t stream) {
   return simulated::enqueue(stream, [=] { std::free(block); });

@@ -1,10 +1,15 @@
 // A user's GPU families with faults, over the simulated runtime.
+#include <chrono>
+#include <cstdlib>
 #include <tare/gpu_suite.hpp>
-#include <thread>
 
 namespace {
 
 using namespace tare::suite;
+
+long variable(const char* name, long fallback) {
+  return std::getenv(name) == nullptr ? fallback : std::stol(std::getenv(name));
+}
 
 struct Bytes {
   static constexpr std::size_t size = 64;
@@ -12,13 +17,18 @@ struct Bytes {
   Bytes() {
     gpu::check(cudaMalloc(&data, size), "cudaMalloc");
     gpu::check(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking), "cudaStreamCreate");
+    gpu::check(cudaStreamCreate(&blocking), "cudaStreamCreate");
   }
 
   void clear(cudaStream_t stream = gpu::stream(), std::size_t count = size) const {
     gpu::check(cudaMemsetAsync(data, 0, count, stream), "cudaMemsetAsync");
   }
-  void clear_slowly(cudaStream_t stream) const {
-    simulated::enqueue(stream, [] { std::this_thread::sleep_for(std::chrono::milliseconds(2)); });
+  void clear_slowly(cudaStream_t stream, long microseconds = 2000) const {
+    simulated::enqueue(stream, [=] {
+      const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(microseconds);
+      while (std::chrono::steady_clock::now() < end) {
+      }
+    });
     clear(stream);
   }
 
@@ -28,7 +38,33 @@ struct Bytes {
 
   void* data = nullptr;
   cudaStream_t other = nullptr;
+  cudaStream_t blocking = nullptr;
 };
+
+/// Points 1 to 6 are skipped, and so is the variant at the others.
+struct Skipping : Bytes {
+  explicit Skipping(const Point& point) {
+    if (point.number("n") <= 6) throw Skip("not this point");
+  }
+};
+
+/// The card has room for one such block. At point 1 the fixture wants two, and leaks the first.
+struct Leaking : Bytes {
+  explicit Leaking(const Point& point) {
+    static bool leaked = false;
+    const bool fits = !leaked && point.number("n") != 1;
+    leaked = !fits;
+    void* block = nullptr;
+    if (!fits) gpu::check(cudaMalloc(&block, std::size_t{1} << 40), "cudaMalloc");
+  }
+};
+
+/// Two builds differ by their variables.
+void work(const Bytes& f) {
+  if (variable("GPU_TOY_SKIPS", 0) != 0) throw Skip("not in this build");
+  if (variable("GPU_TOY_CRASHES", 0) != 0) std::abort();
+  f.clear_slowly(gpu::stream(), variable("GPU_TOY_WORK", 200));
+}
 
 void allocate_and_clear(const Bytes& f) {
   void* block = nullptr;
@@ -55,5 +91,28 @@ void tare::suite::declare(Suite& suite) {
       .variant("short", [](Bytes& f) { f.clear(gpu::stream(), Bytes::size - 1); })
       .variant("sticky", [](Bytes&) { simulated::sticky_error = cudaErrorIllegalAddress; })
       .variant("after-sticky", [](Bytes& f) { f.clear(); });
+  // Too short for a wait after the events to show it.
+  gpu::family<Bytes>(suite, "brief")
+      .reference("memset", [](Bytes& f) { f.clear(); })
+      .variant("blocking", [](Bytes& f) { f.clear_slowly(f.blocking, 30); })
+      .variant("waits-for-its-own",
+               [](Bytes& f) {
+                 f.clear_slowly(f.other, 30);
+                 gpu::check(cudaStreamSynchronize(f.other), "cudaStreamSynchronize");
+               })
+      .variant("waits-unseen", [](Bytes& f) {
+        f.clear_slowly(gpu::stream(), 30);
+        simulated::finish(gpu::stream());
+      });
+  gpu::family<Bytes>(suite, "work")
+      .reference("steady", [](Bytes& f) { f.clear_slowly(gpu::stream(), 200); })
+      .variant("changing", [](Bytes& f) { work(f); });
+  gpu::family<Skipping>(suite, "skipping")
+      .axis(numbers("n", {1, 2, 3, 4, 5, 6, 7, 8, 9}))
+      .reference("memset", [](Skipping& f) { f.clear(); })
+      .variant("never", [](Skipping&) { throw Skip("not this variant"); });
+  gpu::family<Leaking>(suite, "leaking")
+      .axis(numbers("n", {1, 2, 3, 4, 5, 6, 7, 8}))
+      .reference("memset", [](Leaking& f) { f.clear(); });
   suite.family<Bytes>("undeclared").reference("memset", [](Bytes& f) { f.clear(); });
 }

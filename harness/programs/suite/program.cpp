@@ -26,6 +26,8 @@ class SuiteLaunch final : public Launch {
 
   protocol::Catalog describe() { return ask<protocol::Catalog>({{"op", "describe"}}); }
 
+  void keep_device() { ask<json>({{"op", "keep_device"}}); }
+
   protocol::Workload open(std::size_t family, const Coordinates& point) override {
     json pairs = json::array();
     for (const auto& [axis, value] : point) pairs.push_back(json::array({axis, value}));
@@ -54,7 +56,11 @@ class SuiteLaunch final : public Launch {
   Reply receive() {
     try {
       const json reply = json::parse(child_.receive());
-      if (reply.contains("skip")) throw Refusal(NoteCode::skip, reply["skip"]);
+      if (reply.contains("skip")) {
+        Refusal skip(NoteCode::skip, reply["skip"]);
+        skip.goes_on = reply.value("goes_on", false);
+        throw Refusal(skip);
+      }
       if (reply.contains("error")) throw Refusal(NoteCode::error, reply["error"]);
       return reply.get<Reply>();
     } catch (const json::exception& error) {
@@ -83,6 +89,16 @@ class SuiteProgram final : public Program {
           fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own));
     }
     return std::make_unique<SuiteLaunch>(invocation, profiler == nullptr);
+  }
+
+  std::unique_ptr<Launch> keep_device() override {
+    try {
+      auto keeper = std::make_unique<SuiteLaunch>(executable->command(arguments_, nullptr), false);
+      keeper->keep_device();
+      return keeper;
+    } catch (const Refusal&) {
+      return nullptr;  // An older suite cannot. Any other fault will show in the timed launches.
+    }
   }
 
   void pair_with(Program& other) override {

@@ -26,6 +26,8 @@ struct KernelRecord {
 struct KernelRecords {
   std::string compiler;
   std::vector<KernelRecord> kernels;
+  /// Thrust's and CUB's own. They change with the toolkit, so they are no cases.
+  std::vector<KernelRecord> of_toolkit = {};
 };
 
 /// Filled before `main`, by the source that `tare_add_gpu_suite` generates.

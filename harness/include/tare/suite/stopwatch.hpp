@@ -45,6 +45,7 @@ struct DeviceStatus {
   std::string compiler;
   std::string busy;  ///< Signs of other work on the card. Empty if there are none.
   double peak_bytes_per_second = 0;
+  bool exclusive = false;  ///< Only one process at a time can use it.
 };
 
 /// An accelerator on which a family runs. <tare/gpu_suite.hpp> supplies CUDA's.
@@ -55,6 +56,8 @@ class Device : public Stopwatch {
   virtual void open() = 0;
   virtual void close() = 0;
   virtual bool ran_out_of_memory() const = 0;
+  /// Keeps the device started for as long as this process lives, so that others start quickly.
+  virtual void keep_started() {}
 };
 
 /// Thrown by a fixture or a variant that cannot run here. The case is `skipped`, with the reason.

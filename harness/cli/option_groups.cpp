@@ -78,7 +78,7 @@ void add_filter(CLI::App& app, Pattern& filter) {
 
 void add_metric(CLI::App& app, std::optional<Metric>& metric) {
   add(app, "--metric", "NAME[:higher|:lower]",
-      "What to judge in Google Benchmark's results, and which way is better (default: real_time)",
+      "What to judge in another tool's results, and which way is better (default: real_time)",
       [&](auto& text) { metric = parse_metric(text); });
 }
 

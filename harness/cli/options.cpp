@@ -192,7 +192,7 @@ class Parser {
   }
 
   void add_file_commands(CLI::App& app) {
-    const char* const files = "Results, tare's or Google Benchmark's";
+    const char* const files = "Results, tare's, Google Benchmark's or nvbench's";
     auto [report, reporting] = command<ReportRequest>(
         app, "report", "Write report.md, plots and index.html", "report change.json --out report");
     add_path(report, "FILE", "", files, reporting.input)->required();

@@ -11,7 +11,7 @@ inline constexpr const char* benchmark_suite = "benchmark";
 /// The name of a case whose name several families have: the second is NAME#2.
 std::string numbered(const std::string& name, int occurrence);
 
-/// Reads the column or counter that `metric` names; nothing if `text` is one of tare's files. A
+/// Reads the column or counter that `metric` names; nothing if `text` is tare's or nvbench's. A
 /// measured case without a `time` has the note `unusable`. Throws InputError, which names `source`.
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
                                         const Metric& metric);

@@ -55,6 +55,8 @@ class RowCollector {
   bool key(std::string& name) {
     key_.swap(name);
     if (depth_ != 1) return true;
+    has_context_ = has_context_ || key_ == "context";
+    has_nvbench_key_ = has_nvbench_key_ || key_ == "devices";
     section_ = key_ == "benchmarks" ? Section::rows
                : key_ == "context"  ? Section::context
                                     : Section::other;
@@ -102,9 +104,12 @@ class RowCollector {
     }
     throw InputError(fmt::format(
         "{}, line {}: this is not JSON in UTF-8. Console output and CSV cannot be read; "
-        "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json",
+        "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json, "
+        "or nvbench with --json FILE",
         source_, line));
   }
+
+  bool is_nvbenchs() const { return has_nvbench_key_ && !has_context_; }
 
   BenchmarkRows file;
   bool has_list = false;
@@ -117,6 +122,7 @@ class RowCollector {
   bool in_row() const { return section_ == Section::rows && depth_ == 3; }
 
   bool deepen() {
+    has_nvbench_key_ = has_nvbench_key_ || (in_row() && (key_ == "states" || key_ == "axes"));
     if (++depth_ > deepest_nesting) refuse_nesting(source_);
     if (in_row()) file.rows.emplace_back();
     return true;
@@ -144,6 +150,8 @@ class RowCollector {
   std::string key_;
   Section section_ = Section::other;
   int depth_ = 0;
+  bool has_context_ = false;
+  bool has_nvbench_key_ = false;
 };
 
 }  // namespace
@@ -153,7 +161,7 @@ std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::s
   blank_non_finite(text);
   RowCollector collector(text, source, metric);
   nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, true, true);
-  if (collector.is_tares) return std::nullopt;
+  if (collector.is_tares || collector.is_nvbenchs()) return std::nullopt;
   if (!collector.has_list) {
     throw InputError(source + R"( is no result file: it has no list of "benchmarks" or "cases")");
   }

@@ -28,7 +28,7 @@ struct BenchmarkRows {
   std::vector<BenchmarkRow> rows;
 };
 
-/// Nothing if `text` is one of tare's own files. Throws InputError, with the line.
+/// Nothing if `text` is one of tare's own files, or nvbench's. Throws InputError, with the line.
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
                                                   const std::string& metric);
 

@@ -201,4 +201,11 @@ std::vector<Fields> Fields::objects(const char* key) const {
   return elements;
 }
 
+std::vector<std::pair<std::string, Fields>> Fields::members() const {
+  std::vector<std::pair<std::string, Fields>> all;
+  for (const auto& [key, value] : object_.get_ref<const Json::object_t&>())
+    all.emplace_back(key, Fields(value, fmt::format("{}.{:.100}", place_, key)));
+  return all;
+}
+
 }  // namespace tare::formats

@@ -78,6 +78,8 @@ class Fields {
   std::vector<std::string> texts(const char* key) const;
   Fields object(const char* key) const;
   std::vector<Fields> objects(const char* key) const;
+  /// Its own values, which must all be objects, with their keys.
+  std::vector<std::pair<std::string, Fields>> members() const;
 
  private:
   const Json* find(std::string_view key) const;

@@ -18,9 +18,9 @@ std::string to_json(const Gate& gate);
 /// One of tare's result files, or a baseline.
 Run read_run(const std::filesystem::path& path);
 
-/// That, or a file of Google Benchmark's. Without a `wanted` metric, tare's files give the one
-/// that they hold, and Google Benchmark's give real time. One of Google Benchmark's in which no
-/// case has the metric is refused if it `must_have_it`.
+/// That, or a file of Google Benchmark's or nvbench's. Without a `wanted` metric, tare's files give
+/// the one that they hold, and the others real time. One of those in which no case has the metric
+/// is refused if it `must_have_it`.
 Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted = {},
                  bool must_have_it = true);
 

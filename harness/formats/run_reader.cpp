@@ -6,6 +6,7 @@
 
 #include "formats/benchmark_file.hpp"
 #include "formats/case_json.hpp"
+#include "formats/nvbench_file.hpp"
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
 
@@ -200,8 +201,9 @@ Run read_head(const Fields& fields) {
   return run;
 }
 
-Run read_run(const std::filesystem::path& path) {
-  const Json json = read_json(path);
+namespace {
+
+Run read_own(const Json& json, const std::filesystem::path& path) {
   const Fields fields(json, path.string());
   Run run = read_head(fields);
   if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
@@ -213,16 +215,35 @@ Run read_run(const std::filesystem::path& path) {
   return run;
 }
 
+}  // namespace
+
+Run read_run(const std::filesystem::path& path) { return read_own(read_json(path), path); }
+
 Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted,
                  bool must_have_it) {
   const Metric metric = wanted.value_or(Metric());
-  auto foreign = parse_benchmark_json(os::read_file(path), path.string(), metric);
-  Run run = foreign ? std::move(*foreign) : read_run(path);
-  const bool lacks_it = !run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size();
-  if (foreign ? lacks_it && must_have_it : wanted && metric.name != run.metric.name) {
-    throw InputError(fmt::format("{}: no case has the metric {}{}", path.string(), metric.name,
-                                 foreign ? "" : "; the file holds " + run.metric.name));
+  const auto refuse = [&](const std::string& more) {
+    throw InputError(
+        fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
+  };
+  if (auto run = parse_benchmark_json(os::read_file(path), path.string(), metric)) {
+    if (must_have_it && !run->cases.empty() && run->count(NoteCode::no_metric) == run->cases.size())
+      refuse("");
+    return std::move(*run);
   }
+  const Json json = read_json(path);
+  if (!json.contains("cases")) {
+    Run run = read_nvbench(json, path, metric);
+    const auto is_skipped = [](const Case& item) { return item.head.outcome == Outcome::skipped; };
+    if (must_have_it && run.count(NoteCode::no_metric) != 0 &&
+        std::ranges::all_of(run.cases, is_skipped))
+      refuse(
+          "; nvbench gives real_time, which is the GPU time, cpu_time, bytes_per_second, "
+          "items_per_second and the tags of its summaries");
+    return run;
+  }
+  Run run = read_own(json, path);
+  if (wanted && metric.name != run.metric.name) refuse("; the file holds " + run.metric.name);
   if (wanted && !metric.direction_assumed) run.metric = metric;
   return run;
 }

@@ -40,11 +40,12 @@ Evidence weigh_against_baseline(const Observation& head, const Estimate& before,
 
 /// One stored side's values of the quantity that is compared.
 struct Values {
-  Values(const Observation& seen, Basis basis)
+  /// `by_spread` makes the samples up from their spread even where the side has real ones.
+  Values(const Observation& seen, Basis basis, bool by_spread)
       : samples(basis == Basis::overhead ? seen.overhead_samples : seen.time_samples),
         stored((basis == Basis::overhead ? seen.overhead : seen.time).value()),
         interval_only(samples.empty() && stored.low < stored.high) {
-    if (!samples.empty()) return;
+    if (!samples.empty() && !(by_spread && seen.spread)) return;
     const auto [deviation, count] = seen.spread.value_or(Spread{0, 1});
     samples = statistics::log_normal_scores(stored.value, deviation, count);
   }
@@ -62,7 +63,7 @@ struct Values {
 };
 
 Evidence weigh_stored(Values above, Values below, double limit, const Policy& policy,
-                      Notes& remarks) {
+                      const CaseInfo& info, Notes& remarks) {
   const double largest = std::max(above.stored.high, below.stored.high);
   for (Values* side : {&above, &below}) side->raise_to(largest == 0 ? 1 : largest / from_zero);
   const auto exactly = [](double value) { return Estimate{value, value, value}; };
@@ -76,7 +77,7 @@ Evidence weigh_stored(Values above, Values below, double limit, const Policy& po
   const double size = std::max(ratio.value, 1 / ratio.value);
   if (!statistics::enough_for_ranks(above.samples.size(), below.samples.size())) {
     remarks.push_back(
-        {NoteCode::few_samples, "too few repetitions for a test; use --benchmark_repetitions=10"});
+        {NoteCode::few_samples, "too few repetitions for a test; " + more_repetitions(info)});
     const bool settled = policy.threshold || size <= limit || size > plain_ratio;
     change.ordinary = change.strict =
         settled ? exactly(ratio.value) : Estimate{ratio.value, 0, INFINITY};
@@ -104,17 +105,23 @@ std::optional<Evidence> weigh_change(const Case& item, const Observation& base, 
     const auto& before = kind.basis == Basis::time ? base.time : base.overhead;
     return weigh_against_baseline(head, before.value(), policy.tests);
   }
+  // Against a wide spread of single calls, a few tight means would make a weak test.
+  const auto has_only_spread = [](const Observation& seen) {
+    return seen.spread && seen.time_samples.empty();
+  };
+  const bool by_spread = has_only_spread(head) || has_only_spread(base);
   std::optional<Evidence> change;
   if (head.time && base.time) {
     const bool turned = policy.higher_is_better && kind.basis == Basis::time;
-    change = weigh_stored({turned ? base : head, kind.basis}, {turned ? head : base, kind.basis},
-                          limit, policy, remarks);
+    change = weigh_stored({turned ? base : head, kind.basis, by_spread},
+                          {turned ? head : base, kind.basis, by_spread}, limit, policy, item.info,
+                          remarks);
   }
   for (const Note& each : base.notes) {
     if (each.code == NoteCode::unusable)
       remarks.push_back({each.code, "in the base, " + each.message});
   }
-  if (change && (head.spread || base.spread)) remarks.push_back(note(NoteCode::from_aggregates));
+  if (change && by_spread) remarks.push_back(note(NoteCode::from_aggregates));
   return change;
 }
 

@@ -5,12 +5,16 @@
 namespace tare::judge {
 namespace {
 
-/// A case of Google Benchmark's may be in another program or file on each side. A name that several
-/// of them share is matched only within its suite.
-void join_by_name(Run& base, const Run& head) {
-  std::map<std::string_view, std::pair<std::vector<Case*>, std::vector<const Case*>>> holders;
-  for (Case& item : base.cases) holders[item.info.name].first.push_back(&item);
-  for (const Case& item : head.cases) holders[item.info.name].second.push_back(&item);
+/// A case of Google Benchmark's or nvbench's may be in another program or file on each side. A name
+/// that several of them share is matched only within its suite, or else by the model of its GPU.
+void join_by_name(Run& base, const Run& head, bool and_gpu) {
+  using Key = std::pair<std::string_view, std::string_view>;
+  const auto key = [&](const Case& item) {
+    return Key(item.info.name, and_gpu ? item.info.machine.gpu : std::string_view());
+  };
+  std::map<Key, std::pair<std::vector<Case*>, std::vector<const Case*>>> holders;
+  for (Case& item : base.cases) holders[key(item)].first.push_back(&item);
+  for (const Case& item : head.cases) holders[key(item)].second.push_back(&item);
   for (const auto& [name, sides] : holders) {
     const auto& [before, now] = sides;
     if (before.size() == 1 && now.size() == 1 && now[0]->info.variant.empty())
@@ -28,7 +32,7 @@ std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
   if (!head.cases.empty() && base.is_one_suite() && head.is_one_suite()) {
     for (Case& item : base.cases) item.info.suite = head.cases[0].info.suite;
   } else {
-    join_by_name(base, head);
+    for (const bool and_gpu : {false, true}) join_by_name(base, head, and_gpu);
   }
   std::map<std::pair<std::string_view, std::string_view>, const Case*> unmatched;
   for (const Case& item : base.cases) unmatched[{item.info.suite, item.info.name}] = &item;

@@ -124,6 +124,9 @@ std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_ca
   if (every_case || is_singled_out(item)) return std::nullopt;
   const Verdict verdict = item.verdict().value();
   if (item.has_note(NoteCode::few_runs)) return {{"case", item.notes().back()}};
+  // Skipping is how nvbench leaves out the points of its axes that make no sense.
+  if (item.info.machine.is_from_nvbench() && item.has_note(NoteCode::skip))
+    return {{"case", item.notes().front()}};
   if (item.info.kernel && !needs_attention(verdict) && item.notes().empty()) {
     return {{"compiled kernel", {}}};
   }
@@ -148,9 +151,11 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.severity = severity(item);
   line.singled_out = is_singled_out(item);
   const bool pointed = needs_attention(line.verdict) || line.singled_out;
-  const bool by_name = every_case || item.info.variant.empty() || (line.cases == 1 && pointed);
-  line.name = (by_name ? item.info.name : item.info.family + " " + item.info.variant) +
-              (item.info.starred ? "*" : "");
+  const std::string& variant = item.info.variant;
+  const bool by_name = every_case || (line.cases == 1 && (pointed || variant.empty()));
+  line.name =
+      (by_name ? item.info.name : item.info.family + (variant.empty() ? "" : " ") + variant) +
+      (item.info.starred ? "*" : "");
   if (!by_name) line.where = group.where;
   if (!by_name && needs_attention(line.verdict)) line.worst = item.info.name;
 
@@ -164,7 +169,7 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.change = span(group, change_of, percent_change);
   if (!line.change.empty() && item.base && item.base->is_zero() != item.head.is_zero())
     line.change = item.head.is_zero() ? "to 0" : "from 0";
-  line.counters = counters_of(item, metric);
+  if (line.cases == 1) line.counters = counters_of(item, metric);
   line.budget_at_stake = is_about_budget(item);
   line.suspect =
       std::ranges::any_of(group.cases, [](const Case* each) { return looks_slower(*each); });

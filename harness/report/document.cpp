@@ -99,6 +99,7 @@ std::string title_of(const Run& run, const Gate& gate) {
       has_note(gate.reasons, NoteCode::no_common_case)) {
     return "nothing was shown, in " + among;
   }
+  if (has_note(run.notes, NoteCode::one_file)) return among + ", compared with nothing";
   const auto accepted = run.count(NoteCode::accepted);
   const auto undecided = std::ranges::count_if(run.cases, [](const Case& item) {
     return item.verdict() == Verdict::inconclusive && !item.has_note(NoteCode::time_not_gated);
@@ -144,6 +145,9 @@ Document outline(const Run& run, const std::vector<Line>& lines, const std::stri
   document.title = title_of(run, gate);
   document.counts = counts_of(run);
   sort_into_sections(lines, document);
+  // Without a base, the figures are all that there is to show.
+  if (has_note(run.notes, NoteCode::one_file) && !document.rest.empty())
+    document.sections.push_back({"Measured", std::exchange(document.rest, {}), true});
   document.brief = document.mood == Mood::well &&
                    std::ranges::none_of(document.sections,
                                         [](const Section& section) { return section.urgent; });
@@ -166,7 +170,7 @@ std::string subject_of(const Run& run) {
                      : run.commit.empty() ? "Measured"
                                           : fmt::format("Measured commit {:.10}", run.commit);
   if (!run.metric.is_real_time()) text += " by " + run.metric.name + " (a change above 0 is worse)";
-  if (run.machine && !run.machine->cpu.empty()) {
+  if (run.machine && !run.machine->is_of_kernels()) {
     text += " on " + describe({run.machine->cpu, run.machine->gpu, run.machine->compiler, ""});
   }
   if (!run.date.empty()) text += fmt::format(", {:.10}", run.date);
@@ -194,6 +198,8 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
                                  {"Base", &Line::before},
                                  {"Time", &Line::time},
                                  {"Value", &Line::value}};
+  if (any([](const Line& line) { return line.change.empty() && !line.rate.empty(); }))
+    columns.insert(columns.end(), {{"GB/s", &Line::rate}, {"Of peak", &Line::share}});
   // Beside a change, overheads only take room from its causes, unless a budget is at stake.
   if (any([](const Line& line) {
         return line.budget_at_stake || (line.change.empty() && !line.overhead.empty());

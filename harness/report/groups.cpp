@@ -86,7 +86,7 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases,
   for (const Case& item : cases) pointers.push_back(&item);
   const auto variant = [](const Case& item) {
     std::vector<std::string> key = {item.info.suite, item.info.family, item.info.variant};
-    if (item.info.variant.empty()) key.push_back(item.info.name);
+    if (item.info.variant.empty() && item.info.axes.empty()) key.push_back(item.info.name);
     for (const auto& axis : item.info.axes) key.push_back(axis.first);
     return key;
   };

@@ -77,7 +77,8 @@ std::string verdict_table(const Run& run, const Style& style) {
   }
   if (run.count(NoteCode::few_samples) != 0) {
     text += has_note(run.notes, NoteCode::unpaired)
-                ? "Some cases have too few samples for a test; use --benchmark_repetitions=10.\n"
+                ? "Some cases have too few samples for a test; " +
+                      more_repetitions(run.cases[0].info) + ".\n"
                 : "Some cases got too few launches for an interval; allow more with --max-time.\n";
   }
   if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {

@@ -2,6 +2,7 @@
 #include <future>
 
 #include "formats/benchmark_file.hpp"
+#include "formats/nvbench_file.hpp"
 #include "formats/result_files.hpp"
 #include "judge/stored.hpp"
 #include "workflows/measuring.hpp"
@@ -50,7 +51,7 @@ struct Results {
   bool is_foreign = false;  ///< Google Benchmark's files describe a machine in other terms.
 };
 
-/// In a folder, each of Google Benchmark's files is a suite, named after it.
+/// In a folder, each of Google Benchmark's and nvbench's files is a suite, named after it.
 Results read_side(const Side& side, const Measuring& measuring) {
   Results all;
   std::set<std::pair<std::string, std::string>> seen;
@@ -69,6 +70,8 @@ Results read_side(const Side& side, const Measuring& measuring) {
       all.is_foreign = all.is_foreign || is_foreign;
       if (side.files.size() > 1) {
         if (is_foreign) item.info.suite = file.stem();
+        if (item.info.machine.is_from_nvbench())
+          formats::rename_nvbench_suite(item.info, file.stem());
         if (!seen.insert(item.info.identity()).second)
           throw InputError(fmt::format("{}another file has {} of {} too", place, item.info.name,
                                        item.info.suite));

@@ -1,6 +1,7 @@
-// `report`: shows a stored result as Markdown, a page and plots. It judges nothing.
+// `report`: shows a stored result as Markdown, a page and plots. It compares nothing.
 #include "formats/benchmark_file.hpp"
 #include "formats/result_files.hpp"
+#include "judge/stored.hpp"
 #include "os/files.hpp"
 #include "report/document.hpp"
 #include "workflows/plotter.hpp"
@@ -37,7 +38,11 @@ std::pair<report::Document, std::string> read_subject(const fs::path& file) {
     return std::pair(report::document_of(subject), formats::to_json(subject));
   };
   if (auto series = formats::read_history(file)) return described(*series, series->standing);
-  Run judged = formats::read_run(file);
+  Run judged = formats::read_results(file);
+  if (!judged.gate && judged.machine && judged.machine->is_from_nvbench()) {
+    judged.cases = judge::compare_stored({}, judged, {});  // Without a base, each case is new.
+    judged.notes.push_back(note(NoteCode::one_file));
+  }
   return described(judged, judged);
 }
 

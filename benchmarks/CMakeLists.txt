@@ -59,3 +59,12 @@ foreach(layout plain shifted64 shifted320 shifted1088 shifted2112 added reordere
     add_dependencies(hard_cases ${target})
   endforeach()
 endforeach()
+
+# The two builds that the GPU bundle compares.
+if(TARE_HAS_CUDA)
+  foreach(percent 100 105)
+    add_executable(gpu-planted-${percent} gpu_planted.cu)
+    target_compile_definitions(gpu-planted-${percent} PRIVATE WORK_PERCENT=${percent})
+    target_link_libraries(gpu-planted-${percent} PRIVATE tare::gpu_suite tare::cases tare::core)
+  endforeach()
+endif()

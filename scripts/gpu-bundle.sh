@@ -33,11 +33,11 @@ fi
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 top=$stage/tare-gpu
-mkdir -p "$top"/{bin/suites,lib/runtime,baselines,source}
-cp "$built"/{tare,tests/device_test} "$top/bin"
+mkdir -p "$top"/{bin/suites,lib/runtime,baselines,source/tests}
+cp "$built"/{tare,tests/device_test,benchmarks/gpu-planted-{100,105}} "$top/bin"
 cp "$built"/suites/{gpu,gpu-sweep} "$top/bin/suites"
 cp -r baselines/budgets.json baselines/gpu "$top/baselines"
-cp scripts/gpu-machine.sh "$top/run.sh"
+cp scripts/gpu_machine/* "$top"
 git describe --always --dirty --abbrev=40 --exclude='*' >"$top/COMMIT" 2>/dev/null || true
 
 # The CUDA runtime is static. The C library belongs to the machine, and the compiler's runtime is
@@ -51,19 +51,24 @@ ldd "$top"/bin/{tare,device_test,suites/*} | awk '$2 == "=>" { print $1, $3 }' |
     esac
   done
 
-# What `run.sh --rebuild` needs beside nvcc: the GPU suites' sources, headers and libraries.
+# What `run.sh --rebuild` needs beside nvcc: the CUDA sources, headers and libraries.
 cp -r cases kernels core/include/tare cmake/keep_kernels.sh "$top/source"
-cp -r harness/include/tare harness/suite/main.cpp "$top/source"
-cp "$built"/harness/{libtare_suite.a,gpu/libtare_gpu_suite.a,tare-record-kernels} "$top/source"
-header=$(c++ -M -x c++ - <<<'#include <benchmark/benchmark.h>' | grep -o '[^ ]*/benchmark\.h')
-cp -r "$(dirname "$header")" "$top/source"
+cp -r harness/{gpu,include/tare,suite/main.cpp} benchmarks/gpu_planted.cu "$top/source"
+cp -r tests/{core,device} "$top/source/tests"
+cp "$built"/harness/{libtare_suite.a,tare-record-kernels} "$top/source"
+cp "$(c++ -print-file-name=libgtest.a)" "$(c++ -print-file-name=libgtest_main.a)" "$top/source"
+for header in benchmark/benchmark.h fmt/format.h gtest/gtest.h; do
+  found=$(c++ -M -x c++ - <<<"#include <$header>" | grep -o "[^ ]*/$header")
+  cp -r "$(dirname "$found")" "$top/source"
+done
 (cd "$stage" && "$top/bin/tare" list gpu --filter '^kernel/' --json cases.json >/dev/null)
 sed -nE '0,/.*"flags":"([^"]*)".*/s//\1/p' "$stage/cases.json" >"$top/source/flags"
 
 if [[ -n $sanitizer ]]; then
-  tool=$(dirname "$(realpath "$(command -v nvcc)")")/../compute-sanitizer
+  nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$built/CMakeCache.txt")
+  tool=$(dirname "$(realpath "$nvcc")")/../compute-sanitizer
   if [[ ! -d $tool ]]; then
-    # NVIDIA's own wheel. Its 13.0 release lacks the program that starts the target.
+    # NVIDIA's own wheel. Its 12.9 and 13.0 releases lack the program that starts the target.
     python_tools sanitizer nvidia-cuda-sanitizer-api==13.5.76
     tool=$(find build/sanitizer -type d -name compute-sanitizer -print -quit)
   fi

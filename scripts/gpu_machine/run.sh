@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# The bundle's run.sh: tests, sanitizes and measures on this machine's GPU within 8 minutes. It needs
+# no network. However it ends, it leaves two files in OUT: summary.txt, which it also prints last,
+# and tare-gpu-results.tar.gz, with the logs, the results and a baseline.
+#
+#   run.sh [--rebuild] [--trials] [OUT]
+#
+#   --rebuild   first compile source/ with this machine's nvcc, for this GPU
+#   --trials    only test, and count alarms in comparisons, 20 of each kind, for as long as it takes
+#
+# Exits with 1 if a case regressed or is over budget, with 2 for bad arguments or a failed rebuild,
+# with 3 if another step failed, with 130 if it was stopped, and else with 0.
+set -uo pipefail
+
+top=$(dirname "$(realpath "$0")")
+rebuild='' only_trials='' out=''
+for argument in "$@"; do
+  case $argument in
+    --rebuild) rebuild=yes ;;
+    --trials) only_trials=yes ;;
+    -*) echo "unknown option $argument; the options are --rebuild and --trials" >&2 && exit 2 ;;
+    *)
+      if [[ -n $out ]]; then echo "give one output folder, not two" >&2 && exit 2; fi
+      out=$(realpath -m "$argument") || exit 2
+      ;;
+  esac
+done
+out=${out:-$top/out}
+mkdir -p "$out" && scratch=$(mktemp -d) && cd "$top" || exit 2
+results=$scratch/tare-gpu-results
+mkdir "$results"
+touch "$results/steps.txt"
+
+export LD_LIBRARY_PATH=$top/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+if [[ $(ldd bin/tare bin/device_test bin/suites/* 2>&1) == *'not found'* ]]; then
+  LD_LIBRARY_PATH=$top/lib/runtime:$LD_LIBRARY_PATH
+fi
+export PATH=$PATH:$top/sanitizer TARE_REQUIRE_GPU=1
+
+# publish [STEP] brings OUT up to date. It runs before every step, since a kill gives no warning, and
+# then names that step as cut off.
+publish() {
+  local archive=$out/tare-gpu-results.tar.gz
+  (
+    cd "$results" && shopt -s nullglob
+    echo "tare's GPU bundle of $(cat "$top/COMMIT")"
+    LC_ALL=C awk -v cut_off="${1:-}" -f "$top/summary.awk" ./*.json steps.txt
+    if [[ ! -d baselines ]]; then echo "No baseline was written."; fi
+  ) >"$results/summary.txt"
+  tar -C "$scratch" -czf "$scratch/packed" tare-gpu-results
+  if (($(stat -c %s "$scratch/packed") >= 16 << 20)); then
+    echo "The archive would pass 16 MiB, so it lacks the results and logs." >>"$results/summary.txt"
+    tar -C "$scratch" -czf "$scratch/packed" --no-wildcards-match-slash \
+      --exclude='tare-gpu-results/*.'{json,log} tare-gpu-results
+  fi
+  mv "$scratch/packed" "$archive.new" && mv "$archive.new" "$archive" &&
+    cp "$results/summary.txt" "$out/summary.txt"
+}
+
+# Keeps the start and the end of a long log.
+shorten() {
+  if (($(stat -c %s "$1") <= 200000)); then return; fi
+  { head -c 100000 "$1" && echo $'\n[...]' && tail -c 100000 "$1"; } >"$scratch/short"
+  mv "$scratch/short" "$1"
+}
+
+# step NAME SECONDS COMMAND...
+status=0 running='' running_step=''
+step() {
+  local name=$1 started=$SECONDS code
+  running_step=$name
+  publish "$name"
+  echo "== $name"
+  # In the background, so that a signal is not held up until the step ends.
+  timeout --kill-after=2 "$2" "${@:3}" >"$results/$name.log" 2>&1 &
+  running=$!
+  wait "$running"
+  code=$?
+  running='' running_step=''
+  echo "$name $code $((SECONDS - started))" >>"$results/steps.txt"
+  shorten "$results/$name.log"
+  cat "$results/$name.log"
+  if [[ $name == cases && $code == 1 ]]; then
+    status=1
+  elif [[ $name == *-trial-* && $code == 1 ]]; then
+    : # An alarm, which the summary counts.
+  elif ((code != 0 && status == 0)); then
+    status=3
+  fi
+  return "$code"
+}
+
+finish() {
+  trap '' INT TERM HUP PIPE
+  if [[ -n $running ]]; then
+    kill "$running" 2>/dev/null
+    wait "$running"
+    shorten "$results/$running_step.log"
+  fi
+  publish "$running_step" || status=2
+  echo "== summary"
+  cat "$results/summary.txt"
+  rm -rf "$scratch"
+  exit "$status"
+}
+trap finish EXIT
+trap 'status=130; exit' INT TERM HUP PIPE
+
+tare=(--results "$scratch/stored" --require-gpu)
+
+# The limits add up to 470 s. Fails unless the device code gives right answers.
+check_and_measure() {
+  local correct tool sanitize=(compute-sanitizer --error-exitcode 1)
+  step tests 25 bin/device_test --gtest_brief=1
+  correct=$?
+  step memcheck 60 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
+    --gtest_filter='-*Past4GiB'
+  for tool in memcheck initcheck; do
+    step "$tool-cases" 30 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check
+  done
+  step cases 120 bin/tare run gpu "${tare[@]}" --json "$results/gpu.json"
+  step sweep 45 bin/tare run gpu-sweep "${tare[@]}" --max-time 38s --json "$results/sweep.json" --verbose
+  if ((correct != 0)); then return 1; fi
+  # The kernels' own figures belong to the build machine's baseline, and are left out.
+  step baseline 160 bin/tare baseline update gpu "${tare[@]}" --max-time 150s --filter '^(?!kernel/)' \
+    --baselines "$scratch/baselines" --budgets baselines/budgets.json \
+    --reason "GPU bundle of $(cat COMMIT)" &&
+    mv "$scratch/baselines" "$results"
+}
+
+# trials END compares in turns, for as long as a whole trial's limit fits before that second.
+trials() {
+  local round compare=(bin/tare compare --require-gpu --no-causes --full)
+  for round in {1..20}; do
+    if ((SECONDS + 90 > $1)); then return; fi
+    step "planted-trial-$round" 90 "${compare[@]}" bin/gpu-planted-{100,105}
+    if ((SECONDS + 120 > $1)); then return; fi
+    step "unchanged-trial-$round" 120 "${compare[@]}" bin/suites/{gpu,gpu} --filter /elements:100000000/
+  done
+}
+
+if [[ -n $rebuild ]] && ! step rebuild 600 ./rebuild.sh; then
+  status=2
+elif [[ -n $only_trials ]]; then
+  step tests 25 bin/device_test --gtest_brief=1 && trials 1000000
+else
+  end=$((SECONDS + 475))
+  check_and_measure && trials "$end"
+fi

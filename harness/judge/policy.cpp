@@ -61,7 +61,7 @@ int closeness(const Machine& stored, const Machine& machine) {
 }
 
 /// Each release of nvcc makes other code, so kernels borrow no other release's baseline. One that
-/// names only a major version serves until the suite has any that names a minor one too.
+/// names only a major version serves until the suite has one for a release of that version.
 bool serves_kernels(const Baseline& baseline, const Machine& machine, const Policy& policy) {
   const auto names_minor = [&](const Baseline& other) {
     return other.suite == baseline.suite && other.machine.is_of_kernels() &&

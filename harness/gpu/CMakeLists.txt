@@ -9,7 +9,8 @@ function(tare_add_gpu_library target runtime)
   # allocations.cpp and waits.cpp stand in for these.
   foreach(call Malloc MallocManaged MallocPitch MallocAsync MallocAsync_ptsz
       MallocFromPoolAsync MallocFromPoolAsync_ptsz
-      DeviceSynchronize EventSynchronize StreamSynchronize StreamSynchronize_ptsz)
+      DeviceSynchronize EventSynchronize StreamSynchronize StreamSynchronize_ptsz
+      EventQuery StreamQuery StreamQuery_ptsz)
     target_link_options(${target} INTERFACE LINKER:--wrap=cuda${call})
   endforeach()
 endfunction()

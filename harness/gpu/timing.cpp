@@ -135,8 +135,10 @@ void check(cudaError_t code, const char* call) {
   if (code == cudaErrorNoKernelImageForDevice) {
     throw Skip("not built for this GPU; add it to CMAKE_CUDA_ARCHITECTURES");
   }
-  if (code == cudaErrorDevicesUnavailable && is_exclusive()) {
-    throw std::runtime_error("the GPU is in exclusive-process mode, and another process has it");
+  if (code == cudaErrorDevicesUnavailable) {
+    throw DeviceTaken(is_exclusive()
+                          ? "the GPU is in exclusive-process mode, and another process has it"
+                          : cudaGetErrorString(code));
   }
   throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(code));
 }

@@ -14,7 +14,7 @@ struct Refusal : std::runtime_error {
                                                                  : Outcome::failed;
   }
 
-  NoteCode code;  ///< `error`, `crash`, `timeout`, `skip` or `no_metric`.
+  NoteCode code;  ///< `error`, `crash`, `timeout`, `device_taken`, `skip` or `no_metric`.
   bool goes_on = false;
 };
 

@@ -34,8 +34,8 @@ bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
   }
 }
 
-/// A base that crashes or hangs fails the case. If it reports an error or skips the case, the head
-/// is measured alone and the case is `new`: the head may be what fixed it.
+/// A base that crashes, hangs or finds the GPU taken fails the case. If it reports an error or
+/// skips the case, the head is measured alone and the case is `new`: the head may be what fixed it.
 void Sampler::blame_base(const PlannedPoint& point, const programs::Refusal& refusal) {
   const std::optional<std::size_t> running = activity_->variant;
   const bool orderly = refusal.code == NoteCode::error || refusal.outcome() == Outcome::skipped;

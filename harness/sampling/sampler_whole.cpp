@@ -23,6 +23,8 @@ void Sampler::launch_whole(const std::vector<std::size_t>& order,
       // A refusal that cost an earlier case may have cost this one too.
       if (wants_change(index) && of_head.contains(index) && of_base.contains(index))
         add_change(point, index, of_head[index], of_base[index]);
+      // Time ran out on it. Should more be granted, it must not be timed by slices.
+      if (point.gpu && wants_change(index)) needs_[index] = Contrasts::none;
     }
   }
 }

@@ -49,6 +49,8 @@ json guarded(const FamilyDefinition* family, const Work& work) {
     return {{"skip", skip.what()}};
   } catch (const Skip& skip) {
     return {{"skip", skip.what()}, {"goes_on", true}};
+  } catch (const DeviceTaken& error) {
+    return {{"error", error.what()}, {"device_taken", true}};
   } catch (const std::exception& error) {
     if (family != nullptr && family->device != nullptr && family->device->ran_out_of_memory()) {
       return {{"skip", too_little_memory}, {"goes_on", true}};

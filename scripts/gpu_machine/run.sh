@@ -6,7 +6,8 @@
 #   run.sh [--rebuild] [--trials] [OUT]
 #
 #   --rebuild   first compile source/ with this machine's nvcc, for this GPU
-#   --trials    only test, and count alarms in comparisons, 20 of each kind, for as long as it takes
+#   --trials    go on from the archive in OUT, if there is one, with only the tests and the trials,
+#               until there are 20 of each kind
 #
 # Exits with 1 if a case regressed or is over budget, with 2 for bad arguments or a failed rebuild,
 # with 3 if another step failed, with 130 if it was stopped, and else with 0.
@@ -28,7 +29,10 @@ done
 out=${out:-$top/out}
 mkdir -p "$out" && scratch=$(mktemp -d) && cd "$top" || exit 2
 results=$scratch/tare-gpu-results
-mkdir "$results"
+if [[ -n $only_trials && -e $out/tare-gpu-results.tar.gz ]]; then
+  tar -C "$scratch" -xf "$out/tare-gpu-results.tar.gz" tare-gpu-results || exit 2
+fi
+mkdir -p "$results/more"
 touch "$results/steps.txt"
 
 export LD_LIBRARY_PATH=$top/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
@@ -51,7 +55,7 @@ publish() {
   if (($(stat -c %s "$scratch/packed") >= 16 << 20)); then
     echo "The archive would pass 16 MiB, so it lacks the results and logs." >>"$results/summary.txt"
     tar -C "$scratch" -czf "$scratch/packed" --no-wildcards-match-slash \
-      --exclude='tare-gpu-results/*.'{json,log} tare-gpu-results
+      --exclude='tare-gpu-results/'{'*.json','*.log',more} tare-gpu-results
   fi
   mv "$scratch/packed" "$archive.new" && mv "$archive.new" "$archive" &&
     cp "$results/summary.txt" "$out/summary.txt"
@@ -111,39 +115,47 @@ tare=(--results "$scratch/stored" --require-gpu)
 # The limits add up to 470 s. Fails unless the device code gives right answers.
 check_and_measure() {
   local correct tool sanitize=(compute-sanitizer --error-exitcode 1)
-  step tests 25 bin/device_test --gtest_brief=1
+  step tests 60 bin/device_test --gtest_brief=1
   correct=$?
-  step memcheck 60 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
+  step memcheck 50 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
     --gtest_filter='-*Past4GiB'
   for tool in memcheck initcheck; do
-    step "$tool-cases" 30 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check
+    step "$tool-cases" 25 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check
   done
-  step cases 120 bin/tare run gpu "${tare[@]}" --json "$results/gpu.json"
+  step cases 100 bin/tare run gpu "${tare[@]}" --json "$results/gpu.json"
+  step floor 15 bin/tare run gpu "${tare[@]}" --max-time 10s --json "$results/floor.json" \
+    --axis elements=1 --filter '^reset/gpu/.*:zero/memset'
   step sweep 45 bin/tare run gpu-sweep "${tare[@]}" --max-time 38s --json "$results/sweep.json" --verbose
   if ((correct != 0)); then return 1; fi
   # The kernels' own figures belong to the build machine's baseline, and are left out.
-  step baseline 160 bin/tare baseline update gpu "${tare[@]}" --max-time 150s --filter '^(?!kernel/)' \
-    --baselines "$scratch/baselines" --budgets baselines/budgets.json \
+  step baseline 150 bin/tare baseline update gpu "${tare[@]}" --max-time 140s --filter '^(?!kernel/)' \
+    --baselines "$scratch/baselines" --budgets baselines/budgets.json --json "$results/more/baseline.json" \
     --reason "GPU bundle of $(cat COMMIT)" &&
     mv "$scratch/baselines" "$results"
 }
 
-# trials END compares in turns, for as long as a whole trial's limit fits before that second.
+# trials END KIND SECONDS STATUS ARGUMENT... compares until there are 20 of that kind, or a whole
+# limit no longer fits before the second END. Results are kept unless they have the expected status.
 trials() {
-  local round compare=(bin/tare compare --require-gpu --no-causes --full)
-  for round in {1..20}; do
-    if ((SECONDS + 90 > $1)); then return; fi
-    step "planted-trial-$round" 90 "${compare[@]}" bin/gpu-planted-{100,105}
-    if ((SECONDS + 120 > $1)); then return; fi
-    step "unchanged-trial-$round" 120 "${compare[@]}" bin/suites/{gpu,gpu} --filter /elements:100000000/
+  local name round=$(($(grep -c "^$2-trial-" "$results/steps.txt") + 1))
+  for (( ; round <= 20 && SECONDS + $3 <= $1; ++round)); do
+    name=$2-trial-$round
+    step "$name" "$3" bin/tare compare "${@:5}" --require-gpu --no-causes --full \
+      --json "$results/more/$name.json"
+    if (($? == $4)); then rm -f "$results/more/$name.json"; fi
   done
+}
+
+all_trials() {
+  trials "$1" planted 90 1 bin/gpu-planted-{100,105}
+  trials "$1" unchanged 120 0 bin/suites/{gpu,gpu} --filter /elements:100000000/
 }
 
 if [[ -n $rebuild ]] && ! step rebuild 600 ./rebuild.sh; then
   status=2
 elif [[ -n $only_trials ]]; then
-  step tests 25 bin/device_test --gtest_brief=1 && trials 1000000
+  step tests 60 bin/device_test --gtest_brief=1 && all_trials 1000000
 else
   end=$((SECONDS + 475))
-  check_and_measure && trials "$end"
+  check_and_measure && all_trials "$end"
 fi

@@ -36,8 +36,14 @@ function trial_row(kind, title, limit, is_missed) {
 
 FILENAME ~ /json$/ && /"name":"/ {
   name = field("\"name\":\"[^\"]*", 8)
-  ratio = field("\"overhead\":[{]\"ratio\":[^,]*", 20)
+  is_timed = /"time":/ && !/"code":"few-samples"/
+  ratio = !is_timed ? "" : field("\"overhead\":[{]\"ratio\":[^,]*", 20)
   if (ratio != "") gpu = field("\"gpu\":\"[^\"]*", 7)
+  if (FILENAME ~ /floor/ && is_timed) floor_ns = field("\"time\":[{]\"ns\":[^,]*", 13)
+  if (FILENAME ~ /gpu/ && name !~ /^kernel\//) {
+    if (is_timed) timed++; else untimed++
+    undecided += /"verdict":"inconclusive"/ && !/"reference":true/
+  }
   if (name ~ /^sweep\// && ratio != "" && (shape == "" || ratio + 0 < best)) {
     best = ratio + 0
     shape = name
@@ -53,8 +59,8 @@ FILENAME ~ /steps/ {
   ending = $2 == 124 || $2 == 137 ? "out of time" : "status " $2
   is_trial = $1 ~ /-trial-/
   if (!is_trial || $2 > 1) steps = steps sprintf("%-20s %s after %d s\n", $1, ending, $3)
-  # A trial without a verdict has missed a planted slowdown, and says nothing of false alarms.
-  if (is_trial && ($2 <= 1 || $1 ~ /^planted/)) {
+  # A trial that stayed undecided has missed a planted slowdown, and says nothing of false alarms.
+  if (is_trial && ($2 <= 1 || ($1 ~ /^planted/ && ($2 == 3 || $2 == 124)))) {
     sub(/-.*/, "", $1)
     trials[$1]++
     alarms[$1] += $2 == 1
@@ -79,9 +85,14 @@ END {
   ratio_row("view", "Views and reinterpreted over raw", "1.03", worst["view"] <= 1.03)
   trial_row("planted", "A slowdown of 5% caught", "19 of 20", trials["planted"] - alarms["planted"] > 1)
   trial_row("unchanged", "Unchanged suites with an alarm", "0 of 20", alarms["unchanged"] > 0)
-  row("The default gpu suite", "60 s", suite_seconds == "" ? "-" : suite_seconds " s",
-      suite_seconds == "" ? "not measured" : suite_seconds <= 60 ? "met" : "MISSED")
+  if (suite_seconds == "" || !timed) {
+    row("The default gpu suite", "60 s", "-", "not measured")
+  } else {
+    row("The default gpu suite", "60 s", suite_seconds " s",
+        suite_seconds > 60 ? "MISSED" : untimed ? "partly measured" : undecided ? "left " undecided " undecided" : "met")
+  }
   print ""
+  if (floor_ns != "") printf "The shortest time, of a memset of one element: %.2f us\n", floor_ns / 1000
   if (match(shape, /threads:[0-9]+\/vectors:[0-9]+/)) {
     split(substr(shape, RSTART, RLENGTH), part, /[:\/]/)
     printf "Best launch shape: %d threads, %d vectors each, at %.3f times memset\n", part[2], part[4], best

@@ -27,8 +27,8 @@ class SimulatedGpu(DriverTest):
 
     def test_brief_work_counts_on_any_blocking_stream_and_where_the_variant_waits_for_it(self):
         # With any latency the simulated device runs ahead, as a real one would during the wait.
-        for variant, latency in [("blocking", 0), ("waits-for-its-own", 1), ("waits-unseen", 1)]:
-            env = {"SIMULATED_CUDA_LATENCY": str(latency)}
+        for variant in ("blocking", "waits-for-its-own", "polls", "waits-unseen"):
+            env = {"SIMULATED_CUDA_LATENCY": "0" if variant == "blocking" else "1"}
             (case,) = self.cases("run", GPU_TOY, "--filter", f"^brief/{variant}", env=env).values()
             self.assertGreaterEqual(case["time"]["ns"], 30e3, variant)
 

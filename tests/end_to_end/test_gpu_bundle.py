@@ -13,15 +13,16 @@ LEFT = ["summary.txt", "tare-gpu-results.tar.gz"]
 # Stands in for the driver on a card. The results that it hands out were written by the real one.
 FAKE_TARE = """#!/bin/bash
 after() { local wanted=$1; shift; while [[ $1 != "$wanted" ]]; do shift; done; echo "$2"; }
+hang_at() { if [[ $HANGS == "$1" ]]; then touch hanging; exec sleep 20; fi; }
 case "$1 $2" in
-  "run gpu") cp made/gpu.json "$(after --json "$@")" ;;
+  "run gpu") if [[ $* != *floor* ]]; then cp made/gpu.json "$(after --json "$@")"; fi ;;
   "run gpu-sweep")
-    if [[ -n $HANGS ]]; then touch hanging; exec sleep 20; fi
+    hang_at sweep
     cp made/sweep.json "$(after --json "$@")"
     after --json "$@" >place ;;
   "baseline update") cp -r made/baselines "$(after --baselines "$@")" ;;
   compare*)
-    if [[ $* != *planted* ]]; then exit 0; fi
+    if [[ $* != *planted* ]]; then hang_at unchanged; exit 0; fi
     echo >>planted
     if [[ -n $LARGE && $(wc -l <planted) == 20 ]]; then head -c 17M /dev/urandom >"$(cat place)"; fi
     if (($(wc -l <planted) <= ${UNDECIDED:-0})); then exit 3; fi
@@ -144,7 +145,7 @@ class OnAFakeCard(BundleTest):
             "Best launch shape: 512 threads, 4 vectors each, at 0.980 times memset",
         ]:
             self.assertIn(line, summary)
-        self.assertRegex(summary, r"The default gpu suite 60 s \d+ s met")
+        self.assertRegex(summary, r"The default gpu suite 60 s \d+ s partly measured")
         _, (brought,) = self.bring_in(self.out / LEFT[1], 0)
         made = self.top / "made/baselines/gpu" / brought.name
         self.assertEqual(brought.read_bytes(), made.read_bytes())
@@ -152,6 +153,17 @@ class OnAFakeCard(BundleTest):
     def test_an_undecided_trial_is_a_miss(self):
         summary, _ = self.ended(self.start("--trials", UNDECIDED="2"), 3)
         self.assertIn("19 of 20 18 of 20 MISSED", summary)
+
+    def test_trials_go_on_from_an_earlier_archive_and_lose_nothing_of_it(self):
+        with self.start(HANGS="unchanged") as process:
+            wait_until((self.top / "hanging").exists)
+            process.terminate()
+            _, before = self.ended(process, 130)
+        summary, after = self.ended(self.start("--trials"), 0)
+        self.assertLess(set(before), set(after))
+        self.assertIn("1.200 MISSED", summary)
+        self.assertIn("20 of 20 met Unchanged suites with an alarm 0 of 20 0 of 20 met", summary)
+        self.assertEqual(len((self.top / "planted").read_text()), 20)
 
     def test_after_a_failed_test_there_is_no_baseline_to_bring_in(self):
         summary, names = self.ended(self.start(WRONG="1", NOISE="20000000"), 3)
@@ -170,7 +182,7 @@ class OnAFakeCard(BundleTest):
 
     def test_however_it_is_cut_off_it_leaves_what_it_had(self):
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGKILL):
-            with self.start(HANGS="yes") as process:
+            with self.start(HANGS="sweep") as process:
                 wait_until((self.top / "hanging").exists)
                 (self.top / "hanging").unlink()
                 process.send_signal(number)

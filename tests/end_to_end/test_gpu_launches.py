@@ -52,6 +52,7 @@ class CardTest(DriverTest):
             ({"skips": 1}, {}, 0, "new", "not-compared"),
             ({}, {"crashes": 1}, 3, "failed", "crash"),
             ({"crashes": 1}, {}, 3, "failed", "crash"),
+            ({"locked_out": 1}, {}, 3, "failed", "device-taken"),
         ]:
             cases = self.compare(base, head, *WORK, status=status)
             self.assertEqual(cases["work/changing"]["verdict"], verdict)

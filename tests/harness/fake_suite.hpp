@@ -37,12 +37,17 @@ struct FakeSuite {
   protocol::Catalog catalog() const {
     std::vector<std::int64_t> numbers(variants.size());
     std::iota(numbers.begin(), numbers.end(), 0);
-    const protocol::FamilyEntry family{
-        "job", version, false, {suite::numbers("n", numbers)}, {{"raw", false}, {"view", true}}};
+    const protocol::FamilyEntry family{"job",
+                                       version,
+                                       contexts != nullptr,
+                                       {suite::numbers("n", numbers)},
+                                       {{"raw", false}, {"view", true}}};
+    suite::DeviceStatus status;
+    status.exclusive = contexts != nullptr;
     return {.compiler = compiler,
             .flags = "-O3",
             .families = {family},
-            .device = {},
+            .device = status,
             .kernels = {},
             .lead_in = lead_in,
             .reports_stalls = true};
@@ -56,6 +61,10 @@ struct FakeSuite {
     }
 
     protocol::Workload open(std::size_t, const Coordinates& point) override {
+      if (suite_.contexts && !context_) {
+        if (!suite_.contexts->expired()) throw std::logic_error("two contexts on an exclusive GPU");
+        *suite_.contexts = context_ = std::make_shared<bool>();
+      }
       variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
       bias_ = std::exp(suite_.launch_noise * suite_.normal());
       placement_ =
@@ -99,6 +108,7 @@ struct FakeSuite {
     }
 
     FakeSuite& suite_;
+    std::shared_ptr<bool> context_;
     Variant variant_;
     std::array<double, 2> calls_{};
     double bias_ = 1;
@@ -193,6 +203,8 @@ struct FakeSuite {
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
   std::shared_ptr<SharedCache> cache = std::make_shared<SharedCache>();
   double start_seconds = 0;  ///< Real ones, for each launch.
+  /// Makes its cases those of a GPU in exclusive-process mode. Two builds share it.
+  std::shared_ptr<std::weak_ptr<bool>> contexts;
   int launches = 0;
   std::mt19937 random;
   std::normal_distribution<double> distribution;

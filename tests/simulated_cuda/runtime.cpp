@@ -184,6 +184,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return simulated::enqueue(stream, [=] { event->reached = Clock::now(); });
 }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return simulated::finish(event->stream); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return simulated::finish(event->stream); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return simulated::finish(stream); }
+cudaError_t cudaStreamQuery_ptsz(cudaStream_t stream) { return simulated::finish(stream); }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   if (!start->reached || !stop->reached) return cudaErrorNotReady;
   const std::chrono::duration<float, std::milli> elapsed = *stop->reached - *start->reached;

@@ -62,6 +62,7 @@ struct Leaking : Bytes {
 /// Two builds differ by their variables.
 void work(const Bytes& f) {
   if (variable("GPU_TOY_SKIPS", 0) != 0) throw Skip("not in this build");
+  if (variable("GPU_TOY_LOCKED_OUT", 0) != 0) gpu::check(cudaErrorDevicesUnavailable, "a call");
   if (variable("GPU_TOY_CRASHES", 0) != 0) std::abort();
   f.clear_slowly(gpu::stream(), variable("GPU_TOY_WORK", 200));
 }
@@ -99,6 +100,12 @@ void tare::suite::declare(Suite& suite) {
                [](Bytes& f) {
                  f.clear_slowly(f.other, 30);
                  gpu::check(cudaStreamSynchronize(f.other), "cudaStreamSynchronize");
+               })
+      .variant("polls",
+               [](Bytes& f) {
+                 f.clear_slowly(f.other, 30);
+                 while (cudaStreamQuery(f.other) == cudaErrorNotReady) {
+                 }
                })
       .variant("waits-unseen", [](Bytes& f) {
         f.clear_slowly(gpu::stream(), 30);

@@ -61,7 +61,10 @@ class SuiteLaunch final : public Launch {
         skip.goes_on = reply.value("goes_on", false);
         throw Refusal(skip);
       }
-      if (reply.contains("error")) throw Refusal(NoteCode::error, reply["error"]);
+      if (reply.contains("error")) {
+        throw Refusal(reply.value("device_taken", false) ? NoteCode::device_taken : NoteCode::error,
+                      reply["error"]);
+      }
       return reply.get<Reply>();
     } catch (const json::exception& error) {
       throw Refusal(NoteCode::error, std::string("a garbled reply: ") + error.what());

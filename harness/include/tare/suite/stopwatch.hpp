@@ -66,4 +66,11 @@ class Skip : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The device refused this process. That says nothing of the build, so the case fails on either
+/// side of a comparison, where an ordinary error in the base would make it `new`.
+class DeviceTaken : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace tare::suite

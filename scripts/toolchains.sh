@@ -55,6 +55,9 @@ cuda() {
   # Fails if the suite was left out, where its tests would only be skipped.
   "$1/tare" list gpu --filter '^kernel/'
   run_tests "$1" --tests-regex 'gpu|^device_test'
+  scripts/gpu-bundle.sh --build "$1" --no-sanitizer "$1/bundle.tar.gz"
+  tar -C "$1" -xf "$1/bundle.tar.gz"
+  TARE_ARCH=sm_90 "$1/tare-gpu/rebuild.sh"
 }
 
 # Unpacks Debian's arm64 libraries into a folder, leaving the system's own packages as they are.

@@ -22,12 +22,16 @@ suite() {
 }
 
 rm -f source/libtare_gpu_suite.a
-"${nvcc[@]}" --lib source/gpu/*.{cpp,cu} -o source/libtare_gpu_suite.a
+for file in source/gpu/*.{cpp,cu}; do
+  # fmt 9 does not compile as C++20 if it sees nvcc's mark.
+  "${nvcc[@]}" -c "$file" -o "$file.o" -Xcompiler=-U__NVCC__
+done
+nvcc --lib source/gpu/*.o -o source/libtare_gpu_suite.a
 jobs=()
 suite suites/gpu cases/suites/gpu.cu & jobs+=($!)
 suite suites/gpu-sweep cases/suites/gpu_sweep.cu & jobs+=($!)
 for percent in 100 105; do
   suite "gpu-planted-$percent" gpu_planted.cu -DWORK_PERCENT="$percent" & jobs+=($!)
 done
-"${nvcc[@]}" -Xcompiler=-O0 source/tests/device/device_test.cu source/libgtest{_main,}.a -o bin/device_test
+"${nvcc[@]}" -w -Xcompiler=-O0 source/tests/device/device_test.cu source/libgtest{_main,}.a -o bin/device_test
 for job in "${jobs[@]}"; do wait "$job"; done

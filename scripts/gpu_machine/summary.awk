@@ -58,7 +58,8 @@ FILENAME ~ /json$/ && /"name":"/ {
 FILENAME ~ /steps/ {
   ending = $2 == 124 || $2 == 137 ? "out of time" : "status " $2
   is_trial = $1 ~ /-trial-/
-  if (!is_trial || $2 > 1) steps = steps sprintf("%-20s %s after %d s\n", $1, ending, $3)
+  if (!is_trial) steps = steps sprintf("%-20s %s after %d s\n", $1, ending, $3)
+  if (is_trial && $2 > 1) without_verdict[ending]++
   # A trial that stayed undecided has missed a planted slowdown, and says nothing of false alarms.
   if (is_trial && ($2 <= 1 || ($1 ~ /^planted/ && ($2 == 3 || $2 == 124)))) {
     sub(/-.*/, "", $1)
@@ -76,6 +77,7 @@ END {
   }
   print "GPU: " (gpu == "" ? "nothing was measured on one" : gpu)
   printf "%s", steps
+  for (ending in without_verdict) printf "%-20s %s\n", without_verdict[ending] " of the trials", ending
   if (cut_off != "") printf "%-20s cut off\n", cut_off
   print ""
   row("At 10^8 elements", "target", "figure", "outcome")

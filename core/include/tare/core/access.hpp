@@ -82,12 +82,12 @@ class ByteRef {
   TARE_INLINE explicit ByteRef(std::byte* bytes) : bytes_(bytes) {}
   ByteRef(const ByteRef&) = default;
 
-  TARE_INLINE operator T() const { return detail::Transfer<T>::load(bytes_); }
+  TARE_INLINE operator T() const { return load(); }
 
   /// `target` may be the very memory that this refers to.
   TARE_INLINE void copy_to(T& target) const {
 #ifdef __CUDA_ARCH__
-    target = T(*this);
+    target = load();
 #else
     detail::move_bytes<sizeof(T)>(reinterpret_cast<std::byte*>(&target), bytes_);
 #endif
@@ -98,13 +98,13 @@ class ByteRef {
     return *this;
   }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): assigns the element, like a reference
-  TARE_INLINE ByteRef& operator=(const ByteRef& other) { return *this = T(other); }
+  TARE_INLINE ByteRef& operator=(const ByteRef& other) { return *this = other.load(); }
 
-  TARE_INLINE ByteRef& operator+=(const T& other) { return *this = T(*this) + other; }
-  TARE_INLINE ByteRef& operator-=(const T& other) { return *this = T(*this) - other; }
+  TARE_INLINE ByteRef& operator+=(const T& other) { return *this = load() + other; }
+  TARE_INLINE ByteRef& operator-=(const T& other) { return *this = load() - other; }
   template <class Factor>
   TARE_INLINE ByteRef& operator*=(const Factor& factor) {
-    return *this = T(*this) * factor;
+    return *this = load() * factor;
   }
 
   TARE_INLINE auto operator[](std::size_t k) const
@@ -116,6 +116,9 @@ class ByteRef {
   }
 
  private:
+  // Not `T(*this)`, which nvcc 12.0 takes for the initialisation of an aggregate's first member.
+  TARE_INLINE T load() const { return detail::Transfer<T>::load(bytes_); }
+
   std::byte* bytes_;
 };
 

@@ -41,7 +41,7 @@ target_link_libraries(fuzz_readers PRIVATE tare_compiled -fsanitize=fuzzer)
 # language holds for a whole folder, so nvcc's share of the tests is in device/.
 add_library(simulated_cuda STATIC simulated_cuda/runtime.cpp)
 target_include_directories(simulated_cuda BEFORE PUBLIC simulated_cuda)
-set(cuda_as_cpp device/device_test.cu
+set(cuda_as_cpp device/device_test.cu ${PROJECT_SOURCE_DIR}/benchmarks/gpu_planted.cu
   ${PROJECT_SOURCE_DIR}/harness/gpu/hold.cu ${PROJECT_SOURCE_DIR}/harness/gpu/inspect.cu
   ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu ${PROJECT_SOURCE_DIR}/cases/suites/gpu_sweep.cu)
 set_source_files_properties(${cuda_as_cpp} PROPERTIES LANGUAGE CXX)
@@ -56,6 +56,9 @@ foreach(name gpu gpu_sweep)
   target_link_libraries(simulated_${name} PRIVATE simulated_gpu_suite tare::cases tare::core)
   target_compile_options(simulated_${name} PRIVATE -O1)
 endforeach()
+add_executable(simulated_gpu_planted ${PROJECT_SOURCE_DIR}/benchmarks/gpu_planted.cu)
+target_compile_definitions(simulated_gpu_planted PRIVATE WORK_PERCENT=105)
+target_link_libraries(simulated_gpu_planted PRIVATE simulated_gpu_suite tare::cases tare::core)
 add_executable(gpu_toy suites/gpu_toy.cpp)
 target_link_libraries(gpu_toy PRIVATE simulated_gpu_suite)
 

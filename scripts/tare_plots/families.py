@@ -130,7 +130,7 @@ def variant_of(case: Json) -> str:
 
 
 def size_axis(case: Json) -> str:
-    """In nvbench's files it is named like "Elements" or "num_rows", or else the last whole number."""
+    """In nvbench's files, one named like "Elements" or "num_rows", or the last whole number."""
     if variant_of(case):
         return "elements"
     whole = [axis for axis, value in case["axes"].items() if isinstance(value, int)]

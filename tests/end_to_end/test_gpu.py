@@ -19,6 +19,12 @@ class SimulatedGpu(DriverTest):
         )
         self.cases("run", f"{SIMULATED}_sweep", "--axis", "elements=2003", "--axis", "vectors=1,8")
 
+    def test_the_planted_slowdown_fills_5_percent_more_under_the_same_name(self):
+        cases = self.cases("run", f"{SIMULATED}_planted", "--axis", "elements=2000")
+        case = cases["planted/elements:2000/fill"]
+        filled = case["bandwidth"]["gb_per_s"] * case["time"]["ns"]
+        self.assertAlmostEqual(filled / (2000 * 12), 1.05, delta=0.01)
+
     def test_no_way_of_queueing_work_escapes_the_clock(self):
         cases = self.cases("run", GPU_TOY, "--filter", "-stream$")
         self.assertEqual(len(cases), 3)

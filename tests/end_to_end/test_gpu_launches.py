@@ -1,4 +1,4 @@
-"""How few and how quick the launches are on a simulated card that is slow to start, or exclusive."""
+"""How few and quick the launches are on a simulated card that is slow to start, or exclusive."""
 
 import fcntl
 import shlex

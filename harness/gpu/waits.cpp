@@ -1,7 +1,6 @@
 // A variant that waits for the device, or polls it, ends the hold first. Otherwise it would wait
 // for the hold to run out, and its work on a non-blocking stream could be over before the start
-// event. The linker's
-// --wrap sends the calls here, as it does to allocations.cpp.
+// event. The linker's --wrap sends the calls here, as it does to allocations.cpp.
 #include <cuda_runtime.h>
 
 #include "gpu/hold.hpp"

@@ -52,7 +52,9 @@ inline Value pack(const std::byte* bytes, Index size) {
 
 template <std::size_t Rank>
 Nest loops_from(std::size_t first, const LoopNest<Rank>& nest, Nest result = {}) {
-  for (std::size_t k = first; k < nest.depth; ++k) result.loops[result.depth++] = nest.loops[k];
+  // GCC 16 cannot tell that the depth is within the capacity, and would warn.
+  const std::size_t depth = std::min(nest.depth, LoopNest<Rank>::capacity);
+  for (std::size_t k = first; k < depth; ++k) result.loops[result.depth++] = nest.loops[k];
   return result;
 }
 

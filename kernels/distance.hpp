@@ -31,6 +31,7 @@ TARE_KERNEL Index pairs_through(const Points& points, Index count, float radius)
 }
 
 template <class A, class View>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the copy is what is measured.
 inline float distance_by_value(View view, Index i, Index j) {
   return std::abs(A::at(view, i) - A::at(view, j));
 }

@@ -27,5 +27,5 @@ ci/lint_workflows.sh
 cmake --preset test -B build/lint -DTARE_CUDA=OFF -DCMAKE_UNITY_BUILD=ON \
   --log-level=ERROR >/dev/null
 export GLIBC_TUNABLES=glibc.malloc.hugetlb=1  # It spends much of its time in page faults otherwise.
-scripts/lint_units.py build/lint | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-16 -p build/lint \
+scripts/lint_units.py build/lint | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint \
   --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics

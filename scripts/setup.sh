@@ -8,7 +8,8 @@ build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboos
 # For revisions, causes and plots. The driver runs without them.
 tool_packages=(git valgrind binutils python3-matplotlib)
 job_packages=("${build_packages[@]}" "${tool_packages[@]}" python3 ca-certificates)
-lint_packages=(libgtest-dev git clang-format-16 clang-tidy-16 shellcheck python3-venv)
+# From release 22, clang-tidy skips the libraries' headers, which makes it much faster.
+lint_packages=(libgtest-dev git clang-format-16 clang-tidy-22 shellcheck python3-venv)
 test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
   dpkg-dev file gh git-lfs meson python3-yaml locales libjemalloc-dev libgoogle-perftools-dev)
 

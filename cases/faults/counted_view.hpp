@@ -19,7 +19,7 @@ struct CountedView : View {
 
 template <class View>
 const View& uncounted(const View& view) {
-  return view;
+  return view;  // NOLINT(bugprone-return-const-ref-from-parameter): a copy would be timed.
 }
 
 template <class View>

@@ -29,6 +29,7 @@ void ask_nvidia_smi(DeviceStatus& status) {
       "nvidia-smi --query-gpu=driver_version,memory.used,utilization.gpu "
       "--format=csv,noheader,nounits -i {} 2>/dev/null",
       bus.data());
+  // NOLINTNEXTLINE(bugprone-command-processor): the only word put in is the runtime's bus address.
   FILE* const pipe = popen(command.c_str(), "r");
   if (pipe == nullptr) return;
   std::array<char, 32> release{};

@@ -100,6 +100,7 @@ Process::Process(const Invocation& invocation, int out, int err, int socket) {
   watch_group(id_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the watchdog's start throws, and it has started.
 Process::~Process() {
   if (id_ > 0) end();
 }

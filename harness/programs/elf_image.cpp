@@ -28,7 +28,8 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 template <class Entry>
 Entry entry_at(std::string_view bytes, std::uint64_t offset) {
   Entry entry;
-  std::memcpy(&entry, part_of(bytes, offset, sizeof entry).data(), sizeof entry);
+  const std::string_view part = part_of(bytes, offset, sizeof entry);
+  std::memcpy(&entry, part.data(), part.size());
   return entry;
 }
 

@@ -40,7 +40,7 @@ std::optional<fs::path> own_copy_of(const fs::path& library, const fs::path& exe
        own = own.parent_path()) {
     for (fs::path original = library; original.has_relative_path();) {
       original = original.parent_path();
-      const fs::path copy = own / library.lexically_relative(original);
+      fs::path copy = own / library.lexically_relative(original);
       if (fs::is_regular_file(copy) && !fs::equivalent(copy, library) &&
           (os::lies_in(own, build) || fs::exists(original / executable.lexically_relative(own))))
         return copy;

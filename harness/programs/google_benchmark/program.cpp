@@ -114,7 +114,7 @@ os::Invocation BenchmarkProgram::command(Executable& file, const BenchmarkOption
   std::vector<std::string> arguments = settings.arguments;
   // A program that adopts a locale with decimal commas would misread its options and write no JSON.
   std::vector<std::string> variables = {"LC_ALL=C.UTF-8"};
-  for (auto [option, value] : options) {
+  for (const auto& [option, value] : options) {
     // The last of two flags wins: the user may set the lengths, and not the selection.
     if (std::ranges::count(length_options, option) != 0 && user_gave(option)) continue;
     std::string setting = "benchmark_" + option;

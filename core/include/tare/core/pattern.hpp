@@ -101,6 +101,7 @@ __attribute__((always_inline)) inline void repeat_from_registers(std::byte* to, 
                                                                  const StorePolicy& policy) {
   constexpr std::size_t count = Period / std::gcd(Period, sizeof(std::uint32_t));
   std::uint32_t words[count];
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the loop counts bytes.
   for (std::size_t at = 0; at != sizeof words; at += Period) {
     std::memcpy(reinterpret_cast<std::byte*>(words) + at, pattern, Period);
   }

@@ -22,7 +22,7 @@ case "$1 $2" in
     after --json "$@" >place ;;
   "baseline update") cp -r made/baselines "$(after --baselines "$@")" ;;
   compare*)
-    if [[ -n $LARGE && $* == *unchanged-trial-20* ]]; then head -c 17M /dev/urandom >"$(cat place)"; fi
+    if [[ -n $LARGE && $* == *unchanged*-20.* ]]; then head -c 17M /dev/urandom >"$(cat place)"; fi
     if [[ $* != *planted* ]]; then hang_at unchanged; exit 0; fi
     echo >>planted
     if (($(wc -l <planted) <= ${UNDECIDED:-0})); then exit 3; fi

@@ -57,6 +57,7 @@ add_subdirectory(cases)
 
 if(TARE_TESTS)
   enable_testing()
+  find_package(OpenMP COMPONENTS CXX)
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
 endif()

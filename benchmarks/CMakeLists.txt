@@ -60,6 +60,22 @@ foreach(layout plain shifted64 shifted320 shifted1088 shifted2112 added reordere
   endforeach()
 endforeach()
 
+# The builds that numerics.py measures.
+if(OpenMP_CXX_FOUND)
+  add_custom_target(numerics)
+  foreach(name threaded_suite threaded_lost)
+    add_executable(${name} EXCLUDE_FROM_ALL threaded_suite.cpp)
+  endforeach()
+  target_compile_definitions(threaded_lost PRIVATE SERIAL)
+  add_executable(threaded_alone EXCLUDE_FROM_ALL threaded_alone.cpp)
+  target_include_directories(threaded_alone PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+  target_compile_options(threaded_alone PRIVATE -falign-functions=64 -falign-loops=64)
+  target_link_libraries(threaded_alone PRIVATE OpenMP::OpenMP_CXX)
+  target_link_libraries(threaded_suite PRIVATE tare::suite OpenMP::OpenMP_CXX)
+  target_link_libraries(threaded_lost PRIVATE tare::suite)
+  add_dependencies(numerics threaded_suite threaded_lost threaded_alone)
+endif()
+
 # The two builds that the GPU bundle compares.
 if(TARE_HAS_CUDA)
   foreach(percent 100 105)

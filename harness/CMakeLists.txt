@@ -1,7 +1,7 @@
 # The suite library: what a suite's executable links.
 add_library(tare_suite STATIC
-  suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/google_benchmark.cpp
-  suite/output.cpp suite/serve.cpp)
+  suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/closeness.cpp
+  suite/google_benchmark.cpp suite/live_bytes.cpp suite/output.cpp suite/serve.cpp)
 add_library(tare::suite ALIAS tare_suite)
 set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite)
 target_compile_features(tare_suite PUBLIC cxx_std_20)

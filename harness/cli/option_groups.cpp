@@ -56,6 +56,15 @@ Shard parse_shard(const std::string& text) {
   return {static_cast<int>(index), std::stoi(parts[1])};
 }
 
+std::size_t parse_jobs(const std::string& text) {
+  const std::size_t jobs = parse_whole(text);
+  const std::size_t cores = os::physical_cores().size();
+  if (jobs >= 1 && jobs <= cores) return jobs;
+  throw InputError(fmt::format(
+      "each job needs a physical core, so give 1 to {} here; --shard spreads cases over machines",
+      cores));
+}
+
 }  // namespace
 
 CLI::Option* add(CLI::App& app, const std::string& name, const char* type, const char* help,
@@ -78,7 +87,8 @@ void add_filter(CLI::App& app, Pattern& filter) {
 
 void add_metric(CLI::App& app, std::optional<Metric>& metric) {
   add(app, "--metric", "NAME[:higher|:lower]",
-      "What to judge in another tool's results, and which way is better (default: real_time)",
+      "What to judge in a command or another tool's results, and which way is better (default: "
+      "real_time)",
       [&](auto& text) { metric = parse_metric(text); });
 }
 
@@ -114,6 +124,10 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
   add_time(app, "--max-time", "For the whole measurement, such as 60s or 10m", measuring.max_time);
   add_time(app, "--window", "Slow calls count if they come at least this often (default: 20ms)",
            measuring.window);
+  add(app, "--jobs", "N", "Measure so many families at once, each on a physical core (default: 1)",
+      [&](auto& text) { measuring.jobs = parse_jobs(text); });
+  add(app, "--prepare", "COMMAND", "An untimed shell command before each run of a timed one",
+      [&](auto& text) { measuring.sources.settings.prepare = text; });
   app.add_flag("--fixed-layout", measuring.sources.settings.fixed_layout,
                "Run the code where the linker put it, instead of moving it for each launch");
   app.add_flag("--whole-launches", measuring.sources.settings.whole_launches,

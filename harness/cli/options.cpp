@@ -89,6 +89,9 @@ class Parser {
         "A suite of a build folder or revision, by name or path; may be repeated",
         [&](auto& text) { sources.suites.push_back(text); })
         ->take_all();
+    add(app, "--command", "COMMAND",
+        "Time this shell command in each side's folder, instead of suites",
+        [&](auto& text) { sources.settings.command = text; });
     app.add_flag("--full", request.measuring.full,
                  "Measure as usual even if both sides are byte-identical");
     add_building(app, sources.builder);
@@ -167,9 +170,9 @@ class Parser {
     auto [compare, request] = command<CompareRequest>(
         app, "compare", "Judge one build against another; arguments after -- reach both",
         "compare git:main git:.");
-    add_sides(
-        compare, request, "BASE", "HEAD",
-        "A result file, an executable, a build folder, git:REV, or git:. for the working tree");
+    add_sides(compare, request, "BASE", "HEAD",
+              "A result file, an executable, a build folder, cmd:COMMAND, git:REV, or git:. for "
+              "the working tree");
     add_gating(compare, request.measuring, request.judging);
     add_verdicts(compare, request.measuring, request.judging, request.strictness);
     add_metric(compare, request.measuring.sources.settings.metric);
@@ -189,10 +192,17 @@ class Parser {
                                "bisect view/pointer/rank:5/layout:strided/view v1.0 main");
     bisect.add_option("CASE", bisecting.case_name, one_case)->required();
     add_sides(bisect, bisecting, "GOOD", "BAD", "A git revision");
+    // A command is its own only case, which then needs no name.
+    bisect.get_option("BAD")->required(false);
+    bisect.parse_complete_callback([&app = bisect, &given = bisecting] {
+      if (app.count("BAD") != 0) return;
+      if (!given.measuring.sources.settings.command) throw CLI::RequiredError("BAD");
+      given.head = std::exchange(given.base, std::exchange(given.case_name, "."));
+    });
   }
 
   void add_file_commands(CLI::App& app) {
-    const char* const files = "Results, tare's, Google Benchmark's or nvbench's";
+    const char* const files = "Results, tare's, Google Benchmark's, Catch2's or nvbench's";
     auto [report, reporting] = command<ReportRequest>(
         app, "report", "Write report.md, plots and index.html", "report change.json --out report");
     add_path(report, "FILE", "", files, reporting.input)->required();

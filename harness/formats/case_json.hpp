@@ -20,6 +20,9 @@ inline constexpr std::array<std::pair<const char*, bool CaseInfo::*>, 4> case_fl
      {"starred", &CaseInfo::starred},
      {"custom_size", &CaseInfo::custom_size}}};
 
+/// In the order of suite::Worse.
+inline constexpr std::array<std::string_view, 3> worse_names = {"neither", "higher", "lower"};
+
 /// The key under which the values of a run's metric stand.
 inline const char* unit_key(const Metric& metric) { return metric.is_time() ? "ns" : "value"; }
 

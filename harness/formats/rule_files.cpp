@@ -53,9 +53,14 @@ std::vector<Machine> read_machines(const Fields& rule) {
 }
 
 Rule read_rule(const Fields& fields) {
+  std::vector<std::string> keys = {"suite",       "pattern",   "starred",
+                                   "machines",    "threshold", "paired_threshold",
+                                   "provisional", "reason",    "overhead"};
+  for (const CountedMetric& count : counted_metrics()) {
+    if (count.of_memory) keys.push_back(count.threshold_key());
+  }
   Rule rule;
-  rule.scope = read_scope(fields, {"suite", "pattern", "starred", "machines", "threshold",
-                                   "paired_threshold", "provisional", "reason", "overhead"});
+  rule.scope = read_scope(fields, keys);
   for (const auto& entry : fields.json().items()) rule.named.insert(entry.key());
   if (fields.has("starred")) rule.starred = fields.flag("starred");
   if (fields.has("machines")) rule.machines = read_machines(fields);
@@ -68,6 +73,10 @@ Rule read_rule(const Fields& fields) {
                 percentage("paired_threshold"),
                 fields.flag("provisional"),
                 {}};
+  for (const CountedMetric& count : counted_metrics()) {
+    if (const auto threshold = percentage(count.threshold_key().c_str()))
+      rule.terms.memory_thresholds[count.metric.name] = *threshold;
+  }
   if (rule.terms.limits.overhead == 0.0)
     fields.refuse(R"("overhead" is a ratio above 0, such as 1.05)");
   return rule;

@@ -1,11 +1,14 @@
 // Reads a result file or a baseline. Fields that it does not know are ignored.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <strings.h>
 
+#include <fstream>
 #include <set>
 
 #include "formats/benchmark_file.hpp"
 #include "formats/case_json.hpp"
+#include "formats/catch2_file.hpp"
 #include "formats/nvbench_file.hpp"
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
@@ -62,6 +65,7 @@ CaseInfo read_info(const Fields& fields, const Run& head) {
                 read_axes(fields.object("axes")),
                 fields.integer("version")};
   for (const auto& [name, member] : case_flags) info.*member = fields.flag(name);
+  info.size_axis = fields.text_or("size_axis", "");
   info.kernel = fields.has("kernel");
   const bool inherits = head.machine && !fields.has("machine");
   info.machine = inherits ? *head.machine : read_machine(fields.object("machine"));
@@ -94,6 +98,26 @@ Counts read_counters(const Fields& fields) {
   return counters;
 }
 
+Range read_range(const Fields& fields) {
+  const Json& json = fields.json();
+  const Json low = json.value("low", Json());
+  const Json high = json.value("high", Json());
+  if (!low.is_number() || !high.is_number() || low > high)
+    fields.refuse(R"(expected the numbers "low" <= "high")");
+  return {low, high};
+}
+
+void read_own_counters(const Fields& fields, Observation& seen) {
+  if (fields.has("counters")) seen.counters = read_counters(fields.object("counters"));
+  if (!fields.has("counter_details")) return;
+  for (const auto& [name, details] : fields.object("counter_details").members()) {
+    if (!seen.counters.contains(name)) details.refuse(R"(it has no value in "counters")");
+    seen.counter_details[name] = {
+        details.text_or("unit", ""), read_enum<suite::Worse>(details, "worse", worse_names),
+        details.optional_number("threshold").value_or(0), read_range(details)};
+  }
+}
+
 Observation read_observation(const Fields& fields, const Metric& metric) {
   const char* const unit = unit_key(metric);
   const bool may_be_zero = !metric.is_time();
@@ -108,8 +132,14 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
         count.of_kernel ? fields.object("kernel").integer(name) : fields.number(name);
   }
   seen.counts_vary = fields.flag("allocations_vary");
+  if (fields.has("ranges")) {
+    for (const auto& [name, range] : fields.object("ranges").members())
+      seen.ranges[name] = read_range(range);
+  }
   seen.label = fields.text_or("label", "");
-  if (fields.has("counters")) seen.counters = read_counters(fields.object("counters"));
+  read_own_counters(fields, seen);
+  seen.speed_up = fields.optional_number("speed_up");
+  seen.gigaflops = fields.optional_number("gflop_per_s");
   if (fields.has("bandwidth")) {
     const Fields bandwidth = fields.object("bandwidth");
     seen.bandwidth = {bandwidth.number("gb_per_s"), bandwidth.optional_number("share_of_peak")};
@@ -217,6 +247,17 @@ Run read_own(const Json& json, const std::filesystem::path& path) {
 
 }  // namespace
 
+bool is_result_file(const std::filesystem::path& path) {
+  const auto ends_in = [&](const char* ending) {
+    return strcasecmp(path.extension().c_str(), ending) == 0;
+  };
+  if (!ends_in(".xml")) return ends_in(".json");
+  // Folders of results often hold JUnit's files and others too.
+  std::string start(1 << 16, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.find("<Catch2TestRun") != std::string::npos;
+}
+
 Run read_run(const std::filesystem::path& path) { return read_own(read_json(path), path); }
 
 Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted,
@@ -226,7 +267,9 @@ Run read_results(const std::filesystem::path& path, const std::optional<Metric>&
     throw InputError(
         fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
   };
-  if (auto run = parse_benchmark_json(os::read_file(path), path.string(), metric)) {
+  std::string text = os::read_file(path);
+  if (is_xml(text)) return parse_catch2_run(text, path.string(), metric);
+  if (auto run = parse_benchmark_json(std::move(text), path.string(), metric)) {
     if (must_have_it && !run->cases.empty() && run->count(NoteCode::no_metric) == run->cases.size())
       refuse("");
     return std::move(*run);

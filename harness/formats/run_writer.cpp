@@ -32,6 +32,10 @@ Json encode(const Estimate& estimate, const char* key) {
   return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
+Json encode(const Range& range) {
+  return {{"low", number(range.low)}, {"high", number(range.high)}};
+}
+
 /// A budget lists its limits side by side. An observation has a kernel's in an object of their own.
 void put_counts(Json& object, const Counts& counts, bool nest_kernel) {
   for (const CountedMetric& count : counted_metrics()) {
@@ -65,8 +69,17 @@ void put_estimates(Json& object, const Observation& seen, const char* unit) {
 void put_exact_figures(Json& object, const Observation& seen) {
   put_counts(object, seen.counts, true);
   if (seen.counts_vary) object["allocations_vary"] = true;
+  for (const auto& [name, range] : seen.ranges) object["ranges"][name] = encode(range);
   put(object, "label", seen.label);
   for (const auto& [name, value] : seen.counters) object["counters"][name] = number(value);
+  for (const auto& [name, details] : seen.counter_details) {
+    Json& json = object["counter_details"][name] = encode(details.range);
+    put(json, "unit", details.unit);
+    json["worse"] = worse_names.at(static_cast<std::size_t>(details.worse));
+    if (details.worse != suite::Worse::neither) json["threshold"] = details.threshold;
+  }
+  put(object, "speed_up", seen.speed_up);
+  put(object, "gflop_per_s", seen.gigaflops);
   if (!seen.bandwidth) return;
   object["bandwidth"]["gb_per_s"] = seen.bandwidth->gigabytes_per_second;
   put(object["bandwidth"], "share_of_peak", seen.bandwidth->share_of_peak);
@@ -99,6 +112,7 @@ Json encode_case(const Case& item, const Run& head) {
   for (const auto& [axis, value] : info.axes) {
     axes[axis] = std::visit([](const auto& held) { return Json(held); }, value);
   }
+  put(object, "size_axis", info.size_axis);
   object["version"] = info.version;
   for (const auto& [name, member] : case_flags) {
     if (info.*member) object[name] = true;

@@ -164,6 +164,8 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
   for (const Finding& finding : findings) {
     if (finding.note) add_once(result.notes, *finding.note);
   }
+  if (result.verdict != Verdict::regressed)
+    std::erase_if(remarks, [](const Note& each) { return each.is(cause); });
   result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
   for (const auto& warning : {unconfirmed(item, result), optimised_away(item, result, policy),
                               too_few_launches(item, result, policy)}) {
@@ -178,6 +180,7 @@ void assess_all(std::vector<Case>& cases, const Policy& policy) {
     if (item.head.measured()) continue;
     item.base.reset();
     item.head.bandwidth.reset();
+    item.head.gigaflops.reset();
   }
 }
 

@@ -35,16 +35,16 @@ BudgetStatus judge_budget(const Case& item, const Limits& limits, std::size_t te
   BudgetStatus status = BudgetStatus::within;
   for (const CountedMetric& count : counted_metrics()) {
     const std::string& name = count.metric.name;
-    const auto is_over = [&](const Counts& counts) {
-      return counts.contains(name) && count.is_worse(counts.at(name), limits.counts.at(name));
+    const auto is_over = [&](const Observation& seen) {
+      return is_telling(name, seen) &&
+             count.is_worse(seen.range_of(name).low, limits.counts.at(name));
     };
-    if (!limits.counts.contains(name) || !is_over(item.head.counts)) continue;
+    if (!limits.counts.contains(name) || !is_over(item.head)) continue;
     status = BudgetStatus::over;
     const Note what =
         note(count.over_budget, count.describe(item.head.counts), limits.counts.at(name));
-    findings.push_back(item.base && is_over(item.base->counts)
-                           ? base_is_over(name)
-                           : Finding{Verdict::over_budget, what});
+    findings.push_back(item.base && is_over(*item.base) ? base_is_over(name)
+                                                        : Finding{Verdict::over_budget, what});
   }
   if (!limits.overhead) return status;
   return std::max(status, judge_overhead(item, *limits.overhead, tests, findings));

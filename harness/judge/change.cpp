@@ -11,51 +11,6 @@ Basis basis_of(const Case& item, const Observation& base, Against against) {
   return overheads ? Basis::overhead : Basis::time;
 }
 
-/// The limit that an acceptance sets on a count: its own, or none at all if it has a ratio.
-bool allows(const Acceptance* accepted, const CountedMetric& count, double value) {
-  if (accepted == nullptr) return false;
-  const auto limit = accepted->limits.find(count.metric.name);
-  return limit == accepted->limits.end() ? accepted->ratio.has_value()
-                                         : !count.is_worse(value, limit->second);
-}
-
-/// Returns whether the acceptance was needed.
-bool judge_counts(const Observation& head, const Base& base, double threshold, Findings& findings) {
-  const Counts& before = base.observation->counts;
-  const bool steady = !head.counts_vary && !base.observation->counts_vary;
-  bool needed = false;
-  for (const CountedMetric& count : counted_metrics()) {
-    const std::string& name = count.metric.name;
-    const bool gated = count.role == CountedMetric::gated;
-    if (!head.counts.contains(name) || !before.contains(name) ||
-        count.role == CountedMetric::stored)
-      continue;
-    const double now = head.counts.at(name);
-    const double was = before.at(name);
-    if (now == was || (count.differ != nullptr &&
-                       !count.differ(std::min(now, was), std::max(now, was), steady, threshold)))
-      continue;
-
-    const bool worse = count.is_worse(now, was);
-    const bool allowed = worse && allows(base.accepted, count, now);
-    // A count without a verdict depends on the CPU, and an accepted slowdown takes it along.
-    if (!gated && (!worse || allowed || !base.times_comparable)) continue;
-    const Verdict verdict = !worse              ? Verdict::improved
-                            : gated && !allowed ? Verdict::regressed
-                                                : Verdict::unchanged;
-    Note what = note(worse ? count.worse : count.better, count.describe(head.counts), base.noun,
-                     count.spell(was));
-    if (verdict == Verdict::regressed && base.accepted != nullptr &&
-        base.accepted->limits.contains(name)) {
-      what.message +=
-          fmt::format(", and accepted.json allows {:g}", base.accepted->limits.at(name));
-    }
-    findings.push_back({verdict, what});
-    needed = needed || allowed;
-  }
-  return needed;
-}
-
 /// Adds a finding unless the change is shown to lie between `better` and `worse`. Returns whether
 /// the change is worth showing.
 bool judge_ratio(const Case& item, const Evidence& evidence, Note what, double better, double worse,
@@ -102,7 +57,7 @@ std::optional<Change> judge_change(const Case& item, const Base& base, const Pol
   const Basis basis = basis_of(item, *base.observation, policy.against);
   Change change{{}, basis, threshold_for(item.info, basis, policy)};
   const double limit = 1 + change.threshold;
-  bool accepted = judge_counts(item.head, base, change.threshold, findings);
+  bool accepted = judge_counts(item, base, change.threshold, policy, findings);
   const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);
 
   bool shown = false;

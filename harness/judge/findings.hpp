@@ -21,7 +21,18 @@ struct Base {
   const Acceptance* accepted = nullptr;
 };
 
-/// Judges the counts and the change against a base that has an observation. Returns the change, if
+/// Judges the counts, the memory and the counters against a base that has an observation.
+/// `threshold` is the case's own. Returns whether the acceptance was needed.
+bool judge_counts(const Case& item, const Base& base, double threshold, const Policy& policy,
+                  Findings& findings);
+
+/// A peak comes from a few calls, which stand for the rest only if all allocate alike.
+inline bool is_telling(const std::string& count, const Observation& seen) {
+  return seen.counts.contains(count) &&
+         (count != "peak_bytes" || !seen.memory_varies(memory_threshold));
+}
+
+/// Judges those and the change against a base that has an observation. Returns the change, if
 /// one is to be shown.
 std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
                                    Look look, Findings& findings, Notes& remarks);

@@ -107,6 +107,7 @@ Case last_measured(const Case& item) {
   last.head.time_samples = last.head.overhead_samples = {};
   last.head.notes.clear();
   last.head.bandwidth.reset();
+  last.head.gigaflops = last.head.speed_up = std::nullopt;
   return last;
 }
 

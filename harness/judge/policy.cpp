@@ -43,9 +43,13 @@ void apply(const Rule& rule, const CaseInfo& info, Terms& terms) {
   if (names("overhead") && !info.reference && !info.kernel) terms.limits.overhead = limits.overhead;
   for (const CountedMetric& count : counted_metrics()) {
     const std::string& name = count.metric.name;
-    if (count.of_kernel != info.kernel || !names(name)) continue;
-    terms.limits.counts.erase(name);
-    if (limits.counts.contains(name)) terms.limits.counts[name] = limits.counts.at(name);
+    const auto take = [&](const Counts& from, Counts& into) {
+      into.erase(name);
+      if (from.contains(name)) into[name] = from.at(name);
+    };
+    if (count.of_kernel == info.kernel && names(name)) take(limits.counts, terms.limits.counts);
+    if (count.of_memory && names(count.threshold_key()))
+      take(rule.terms.memory_thresholds, terms.memory_thresholds);
   }
   if (names("threshold")) terms.threshold = terms.paired_threshold = rule.terms.threshold;
   if (names("paired_threshold")) terms.paired_threshold = rule.terms.paired_threshold;

@@ -13,6 +13,28 @@ void Observation::summarise() {
   if (!overhead_samples.empty()) overhead = rounded(reported_interval(overhead_samples));
 }
 
+Range Observation::range_of(const std::string& count) const {
+  return ranges.contains(count) ? ranges.at(count) : Range{counts.at(count), counts.at(count)};
+}
+
+bool Observation::memory_varies(double threshold) const {
+  const auto bytes = ranges.find("allocated_bytes");
+  return counts_vary ||
+         (bytes != ranges.end() && bytes->second.high > bytes->second.low * (1 + threshold));
+}
+
+void Observation::extend_range(const std::string& count, const Range& seen) {
+  const Range all = counts.contains(count) ? range_of(count).with(seen) : seen;
+  if (all.low != all.high) ranges[count] = all;
+}
+
+void Observation::add_counter(const suite::Counter& counter) {
+  const double value = counters[counter.name] = rounded(counter.value, 10);
+  const CounterDetails first{counter.unit, counter.worse, counter.threshold, {value, value}};
+  Range& range = counter_details.emplace(counter.name, first).first->second.range;
+  range = range.with(first.range);
+}
+
 Note version_note(const CaseInfo& now, const CaseInfo& before) {
   return note(NoteCode::not_compared, fmt::format(": its work has changed (version {}, then {})",
                                                   now.version, before.version));
@@ -27,6 +49,8 @@ void set_base(Case& item, const Case& in_base) {
 }
 
 std::string more_repetitions(const CaseInfo& info) {
+  if (info.machine == Machine::of_catch2())
+    return "use --benchmark-samples 100, without --benchmark-no-analysis";
   return info.machine.is_from_nvbench() ? "raise nvbench's --min-samples and --timeout"
                                         : "use --benchmark_repetitions=10";
 }

@@ -26,6 +26,8 @@ struct Machine {
   auto operator<=>(const Machine&) const = default;
   bool same_hardware(const Machine& other) const { return cpu == other.cpu && gpu == other.gpu; }
   bool is_of_kernels() const { return cpu.empty() && gpu.empty(); }
+  /// Catch2's files say nothing of the machine.
+  static Machine of_catch2() { return {"an unknown CPU", "", "", ""}; }
   /// Only its files name a GPU and no CPU.
   bool is_from_nvbench() const { return cpu.empty() && !gpu.empty(); }
 };
@@ -50,6 +52,7 @@ struct CaseInfo {
   bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
   bool kernel = false;       ///< A compiled CUDA kernel, which has counts and no time.
   Machine machine = {};
+  std::string size_axis = {};  ///< That against which its rates are drawn, if it has any.
 
   std::pair<std::string, std::string> identity() const { return {suite, name}; }
   bool operator==(const CaseInfo&) const = default;
@@ -84,13 +87,23 @@ struct Observation {
   std::optional<Spread> spread = {};
   std::optional<Bandwidth> bandwidth = {};
   Counts counts = {};
-  Counts counters = {};      ///< A Google Benchmark case's own, with its rates: their medians.
+  Counts counters = {};      ///< The program's own. Google Benchmark's include its rates.
   std::string label = {};    ///< What it gave to SetLabel.
   double batch = 1;          ///< The operations in one call. Files do not keep it.
   bool counts_vary = false;  ///< Its calls did not all make the same number of allocations.
+  std::map<std::string, Range> ranges = {};  ///< Of the amounts of memory in `counts` that varied.
+  std::map<std::string, CounterDetails> counter_details = {};
+  std::optional<double> gigaflops = {};  ///< For each second.
+  std::optional<double> speed_up = {};   ///< Over the same case with one thread.
 
   bool measured() const { return outcome == Outcome::measured; }
   bool is_zero() const { return time && time->value == 0; }  ///< Only a counter can be.
+  Range range_of(const std::string& count) const;
+  /// Whether the bytes that its calls allocated, or their number, differed by more than this share.
+  bool memory_varies(double threshold) const;
+  /// Widens the range of a count, before the count itself takes in the new values.
+  void extend_range(const std::string& count, const Range& seen);
+  void add_counter(const suite::Counter& counter);
   /// Sets `time` and `overhead` from the samples.
   void summarise();
   bool operator==(const Observation&) const = default;

@@ -29,6 +29,15 @@ std::string store_phrase(const Counts& counts) {
   return fmt::format("its widest global store is {:g} bytes", counts.at("widest_store"));
 }
 
+CountedMetric memory_figure(const Metric& metric) {
+  return {.metric = metric,
+          .of_memory = true,
+          .worse = NoteCode::more_memory,
+          .better = NoteCode::less_memory,
+          .over_budget = NoteCode::memory_over_budget,
+          .spell = in_bytes};
+}
+
 CountedMetric kernel_figure(CountedMetric figure) {
   figure.of_kernel = true;
   figure.worse = NoteCode::kernel_worse;
@@ -52,7 +61,8 @@ const std::vector<CountedMetric>& counted_metrics() {
        .differ = allocations_differ,
        .phrase = allocations_phrase,
        .spell = [](double calls) { return fmt::format("{:.6g}", calls); }},
-      {.metric = {"allocated_bytes", "bytes"}, .role = CountedMetric::stored},
+      memory_figure({"allocated_bytes", "allocated per operation"}),
+      memory_figure({"peak_bytes", "held at the peak of a call"}),
       kernel_figure({.metric = {"registers", "registers"}, .differ = registers_differ}),
       kernel_figure({.metric = {"stack", "bytes of stack"}}),
       kernel_figure({.metric = {"spills", "bytes of spills"}}),
@@ -76,7 +86,7 @@ Metric parse_metric(const std::string& text) {
   const bool time = name == "real_time" || name == "cpu_time";
   const bool rate = name.ends_with("_per_second") || name.ends_with("/s");
   return {name, time ? "ns" : "", directed ? text.ends_with(":higher") : rate,
-          !directed && !rate && !time};
+          !directed && !rate && !time && name != "peak_memory"};
 }
 
 }  // namespace tare

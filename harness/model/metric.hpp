@@ -3,12 +3,14 @@
 // and verdicts know the counts only through `counted_metrics`, so a new one is a row there.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "model/note.hpp"
 #include "model/numbers.hpp"
+#include "tare/suite/counter.hpp"
 
 namespace tare {
 
@@ -34,16 +36,38 @@ Metric parse_metric(const std::string& text);
 /// The values of counted metrics for one operation, or limits on them, by name.
 using Counts = std::map<std::string, double, std::less<>>;
 
+/// The least and the most that a figure was seen to be.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  Range with(const Range& other) const {
+    return {std::min(low, other.low), std::max(high, other.high)};
+  }
+  bool operator==(const Range&) const = default;
+};
+
+/// What a program has declared about one of its counters, and the values that it took.
+struct CounterDetails {
+  std::string unit;
+  suite::Worse worse = suite::Worse::neither;
+  double threshold = 0;
+  Range range = {};
+
+  bool operator==(const CounterDetails&) const = default;
+};
+
 struct CountedMetric {
   enum Role {
-    stored,  ///< It is only kept in the JSON.
-    noted,   ///< A rise gets a note, and no verdict.
-    gated,   ///< It gives verdicts, and budgets and acceptances may limit it.
+    noted,  ///< A rise gets a note, and no verdict.
+    gated,  ///< It gives verdicts, and budgets and acceptances may limit it.
   };
 
   Metric metric;
   Role role = gated;
   bool of_kernel = false;  ///< A compiler's figure for a CUDA kernel. Other cases have none.
+  /// An amount of memory. It is judged by its range, against a threshold of its own.
+  bool of_memory = false;
   NoteCode worse = NoteCode::count_worse;
   NoteCode better = NoteCode::count_better;
   NoteCode over_budget = NoteCode::count_over_budget;
@@ -53,6 +77,8 @@ struct CountedMetric {
   std::string (*phrase)(const Counts&) = nullptr;
   std::string (*spell)(double) = amount;
 
+  /// The key of that threshold in budgets.json.
+  std::string threshold_key() const { return metric.name + "_threshold"; }
   std::string describe(const Counts& counts) const;
   bool is_worse(double value, double other) const {
     return metric.higher_is_better ? value < other : value > other;
@@ -64,5 +90,8 @@ const std::vector<CountedMetric>& counted_metrics();
 
 /// A rise in the instruction count by more than this gets a note.
 inline constexpr double instruction_threshold = 0.01;
+
+/// The change in an amount of memory that counts, unless a budget has another.
+inline constexpr double memory_threshold = 0.1;
 
 }  // namespace tare

@@ -20,6 +20,19 @@ std::string amount(double count) {
                        : fmt::format("{:.{}g}", count, count < 1 ? 2 : 4);
 }
 
+std::string with_prefix(double value) {
+  for (const char* prefix : {"", "k", "M", "G", "T"}) {
+    if (std::abs(value) < 999.5) return fmt::format("{:.3g}{}", value, prefix);
+    value /= 1000;
+  }
+  return fmt::format("{:.3g}P", value);
+}
+
+std::string in_bytes(double bytes) {
+  std::string text = with_prefix(bytes);
+  return bytes < 999.5 ? text + " bytes" : text.insert(text.size() - 1, " ") + "B";
+}
+
 std::string spelled(const Estimate& estimate) {
   if (estimate.low == estimate.high) return fmt::format("{:.3f}", estimate.value);
   return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);

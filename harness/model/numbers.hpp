@@ -17,6 +17,12 @@ Estimate rounded(const Estimate& estimate, int digits = 6);
 /// A count, in full and with no more decimals than its size needs.
 std::string amount(double count);
 
+/// Such as "1.25G".
+std::string with_prefix(double value);
+
+/// Such as "24 bytes" or "1.25 MB".
+std::string in_bytes(double bytes);
+
 /// Such as "1.200 (1.170 to 1.220)".
 std::string spelled(const Estimate& estimate);
 

@@ -29,6 +29,7 @@ struct Terms {
   /// Set if other machine classes have an overhead budget of their own for the case, and this class
   /// has none: the lowest of theirs. It gates nothing here.
   std::optional<double> overhead_elsewhere;
+  Counts memory_thresholds = {};  ///< By the name of the amount.
 };
 
 struct Rule {

@@ -9,7 +9,6 @@
 
 #include <array>
 #include <fstream>
-#include <functional>
 
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
@@ -18,9 +17,11 @@ namespace tare::os {
 namespace {
 
 /// Calls `read` whenever `stream` has data, unless that is negative.
-Finished wait_for(Process& process, const Invocation& invocation, int stream,
-                  const std::function<void()>& read) {
-  const double deadline = std::min(now() + invocation.timeout, invocation.deadline);
+Finished run_to_its_end(const Invocation& invocation, int out, int err, int stream,
+                        const std::function<void()>& read) {
+  const double started = now();
+  Process process(invocation, out, err);
+  const double deadline = std::min(started + invocation.timeout, invocation.deadline);
   const Descriptor ending = process.ending();
   Finished finished;
   while (!process.has_ended() && !finished.timed_out) {
@@ -30,7 +31,8 @@ Finished wait_for(Process& process, const Invocation& invocation, int stream,
     if (watched[1].revents != 0) read();
     finished.timed_out = watched[0].revents == 0 && now() > deadline;
   }
-  const int status = process.end();
+  finished.seconds = now() - started;
+  const int status = process.end(&finished.used);
   finished.has_exited = WIFEXITED(status);
   if (status != 0) finished.failure = describe_ending(status);
   if (finished.timed_out) {
@@ -61,29 +63,33 @@ std::string written_to(const Descriptor& file) {
 Finished run_command(const Invocation& invocation) {
   const Descriptor out = bounded_sink();
   const Descriptor err = bounded_sink();
-  Process process(invocation, out.get(), err.get());
-  Finished finished = wait_for(process, invocation, -1, [] {});
+  Finished finished = run_to_its_end(invocation, out.get(), err.get(), -1, [] {});
   finished.out = written_to(out);
   finished.err = written_to(err);
   return finished;
 }
 
-Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log) {
+Finished run_streaming(const Invocation& invocation,
+                       const std::function<void(std::string_view)>& take) {
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC));
   const Descriptor from(ends[0]);
   const Descriptor to(ends[1]);
   fcntl(from.get(), F_SETFL, O_NONBLOCK);
-  std::ofstream file(log, std::ios::binary);
   const auto copy_waiting_output = [&] {
     std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
     const ssize_t size = read(from.get(), buffer.data(), buffer.size());
-    if (size > 0) file.write(buffer.data(), size).flush();
+    if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
   };
-  Process process(invocation, to.get(), to.get());
-  Finished finished = wait_for(process, invocation, from.get(), copy_waiting_output);
+  Finished finished =
+      run_to_its_end(invocation, to.get(), to.get(), from.get(), copy_waiting_output);
   copy_waiting_output();
   return finished;
+}
+
+Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log) {
+  std::ofstream file(log, std::ios::binary);
+  return run_streaming(invocation, [&](std::string_view text) { file << text << std::flush; });
 }
 
 std::string shell_word(const std::string& word) {

@@ -1,6 +1,7 @@
 // Running another program to its end, such as git, a build or one launch of a benchmark.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "os/process.hpp"
@@ -13,6 +14,8 @@ struct Finished {
   bool has_exited = false;  ///< By itself, and not by a signal.
   std::string out;          ///< The first 64 MB of each stream.
   std::string err;
+  double seconds = 0;  ///< From its start to its end.
+  rusage used = {};
 
   bool ok() const { return failure.empty(); }
 };
@@ -20,8 +23,10 @@ struct Finished {
 /// Runs a program to its end or its timeout. Throws Interrupted.
 Finished run_command(const Invocation& invocation);
 
-/// The same, with both streams written to `log` as they come. They are one pipe, since the tools of
+/// The same, with both streams handed to `take` as they come. They are one pipe, since the tools of
 /// a build may reopen them or append to them, which a sink does not survive.
+Finished run_streaming(const Invocation& invocation,
+                       const std::function<void(std::string_view)>& take);
 Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log);
 
 /// Quoted for a shell, if it has to be.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <set>
 #include <thread>
 
 namespace tare::os {
@@ -48,24 +49,47 @@ double now() {
 
 void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
-CorePin::CorePin() {
-  sched_getaffinity(0, sizeof allowed_, &allowed_);
-  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &core_);
+const cpu_set_t& all_cores() {
+  static const cpu_set_t cores = [] {
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return allowed;
+  }();
+  return cores;
+}
+
+std::vector<int> physical_cores() {
+  std::vector<int> cores;
+  std::set<int> seen;
+  for (int core = 0; core != CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &all_cores())) continue;
+    int first_sibling = core;
+    std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
+                  "/topology/thread_siblings_list") >>
+        first_sibling;
+    if (seen.insert(first_sibling).second) cores.push_back(core);
+  }
+  return cores;
+}
+
+CorePin::CorePin(int core) {
+  all_cores();  // It must have been asked before the first pin.
+  CPU_SET(core, &core_);
   pin(0);
 }
 
 CorePin::~CorePin() { unpin(0); }
 
-std::shared_ptr<CorePin> CorePin::shared() {
-  static std::weak_ptr<CorePin> current;
+std::shared_ptr<CorePin> CorePin::shared(int core) {
+  thread_local std::weak_ptr<CorePin> current;
   auto held = current.lock();
-  if (!held) current = held = std::make_shared<CorePin>();
+  if (!held) current = held = std::make_shared<CorePin>(core);
   return held;
 }
 
 void CorePin::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
 
-void CorePin::unpin(pid_t process) const { sched_setaffinity(process, sizeof allowed_, &allowed_); }
+void CorePin::unpin(pid_t process) { sched_setaffinity(process, sizeof(cpu_set_t), &all_cores()); }
 
 ScratchFolder::ScratchFolder() {
   std::string name =

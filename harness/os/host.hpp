@@ -29,24 +29,28 @@ std::string variable(const char* name);
 double now();
 void pause(double seconds);
 
-/// Holds the driver on the core where the scheduler has it now, which is an idle one if any is.
-/// Children that start meanwhile inherit that core.
+/// Those that the driver may use, whether or not it is pinned now.
+const cpu_set_t& all_cores();
+
+/// One of those for each physical core, whose hardware threads share its caches and its units.
+std::vector<int> physical_cores();
+
+/// Holds the calling thread on a core. Children that start meanwhile inherit it.
 class CorePin {
  public:
-  CorePin();
+  explicit CorePin(int core);
   CorePin(const CorePin&) = delete;
   CorePin& operator=(const CorePin&) = delete;
   ~CorePin();
 
-  /// The pin that is held, or else a new one.
-  static std::shared_ptr<CorePin> shared();
+  /// The pin that this thread holds, or else a new one. By default that is on the core where the
+  /// scheduler has the thread now, which is an idle one if any is.
+  static std::shared_ptr<CorePin> shared(int core = sched_getcpu());
 
   void pin(pid_t process) const;
-  void unpin(pid_t process) const;
-  const cpu_set_t& all_cores() const { return allowed_; }
+  static void unpin(pid_t process);
 
  private:
-  cpu_set_t allowed_{};
   cpu_set_t core_{};
 };
 

@@ -92,7 +92,13 @@ Descriptor lock(const std::filesystem::path& path) {
   return file;
 }
 
+std::unique_lock<std::mutex> hold_back_starts() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 Process::Process(const Invocation& invocation, int out, int err, int socket) {
+  const auto alone = hold_back_starts();
   const pid_t driver = getpid();
   id_ = checked(fork());
   if (id_ == 0) become(invocation, out, err, socket, driver);
@@ -115,11 +121,17 @@ bool Process::has_ended() const {
          info.si_pid != 0;
 }
 
-int Process::end() {
+void Process::freeze(bool frozen) const {
+  kill(-id_, frozen ? SIGSTOP : SIGCONT);
+  siginfo_t info{};
+  if (frozen) waitid(P_PID, static_cast<id_t>(id_), &info, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+int Process::end(rusage* used) {
   kill(-id_, SIGKILL);
   forget_group(id_);
   int status = 0;
-  waitpid(std::exchange(id_, -1), &status, 0);
+  wait4(std::exchange(id_, -1), &status, 0, used);
   return status;
 }
 

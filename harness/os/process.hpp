@@ -3,11 +3,13 @@
 #pragma once
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -55,6 +57,10 @@ struct Invocation {
   bool discard_output = false;  ///< Standard output only.
 };
 
+/// Keeps other threads from starting processes. A child inherits every open file for a moment, and
+/// a file that it holds for writing cannot be executed.
+std::unique_lock<std::mutex> hold_back_starts();
+
 /// A child process. It and its own children end with this object, and it ends with the driver even
 /// if that is killed.
 class Process {
@@ -71,8 +77,12 @@ class Process {
   Descriptor ending() const;
   bool has_ended() const;
 
-  /// Kills what is left, and returns the wait status.
-  int end();
+  /// Stops or continues all of its threads and its own children.
+  void freeze(bool frozen) const;
+
+  /// Kills what is left, and returns the wait status. `used` gets what it and the children that it
+  /// waited for have used.
+  int end(rusage* used = nullptr);
 
  private:
   pid_t id_;

@@ -45,7 +45,7 @@ class Watchdog {
   }
 
  private:
-  using Groups = std::array<std::atomic<pid_t>, 64>;
+  using Groups = std::array<std::atomic<pid_t>, 3 * CPU_SETSIZE>;  // A pair for each job, and more.
 
   [[noreturn]] void keep_watch(int lifeline) const {
     setpgid(0, 0);

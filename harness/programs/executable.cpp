@@ -84,6 +84,7 @@ os::Descriptor Executable::copy() {
 
 os::Invocation Executable::command(const std::vector<std::string>& arguments,
                                    const os::Invocation* profiler) {
+  const auto alone = os::hold_back_starts();  // It also lets several jobs share this object.
   os::Invocation invocation = profiler != nullptr ? *profiler : os::Invocation();
   invocation.timeout = timeout_ * (profiler != nullptr ? profiler_slowdown : 1);
   invocation.input = input_;

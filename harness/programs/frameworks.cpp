@@ -27,14 +27,19 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
 }  // namespace
 
 std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
-  static const std::vector<Framework> frameworks = {TARE_FRAMEWORKS};
+  // Those that have no mark are the likeliest kind of a file that shows none.
+  static const std::vector<Framework> frameworks = [] {
+    std::vector<Framework> all = {TARE_FRAMEWORKS};
+    std::ranges::stable_partition(all, [](const Framework& one) { return one.marks == nullptr; });
+    return all;
+  }();
   const auto executable =
       std::make_shared<Executable>(path, settings.timeout, settings.input, settings.library_path);
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
-  // A program that ignores another framework's flags would run in full, so a marker goes first.
+  // A program that ignores another framework's flags would run in full, so a mark goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.
   const auto marked = std::ranges::find_if(frameworks, [&](const Framework& framework) {
-    return framework.marker != nullptr && executable->contains(framework.marker);
+    return framework.marks != nullptr && framework.marks(*executable);
   });
   std::string nouns;
   std::optional<Refusal> first;

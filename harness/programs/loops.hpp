@@ -29,6 +29,7 @@ struct Reading {
   Counts counts = {};      ///< Its allocations, if they were counted.
   Counts counters = {};
   std::string label = {};
+  std::map<std::string, std::string> units = {};  ///< Of those counters that have one.
 };
 
 struct LoopResult {
@@ -43,6 +44,7 @@ struct LoopResult {
   double seconds = 0;         ///< All that the case took, without the programs' start.
   double set_up_seconds = 0;  ///< What was spent outside the loops, with that start.
   std::optional<Note> note = {};
+  bool uses_threads = false;
 };
 
 struct LoopLaunch {

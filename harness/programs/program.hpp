@@ -1,6 +1,7 @@
 // A program is an executable that lists cases and can be launched to measure them. `sampling` and
-// `causes` see only this interface. Each folder beside this file implements it for one framework,
-// and defines a `Framework` named FOLDER_framework, which the build finds by itself.
+// `causes` see only this interface. Each folder beside this file implements it for one framework.
+// Its program.cpp defines a `Framework` named FOLDER_framework, which the build finds by itself.
+// command/ has no such file, since a shell command is no executable that could be asked.
 #pragma once
 
 #include <memory>
@@ -21,6 +22,8 @@ struct Settings {
   std::string library_path;            ///< Folders that go before LD_LIBRARY_PATH, in its format.
   bool whole_launches = false;         ///< Programs that run their own loops take no turns.
   bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
+  std::optional<std::string> command;  ///< For the shell, in each side's folder, instead of suites.
+  std::optional<std::string> prepare;  ///< For the shell, untimed, before each run of a command.
 };
 
 /// A warm slice directly follows an untimed one that is a quarter as long.
@@ -34,10 +37,20 @@ class Launch {
   /// Builds the data that the cases at one point of a family work on.
   virtual protocol::Workload open(std::size_t family, const Coordinates& point) = 0;
   /// Checks that a variant gives the right answer.
-  virtual void check(std::size_t) {}
+  virtual protocol::Checked check(std::size_t) { return {}; }
   /// Times so many calls in a row.
   virtual protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) = 0;
+  /// Makes one untimed call. Only for a program whose catalog has `reports_peak`.
+  virtual protocol::Peak peak(std::size_t /*variant*/) { return {}; }
   virtual void close() {}
+
+  /// Moves the program to the driver's core, or gives it back all that it started with.
+  virtual void pin(bool /*pinned*/) {}
+  /// Stops or continues all of its threads.
+  virtual void freeze(bool /*frozen*/) {}
+  /// The CPU seconds of all its threads but the first, once those have gone to sleep. Infinite if
+  /// they never do.
+  virtual double other_threads_seconds() { return 0; }
 
   /// Under a profiler: runs the timed loop, and returns how many calls it really made.
   virtual double profile(std::size_t variant, std::int64_t iterations) {
@@ -51,11 +64,14 @@ class Program;
 /// What the other layers may ask about a kind of program.
 struct Framework {
   const char* noun;  ///< Such as "a tare suite".
-  /// Text that such executables hold. One that has it is asked to answer as no other kind.
-  const char* marker = nullptr;
+  /// Whether the executable holds text that marks it as one. It is then asked as no other kind.
+  bool (*marks)(const Executable&) = nullptr;
   /// The driver sizes each slice, and a launch runs many. Otherwise the program runs its own
   /// loops, has a `loop_timer`, and is launched only under a profiler.
   bool sliced = false;
+  /// Each sample is a whole run of the program, on all cores. It has no long launches and no
+  /// profile, and no other job runs beside it.
+  bool runs_whole = false;
   bool has_metrics = false;  ///< Beside real time: CPU time and counters.
   bool takes_arguments = false;
   /// Each case is a family of its own, whose name is the whole of the case's.
@@ -68,8 +84,8 @@ class Program {
  public:
   virtual ~Program() = default;
 
-  /// With a `profiler`, that command runs the program.
-  virtual std::unique_ptr<Launch> launch(const os::Invocation* profiler) = 0;
+  /// With a `profiler`, that command runs the program. Null where the framework `runs_whole`.
+  virtual std::unique_ptr<Launch> launch(const os::Invocation* /*profiler*/) { return nullptr; }
   /// Where the framework is not `sliced`. `base` is of the same one, or null.
   virtual std::unique_ptr<LoopTimer> loop_timer(Program* /*base*/) { return nullptr; }
   /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
@@ -78,7 +94,7 @@ class Program {
   virtual void pair_with(Program&) {}
   /// Whether the two run the same bytes.
   virtual bool is_identical_to(const Program& other) const {
-    return executable->is_identical_to(*other.executable);
+    return executable && executable->is_identical_to(*other.executable);
   }
 
   protocol::Catalog catalog;
@@ -86,7 +102,7 @@ class Program {
   std::string name;  ///< That of its file, and so of its cases' suite.
   Metric metric;     ///< What its samples are of.
   const Framework* framework = nullptr;
-  std::shared_ptr<Executable> executable;
+  std::shared_ptr<Executable> executable;  ///< Null for a shell command.
 };
 
 /// The `open` of a framework whose programs have the class `Kind`.

@@ -1,9 +1,11 @@
 #include "programs/sides.hpp"
 
 #include <fmt/ranges.h>
-#include <strings.h>
 
 #include <fstream>
+
+#include "formats/result_files.hpp"
+#include "programs/command/command.hpp"
 
 namespace tare::programs {
 namespace {
@@ -29,9 +31,11 @@ fs::path locate_suite(const std::string& suite) {
   if (suite.find('/') != std::string::npos) return suite;
   if (fs::is_regular_file(shipped_suites() / suite)) return shipped_suites() / suite;
   if (fs::is_regular_file(suite)) return suite;
-  throw InputError(fmt::format("there is no suite '{}' in {}, and no such file{}", suite,
-                               shipped_suites().string(),
-                               suite == "gpu" ? "; it is built only where nvcc is found" : ""));
+  throw InputError(fmt::format(
+      "there is no suite '{}' in {}, and no such file{}", suite, shipped_suites().string(),
+      suite == "gpu"                         ? "; it is built only where nvcc is found"
+      : suite.find(' ') != std::string::npos ? "; a shell command is written cmd:COMMAND"
+                                             : ""));
 }
 
 template <class Predicate>
@@ -58,7 +62,7 @@ std::vector<fs::path> programs_in(const fs::path& folder) {
 /// Not hidden ones, such as those that macOS puts into an archive.
 std::vector<fs::path> result_files_in(const fs::path& folder) {
   return files_in(folder, [](const fs::path& file) {
-    return strcasecmp(file.extension().c_str(), ".json") == 0 && file.filename().string()[0] != '.';
+    return formats::is_result_file(file) && file.filename().string()[0] != '.';
   });
 }
 
@@ -83,37 +87,77 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
   return suites;
 }
 
-void add_program(Side& side, const fs::path& path, const Settings& settings) {
+std::optional<std::string> command_in(const std::string& label) {
+  return label.starts_with("cmd:") ? std::optional(label.substr(4)) : std::nullopt;
+}
+
+void add(Side& side, const std::shared_ptr<Program>& program) {
   for (const auto& other : side.programs) {
-    if (other->name == path.filename()) throw InputError("two suites are named " + other->name);
+    if (other->name == program->name) throw InputError("two suites are named " + other->name);
   }
-  side.programs.push_back(open_program(path, settings));
+  side.programs.push_back(program);
+}
+
+void add_program(Side& side, const fs::path& path, const Settings& settings) {
+  add(side, open_program(path, settings));
+}
+
+/// Returns the built copy's folder.
+fs::path build(Side& side, const std::string& revision, const revisions::Builder& builder) {
+  side.commit = revisions::find_commit(revision);
+  const revisions::Build& built = revisions::build_revision(revision, builder);
+  side.inputs_checksum += built.sources_checksum;
+  return side.sources.emplace(built.folder);
+}
+
+void open_folder_for_command(Side& side, const Sources& sources) {
+  const Settings& settings = sources.settings;
+  if (!sources.suites.empty()) throw InputError("give --command or --suite, and not both");
+  const std::string& command = settings.command.value();
+  open_command(command, {}, settings);  // Wrong arguments are refused before anything is built.
+  fs::path folder = side.label;
+  if (const auto revision = revision_in(side.label)) {
+    revisions::Builder builder = sources.builder;
+    if (builder.command == revisions::Builder().command)
+      builder.command = fmt::format("if [ -e CMakeLists.txt ]; then {}; fi", builder.command);
+    // A command may change its folder, and --prepare often empties it. This remark gives it one of
+    // its own in the cache.
+    builder.command += "\n# for a command " + os::checksum(settings.prepare.value_or(""));
+    folder = build(side, *revision, builder);
+  } else if (!fs::is_directory(folder)) {
+    throw InputError(
+        "--command needs git:REV or a folder to run in; two different commands are "
+        "compared as 'cmd:A' 'cmd:B', without --command");
+  }
+  add(side, open_command(command, fs::absolute(folder), settings));
 }
 
 void open_named(Side& side, const Sources& sources) {
   Settings settings = sources.settings;
-  const auto add = [&](const std::string& suite) {
-    add_program(side, locate_suite(suite), settings);
+  const auto add_suite = [&](const std::string& suite) {
+    const auto command = command_in(suite);
+    add(side, command ? open_command(*command, {}, settings)
+                      : open_program(locate_suite(suite), settings));
   };
-  std::ranges::for_each(sources.suites, add);
+  std::ranges::for_each(sources.suites, add_suite);
   // Where no program takes arguments, `--` just ends the options.
   if (std::ranges::none_of(side.programs,
                            [](auto& one) { return one->framework->takes_arguments; })) {
-    std::ranges::for_each(std::exchange(settings.arguments, {}), add);
+    std::ranges::for_each(std::exchange(settings.arguments, {}), add_suite);
   }
   if (!side.programs.empty()) return;
-  add("core");
-  if (fs::exists(shipped_suites() / "gpu")) return add("gpu");
+  add_suite("core");
+  if (fs::exists(shipped_suites() / "gpu")) return add_suite("gpu");
   side.notes.push_back({NoteCode::no_gpu_suite, "The gpu suite was left out of this build."});
 }
 
 void open_labelled(Side& side, const Sources& sources) {
+  if (sources.settings.command) return open_folder_for_command(side, sources);
+  if (const auto command = command_in(side.label))
+    return add(side, open_command(*command, {}, sources.settings));
   std::vector<fs::path> roots;
   if (const auto revision = revision_in(side.label)) {
-    side.commit = revisions::find_commit(*revision);
-    const revisions::Build& build = revisions::build_revision(*revision, sources.builder);
-    side.inputs_checksum += build.sources_checksum;
-    const fs::path root = side.sources.emplace(build.folder);
+    const fs::path root = build(side, *revision, sources.builder);
     roots = {root, root / "build", root / "build/suites"};
   } else if (const fs::path path = side.label;
              fs::is_directory(path) &&
@@ -131,7 +175,9 @@ void open_labelled(Side& side, const Sources& sources) {
     side.files = {found};
     return;
   } else {
-    throw InputError("there is no such file or folder; a revision is written git:REV");
+    throw InputError(
+        "there is no such file or folder; a revision is written git:REV, and a shell command "
+        "cmd:COMMAND");
   }
   side.is_folder = true;
   for (const fs::path& path : suites_in(roots, sources)) add_program(side, path, sources.settings);
@@ -148,6 +194,9 @@ Side open_side(const std::string& role, const std::string& label, const Sources&
   side.inputs_checksum =
       os::checksum(fmt::format("{}\n", fmt::join(sources.settings.arguments, "\n"))) +
       os::checksum_of_file(sources.settings.input);
+  for (const auto& command : {sources.settings.command, sources.settings.prepare}) {
+    if (command) side.inputs_checksum += os::checksum(*command);
+  }
   label.empty() ? open_named(side, sources) : side.blamed([&] { open_labelled(side, sources); });
   return side;
 }

@@ -23,7 +23,8 @@ struct nlohmann::adl_serializer<tare::suite::AxisValue> {
 #define TARE_MESSAGE NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
 namespace tare::suite {
-TARE_MESSAGE(Axis, name, values, nightly, largest)
+TARE_MESSAGE(Axis, name, values, nightly, largest, counts_threads)
+TARE_MESSAGE(Counter, name, value, unit, worse, threshold)
 TARE_MESSAGE(AllocationCount, calls, bytes, other_calls, other_bytes)
 TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second,
              exclusive)
@@ -36,8 +37,10 @@ namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
 TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, reports_stalls,
-             counts_allocations, holds_stream)
-TARE_MESSAGE(Workload, operations, bytes)
+             counts_allocations, holds_stream, reports_peak)
+TARE_MESSAGE(Workload, operations, bytes, flops)
+TARE_MESSAGE(Checked, counters)
+TARE_MESSAGE(Peak, bytes)
 TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds)
 
 /// A message is one line.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tare/suite/axis.hpp"
+#include "tare/suite/counter.hpp"
 #include "tare/suite/kernel_record.hpp"
 #include "tare/suite/stopwatch.hpp"
 
@@ -39,12 +40,24 @@ struct Catalog {
   bool reports_stalls = false;
   bool counts_allocations = true;  ///< Not where another allocator keeps them from it.
   bool holds_stream = false;  ///< Its GPU times leave out how long the host took to queue the work.
+  bool reports_peak = false;  ///< It can tell the most bytes that a call on the CPU holds at once.
 };
 
 /// What one call of a variant amounts to, at the open point.
 struct Workload {
   double operations = 1;
   double bytes = 0;
+  double flops = 0;
+};
+
+/// What a variant's check found, beside a right answer.
+struct Checked {
+  std::vector<suite::Counter> counters;
+};
+
+/// The most bytes that one call had allocated and not yet freed.
+struct Peak {
+  std::uint64_t bytes = 0;
 };
 
 /// Totals over a slice.

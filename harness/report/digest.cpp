@@ -47,27 +47,30 @@ Value share_of(const Case& item) {
   return item.head.bandwidth ? item.head.bandwidth->share_of_peak : Value();
 }
 Value rate_of(const Case& item) {
-  return share_of(item) ? Value(item.head.bandwidth.value().gigabytes_per_second) : Value();
+  return item.head.bandwidth ? Value(item.head.bandwidth->gigabytes_per_second) : Value();
 }
+Value gigaflops_of(const Case& item) { return item.head.gigaflops; }
+Value speed_up_of(const Case& item) { return item.head.speed_up; }
 
 std::string plain_number(double value) { return fmt::format("{:.4g}", value); }
 
-/// Such as "1.25G".
-std::string with_prefix(double value) {
-  for (const char* prefix : {"", "k", "M", "G", "T"}) {
-    if (std::abs(value) < 999.5) return fmt::format("{:.3g}{}", value, prefix);
-    value /= 1000;
-  }
-  return fmt::format("{:.3g}P", value);
+/// With its unit, if the program declared one.
+std::string counter_value(const Observation& seen, const std::string& name) {
+  const double value = seen.counters.at(name);
+  const auto details = seen.counter_details.find(name);
+  const std::string unit = details == seen.counter_details.end() ? "" : details->second.unit;
+  if (unit == "ns" && value >= 0) return duration(value);
+  if (unit == "bytes" && value >= 0) return in_bytes(value);
+  return with_prefix(value) + (unit.empty() ? "" : " ") + unit;
 }
 
 /// A rate's change is that of the time, so only other counters show the base's value too.
 std::string counters_of(const Case& item, const Metric& metric) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : item.head.counters) {
-    const std::string now = with_prefix(value);
+    const std::string now = counter_value(item.head, name);
     const bool has_base = item.base && item.base->counters.contains(name);
-    const std::string before = has_base ? with_prefix(item.base->counters.at(name)) : now;
+    const std::string before = has_base ? counter_value(*item.base, name) : now;
     if (name == metric.name) continue;
     if (name == "bytes_per_second" || name == "items_per_second") {
       parts.push_back(now + (name[0] == 'b' ? " bytes/s" : " items/s"));
@@ -159,7 +162,9 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   if (!by_name) line.where = group.where;
   if (!by_name && needs_attention(line.verdict)) line.worst = item.info.name;
 
-  const auto amount = metric.is_time() ? duration : plain_number;
+  const auto amount = metric.is_time()               ? duration
+                      : metric.name == "peak_memory" ? in_bytes
+                                                     : plain_number;
   line.before = span(group, base_time_of, amount);
   (metric.is_time() ? line.time : line.value) = span(group, time_of, amount);
   line.overhead = span(group, overhead_of, figure);
@@ -174,6 +179,8 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.suspect =
       std::ranges::any_of(group.cases, [](const Case* each) { return looks_slower(*each); });
   line.interval = interval_of(item);
+  line.speed_up = span(group, speed_up_of, figure);
+  line.gigaflops = span(group, gigaflops_of, figure);
   line.rate = span(group, rate_of, figure);
   line.share =
       span(group, share_of, [](double part) { return fmt::format("{:.0f}%", part * 100); });

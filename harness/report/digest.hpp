@@ -27,9 +27,11 @@ struct Line {
   std::string budget;
   std::string change;
   std::string interval;  ///< Of the worst case's change, or of its overhead for a budget.
+  std::string speed_up;
+  std::string gigaflops;
   std::string rate;
   std::string share;
-  std::string counters;  ///< Those of a Google Benchmark case, and its label.
+  std::string counters;  ///< A single case's own, and its label.
   Notes notes;
 
   bool has_note(NoteCode code) const { return tare::has_note(notes, code); }

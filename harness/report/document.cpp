@@ -198,6 +198,7 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
                                  {"Base", &Line::before},
                                  {"Time", &Line::time},
                                  {"Value", &Line::value}};
+  columns.insert(columns.end(), {{"Speed-up", &Line::speed_up}, {"GFLOP/s", &Line::gigaflops}});
   if (any([](const Line& line) { return line.change.empty() && !line.rate.empty(); }))
     columns.insert(columns.end(), {{"GB/s", &Line::rate}, {"Of peak", &Line::share}});
   // Beside a change, overheads only take room from its causes, unless a budget is at stake.

@@ -13,17 +13,17 @@ std::string side_by_side(const Case& item, const Observation& base) {
                      fmt::format("{} ({} to {})", figure(ratio.value), figure(ratio.low),
                                  figure(ratio.high))}});
   }
-  const auto counts_start = std::ssize(rows);
-  for (const CountedMetric& count : counted_metrics()) {
-    const std::string& name = count.metric.name;
-    if (count.role == CountedMetric::stored || !item.head.counts.contains(name) ||
-        !base.counts.contains(name))
-      continue;
-    const double before = base.counts.at(name);
-    const double after = item.head.counts.at(name);
-    // Those that give verdicts come first.
-    rows.insert(count.role == CountedMetric::gated ? rows.begin() + counts_start : rows.end(),
-                {{name, amount(before), amount(after), before > 0 ? figure(after / before) : ""}});
+  for (const auto role : {CountedMetric::gated, CountedMetric::noted}) {
+    for (const CountedMetric& count : counted_metrics()) {
+      const std::string& name = count.metric.name;
+      if (count.role != role || !item.head.counts.contains(name) || !base.counts.contains(name))
+        continue;
+      const double before = base.counts.at(name);
+      const double after = item.head.counts.at(name);
+      if (count.of_memory && before == 0 && after == 0) continue;
+      rows.push_back(
+          {{name, amount(before), amount(after), before > 0 ? figure(after / before) : ""}});
+    }
   }
   return tabulate(rows, false);
 }
@@ -38,7 +38,8 @@ std::string explanation(const Run& run, const std::vector<std::string>& diff, bo
   if (item.base) text += side_by_side(item, *item.base) + '\n';
   for (const Note& note : item.notes()) {
     const bool in_table = (note.is(in_figures) && note.code != NoteCode::faster) ||
-                          note.is(count_rose) || note.code == NoteCode::more_instructions;
+                          (note.is(count_rose) && note.code != NoteCode::counter_worse) ||
+                          note.code == NoteCode::more_instructions;
     if (!in_table) text += "* " + printable(note.message) + '\n';
   }
   for (const Note& note : run.notes) text += printable(note.message) + '\n';
@@ -55,7 +56,10 @@ std::string bisection_text(const Bisection& bisection) {
   std::string text =
       fmt::format("{}: the bad end takes {} times as long as the good one{}.\n",
                   printable(ends.info.name), spelled(ends.assessment.change.value().ratio),
-                  ends.has_note(NoteCode::more_allocations) ? ", and allocates more" : "");
+                  ends.has_note(NoteCode::more_allocations) || ends.has_note(NoteCode::more_memory)
+                      ? ", and allocates more"
+                  : ends.has_note(NoteCode::counter_worse) ? ", and a counter is worse"
+                                                           : "");
   if (suspects.empty()) {
     return text +
            (gate.passed() ? "That is no regression" : "Whether the ends differ is undecided") +

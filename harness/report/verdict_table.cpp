@@ -11,11 +11,11 @@ namespace tare::report {
 namespace {
 
 Row row_of(const Line& line) {
-  Row row{
-      {std::string(name_of(line.verdict)),
-       line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
-       line.value, line.overhead, line.budget, line.change, line.rate, line.share, line.counters},
-      line.verdict};
+  Row row{{std::string(name_of(line.verdict)),
+           line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
+           line.value, line.overhead, line.budget, line.change, line.speed_up, line.gigaflops,
+           line.rate, line.share, line.counters},
+          line.verdict};
   if (!line.worst.empty()) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
   }
@@ -28,7 +28,7 @@ Row row_of(const Line& line) {
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
   const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
   std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "overhead", "budget",
-                             "change", "GB/s", "of peak", "counters"}}};
+                             "change", "speed-up", "GFLOP/s", "GB/s", "of peak", "counters"}}};
   bool after_attention = false;
   for (const Line& line : lines) {
     const bool attention = needs_attention(line.verdict);

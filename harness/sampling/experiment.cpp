@@ -5,8 +5,11 @@ namespace tare::sampling {
 
 using programs::Side;
 
-Experiment::Experiment(Side head, std::optional<Side> base, Selection selection)
-    : head_(std::move(head)), base_(std::move(base)), selection_(std::move(selection)) {
+Experiment::Experiment(Side head, std::optional<Side> base, Selection selection, std::size_t jobs)
+    : head_(std::move(head)),
+      base_(std::move(base)),
+      selection_(std::move(selection)),
+      jobs_(jobs) {
   std::vector<const protocol::Catalog*> catalogs;
   for (const Side* side : {&head_, base_ ? &*base_ : &head_}) {
     for (const auto& program : side->programs) catalogs.push_back(&program->catalog);
@@ -161,9 +164,9 @@ std::map<std::string, std::string> Experiment::checksums() const {
   std::map<std::string, std::string> all;
   for (const auto& [role, side] : {std::pair("base/", &base_.value()), {"head/", &head_}}) {
     for (const auto& program : side->programs) {
-      if (program->executable)
-        all[role + program->name] =
-            os::checksum(program->executable->checksum() + side->inputs_checksum);
+      if (!program->executable && side->inputs_checksum.empty()) continue;
+      all[role + program->name] = os::checksum(
+          (program->executable ? program->executable->checksum() : "") + side->inputs_checksum);
     }
   }
   return all;

@@ -42,8 +42,9 @@ class Experiment {
   };
 
   /// Plans the selected cases. Throws InputError for unknown axes, and for programs that cannot be
-  /// paired.
-  Experiment(programs::Side head, std::optional<programs::Side> base, Selection selection);
+  /// paired. It will measure `jobs` families at once, and needs so many physical cores.
+  Experiment(programs::Side head, std::optional<programs::Side> base, Selection selection,
+             std::size_t jobs = 1);
 
   const std::vector<Suite>& suites() const { return suites_; }
   const programs::Side& head() const { return head_; }
@@ -86,6 +87,7 @@ class Experiment {
   programs::Side head_;
   std::optional<programs::Side> base_;
   Selection selection_;
+  std::size_t jobs_;
   std::vector<Suite> suites_;
   std::vector<Case> missing_;
   bool any_selected_ = false;

@@ -1,6 +1,8 @@
-// How an experiment shares its time among its suites, and what it says about them.
+// How an experiment hands its suites to samplers, and what it says about them.
+#include <deque>
+
 #include "os/interrupt.hpp"
-#include "sampling/experiment.hpp"
+#include "sampling/turns.hpp"
 
 namespace tare::sampling {
 namespace {
@@ -11,60 +13,37 @@ constexpr double launch_spacing = 0.1;
 /// Both sides of a pair meet the same noise, so their launches need less.
 constexpr double paired_launch_spacing = 0.02;
 
-Progress progress_of(const std::vector<Sampler>& samplers) {
-  Progress progress;
-  std::size_t taken = 0;
-  std::size_t expected = 1;
-  for (const Sampler& sampler : samplers) {
-    for (const Case& item : sampler.cases()) taken += item.head.time_samples.size();
-    // After the usual launches, it expects four more of what is left.
-    const std::size_t to_come = 4 + usual_launches - std::min(sampler.launches(), usual_launches);
-    expected += sampler.undecided() * to_come;
-    progress.undecided += sampler.undecided();
-    progress.launches += sampler.launches();
+/// Deals a suite's families to the jobs that have the fewest cases so far, the largest first. Each
+/// job that gets any has a plan in the result.
+std::map<std::size_t, Plan> deal(const Plan& whole, std::vector<std::size_t>& cases_of_jobs) {
+  if (cases_of_jobs.size() == 1 || whole.program->framework->runs_whole) return {{0, whole}};
+  std::map<std::string, std::vector<std::string>> by_family;
+  for (const Case& item : whole.cases)
+    by_family[whole.family_to_deal(item.info.family)].push_back(item.info.name);
+  std::vector<std::vector<std::string>> families;
+  for (auto& [family, names] : by_family) families.push_back(std::move(names));
+  std::ranges::stable_sort(families, std::greater(), std::ranges::size);
+
+  std::map<std::size_t, std::set<std::string>> shares;
+  for (const std::vector<std::string>& names : families) {
+    const auto idlest = std::ranges::min_element(cases_of_jobs);
+    *idlest += names.size();
+    shares[idlest - cases_of_jobs.begin()].insert(names.begin(), names.end());
   }
-  progress.share = static_cast<double>(taken) / static_cast<double>(taken + expected);
-  return progress;
-}
-
-/// A suite's own limit. Windows that are longer than usual add their time.
-double seconds_for(const Sampler& sampler, const TimeLimit& limit, double window) {
-  const auto cases = static_cast<double>(sampler.cases().size());
-  const double windows = 16 * std::max(0.0, window - default_window) * (cases + usual_launches);
-  return std::max(limit.each_suite, limit.each_case * cases) + windows + sampler.excused_seconds();
-}
-
-/// Launches until every case is decided or time is up. The next turn goes to the suite that has had
-/// the least time.
-void take_turns(std::vector<Sampler>& samplers, const TimeLimit& limit, double window,
-                double spacing, const Hooks& hooks) {
-  const double deadline = os::now() + limit.total;
-  std::vector<double> spent(samplers.size(), 0);
-  std::vector<double> started(samplers.size(), -forever);
-  double shown = -forever;
-  while (os::now() < deadline) {
-    std::optional<std::size_t> next;
-    for (std::size_t k = 0; k != samplers.size(); ++k) {
-      const bool eager =
-          samplers[k].undecided() != 0 && spent[k] < seconds_for(samplers[k], limit, window);
-      if (eager && (!next || spent[k] < spent[*next])) next = k;
-    }
-    if (!next) return;
-
-    const double turn = os::now();
-    hooks.pause(std::max(0.0, started[*next] + spacing - turn));
-    started[*next] = os::now();
-    samplers[*next].launch([&] {
-      if (os::interrupted()) throw os::Interrupted();
-      if (hooks.progress && os::now() > shown + 0.2) {
-        shown = os::now();
-        hooks.progress(progress_of(samplers));
-      }
-      return os::now() <
-             std::min(deadline, turn + seconds_for(samplers[*next], limit, window) - spent[*next]);
+  std::map<std::size_t, Plan> plans;
+  for (const auto& share : shares) {
+    plans.emplace(share.first, whole).first->second.keep_only([&](const std::string& name) {
+      return share.second.contains(name);
     });
-    spent[*next] += os::now() - turn;
   }
+  return plans;
+}
+
+/// Undoes the dealing.
+void put_in_planned_order(std::vector<Case>& cases, const std::vector<Case>& planned) {
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const Case& item : planned) places.emplace(item.info.identity(), places.size());
+  std::ranges::sort(cases, {}, [&](const Case& item) { return places.at(item.info.identity()); });
 }
 
 /// One process keeps the card started for all the suites. Null if no case needs it.
@@ -130,16 +109,26 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
     run.checksums = checksums();
   }
 
-  std::vector<Sampler> samplers;
-  samplers.reserve(suites_.size());
+  std::mutex judging;
+  const StoppingRule one_at_a_time = [&](const Case& item, double kept_waiting) {
+    const std::lock_guard lock(judging);
+    return rule(item, kept_waiting);
+  };
+  std::deque<Sampler> samplers;
+  Jobs jobs(jobs_);
+  std::vector<std::size_t> cases_of_jobs(jobs_, 0);
   for (const auto& [head, base] : suites_) {
-    samplers.emplace_back(head, base.program.get(), rule, window, *run.seed + samplers.size(),
-                          identical.contains(head.program->name));
+    for (auto& [job, plan] : deal(head, cases_of_jobs)) {
+      jobs[job].push_back(&samplers.emplace_back(std::move(plan), base.program.get(), one_at_a_time,
+                                                 window, *run.seed + samplers.size(),
+                                                 identical.contains(head.program->name)));
+    }
   }
+  std::erase(jobs, std::vector<Sampler*>());
   const double started = os::now();
   try {
     const auto keeper = keep_device(suites_);
-    take_turns(samplers, limit, window, base_ ? paired_launch_spacing : launch_spacing, hooks);
+    run_jobs(jobs, {limit, window, base_ ? paired_launch_spacing : launch_spacing, hooks});
   } catch (const os::Interrupted&) {
     run.complete = false;
   }
@@ -148,6 +137,7 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
     sampler.finish(note(run.complete ? NoteCode::out_of_time : NoteCode::interrupted));
     std::ranges::copy(sampler.cases(), std::back_inserter(run.cases));
   }
+  if (jobs.size() > 1) put_in_planned_order(run.cases, cases());
   run.seconds = rounded(os::now() - started, 4);
   std::ranges::copy(missing_, std::back_inserter(run.cases));
   describe(run);

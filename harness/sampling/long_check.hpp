@@ -36,6 +36,9 @@ class LongCheck {
   /// From a case's notes, since one that was timed by long launches before is so again.
   explicit LongCheck(const Notes& notes = {});
 
+  /// For a program whose launches are all of one length.
+  void waive() { stage_ = Stage::trusts_short; }
+
   void add_short(const Sample& sample);
   /// Returns the notes that the case gets if this launch ends the trust in the short ones.
   Notes add_long(const Sample& sample);

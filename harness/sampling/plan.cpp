@@ -23,6 +23,18 @@ void check_sizes(const protocol::FamilyEntry& family, const Coordinates& point) 
   }
 }
 
+/// With more threads than cores, a time would tell of the scheduler and not of the code.
+Observation start_at(const protocol::FamilyEntry& family, const Coordinates& point,
+                     const std::string& no_device) {
+  if (!no_device.empty()) return {Outcome::skipped, {{NoteCode::no_gpu, no_device}}};
+  const int cores = CPU_COUNT(&os::all_cores());
+  for (std::size_t k = 0; k != point.size(); ++k) {
+    if (family.axes[k].counts_threads && std::get<std::int64_t>(point[k].second) > cores)
+      return {Outcome::skipped, {note(NoteCode::too_few_cores, counted(cores, "core"))}};
+  }
+  return {};
+}
+
 class Planner {
  public:
   Planner(Plan& plan, const Selection& selection)
@@ -34,9 +46,8 @@ class Planner {
     for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
       for (const auto& variant : family.variants) offer(name_for(family.name, point, variant.name));
     }
-    Observation start;
-    if (!unavailable.empty()) start = {Outcome::skipped, {{NoteCode::no_gpu, unavailable}}};
     for (const Coordinates& point : suite::combinations(selection_.chosen_axes(family.axes))) {
+      const Observation start = start_at(family, point, unavailable);
       PlannedPoint planned{index, point, family.gpu};
       for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {
         CaseInfo info = new_info(family.name, point, family.variants[variant].name, machine);
@@ -98,11 +109,9 @@ class Planner {
   }
 
   /// Deals out whole families, so that the cases that are read together come from one machine.
-  /// With flat names, a family is what comes before the first slash.
   bool falls_to_this_shard(const std::string& family) {
     plan_.any_selected = true;
-    const std::string key = flat_names_ ? family.substr(0, family.find('/')) : family;
-    const int place = dealt_.emplace(key, dealt_.size()).first->second;
+    const int place = dealt_.emplace(plan_.family_to_deal(family), dealt_.size()).first->second;
     return place % selection_.shard.count == selection_.shard.index - 1;
   }
 

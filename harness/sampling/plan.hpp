@@ -38,6 +38,12 @@ struct Plan {
   /// Whether some selection could measure this case again.
   bool offers(const CaseInfo& stored) const;
 
+  /// What shards and jobs keep together. With flat names, that is what comes before the first
+  /// slash.
+  std::string family_to_deal(const std::string& family) const {
+    return program->framework->flat_names ? family.substr(0, family.find('/')) : family;
+  }
+
   /// Drops every other case. Returns false if that leaves none.
   bool keep_only(const std::function<bool(const std::string& name)>& is_kept);
 

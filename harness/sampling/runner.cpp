@@ -1,60 +1,139 @@
 #include "sampling/runner.hpp"
 
+#include "os/host.hpp"
+
 namespace tare::sampling {
+namespace {
+
+/// Other threads that work for less than this share of the time only keep house.
+constexpr double least_share_of_threads = 0.05;
+
+/// Workers that slept or were stopped can take milliseconds to find their cores. So calls of up to
+/// so many seconds follow an untimed one.
+constexpr double longest_threaded_lead_in = 0.1;
+
+}  // namespace
+
+bool Runner::must_start(std::size_t number, const PlannedPoint& point) const {
+  return !launch_ || (point.gpu && !has_gpu_) ||
+         (built_data_pinned_ && shared_->threaded.contains(number));
+}
 
 void Runner::relaunch() {
   launch_.reset();
-  is_open_ = has_gpu_ = false;
+  is_open_ = has_gpu_ = built_data_pinned_ = false;
 }
 
 void Runner::recover(const programs::Refusal& refusal) {
   if (!refusal.goes_on) return relaunch();
   try {
-    if (std::exchange(is_open_, false)) launch_->close();
+    close();
   } catch (const programs::Refusal&) {
     relaunch();
   }
 }
 
+programs::Launch& Runner::enter(std::optional<std::size_t> variant, bool on_all_cores) {
+  shared_->activity = {is_base_, variant};
+  const auto last = std::exchange(shared_->last_to_run, launch_).lock();
+  if (last && last != launch_ && is_threaded()) last->freeze(true);
+  launch_->pin(!on_all_cores && !is_threaded());
+  launch_->freeze(false);
+  return *launch_;
+}
+
+bool Runner::knows_threads_of(const PlannedPoint& point) const {
+  const auto knows = [&](std::size_t variant) { return uses_threads_.contains({point_, variant}); };
+  return is_base_
+             ? std::ranges::all_of(point.base_variants, [&](auto& v) { return knows(v.second); })
+             : std::ranges::all_of(point.cases, [&](auto& v) { return knows(v.first); });
+}
+
+/// Does the work on all cores, since a pool that finds only one may start no threads.
+double Runner::share_of_other_threads(std::optional<std::size_t> variant,
+                                      const std::function<void()>& work) {
+  const double before = enter(variant, true).other_threads_seconds();
+  const double started = os::now();
+  work();
+  const double took = os::now() - started;
+  const double after = launch_->other_threads_seconds();
+  const double share = std::isinf(after) ? 1 : after > before ? (after - before) / took : 0;
+  if (share > least_share_of_threads) shared_->threaded.insert(point_);
+  return share;
+}
+
 protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
                                 double slice_seconds) {
-  *activity_ = {is_base_};
-  if (!launch_) launch_ = program_->launch(nullptr);
+  shared_->activity = {is_base_};
   point_ = number;
+  point_is_on_gpu_ = point.gpu;
   slice_seconds_ = slice_seconds;
+  const bool looks = !point.gpu && !knows_threads_of(point);
+  if (built_data_pinned_ && is_threaded()) relaunch();
+  if (!launch_) launch_ = program_->launch(nullptr);
   checked_.clear();
   is_open_ = true;
   has_gpu_ = has_gpu_ || point.gpu;
-  return launch_->open(is_base_ ? point.base_family : point.family, point.coordinates);
+  built_data_pinned_ = built_data_pinned_ || (!looks && !is_threaded());
+
+  protocol::Workload workload;
+  const auto build = [&] {
+    workload =
+        enter({}, looks).open(is_base_ ? point.base_family : point.family, point.coordinates);
+  };
+  looks ? void(share_of_other_threads({}, build)) : build();
+  return workload;
 }
 
 void Runner::close() {
-  *activity_ = {is_base_};
-  if (std::exchange(is_open_, false)) launch_->close();
+  if (std::exchange(is_open_, false)) enter({}).close();
 }
 
 void Runner::check(std::size_t variant) {
   for (const std::size_t each : {std::size_t{0}, variant}) {
-    *activity_ = {is_base_, each};
-    if (checked_.insert(each).second) launch_->check(each);
+    if (checked_.contains(each)) continue;
+    const bool is_first = uses_threads_.emplace(Key{point_, each}, false).second;
+    if (is_first && !point_is_on_gpu_) {
+      check_and_look_for_threads(each);
+    } else {
+      checked_[each] = enter(each).check(each);
+    }
   }
+}
+
+/// A check also resets and reads the data, so only a slice tells what the variant itself does.
+void Runner::check_and_look_for_threads(std::size_t variant) {
+  if (share_of_other_threads(variant, [&] { checked_[variant] = launch_->check(variant); }) == 0)
+    return;
+  const auto run_for_a_millisecond = [&] {
+    std::int64_t calls = 1;
+    while (launch_->slice(variant, calls, programs::Start::cold).wall_seconds < 1e-3) calls *= 4;
+  };
+  uses_threads_[{point_, variant}] =
+      share_of_other_threads(variant, run_for_a_millisecond) > least_share_of_threads;
 }
 
 Arm Runner::arm(std::size_t variant, programs::Start start) {
   check(variant);
-  const Timer run = [this, variant, start](std::int64_t iterations) {
-    *activity_ = {is_base_, variant};
-    protocol::Timing timing = launch_->slice(variant, iterations, start);
-    if (!uses_stalls_) timing.stalled_seconds = 0;
-    return timing;
-  };
   double& pace = paces_[{point_, variant}];
-  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(run, slice_seconds_);
-  return {run, pace};
+  const auto timer = [this, variant](programs::Start how) {
+    return [this, variant, how](std::int64_t iterations) {
+      protocol::Timing timing = enter(variant).slice(variant, iterations, how);
+      if (!shared_->has_stalls) timing.stalled_seconds = 0;
+      return timing;
+    };
+  };
+  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(timer(start), slice_seconds_);
+  const bool wakes = is_threaded() && shared_->has_lead_in && pace < longest_threaded_lead_in;
+  return {timer(wakes ? programs::Start::warm : start), pace};
 }
 
 void Runner::pace_by(std::size_t variant, const Slices& slices) {
   paces_[{point_, variant}] = statistics::median(slices.paces);
+}
+
+double Runner::peak_bytes(std::size_t variant) {
+  return static_cast<double>(enter(variant).peak(variant).bytes);
 }
 
 }  // namespace tare::sampling

@@ -3,6 +3,8 @@
 
 #include <numeric>
 
+#include "sampling/scaling.hpp"
+
 namespace tare::sampling {
 namespace {
 
@@ -47,13 +49,16 @@ Sampler::Sampler(Plan plan, programs::Program* base, StoppingRule rule, double w
       counts_allocations_(both_offer(&protocol::Catalog::counts_allocations, plan_, base)),
       gpu_is_exclusive_(base != nullptr && (plan_.program->catalog.device.exclusive ||
                                             base->catalog.device.exclusive)),
-      head_(plan_.program.get(), false, both_offer(&protocol::Catalog::reports_stalls, plan_, base),
-            activity_),
-      base_(base, true, both_offer(&protocol::Catalog::reports_stalls, plan_, base), activity_),
+      head_(plan_.program.get(), false, shared_),
+      base_(base, true, shared_),
       needs_(plan_.cases.size(), Contrasts::none),
       efforts_(plan_.cases.size()) {
-  for (std::size_t index = 0; index != efforts_.size(); ++index)
+  shared_->has_stalls = both_offer(&protocol::Catalog::reports_stalls, plan_, base);
+  shared_->has_lead_in = both_offer(&protocol::Catalog::lead_in, plan_, base);
+  for (std::size_t index = 0; index != efforts_.size(); ++index) {
     efforts_[index].check = LongCheck(plan_.cases[index].head.notes);
+    if (plan_.program->framework->runs_whole) efforts_[index].check.waive();
+  }
   choose_cases();
 }
 
@@ -68,6 +73,8 @@ void Sampler::launch_slices(const std::function<bool()>& proceed) {
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), random_);
   std::erase_if(order, [&](std::size_t point) { return !is_wanted(plan_.points[point]); });
+  // Threaded points come last, so that their idle workers disturb no others.
+  std::ranges::stable_partition(order, [&](std::size_t point) { return !is_threaded(point); });
 
   if (gpu_is_exclusive_) launch_whole(order, proceed);
   for (auto next = order.begin(); next != order.end() && proceed();) {
@@ -76,7 +83,7 @@ void Sampler::launch_slices(const std::function<bool()>& proceed) {
       if (is_wanted(point)) sample(*next, proceed);
       ++next;
     } catch (const programs::Refusal& refusal) {
-      activity_->in_base ? blame_base(point, refusal) : blame(point, refusal);
+      shared_->activity.in_base ? blame_base(point, refusal) : blame(point, refusal);
       head_.recover(refusal);
       base_.recover(refusal);
     }
@@ -93,7 +100,8 @@ void Sampler::excuse_start(double seconds) {
 }
 
 Contrasts Sampler::need_by_rule(std::size_t index) const {
-  return rule_(plan_.cases[index], schedule_.is_slow(index) ? 0 : schedule_.slow_seconds());
+  const double behind_slow_ones = schedule_.is_slow(index) ? 0 : schedule_.slow_seconds();
+  return rule_(plan_.cases[index], waited_for_machine_ + behind_slow_ones);
 }
 
 Contrasts Sampler::need_of(std::size_t index) const {
@@ -111,10 +119,32 @@ Contrasts Sampler::need_of(std::size_t index) const {
   return std::max(need_by_rule(index), screening ? Contrasts::change : Contrasts::none);
 }
 
+bool Sampler::needs_machine(const PlannedPoint& point) const {
+  return point.gpu || plan_.program->framework->runs_whole || is_threaded(number_of(point));
+}
+
+bool Sampler::has_cases_for_later() const {
+  return std::ranges::any_of(plan_.points, [&](auto& point) { return is_for_later(point); });
+}
+
+void Sampler::share_machine() {
+  company_ = Company::other_jobs;
+  choose_cases();
+}
+
+void Sampler::take_machine(double waited) {
+  company_ = Company::none_any_more;
+  waited_for_machine_ = waited;
+  choose_cases();
+}
+
 void Sampler::choose_cases() {
   std::vector<std::size_t> undecided;
   for (const PlannedPoint& point : plan_.points) {
+    const bool has_had_its_time = company_ == Company::none_any_more && !needs_machine(point);
     for (const auto& [variant, index] : point.cases) {
+      needs_[index] = Contrasts::none;
+      if (is_for_later(point) || has_had_its_time) continue;
       needs_[index] = efforts_[index].need = need_of(index);
       if (needs_[index] != Contrasts::none) undecided.push_back(index);
     }
@@ -144,6 +174,7 @@ void Sampler::finish(const Note& why) {
     item.head.outcome = Outcome::skipped;
     item.head.notes.push_back(why);
   }
+  add_scaling(plan_);
 }
 
 }  // namespace tare::sampling

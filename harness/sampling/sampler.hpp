@@ -44,6 +44,13 @@ class Sampler {
   Notes notes() const { return loops_ ? loops_->notes() : notes_; }
   const std::vector<Case>& cases() const { return plan_.cases; }
 
+  /// While other jobs measure too, the cases that need the whole machine wait: those that use
+  /// threads or the GPU, and programs that run whole.
+  void share_machine();
+  bool has_cases_for_later() const;
+  /// From now on only those cases are measured. They have `waited` for so many seconds.
+  void take_machine(double waited);
+
   /// Adds one sample to each undecided case, in random order, for as long as `proceed` says so.
   void launch(const std::function<bool()>& proceed);
 
@@ -51,6 +58,8 @@ class Sampler {
   void finish(const Note& why);
 
  private:
+  enum class Company { none, other_jobs, none_any_more };
+
   /// What a case has had of this measurement, and what it still needs.
   struct Effort {
     std::size_t launches = 0;
@@ -66,6 +75,7 @@ class Sampler {
   static constexpr double slow_set_up = 0.1;
   /// In seconds.
   static constexpr double gpu_slice = 2e-3;
+  static constexpr double threaded_slice = 2e-3;
 
   /// One point's turn in one launch.
   struct Visit {
@@ -92,6 +102,12 @@ class Sampler {
   Contrasts need_of(std::size_t index) const;
   Contrasts need_by_rule(std::size_t index) const;
   bool is_wanted(const PlannedPoint& point) const;
+  bool is_threaded(std::size_t point) const { return shared_->threaded.contains(point); }
+  std::size_t number_of(const PlannedPoint& point) const { return &point - plan_.points.data(); }
+  bool needs_machine(const PlannedPoint& point) const;
+  bool is_for_later(const PlannedPoint& point) const {
+    return company_ == Company::other_jobs && needs_machine(point);
+  }
   bool wants_change(std::size_t index) const {
     return needs_[index] != Contrasts::none && plan_.cases[index].base;
   }
@@ -110,6 +126,8 @@ class Sampler {
   /// Follows the slices with windows while the case is screened. If it is uneven, `pairs` then
   /// holds means and their ratio. A reference that is timed alone has no `base`.
   void include_slow_calls(std::size_t index, const Arm* base, const Arm& head, PairedSlices& pairs);
+  void note_threads(const Visit& visit, std::size_t variant, Case& item);
+  void sample_memory_and_counters(const Visit& visit, std::size_t variant);
   void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
 
@@ -142,7 +160,7 @@ class Sampler {
   bool lead_in_;             ///< Both programs can start a slice warm.
   bool counts_allocations_;  ///< Both programs can.
   bool gpu_is_exclusive_;    ///< The two programs cannot both have a context.
-  std::shared_ptr<Activity> activity_ = std::make_shared<Activity>();
+  std::shared_ptr<SharedByRunners> shared_ = std::make_shared<SharedByRunners>();
   Runner head_;
   Runner base_;
   std::size_t launches_ = 0;
@@ -150,6 +168,8 @@ class Sampler {
   bool any_quick_ = true;
   bool had_ordinary_run_ = false;
   double set_up_seconds_ = 0;
+  Company company_ = Company::none;
+  double waited_for_machine_ = 0;
   Notes notes_;
   std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
   std::vector<Effort> efforts_;

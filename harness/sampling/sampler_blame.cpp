@@ -6,7 +6,7 @@ namespace tare::sampling {
 /// A variant answers for itself. The fixture and the reference take the whole point with them.
 void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal,
                     std::optional<bool> base_works) {
-  const std::optional<std::size_t> running = activity_->variant;
+  const std::optional<std::size_t> running = shared_->activity.variant;
   for (const auto& [variant, index] : point.cases) {
     Case& item = plan_.cases[index];
     if (!item.head.measured() || (running > 0U && running != variant)) continue;
@@ -25,7 +25,7 @@ void Sampler::blame(const PlannedPoint& point, const programs::Refusal& refusal,
 /// Whether something was lost, where the head skips a case.
 bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
   try {
-    base_.open(static_cast<std::size_t>(&point - plan_.points.data()), point, 0);
+    base_.open(number_of(point), point, 0);
     base_.arm(point.base_variants.at(variant)).timer(1);
     return true;
   } catch (const programs::Refusal& refusal) {
@@ -37,7 +37,7 @@ bool Sampler::runs_in_base(const PlannedPoint& point, std::size_t variant) {
 /// A base that crashes, hangs or finds the GPU taken fails the case. If it reports an error or
 /// skips the case, the head is measured alone and the case is `new`: the head may be what fixed it.
 void Sampler::blame_base(const PlannedPoint& point, const programs::Refusal& refusal) {
-  const std::optional<std::size_t> running = activity_->variant;
+  const std::optional<std::size_t> running = shared_->activity.variant;
   const bool orderly = refusal.code == NoteCode::error || refusal.outcome() == Outcome::skipped;
   for (const auto& [variant, in_base] : point.base_variants) {
     const std::size_t index = point.cases.at(variant);

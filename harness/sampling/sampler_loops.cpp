@@ -34,7 +34,11 @@ Counts medians(const std::vector<Reading>& readings, Counts Reading::*part) {
 void add_counts(Observation& into, std::vector<Reading>& readings, const Reading& reading) {
   readings.push_back(reading);
   into.label = reading.label;
+  for (const auto& [name, unit] : reading.units)
+    into.add_counter({name, reading.counters.at(name), unit});
   into.counters = medians(readings, &Reading::counters);
+  if (const auto bytes = reading.counts.find("allocated_bytes"); bytes != reading.counts.end())
+    into.extend_range(bytes->first, {bytes->second, bytes->second});
   into.counts = medians(readings, &Reading::counts);
   if (!reading.counts.contains("allocations")) return;
   const double calls = reading.counts.at("allocations");
@@ -100,7 +104,7 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
     const std::size_t index = point.cases.at(0);
     const Case& item = plan_.cases[index];
     const bool precedes =
-        index < with_those_before &&
+        index < with_those_before && !is_for_later(point) &&
         (length == Length::ordinary || efforts_[index].least_seconds < dearest_to_precede);
     if (!item.head.measured() || !(cases.contains(index) || precedes)) continue;
     points[point.family] = &point;
@@ -110,12 +114,16 @@ void Sampler::launch_loops(Length length, const std::set<std::size_t>& cases,
   }
   launch.take = [&](const LoopResult& result) {
     const PlannedPoint& point = *points.at(result.family);
-    if (result.set_up_seconds > slow_set_up) set_up_seconds_ += result.set_up_seconds;
+    // Whole runs get the time for the launches that a verdict needs, and no more.
+    const bool has_enough = plan_.program->framework->runs_whole && launches_ >= 2 * usual_launches;
+    if (result.set_up_seconds > slow_set_up && !has_enough)
+      set_up_seconds_ += result.set_up_seconds;
+    if (result.uses_threads) shared_->threaded.insert(number_of(point));
     if (result.head.refusal || result.base.refusal) {
-      *activity_ = {!result.head.refusal, 0};
+      shared_->activity = {!result.head.refusal, 0};
       result.head.refusal ? blame(point, *result.head.refusal, !result.base.refusal)
                           : blame_base(point, *result.base.refusal);
-    } else if (cases.contains(point.cases.at(0))) {
+    } else if (cases.contains(point.cases.at(0)) && !is_for_later(point)) {
       take_sample(point.cases.at(0), result, is_long);
     }
     return proceed();

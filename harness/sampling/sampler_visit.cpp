@@ -29,27 +29,6 @@ double pair_seconds(const Arm& a, const Arm& b, double slice_seconds) {
   return std::max(a.pace, slice_seconds) + std::max(b.pace, slice_seconds);
 }
 
-/// Windows are left out: an amortised count depends on the number of calls, and stored counts come
-/// from slices.
-void count_allocations(Observation& into, const Slices& slices,
-                       const protocol::Workload& workload) {
-  const suite::AllocationCount made = slices.own_allocations();
-  const auto calls = static_cast<std::uint64_t>(slices.iterations);
-  const auto per_operation = [&](std::uint64_t total) {
-    return static_cast<double>(total) / static_cast<double>(calls) / workload.operations;
-  };
-  // Each count is the mean over the launches.
-  const Counts now = {{"allocations", per_operation(made.calls)},
-                      {"allocated_bytes", per_operation(made.bytes)}};
-  into.counts.insert(now.begin(), now.end());
-  into.counts_vary = into.counts_vary || made.calls % calls != 0 ||
-                     now.at("allocations") != into.counts["allocations"];
-  for (const auto& [name, value] : now) {
-    into.counts[name] +=
-        (value - into.counts[name]) / static_cast<double>(into.time_samples.size());
-  }
-}
-
 }  // namespace
 
 void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
@@ -60,7 +39,8 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
   const bool paired = std::ranges::any_of(
       planned.cases, [&](const auto& entry) { return wants_change(entry.second); });
   const bool head_first = !paired || random_() % 2 == 0;
-  const bool starts = head_.must_start(planned) || (paired && base_.must_start(planned));
+  const bool starts =
+      head_.must_start(point, planned) || (paired && base_.must_start(point, planned));
   const double started = os::now();
   if (head_first) open_head();
   if (paired) visit.base_workload = base_.open(point, planned, visit.slice_seconds);
@@ -79,12 +59,18 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
     return plan_.cases[turn.second].base.has_value();
   });
   std::vector<std::pair<std::size_t, Contrasts>> compared;
+  std::vector<std::size_t> timed;
   for (const auto& [variant, index] : turns) {
     if (needs_[index] == Contrasts::none || (variant != 0 && !proceed())) continue;
     Case& item = plan_.cases[index];
     const double begun = os::now();
     double pair_time = 0;
-    if (check_or_put_off(visit, variant)) {
+    if (!is_for_later(planned) && check_or_put_off(visit, variant) && !is_for_later(planned)) {
+      if (is_threaded(point)) {
+        visit.slice_seconds = threaded_slice;
+        note_threads(visit, variant, item);
+      }
+      timed.push_back(variant);
       if (item.base) {
         pair_time = sample_change(visit, variant, item);
         compared.emplace_back(variant, needs_[index]);
@@ -98,6 +84,7 @@ void Sampler::sample(std::size_t point, const std::function<bool()>& proceed) {
     schedule_.charge(index, took + std::exchange(unpaid, 0), std::max(took + set_up, pair_time));
   }
   for (const auto& [variant, need] : compared) sample_overheads(visit, variant, need);
+  for (const std::size_t variant : timed) sample_memory_and_counters(visit, variant);
   head_.close();
   base_.close();
 }
@@ -207,21 +194,6 @@ void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrast
   if (need >= Contrasts::overhead) add(item.head, head_, variant);
   if (need >= Contrasts::base_overhead)
     add(*item.base, base_, visit.point.base_variants.at(variant));
-}
-
-void Sampler::record(Observation& into, const Slices& slices, const protocol::Workload& workload,
-                     bool on_gpu) const {
-  const double nanoseconds = slices.mean.value_or(slices.typical()) * 1e9 / workload.operations;
-  into.time_samples.push_back(rounded(nanoseconds, 5));
-  into.batch = workload.operations;
-  if (counts_allocations_) count_allocations(into, slices, workload);
-  if (workload.bytes > 0) {
-    const double rate =
-        workload.bytes / workload.operations / statistics::median(into.time_samples);
-    into.bandwidth = {rounded(rate, 4), std::nullopt};
-    const double peak = plan_.program->catalog.device.peak_bytes_per_second;
-    if (on_gpu && peak > 0) into.bandwidth->share_of_peak = rounded(rate * 1e9 / peak, 3);
-  }
 }
 
 }  // namespace tare::sampling

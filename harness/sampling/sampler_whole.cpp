@@ -43,7 +43,7 @@ void Sampler::visit_alone(Runner& runner, std::size_t point, Turns& turns) {
     }
     try {
       if (!std::exchange(is_open, true)) {
-        const bool starts = runner.must_start(planned);
+        const bool starts = runner.must_start(point, planned);
         const double started = os::now();
         visit.workload = runner.open(point, planned, visit.slice_seconds);
         if (starts) excuse_start(os::now() - started);
@@ -51,8 +51,8 @@ void Sampler::visit_alone(Runner& runner, std::size_t point, Turns& turns) {
       time_alone(runner, visit, &runner == &base_ ? planned.base_variants.at(variant) : variant,
                  plan_.cases[index], turn);
     } catch (const programs::Refusal& refusal) {
-      turn = {.refusal = refusal, .refused_in = *activity_};
-      if (activity_->variant.value_or(0) == 0) lost_point = &turn;
+      turn = {.refusal = refusal, .refused_in = shared_->activity};
+      if (shared_->activity.variant.value_or(0) == 0) lost_point = &turn;
       runner.recover(refusal);
       is_open = false;
     }
@@ -61,7 +61,8 @@ void Sampler::visit_alone(Runner& runner, std::size_t point, Turns& turns) {
     runner.close();
   } catch (const programs::Refusal& refusal) {
     for (const auto& [variant, index] : planned.cases) {
-      if (turns.contains(index)) turns[index] = {.refusal = refusal, .refused_in = *activity_};
+      if (turns.contains(index))
+        turns[index] = {.refusal = refusal, .refused_in = shared_->activity};
     }
     runner.relaunch();
   }
@@ -81,6 +82,8 @@ void Sampler::time_alone(Runner& runner, const Visit& visit, std::size_t variant
   }
   const Arm arm = runner.arm(variant);
   Windows(window_, arm.pace, arm.pace).run(arm, turn.slices);
+  for (const suite::Counter& counter : runner.counters(variant))
+    (&runner == &base_ ? item.base.value() : item.head).add_counter(counter);
   turn.workload = visit.workload;
   turn.seconds = os::now() - started;
 }
@@ -88,11 +91,11 @@ void Sampler::time_alone(Runner& runner, const Visit& visit, std::size_t variant
 void Sampler::add_change(const PlannedPoint& point, std::size_t index, const Turn& head,
                          const Turn& base) {
   if (head.refusal) {
-    *activity_ = head.refused_in;
+    shared_->activity = head.refused_in;
     return blame(point, *head.refusal, !base.refusal);
   }
   if (base.refusal) {
-    *activity_ = base.refused_in;
+    shared_->activity = base.refused_in;
     return blame_base(point, *base.refusal);
   }
   Case& item = plan_.cases[index];

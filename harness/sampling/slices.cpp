@@ -43,6 +43,13 @@ void Slices::run(const Timer& timer, std::int64_t count) {
   total_seconds += timing.seconds - timing.stalled_seconds;
   allocations.add({}, timing.allocations);
   others_always_allocated = others_always_allocated && timing.allocations.other_calls != 0;
+  const auto widen = [&](Range& range, std::uint64_t total) {
+    const double each = static_cast<double>(total) / static_cast<double>(count);
+    range = range.with({each, each});
+  };
+  const suite::AllocationCount& made = timing.allocations;
+  widen(bytes, made.bytes);
+  widen(first_thread_bytes, made.bytes - std::min(made.bytes, made.other_bytes));
 }
 
 double Slices::typical() const { return statistics::median(seconds); }
@@ -59,6 +66,8 @@ void Slices::absorb(const Slices& other) {
   iterations += other.iterations;
   allocations.add({}, other.allocations);
   others_always_allocated = others_always_allocated && other.others_always_allocated;
+  bytes = bytes.with(other.bytes);
+  first_thread_bytes = first_thread_bytes.with(other.first_thread_bytes);
 }
 
 std::int64_t iterations_for(double pace, double slice_seconds) {

@@ -2,10 +2,12 @@
 // arms of a contrast run slices in turns, so that the machine's noise hits both.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <random>
 
+#include "model/metric.hpp"
 #include "protocol/messages.hpp"
 
 namespace tare::sampling {
@@ -34,11 +36,16 @@ struct Slices {
   std::optional<double> mean;  ///< For one iteration, over these slices and a window after them.
   suite::AllocationCount allocations;
   bool others_always_allocated = true;  ///< Other threads did in every slice.
+  /// For one iteration, in the slices that had the least and the most: of all threads, and of the
+  /// one that makes the calls.
+  Range bytes = {INFINITY, 0};
+  Range first_thread_bytes = {INFINITY, 0};
 
   double typical() const;
   /// Other threads' allocations are the job's only if they come with every slice. Otherwise they
   /// belong to a background thread that happened to wake.
   suite::AllocationCount own_allocations() const;
+  Range own_bytes_of_a_call() const { return others_always_allocated ? bytes : first_thread_bytes; }
   void run(const Timer& timer, std::int64_t count);
   void absorb(const Slices& other);
 };

@@ -5,12 +5,15 @@
 #include <new>
 
 #include "suite/allocator_hooks.hpp"
+#include "suite/live_bytes.hpp"
 #include "tare/suite/barrier.hpp"
 #include "tare/suite/stopwatch.hpp"
 
 /// Null unless a sanitizer owns the heap.
 // NOLINTNEXTLINE(readability-identifier-naming): the library's name
 extern "C" __attribute__((weak)) std::size_t __sanitizer_get_allocated_size(const volatile void*);
+// NOLINTNEXTLINE(readability-identifier-naming): likewise
+extern "C" void __libc_free(void*);
 
 namespace {
 
@@ -28,6 +31,20 @@ TARE_EARLY void add_to_totals(std::size_t size) {
 /// Under a sanitizer, its hook does the counting.
 TARE_EARLY void count(std::size_t size) {
   if (__sanitizer_get_allocated_size == nullptr) add_to_totals(size);
+}
+
+TARE_EARLY bool is_tracked(const void* block) {
+  return __atomic_load_n(&tare::suite::is_following_blocks, __ATOMIC_RELAXED) && block != nullptr;
+}
+
+TARE_EARLY void* keep_track(void* block, std::size_t size) {
+  if (is_tracked(block)) tare::suite::add_block(block, size);
+  return block;
+}
+
+TARE_EARLY void* lose_track(void* block) {
+  if (is_tracked(block)) tare::suite::remove_block(block);
+  return block;
 }
 
 /// The library's own rounds the size up to the alignment before malloc sees it.
@@ -61,8 +78,25 @@ bool tare::suite::sees_every_allocation() {
   return made.calls >= made.other_calls + 2;
 }
 
+bool tare::suite::sees_every_release() {
+  if (__sanitizer_get_allocated_size != nullptr) return false;
+  start_following_blocks();
+  for (int round = 0; round != 2; ++round) {
+    // The sizes differ, so that no block takes the address of another.
+    std::free(opaque(std::malloc(100 + 100 * round)));
+    ::operator delete(opaque(::operator new(300 + 100 * round)));
+  }
+  return stop_following_blocks() == 400;
+}
+
 // NOLINTBEGIN(readability-identifier-naming): the libraries' names
 extern "C" {
+
+TARE_REPLACEABLE void free(void* block) noexcept {
+  if (next_free == nullptr) next<__libc_malloc>("malloc");
+  (next_free != nullptr ? reinterpret_cast<void (*)(void*)>(next_free)
+                        : __libc_free)(lose_track(block));
+}
 
 TARE_EARLY void __sanitizer_malloc_hook(const volatile void*, std::size_t size) {
   add_to_totals(size);

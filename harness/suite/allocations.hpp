@@ -14,4 +14,7 @@ void count_this_thread_apart();
 /// `malloc`, and in a static program the C library's `malloc` takes the place of the counting one.
 bool sees_every_allocation();
 
+/// Whether live_bytes.hpp also learns of every block that is freed. Under a sanitizer it does not.
+bool sees_every_release();
+
 }  // namespace tare::suite

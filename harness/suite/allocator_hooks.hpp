@@ -3,7 +3,7 @@
 // `count` and passes the call on to the allocator that the program would have used. All are weak,
 // so an allocator that is linked into the same file replaces them without a clash.
 //
-// One source file of a program includes this, and defines `count`.
+// One source file of a program includes this, and defines `count`, `keep_track` and `lose_track`.
 #pragma once
 
 #include <dlfcn.h>
@@ -30,8 +30,15 @@ void* __libc_pvalloc(std::size_t);
 namespace {
 
 void count(std::size_t size);
+/// Gets each new block, and returns it.
+void* keep_track(void* block, std::size_t size);
+/// Gets a block before it is resized, and returns it.
+void* lose_track(void* block);
 
 thread_local bool is_looking_up = false;
+
+/// Found with the first of the others. A lookup may free a block, so `free` cannot make its own.
+void* next_free = nullptr;
 
 /// The definition that `name` would have without this file. `Libc` is the C library's, which serves
 /// a static program, and the lookup itself if that allocates.
@@ -40,6 +47,7 @@ TARE_EARLY decltype(Libc) next(const char* name) {
   static void* found = nullptr;
   if (found == nullptr && !is_looking_up) {
     is_looking_up = true;
+    if (next_free == nullptr) next_free = dlsym(RTLD_NEXT, "free");
     void* const symbol = dlsym(RTLD_NEXT, name);
     found = symbol != nullptr ? symbol : reinterpret_cast<void*>(Libc);
     is_looking_up = false;
@@ -53,22 +61,22 @@ extern "C" {
 
 TARE_REPLACEABLE void* malloc(std::size_t size) noexcept {
   count(size);
-  return next<__libc_malloc>("malloc")(size);
+  return keep_track(next<__libc_malloc>("malloc")(size), size);
 }
 
 TARE_REPLACEABLE void* calloc(std::size_t elements, std::size_t size) noexcept {
   count(elements * size);
-  return next<__libc_calloc>("calloc")(elements, size);
+  return keep_track(next<__libc_calloc>("calloc")(elements, size), elements * size);
 }
 
 TARE_REPLACEABLE void* realloc(void* block, std::size_t size) noexcept {
   if (block == nullptr || size != 0) count(size);
-  return next<__libc_realloc>("realloc")(block, size);
+  return keep_track(next<__libc_realloc>("realloc")(lose_track(block), size), size);
 }
 
 TARE_REPLACEABLE void* memalign(std::size_t alignment, std::size_t size) noexcept {
   count(size);
-  return next<__libc_memalign>("memalign")(alignment, size);
+  return keep_track(next<__libc_memalign>("memalign")(alignment, size), size);
 }
 
 TARE_REPLACEABLE void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
@@ -86,12 +94,12 @@ TARE_REPLACEABLE int posix_memalign(void** result, std::size_t alignment,
 
 TARE_REPLACEABLE void* valloc(std::size_t size) noexcept {
   count(size);
-  return next<__libc_valloc>("valloc")(size);
+  return keep_track(next<__libc_valloc>("valloc")(size), size);
 }
 
 TARE_REPLACEABLE void* pvalloc(std::size_t size) noexcept {
   count(size);
-  return next<__libc_pvalloc>("pvalloc")(size);
+  return keep_track(next<__libc_pvalloc>("pvalloc")(size), size);
 }
 
 }  // extern "C"

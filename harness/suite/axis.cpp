@@ -1,5 +1,6 @@
 #include "tare/suite/axis.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace tare::suite {
@@ -27,6 +28,18 @@ Axis sizes(std::string name, const std::vector<std::int64_t>& values,
            const std::vector<std::int64_t>& nightly, std::int64_t largest) {
   return {
       std::move(name), {values.begin(), values.end()}, {nightly.begin(), nightly.end()}, largest};
+}
+
+Axis threads(const std::vector<std::int64_t>& values) {
+  constexpr std::int64_t most = 1024;
+  if (std::ranges::count(values, 1) == 0 || std::ranges::min(values) < 1 ||
+      std::ranges::max(values) > most) {
+    throw std::invalid_argument(
+        "threads() takes counts from 1 to 1024, and needs 1 for the speed-up: threads({1, 2, 4})");
+  }
+  Axis axis = sizes("threads", values, {}, most);
+  axis.counts_threads = true;
+  return axis;
 }
 
 std::int64_t Point::number(const std::string& axis) const {

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <ctime>
+#include <set>
+#include <utility>
 
+#include "suite/closeness.hpp"
 #include "suite/google_benchmark.hpp"
+#include "suite/live_bytes.hpp"
 
 namespace {
 void (*untimed_work)(void*) = nullptr;
@@ -33,6 +38,24 @@ class HostStopwatch final : public Stopwatch {
  private:
   std::chrono::steady_clock::time_point started_;
 };
+
+/// Stands where a stopwatch would, so that it sees the call and nothing of the loop around it.
+class PeakWatch final : public Stopwatch {
+ public:
+  ~PeakWatch() override { stop_following_blocks(); }
+  void start() override { start_following_blocks(); }
+  double stop() override {
+    bytes = stop_following_blocks();
+    return 1;
+  }
+  AllocationCount allocations() const override { return {}; }
+
+  std::uint64_t bytes = 0;
+};
+
+bool is_exact(const FamilyDefinition& family) {
+  return Tolerance{family.tolerance, family.absolute_tolerance}.is_exact();
+}
 
 /// Tells the machine's interruptions from a job's slow calls. If the calling thread never chose to
 /// wait, then whenever the process had no CPU, another process or another virtual machine had it.
@@ -63,6 +86,7 @@ class StallClock {
 }  // namespace
 
 Bench::Bench(const FamilyDefinition& family, const Point& point) : family_(family) {
+  copies_arrays = !is_exact(family_);  // A fixture may work out its answer as it is built.
   Device* const device = family_.device;
   if (device == nullptr) {
     fixture_ = family_.make(point);
@@ -89,7 +113,11 @@ protocol::Workload Bench::workload() const {
   protocol::Workload workload;
   if (family_.operations != nullptr) workload.operations = family_.operations(fixture_.get());
   if (family_.bytes != nullptr) workload.bytes = family_.bytes(fixture_.get());
+  if (family_.flops != nullptr) workload.flops = family_.flops(fixture_.get());
   if (!(workload.operations > 0)) throw std::invalid_argument("operations() must be above 0");
+  if (!(workload.flops >= 0) || std::isinf(workload.flops)) {
+    throw std::invalid_argument("flops() must be 0 or more; work it out in double, as 2.0 * n * n");
+  }
   return workload;
 }
 
@@ -109,7 +137,36 @@ Output Bench::observe() {
   return family_.output != nullptr ? family_.output(fixture_.get()) : Output();
 }
 
-void Bench::check(std::size_t variant) {
+std::vector<Counter> Bench::read_counters() const {
+  if (family_.counters == nullptr) return {};
+  std::vector<Counter> counters = family_.counters(fixture_.get());
+  std::set<std::string> names;
+  for (const Counter& counter : counters) {
+    const char* const fault = counter.name.empty() || !names.insert(counter.name).second
+                                  ? "needs a name of its own"
+                              : !std::isfinite(counter.value) ? "needs a finite value"
+                              : !(counter.threshold >= 0) || std::isinf(counter.threshold)
+                                  ? "needs a threshold of 0 or more, such as 0.1 for 10%"
+                                  : nullptr;
+    if (fault != nullptr)
+      throw std::invalid_argument("counters(): '" + counter.name + "' " + fault);
+  }
+  return counters;
+}
+
+protocol::Checked Bench::check(std::size_t variant) {
+  copies_arrays = !is_exact(family_);
+  auto difference = difference_after_a_call(variant);
+  if (!difference) return {read_counters()};
+  // Only digests were kept. Once more with the arrays themselves, the message can say where.
+  if (!std::exchange(copies_arrays, true) && family_.reset != nullptr) {
+    const bool has_reference = variant == 0 || !difference_after_a_call(0);
+    if (has_reference) difference = difference_after_a_call(variant).value_or(*difference);
+  }
+  throw std::runtime_error("wrong answer: " + *difference);
+}
+
+std::optional<std::string> Bench::difference_after_a_call(std::size_t variant) {
   const VariantDefinition& definition = family_.variants.at(variant);
   const auto answer = definition.answer != nullptr ? definition.answer : family_.answer;
   if (family_.reset != nullptr) family_.reset(fixture_.get());
@@ -139,10 +196,11 @@ void Bench::check(std::size_t variant) {
     reference_output_ = output;
   }
   if (answer == nullptr && !reference_output_) throw std::logic_error("check the reference first");
-  const Output expected = answer != nullptr ? answer(fixture_.get()) : *reference_output_;
-  if (const auto difference = output.difference(expected, family_.tolerance)) {
-    throw std::runtime_error("wrong answer: " + *difference);
-  }
+  const auto difference_from = [&](const Output& expected) {
+    return output.difference(expected, family_.tolerance, family_.absolute_tolerance);
+  };
+  return answer != nullptr ? difference_from(answer(fixture_.get()))
+                           : difference_from(*reference_output_);
 }
 
 protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool lead_in) {
@@ -156,6 +214,14 @@ protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool 
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
   return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations,
           family_.device == nullptr ? stalls.lost_from(seconds) : 0};
+}
+
+protocol::Peak Bench::peak(std::size_t variant) {
+  PeakWatch watch;
+  Slice slice = new_slice();
+  slice.stopwatch = &watch;
+  run_loop(family_.variants.at(variant), slice, 1);
+  return {watch.bytes};
 }
 
 }  // namespace tare::suite

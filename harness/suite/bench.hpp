@@ -29,13 +29,18 @@ class Bench {
 
   /// Runs the variant once, through the loop that is timed, and throws if its output is wrong.
   /// The reference is checked first.
-  void check(std::size_t variant);
+  protocol::Checked check(std::size_t variant);
 
   protocol::Timing time(std::size_t variant, std::int64_t iterations, bool lead_in);
+
+  /// Makes one call, untimed, since following every block is slow.
+  protocol::Peak peak(std::size_t variant);
 
  private:
   Slice new_slice();
   Output observe();
+  std::vector<Counter> read_counters() const;
+  std::optional<std::string> difference_after_a_call(std::size_t variant);
 
   const FamilyDefinition& family_;
   std::shared_ptr<void> fixture_;

@@ -37,6 +37,7 @@ protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   catalog.kernels = recorded_kernels();
   catalog.lead_in = catalog.reports_stalls = catalog.holds_stream = true;
   catalog.counts_allocations = sees_every_allocation();
+  catalog.reports_peak = catalog.counts_allocations && sees_every_release();
   return catalog;
 }
 
@@ -76,9 +77,9 @@ class Server {
       if (op == "slice")
         return bench_.value().time(request.at("variant"), request.at("iterations"),
                                    request.value("lead_in", false));
-      if (op == "check") {
-        bench_.value().check(request.at("variant"));
-      } else if (op == "close") {
+      if (op == "check") return bench_.value().check(request.at("variant"));
+      if (op == "peak") return bench_.value().peak(request.at("variant"));
+      if (op == "close") {
         bench_.reset();
       } else if (op == "keep_device") {
         if (Device* const device = device_of(suite_)) device->keep_started();

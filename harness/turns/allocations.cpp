@@ -31,6 +31,10 @@ void count(std::size_t size) {
   if (!has_timer && main_thread_is_timed.load(std::memory_order_relaxed)) other_totals.add(1, size);
 }
 
+// One iteration cannot be told from the next, so there is no peak to follow.
+void* keep_track(void* block, std::size_t) { return block; }
+void* lose_track(void* block) { return block; }
+
 }  // namespace
 
 namespace tare::turns {

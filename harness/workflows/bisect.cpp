@@ -48,7 +48,7 @@ class Search {
 
   /// The commits that may be to blame for the change between the ends.
   judge::Bracket narrow(const Change& ends) {
-    // If the time is no worse, the ends differ only in their allocations.
+    // If the time is no worse, the ends differ only in their counts.
     by_time_ = ends.ratio.low > 1 + ends.threshold;
     // Halfway is as far as can be from both levels.
     cut_ = by_time_ ? std::sqrt(ends.ratio.value) : 1 + ends.threshold;
@@ -95,7 +95,9 @@ class Search {
   Probe measure_against_good_end(std::size_t commit) {
     const Case item = compare(0, commit, cut_ - 1).cases[0];
     const Estimate& ratio = item.assessment.change->ratio;
-    const bool bad = item.has_note(by_time_ ? NoteCode::slower : NoteCode::more_allocations);
+    const auto has_risen = [](const Note& note) { return note.is(count_rose); };
+    const bool bad =
+        by_time_ ? item.has_note(NoteCode::slower) : std::ranges::any_of(item.notes(), has_risen);
     const bool good = by_time_ ? ratio.high <= cut_ : !bad;
     const Probe answer = bad ? Probe::bad : good ? Probe::good : Probe::unknown;
     context_.tell(fmt::format("{:.12} {}, at {} times the good end", commits_[commit].id,

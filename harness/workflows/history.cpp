@@ -22,12 +22,12 @@ struct HistoryInput {
   bool named = false;  ///< By the user, and not just found in a folder.
 };
 
-std::vector<fs::path> json_files_under(const fs::path& folder) {
+std::vector<fs::path> result_files_under(const fs::path& folder) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (entry->path().extension() == ".json" && !entry->is_directory()) {
+    } else if (!entry->is_directory() && formats::is_result_file(entry->path())) {
       files.push_back(entry->path());
     }
   }
@@ -45,7 +45,7 @@ std::vector<HistoryInput> history_inputs(const HistoryRequest& request) {
   const auto real = [](const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)); };
   for (const fs::path& given : request.inputs) {
     const bool named = !fs::is_directory(given);
-    for (const fs::path& file : named ? std::vector{given} : json_files_under(given)) {
+    for (const fs::path& file : named ? std::vector{given} : result_files_under(given)) {
       if (!named && request.json && real(file) == real(*request.json)) continue;
       const auto [place, is_new] = places.emplace(real(file), inputs.size());
       if (is_new) inputs.push_back({file});

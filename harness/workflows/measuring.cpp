@@ -1,6 +1,7 @@
 #include "workflows/measuring.hpp"
 
 #include "judge/assess.hpp"
+#include "programs/command/command.hpp"
 #include "programs/own_libraries.hpp"
 #include "workflows/profiling.hpp"
 
@@ -78,10 +79,18 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
   for (const Side* side : {&head, base ? &*base : &head}) {
     for (const auto& program : side->programs) {
       names.insert(program->name);
+      if (measuring.instructions && program->framework->runs_whole) {
+        throw InputError(fmt::format("the instructions of {} cannot be counted; leave that out",
+                                     program->framework->noun));
+      }
       if (metric.is_real_time() || program->framework->has_metrics) continue;
       throw InputError(fmt::format("--metric {}: {} is {}, which gives only real_time", metric.name,
                                    program->name, program->framework->noun));
     }
+  }
+  if (measuring.sources.settings.prepare && !names.contains(programs::command_name)) {
+    throw InputError(
+        "--prepare is for shell commands; give sides such as 'cmd:make', or --command");
   }
   for (const Path suite : measuring.sources.suites) {
     if (names.contains(suite.filename()) || !(head.is_folder || (base && base->is_folder)))
@@ -89,10 +98,10 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
     throw InputError((base ? "--suite: neither side has " : "the build made no suite ") +
                      suite.string());
   }
-  if (!base) return {head, base, measuring.selection};
+  if (!base) return {head, base, measuring.selection, measuring.jobs};
   const auto [own_base, own_head] =
       programs::with_own_libraries(*base, head, measuring.sources.settings);
-  return {own_head, own_base, measuring.selection};
+  return {own_head, own_base, measuring.selection, measuring.jobs};
 }
 
 Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,

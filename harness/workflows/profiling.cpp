@@ -32,12 +32,18 @@ const Profile* take_count(const Profiles& profiles, Case& item, Observation& sid
 void profile(const sampling::Experiment& experiment, const std::vector<Case*>& cases, Run& run,
              double deadline,
              const std::function<void(Case&, const Profile&, const Profile&)>& use) try {
-  if (cases.empty() || !run.complete) return;
+  const auto runs_whole = [](auto& suite) { return suite.head.program->framework->runs_whole; };
+  if (cases.empty() || !run.complete || std::ranges::all_of(experiment.suites(), runs_whole))
+    return;
   if (!causes::has_valgrind()) return add_once(run.notes, note(NoteCode::no_valgrind));
   for (const sampling::Experiment::Suite& suite : experiment.suites()) {
+    if (runs_whole(suite)) continue;
     std::vector<Case*> own = cases;
     std::erase_if(own,
                   [&](const Case* item) { return item->info.suite != suite.head.program->name; });
+    // Callgrind runs one thread at a time, so what it counts is mostly the others' waiting.
+    std::erase_if(own,
+                  [](const Case* item) { return has_note(item->head.notes, NoteCode::threads); });
     std::vector<std::string> names(own.size());
     std::ranges::transform(own, names.begin(), [](const Case* item) { return item->info.name; });
     // Counts do not depend on the load, so both sides run at once.

@@ -1,5 +1,6 @@
 // `report`: shows a stored result as Markdown, a page and plots. It compares nothing.
 #include "formats/benchmark_file.hpp"
+#include "formats/catch2_file.hpp"
 #include "formats/result_files.hpp"
 #include "judge/stored.hpp"
 #include "os/files.hpp"
@@ -13,12 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// All that the package may draw, the most telling first. No file is named by a user's text.
-constexpr std::array<std::pair<const char*, const char*>, 6> known_plots = {{
+constexpr std::array<std::pair<const char*, const char*>, 8> known_plots = {{
     {"history.png", "History with its steps"},
     {"changes.png", "Changes against the threshold"},
     {"budgets.png", "Overhead against the budget"},
     {"rank.png", "Overhead against rank"},
     {"access.png", "Wrapped against reinterpreted access"},
+    {"throughput.png", "Throughput against size"},
+    {"threads.png", "Speed-up against threads"},
     {"bandwidth.png", "Bandwidth against size"},
 }};
 
@@ -29,7 +32,9 @@ constexpr std::array<std::pair<const char*, const char*>, 6> known_plots = {{
 
 /// The document, and the file's contents as tare would write them: Python reads nothing unchecked.
 std::pair<report::Document, std::string> read_subject(const fs::path& file) {
-  if (formats::parse_benchmark_json(os::read_file(file), file.string(), {})) refuse_unjudged(file);
+  if (std::string text = os::read_file(file);
+      formats::is_xml(text) || formats::parse_benchmark_json(std::move(text), file.string(), {}))
+    refuse_unjudged(file);
   const auto described = [&](const auto& subject, Run& judged) {
     if (std::ranges::count(judged.cases, std::optional<Verdict>(), &Case::verdict) != 0)
       refuse_unjudged(file);

@@ -17,6 +17,7 @@ struct Measuring {
   double window = sampling::default_window;
   bool full = false;  ///< Identical programs are measured like any others.
   bool instructions = false;
+  std::size_t jobs = 1;
 };
 
 /// Where the rules are, and the options that override them.

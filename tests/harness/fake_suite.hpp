@@ -74,10 +74,11 @@ struct FakeSuite {
       calls_ = {};
       return {};
     }
-    void check(std::size_t variant) override {
+    protocol::Checked check(std::size_t variant) override {
       if (variant == 1 && variant_.crashes) throw programs::Refusal(NoteCode::crash, "boom");
       checked_.at(variant) = true;
       suite_.cache->owner = suite_.cache->last = this;
+      return {};
     }
     protocol::Timing slice(std::size_t variant, std::int64_t iterations,
                            programs::Start start) override {

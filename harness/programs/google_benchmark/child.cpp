@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <csignal>
 #include <set>
 
 #include "os/files.hpp"
@@ -63,7 +62,7 @@ Child::Child(const BenchmarkProgram& program, const std::vector<std::size_t>& fa
   os::Invocation invocation = program.command(given, options.profiler);
   invocation.discard_output = true;
   // Thread pools take their size from the cores that the process starts with.
-  if (options.profiler == nullptr) invocation.cores = os::CorePin::shared()->all_cores();
+  if (options.profiler == nullptr) invocation.cores = os::all_cores();
   timeout_ = invocation.timeout;
   deadline_ = invocation.deadline;
 
@@ -139,7 +138,7 @@ void Child::finish() {
 }
 
 void Child::freeze(bool frozen) {
-  if (process_) kill(-process_->id(), frozen ? SIGSTOP : SIGCONT);
+  if (process_) process_->freeze(frozen);
 }
 
 std::optional<Written> Child::take_result() {

@@ -44,6 +44,11 @@ Notes BenchmarkTimer::notes() const {
   return {note(NoteCode::whole_launches, programs_[0]->name, why_whole_)};
 }
 
+bool BenchmarkTimer::uses_threads(std::size_t family) const {
+  return habits_[family].uses_threads.is_expected() ||
+         traits_of(programs_[0]->names[family]).declares_threads;
+}
+
 void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
   const auto core = os::CorePin::shared();
   // The least time of a loop is the same for a whole process. So is the warm-up, which dear
@@ -174,6 +179,7 @@ bool BenchmarkTimer::run_together(Requests requests, double seconds, const LoopL
     LoopResult result{requests[0].family};
     visit(requests, together, result);
     if (!habits_[result.family].why_apart.empty()) result.head = result.base = {};
+    result.uses_threads = uses_threads(result.family);
     if (requests[0].is_timed && !launch.take(result)) return false;
   }
   for (std::optional<Child>& child : together.children) finish(child);

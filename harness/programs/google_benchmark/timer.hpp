@@ -36,6 +36,7 @@ class BenchmarkTimer final : public LoopTimer {
   bool run_whole(std::vector<LoopRequest> requests, const LoopLaunch& launch,
                  std::mt19937_64& random);
 
+  bool uses_threads(std::size_t family) const;
   std::vector<Child*> bring_to(Requests requests, Together& together);
   void visit(Requests requests, Together& together, LoopResult& result);
   void finish(std::optional<Child>& child);

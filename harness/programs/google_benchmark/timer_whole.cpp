@@ -101,6 +101,7 @@ bool BenchmarkTimer::run_whole(std::vector<LoopRequest> requests, const LoopLaun
       } else if (!habits.why_apart.empty()) {
         result.note = note(NoteCode::runs_apart, habits.why_apart);
       }
+      result.uses_threads = uses_threads(result.family);
       if (!launch.take(result)) return false;
     }
   }

@@ -105,7 +105,7 @@ void CaseVisit::run_in_turns(const Sides& sides) {
     }
   }
   seconds_in_loops_ += os::now() - started;
-  for (const Side* side : sides) core_->unpin(side->last.thread);
+  for (const Side* side : sides) os::CorePin::unpin(side->last.thread);
 }
 
 /// Runs the loop of one iteration, and sets the iterations of the next. See protocol/turns.hpp.

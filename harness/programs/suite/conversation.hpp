@@ -10,7 +10,9 @@ class Conversation {
  public:
   explicit Conversation(const os::Invocation& invocation);
 
-  pid_t id() const { return process_->id(); }
+  /// Of the process that last spoke, which a wrapper script may have started.
+  pid_t speaker() const { return speaker_; }
+  void freeze(bool frozen) const { process_->freeze(frozen); }
 
   void send(const std::string& line);
 
@@ -19,6 +21,7 @@ class Conversation {
 
  private:
   void collect_output();
+  bool read_socket();
   [[noreturn]] void refuse(NoteCode code, const std::string& what);
 
   double timeout_;
@@ -26,6 +29,7 @@ class Conversation {
   os::Descriptor socket_;
   os::Descriptor output_;
   std::optional<os::Process> process_;
+  pid_t speaker_ = 0;
   std::string received_;
   std::string output_tail_;
 };

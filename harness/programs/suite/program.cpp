@@ -1,5 +1,6 @@
 // A tare suite: an executable that links the suite library, and serves requests for slices.
 // docs/formats.md has the protocol.
+#include "os/threads.hpp"
 #include "programs/suite/conversation.hpp"
 #include "protocol/json.hpp"
 
@@ -10,8 +11,9 @@ using nlohmann::json;
 
 class SuiteLaunch final : public Launch {
  public:
-  /// The driver and every `timed` launch share one core, chosen when the first of them starts: they
-  /// take turns anyway, and so no wake-up crosses cores and both sides of a pair meet the same one.
+  /// The driver and every `timed` launch that is pinned share one core, chosen when the first of
+  /// them starts: they take turns anyway, and so no wake-up crosses cores and both sides of a pair
+  /// meet the same one.
   SuiteLaunch(const os::Invocation& invocation, bool timed) : child_(invocation) {
     const int version = receive<json>().value("tare_protocol", 0);
     if (version < 1 || version > protocol::version) {
@@ -21,7 +23,7 @@ class SuiteLaunch final : public Launch {
     }
     if (!timed) return;
     core_ = os::CorePin::shared();
-    core_->pin(child_.id());
+    sched_getaffinity(child_.speaker(), sizeof own_cores_, &own_cores_);
   }
 
   protocol::Catalog describe() { return ask<protocol::Catalog>({{"op", "describe"}}); }
@@ -29,12 +31,15 @@ class SuiteLaunch final : public Launch {
   void keep_device() { ask<json>({{"op", "keep_device"}}); }
 
   protocol::Workload open(std::size_t family, const Coordinates& point) override {
+    always_spins_ = false;  // That may have been the last fixture's pool.
     json pairs = json::array();
     for (const auto& [axis, value] : point) pairs.push_back(json::array({axis, value}));
     return ask<protocol::Workload>({{"op", "open"}, {"family", family}, {"point", pairs}});
   }
 
-  void check(std::size_t variant) override { ask<json>({{"op", "check"}, {"variant", variant}}); }
+  protocol::Checked check(std::size_t variant) override {
+    return ask<protocol::Checked>({{"op", "check"}, {"variant", variant}});
+  }
 
   protocol::Timing slice(std::size_t variant, std::int64_t iterations, Start start) override {
     return ask<protocol::Timing>({{"op", "slice"},
@@ -43,7 +48,33 @@ class SuiteLaunch final : public Launch {
                                   {"lead_in", start == Start::warm}});
   }
 
+  protocol::Peak peak(std::size_t variant) override {
+    return ask<protocol::Peak>({{"op", "peak"}, {"variant", variant}});
+  }
+
   void close() override { ask<json>({{"op", "close"}}); }
+
+  void pin(bool pinned) override {
+    if (!core_ || std::exchange(is_pinned_, pinned) == pinned) return;
+    if (pinned) return core_->pin(child_.speaker());
+    sched_setaffinity(child_.speaker(), sizeof own_cores_, &own_cores_);
+  }
+
+  void freeze(bool frozen) override {
+    if (std::exchange(is_frozen_, frozen) == frozen) return;
+    if (frozen) return child_.freeze(true);
+    os::wake_apart(child_.speaker(), [&] { child_.freeze(false); });
+  }
+
+  double other_threads_seconds() override {
+    // LLVM's OpenMP spins longest, for 0.2 s.
+    const double deadline = os::now() + 0.3;
+    while (!always_spins_ && os::other_threads_run(child_.speaker())) {
+      os::pause(1e-3);
+      always_spins_ = os::now() > deadline;
+    }
+    return always_spins_ ? INFINITY : os::other_threads_seconds(child_.speaker());
+  }
 
  private:
   template <class Reply>
@@ -73,6 +104,10 @@ class SuiteLaunch final : public Launch {
 
   std::shared_ptr<os::CorePin> core_;
   Conversation child_;
+  cpu_set_t own_cores_{};  ///< All, unless it has bound itself, as OMP_PROC_BIND has it do.
+  bool is_pinned_ = false;
+  bool is_frozen_ = false;
+  bool always_spins_ = false;
 };
 
 class SuiteProgram final : public Program {
@@ -84,6 +119,8 @@ class SuiteProgram final : public Program {
 
   std::unique_ptr<Launch> launch(const os::Invocation* profiler) override {
     os::Invocation invocation = executable->command(arguments_, profiler);
+    // Thread pools take their size from the cores that the process starts with.
+    invocation.cores = os::all_cores();
     // With small pages, large arrays in two processes differed by a steady 10%, according to which
     // physical pages each had been given. So paired suites ask malloc for huge ones.
     if (paired_ && profiler == nullptr) {
@@ -115,9 +152,10 @@ class SuiteProgram final : public Program {
 
 }  // namespace
 
-extern const Framework suite_framework = {.noun = "a tare suite",
-                                          .marker = "tare_protocol",
-                                          .sliced = true,
-                                          .open = make_program<SuiteProgram>};
+extern const Framework suite_framework = {
+    .noun = "a tare suite",
+    .marks = [](const Executable& file) { return file.contains("tare_protocol"); },
+    .sliced = true,
+    .open = make_program<SuiteProgram>};
 
 }  // namespace tare::programs

@@ -14,6 +14,7 @@
 
 #include "tare/suite/axis.hpp"
 #include "tare/suite/barrier.hpp"
+#include "tare/suite/counter.hpp"
 #include "tare/suite/output.hpp"
 #include "tare/suite/stopwatch.hpp"
 
@@ -54,6 +55,10 @@ struct FamilyDefinition {
   Output (*answer)(void*) = nullptr;
   double (*operations)(void*) = nullptr;
   double (*bytes)(void*) = nullptr;
+
+  double absolute_tolerance = 0;  ///< Beside `tolerance`, which is relative.
+  double (*flops)(void*) = nullptr;
+  std::vector<Counter> (*counters)(void*) = nullptr;
 };
 
 namespace detail {
@@ -120,6 +125,8 @@ TARE_UNTIMED inline std::shared_ptr<void> own(void* fixture, void (*destroy)(voi
 ///     Output answer();      a known answer, which the reference must give too
 ///     auto operations();    how many operations one call batches; 1 otherwise
 ///     auto bytes();         how many bytes one call reads and writes, for the bandwidth
+///     auto flops();         how many floating-point operations one call makes, for the throughput
+///     std::vector<Counter> counters();    after each check: figures of the call that was checked
 template <class Fixture>
 class Family {
  public:
@@ -150,6 +157,12 @@ class Family {
     if constexpr (requires(Fixture& f) { f.bytes(); }) {
       family_.bytes = [](void* f) { return static_cast<double>(cast(f).bytes()); };
     }
+    if constexpr (requires(Fixture& f) { static_cast<double>(f.flops()); }) {
+      family_.flops = [](void* f) { return static_cast<double>(cast(f).flops()); };
+    }
+    if constexpr (requires(Fixture& f, std::vector<Counter> all) { all = f.counters(); }) {
+      family_.counters = [](void* f) -> std::vector<Counter> { return cast(f).counters(); };
+    }
   }
 
   Family& axis(Axis axis) {
@@ -163,9 +176,13 @@ class Family {
     return *this;
   }
 
-  /// The relative difference allowed between numbers in the outputs. 0 otherwise.
-  Family& tolerance(double relative) {
+  /// Lets numbers in the outputs differ by `absolute + relative * |expected|`.
+  Family& tolerance(double relative, double absolute = 0) {
+    if (!(relative >= 0 && absolute >= 0)) {
+      detail::refuse(family_, "tolerance(relative, absolute) takes 0 or more, as in (1e-9, 1e-12)");
+    }
     family_.tolerance = relative;
+    family_.absolute_tolerance = absolute;
     return *this;
   }
 

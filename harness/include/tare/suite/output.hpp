@@ -6,9 +6,46 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace tare::suite {
+
+/// A number is close to the `expected` one if it is within `absolute + relative * |expected|`.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+
+  bool is_exact() const { return relative == 0 && absolute == 0; }
+};
+
+namespace detail {
+
+/// A number of any floating-point or complex type.
+struct Number {
+  long double real = 0;
+  long double imaginary = 0;
+  bool is_complex = false;
+};
+
+/// Such as std::complex and its twins in the CUDA libraries.
+template <class T>
+concept Complex = std::is_floating_point_v<typename T::value_type> && requires(const T& value) {
+  value.real();
+  value.imag();
+} && sizeof(T) == 2 * sizeof(typename T::value_type);
+
+template <class T>
+Number number_at(const void* data, std::size_t index) {
+  const T& value = static_cast<const T*>(data)[index];
+  if constexpr (Complex<T>) {
+    return {value.real(), value.imag(), true};
+  } else {
+    return {value};
+  }
+}
+
+}  // namespace detail
 
 /// What an operation produced, as named parts. A mismatch is reported by the part's name.
 class Output {
@@ -20,27 +57,44 @@ class Output {
   Output& bytes(std::string name, const void* data, std::size_t size);
   Output& digest(std::string name, std::uint64_t value);
 
+  /// Floating-point and complex elements are compared within the family's tolerance, if it has one.
+  /// NaN then matches NaN, an infinity only itself, and -0 matches 0. Others are compared as bytes.
   template <class Container>
   Output& elements(const std::string& name, const Container& container) {
-    return bytes(name, container.data(), container.size() * sizeof(*container.data()));
+    using T = std::remove_cvref_t<decltype(*container.data())>;
+    bytes(name, container.data(), container.size() * sizeof(T));
+    if constexpr (std::is_floating_point_v<T> || detail::Complex<T>) {
+      keep_numbers(container.data(), container.size(), sizeof(T), detail::number_at<T>);
+    }
+    return *this;
   }
 
   bool empty() const { return parts_.empty(); }
 
-  /// The first difference, in words. `tolerance` is relative.
-  std::optional<std::string> difference(const Output& expected, double tolerance) const;
+  /// The first difference, in words.
+  std::optional<std::string> difference(const Output& expected, double relative,
+                                        double absolute = 0) const;
 
   /// Whether the parts are the same bit for bit, NaN included.
   bool identical(const Output& other) const;
 
  private:
+  using NumberAt = detail::Number (*)(const void*, std::size_t);
+
   struct Part {
     std::string name;
     std::uint64_t bits;
     bool is_number;
+    // For an array of floating-point or complex numbers:
+    NumberAt number_at = nullptr;
+    std::size_t count = 0;
+    std::vector<std::byte> copy = {};  ///< Empty where only equal bytes will do.
 
-    bool operator==(const Part&) const = default;
+    std::optional<std::string> array_difference(const Part& wanted, const Tolerance&) const;
   };
+
+  void keep_numbers(const void* data, std::size_t count, std::size_t size, NumberAt number_at);
+
   std::vector<Part> parts_;
 };
 

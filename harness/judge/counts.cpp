@@ -1,0 +1,126 @@
+// Whether a case's counts, its memory or its own counters got worse or better than its base's.
+#include "judge/findings.hpp"
+
+namespace tare::judge {
+namespace {
+
+/// Whether all of one range lies above all of the other, by more than the threshold. Two sides that
+/// vary alike overlap, however much they vary.
+bool lie_apart(const Range& one, const Range& other, double threshold) {
+  const auto is_over = [&](double upper, double lower) {
+    return upper > lower + threshold * std::abs(lower);
+  };
+  return is_over(one.low, other.high) || is_over(other.low, one.high);
+}
+
+class CountJudge {
+ public:
+  CountJudge(const Case& item, const Base& base, Findings& findings)
+      : head_(item.head), before_(*base.observation), base_(base), findings_(findings) {}
+
+  bool needed_acceptance() const { return needed_acceptance_; }
+
+  void judge(const CountedMetric& count, double threshold) {
+    const std::string& name = count.metric.name;
+    if (!is_telling(name, head_) || !is_telling(name, before_) || !differs(count, threshold))
+      return;
+    const double now = head_.counts.at(name);
+    const double was = before_.counts.at(name);
+    const bool worse = count.is_worse(now, was);
+    const bool allowed = worse && allows(count, now);
+    const bool gated = count.role == CountedMetric::gated;
+    // A count without a verdict depends on the CPU, and an accepted slowdown takes it along.
+    if (!gated && (!worse || allowed || !base_.times_comparable)) return;
+    // The note on the allocations has their bytes too.
+    const bool is_said = count.of_memory && (now == 0 || was == 0) && !limit_on(name) &&
+                         head_.counts.contains("allocations") &&
+                         before_.counts.contains("allocations") &&
+                         (head_.counts.at("allocations") == 0) == (now == 0) &&
+                         (before_.counts.at("allocations") == 0) == (was == 0);
+    if (is_said) return;
+
+    Note what = note(worse ? count.worse : count.better, count.describe(head_.counts), base_.noun,
+                     count.spell(was));
+    if (worse && gated && !allowed && limit_on(name))
+      what.message += fmt::format(", and accepted.json allows {:g}", limit_on(name).value());
+    findings_.push_back({gated ? verdict(worse, allowed) : Verdict::unchanged, what});
+  }
+
+  /// The head's declaration says how a counter is judged. Another CPU or compiler may round
+  /// otherwise, and so take other steps.
+  void judge(const std::string& name, const CounterDetails& counter) {
+    const auto earlier = before_.counter_details.find(name);
+    if (counter.worse == suite::Worse::neither || !base_.times_comparable ||
+        earlier == before_.counter_details.end() || earlier->second.unit != counter.unit ||
+        !lie_apart(counter.range, earlier->second.range, counter.threshold))
+      return;
+    const bool rose = counter.range.low > earlier->second.range.high;
+    const bool worse = rose == (counter.worse == suite::Worse::higher);
+    const std::string now = fmt::format("{} is {:.6g}{}{}", name, head_.counters.at(name),
+                                        counter.unit.empty() ? "" : " ", counter.unit);
+    findings_.push_back({verdict(worse, worse && accepts_any_count()),
+                         note(worse ? NoteCode::counter_worse : NoteCode::counter_better, now,
+                              base_.noun, fmt::format("{:.6g}", before_.counters.at(name)))});
+  }
+
+ private:
+  bool differs(const CountedMetric& count, double threshold) const {
+    const std::string& name = count.metric.name;
+    if (count.of_memory) {
+      // What a growing vector allocates for one call depends, up to twofold, on how many were made.
+      // So does a peak on how the threads happened to overlap.
+      const bool steady = !head_.memory_varies(threshold) && !before_.memory_varies(threshold) &&
+                          (name != "peak_bytes" || !has_note(head_.notes, NoteCode::threads));
+      return lie_apart(head_.range_of(name), before_.range_of(name),
+                       steady ? threshold : std::max(threshold, 1.0));
+    }
+    const auto [fewer, more] = std::minmax(head_.counts.at(name), before_.counts.at(name));
+    const bool steady = !head_.counts_vary && !before_.counts_vary;
+    return fewer != more &&
+           (count.differ == nullptr || count.differ(fewer, more, steady, threshold));
+  }
+
+  bool accepts_any_count() const { return base_.accepted != nullptr && base_.accepted->ratio; }
+
+  std::optional<double> limit_on(const std::string& name) const {
+    if (base_.accepted == nullptr || !base_.accepted->limits.contains(name)) return std::nullopt;
+    return base_.accepted->limits.at(name);
+  }
+
+  /// An acceptance has its own limit on a count, or none at all if it has a ratio. One that bounds
+  /// the allocations or one amount of memory lets the other amounts follow.
+  bool allows(const CountedMetric& count, double value) const {
+    if (const auto limit = limit_on(count.metric.name)) return !count.is_worse(value, *limit);
+    return accepts_any_count() ||
+           (count.of_memory &&
+            (limit_on("allocations") || limit_on("allocated_bytes") || limit_on("peak_bytes")));
+  }
+
+  Verdict verdict(bool worse, bool allowed) {
+    needed_acceptance_ = needed_acceptance_ || allowed;
+    return !worse ? Verdict::improved : allowed ? Verdict::unchanged : Verdict::regressed;
+  }
+
+  const Observation& head_;
+  const Observation& before_;
+  const Base& base_;
+  Findings& findings_;
+  bool needed_acceptance_ = false;
+};
+
+}  // namespace
+
+bool judge_counts(const Case& item, const Base& base, double threshold, const Policy& policy,
+                  Findings& findings) {
+  CountJudge counts(item, base, findings);
+  Counts of_memory = terms_for(policy.rules, item.info).memory_thresholds;
+  for (const CountedMetric& count : counted_metrics()) {
+    counts.judge(count, count.of_memory
+                            ? of_memory.emplace(count.metric.name, memory_threshold).first->second
+                            : threshold);
+  }
+  for (const auto& [name, counter] : item.head.counter_details) counts.judge(name, counter);
+  return counts.needed_acceptance();
+}
+
+}  // namespace tare::judge

@@ -1,0 +1,69 @@
+#include "os/threads.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+namespace tare::os {
+namespace {
+
+std::vector<pid_t> threads_of(pid_t process) {
+  std::vector<pid_t> threads;
+  std::error_code ended;
+  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), ended), end;
+       entry != end; entry.increment(ended))
+    threads.push_back(std::stoi(entry->path().filename()));
+  return threads;
+}
+
+}  // namespace
+
+double other_threads_seconds(pid_t process) {
+  const auto first_thread = [&] {
+    long long nanoseconds = 0;
+    std::ifstream(fmt::format("/proc/{}/schedstat", process)) >> nanoseconds;
+    return nanoseconds;
+  };
+  clockid_t clock{};
+  if (clock_getcpuclockid(process, &clock) != 0) return 0;
+  for (;;) {
+    const long long first = first_thread();
+    timespec all{};
+    if (first == 0 || clock_gettime(clock, &all) != 0) return 0;
+    // Unless the first thread was charged between the two readings.
+    if (first == first_thread())
+      return 1e-9 * static_cast<double>(all.tv_sec * 1'000'000'000LL + all.tv_nsec - first);
+  }
+}
+
+bool other_threads_run(pid_t process) {
+  return std::ranges::any_of(threads_of(process), [&](pid_t thread) {
+    std::string status;
+    std::getline(std::ifstream(fmt::format("/proc/{}/task/{}/stat", process, thread)), status);
+    // The state follows the thread's name, which is in brackets and may hold any letters.
+    return thread != process && status.substr(status.rfind(')') + 1).starts_with(" R");
+  });
+}
+
+void wake_apart(pid_t process, const std::function<void()>& wake) {
+  const auto here = static_cast<std::size_t>(sched_getcpu());
+  std::vector<std::pair<pid_t, cpu_set_t>> held;
+  for (const pid_t thread : threads_of(process)) {
+    cpu_set_t cores{};
+    // One that has bound itself to a core stays there.
+    if (sched_getaffinity(thread, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) == 1) continue;
+    held.emplace_back(thread, cores);
+    if (thread == process) CPU_ZERO(&cores);
+    thread == process ? CPU_SET(here, &cores) : CPU_CLR(here, &cores);
+    sched_setaffinity(thread, sizeof cores, &cores);
+  }
+  wake();
+  for (const auto& [thread, cores] : held) sched_setaffinity(thread, sizeof cores, &cores);
+}
+
+}  // namespace tare::os

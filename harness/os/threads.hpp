@@ -1,0 +1,22 @@
+// What the threads of another process do, as /proc shows it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+
+namespace tare::os {
+
+/// The CPU seconds of all its threads but the first, those that have ended included. A thread that
+/// runs has not been charged for its last milliseconds yet.
+double other_threads_seconds(pid_t process);
+
+/// Whether any thread but the first runs, or waits for a core.
+bool other_threads_run(pid_t process);
+
+/// Calls `wake` while the first thread is held to the caller's core, and the others to the rest.
+/// The caller keeps one core busy as they wake, so two of them would otherwise share another, for
+/// milliseconds.
+void wake_apart(pid_t process, const std::function<void()>& wake);
+
+}  // namespace tare::os

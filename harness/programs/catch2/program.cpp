@@ -1,0 +1,112 @@
+#include "programs/catch2/program.hpp"
+
+#include <fstream>
+
+#include "programs/catch2/timer.hpp"
+
+namespace tare::programs {
+namespace {
+
+/// Those that run by default, and the hidden ones that are tagged as benchmarks.
+constexpr const char* default_tests = "~[.],[!benchmark],[benchmark]";
+
+/// From 3.9 the default order is random. The seed may decide the data, and even the names.
+const std::vector<std::string> same_every_time = {"--order", "decl", "--rng-seed", "1"};
+
+bool is_catch2(const Executable& file) {
+  // Programs of the other frameworks may hold their unit tests too.
+  return (file.contains("A Catch2 test executable") || file.contains("libCatch2")) &&
+         !file.contains("RunSpecifiedBenchmarks") && !file.contains("benchmark_list_tests");
+}
+
+std::string output_of(Executable& file, const std::vector<std::string>& arguments) {
+  const os::Finished finished = os::run_command(file.command(arguments, nullptr));
+  if (finished.timed_out) throw Refusal(NoteCode::timeout, finished.failure);
+  if (!finished.ok())
+    throw Refusal(NoteCode::error, os::with_last_words(finished.failure, finished.err));
+  return finished.out;
+}
+
+std::string as_test_spec(const std::string& name) {
+  std::string spec = "\"";
+  for (const char letter : name) {
+    if (std::string_view(R"(\",[]~)").find(letter) != std::string_view::npos) spec += '\\';
+    spec += letter;
+  }
+  return spec + '"';
+}
+
+}  // namespace
+
+Catch2Program::Catch2Program(Executable& file, const Settings& settings)
+    : options_(settings.arguments) {
+  const std::string identity = output_of(file, {"--libidentify"});
+  if (identity.find("Catch") == std::string::npos)
+    throw Refusal(NoteCode::error, "ignores --libidentify");
+  if (identity.find(" 2.") != std::string::npos)
+    throw Refusal(NoteCode::error, "it has version 2, and tare needs Catch2 3");
+  const bool names_tests = !options_.empty() && !options_[0].starts_with('-');
+  const std::string wanted = names_tests ? options_[0] : default_tests;
+  if (names_tests) options_.erase(options_.begin());
+
+  // A crash ends the run, and the tests after it get another.
+  for (std::vector<std::string> tests = list_tests(file, wanted); !tests.empty();) {
+    const auto process = start(file, {tests.begin(), tests.end()}, 1);
+    while (!process->has_ended()) {
+      Catch2Process::run_to_next_benchmark({process.get()});
+      process->time_benchmark();
+    }
+    const std::vector<formats::Catch2Case> cases = process->cases();
+    found.insert(found.end(), cases.begin(), cases.end());
+    const bool ended_early = !cases.empty() && !cases.back().seen.measured() &&
+                             cases.back().seen.notes[0].code != NoteCode::error;
+    const auto last = ended_early ? std::ranges::find(tests, cases.back().test) : tests.end();
+    tests.erase(tests.begin(), last == tests.end() ? last : last + 1);
+  }
+  for (const formats::Catch2Case& each : found)
+    catalog.families.push_back({each.name, 1, false, {}, {{}}});
+}
+
+std::vector<std::string> Catch2Program::list_tests(Executable& file,
+                                                   const std::string& wanted) const try {
+  std::vector<std::string> arguments = {wanted, "--list-tests", "--reporter", "xml"};
+  arguments.insert(arguments.end(), same_every_time.begin(), same_every_time.end());
+  return formats::parse_catch2_listing(output_of(file, arguments), "its list of tests");
+} catch (const InputError& error) {
+  throw Refusal(NoteCode::error, error.what());
+}
+
+std::unique_ptr<Catch2Process> Catch2Program::start(Executable& file,
+                                                    const std::set<std::string>& tests,
+                                                    int samples) const {
+  std::ofstream list(chosen_.path());
+  for (const std::string& test : tests) list << as_test_spec(test) << '\n';
+  list.close();
+  // Of two equal options the later counts, so the user's come last.
+  std::vector<std::string> arguments = {"--input-file",
+                                        chosen_.path(),
+                                        "--benchmark-no-analysis",
+                                        "--benchmark-warmup-time",
+                                        "2",
+                                        "--benchmark-samples",
+                                        std::to_string(samples)};
+  for (const auto& more : {Catch2Process::report_options(), same_every_time, options_})
+    arguments.insert(arguments.end(), more.begin(), more.end());
+  os::Invocation invocation = file.command(arguments, nullptr);
+  invocation.discard_output = true;
+  invocation.cores = os::all_cores();
+  return std::make_unique<Catch2Process>(invocation);
+}
+
+std::unique_ptr<LoopTimer> Catch2Program::loop_timer(Program* base) {
+  return std::make_unique<Catch2Timer>(*this, dynamic_cast<Catch2Program*>(base));
+}
+
+extern const Framework catch2_framework = {.noun = "a Catch2 program",
+                                           .marks = is_catch2,
+                                           .runs_whole = true,
+                                           .takes_arguments = true,
+                                           .flat_names = true,
+                                           .open = make_program<Catch2Program>};
+
+}  // namespace tare::programs

@@ -1,0 +1,147 @@
+#include "programs/catch2/timer.hpp"
+
+#include <span>
+
+#include "os/threads.hpp"
+
+namespace tare::programs {
+namespace {
+
+/// One side's part in a launch.
+struct Catch2Side {
+  Catch2Side(const Catch2Program& own, const std::vector<LoopRequest>& requests, std::size_t side)
+      : program(own) {
+    for (const LoopRequest& request : requests) {
+      const auto family = request.family_on(side);
+      if (family && program.found[*family].seen.measured())
+        tests.insert(program.found[*family].test);
+    }
+    // A test runs all of its benchmarks, asked for or not. A sample lasts a thousand ticks of the
+    // clock, or else one call.
+    for (const formats::Catch2Case& each : program.found) {
+      if (!tests.contains(each.test)) continue;
+      upcoming.push_back(each.name);
+      seconds_of_a_sample += std::max(30e-6, each.seen.time ? each.seen.time->value * 1e-9 : 0);
+    }
+  }
+
+  bool is_running() const { return process && !process->has_ended(); }
+
+  /// The benchmarks that it has yet to time. A test that fails may leave some out, which only makes
+  /// the two sides' turns lie further apart.
+  std::span<const std::string> remaining() const {
+    const std::size_t done = is_running() ? process->benchmarks_reached() - 1 : upcoming.size();
+    return std::span(upcoming).subspan(std::min(done, upcoming.size()));
+  }
+
+  void read_report() try {
+    if (process) cases = process->cases();
+  } catch (const Refusal& refusal) {
+    failure = refusal;
+  }
+
+  /// Neither a reading nor a refusal, where an earlier test ended the process.
+  LoopResult::Side result_for(std::size_t family) const {
+    const formats::Catch2Case& wanted = program.found[family];
+    const auto refusal = [](const Note& why) { return Refusal(why.code, why.message); };
+    if (!wanted.seen.measured()) return {.refusal = refusal(wanted.seen.notes.at(0))};
+    if (failure) return {.refusal = failure};
+    for (const formats::Catch2Case& each : cases) {
+      if (each.test == wanted.test && !each.seen.measured())
+        return {.refusal = refusal(each.seen.notes.at(0))};
+      if (each.name != wanted.name) continue;
+      // Catch2 takes the clock's cost off, which can leave nothing of an empty benchmark.
+      const double nanoseconds = std::max(0.01, each.seen.time ? each.seen.time->value : 0);
+      return {Reading{nanoseconds, nanoseconds}};
+    }
+    const auto ended_it = [](const auto& each) { return !each.seen.measured(); };
+    if (std::ranges::any_of(cases, ended_it)) return {};
+    return {.refusal = Refusal(NoteCode::skip, "its test did not come to it again")};
+  }
+
+  const Catch2Program& program;
+  std::set<std::string> tests;
+  std::vector<std::string> upcoming;
+  double seconds_of_a_sample = 0;
+  std::unique_ptr<Catch2Process> process;
+  std::vector<formats::Catch2Case> cases;
+  std::optional<Refusal> failure;
+};
+
+/// Those that time their benchmark next: both if it is the same, and else one that the other side
+/// will not come to.
+std::vector<Catch2Side*> next_in_turn(std::vector<Catch2Side>& sides) {
+  std::vector<Catch2Side*> running;
+  for (Catch2Side& side : sides) {
+    if (side.is_running()) running.push_back(&side);
+  }
+  if (running.size() < 2) return running;
+  const auto head = sides[0].remaining();
+  const auto base = sides[1].remaining();
+  if (head.empty() || base.empty() || head[0] == base[0]) return running;
+  return {running[std::ranges::count(base, head[0]) == 0 ? 0 : 1]};
+}
+
+/// Returns the seconds that each benchmark took.
+std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
+                                            std::mt19937_64& random) {
+  std::vector<Catch2Process*> processes;
+  for (const Catch2Side& side : sides) {
+    if (side.process) processes.push_back(side.process.get());
+  }
+  std::map<std::string, double> seconds;
+  for (;;) {
+    Catch2Process::run_to_next_benchmark(processes);
+    std::vector<Catch2Side*> next = next_in_turn(sides);
+    if (next.empty()) return seconds;
+    std::ranges::shuffle(next, random);
+    // Catch2 has called it already, to find its pace.
+    const bool has_threads = std::ranges::any_of(next, [](const Catch2Side* side) {
+      return os::other_threads_seconds(side->process->id()) > 0;
+    });
+    const auto core = os::CorePin::shared();
+    for (Catch2Side* side : next) {
+      const double started = os::now();
+      const auto names = side->remaining();
+      if (!has_threads) core->pin(side->process->id());
+      side->process->time_benchmark();
+      if (!has_threads && side->is_running()) os::CorePin::unpin(side->process->id());
+      if (!names.empty()) seconds[names[0]] += os::now() - started;
+    }
+  }
+}
+
+}  // namespace
+
+void Catch2Timer::run(const LoopLaunch& launch, std::mt19937_64& random) {
+  std::vector<LoopRequest> requests = launch.requests;
+  std::erase_if(requests, [](const LoopRequest& request) { return !request.is_timed; });
+  std::vector<Catch2Side> sides;
+  for (std::size_t side = 0; side != 2 && programs_.at(side) != nullptr; ++side)
+    sides.emplace_back(*programs_.at(side), requests, side);
+
+  // All benchmarks have the same number of samples: 15 ms of them, if a second allows that.
+  const double dearest =
+      std::max(sides.front().seconds_of_a_sample, sides.back().seconds_of_a_sample);
+  const int samples = static_cast<int>(std::clamp(1 / dearest, 1.0, 500.0));
+  const double started = os::now();
+  for (Catch2Side& side : sides) {
+    if (!side.tests.empty()) side.process = side.program.start(side.tests, samples);
+  }
+  std::map<std::string, double> seconds = time_in_turns(sides, random);
+  for (Catch2Side& side : sides) side.read_report();
+
+  double set_up_seconds = os::now() - started;
+  for (const LoopRequest& request : requests) {
+    LoopResult result{request.family, sides[0].result_for(request.family)};
+    if (request.base_family) {
+      result.base = sides.back().result_for(*request.base_family);
+      if (!result.base.reading) result.head.reading.reset();
+    }
+    result.seconds = seconds[programs_[0]->found[request.family].name];
+    result.set_up_seconds = std::exchange(set_up_seconds, 0);
+    launch.take(result);
+  }
+}
+
+}  // namespace tare::programs

@@ -1,0 +1,58 @@
+#include "suite/live_bytes.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+namespace tare::suite {
+namespace {
+
+struct LiveBlocks {
+  std::unordered_map<const void*, std::size_t> sizes;
+  std::uint64_t bytes = 0;
+  std::uint64_t peak = 0;
+};
+
+/// The table's own blocks come through the hooks too, and are left out.
+template <class Change>
+void change_blocks(const Change& change) {
+  thread_local bool is_inside = false;
+  if (std::exchange(is_inside, true)) return;
+  static std::mutex mutex;
+  static LiveBlocks blocks;
+  {
+    const std::lock_guard lock(mutex);
+    change(blocks);
+  }
+  is_inside = false;
+}
+
+}  // namespace
+
+void start_following_blocks() {
+  change_blocks([](LiveBlocks& blocks) { blocks = {}; });
+  __atomic_store_n(&is_following_blocks, true, __ATOMIC_SEQ_CST);
+}
+
+std::uint64_t stop_following_blocks() {
+  __atomic_store_n(&is_following_blocks, false, __ATOMIC_SEQ_CST);
+  std::uint64_t peak = 0;
+  change_blocks([&](LiveBlocks& blocks) { peak = std::exchange(blocks, {}).peak; });
+  return peak;
+}
+
+void add_block(const void* block, std::size_t size) {
+  change_blocks([&](LiveBlocks& blocks) {
+    blocks.bytes += size - std::exchange(blocks.sizes[block], size);
+    blocks.peak = std::max(blocks.peak, blocks.bytes);
+  });
+}
+
+void remove_block(const void* block) {
+  change_blocks([&](LiveBlocks& blocks) {
+    if (const auto entry = blocks.sizes.extract(block)) blocks.bytes -= entry.mapped();
+  });
+}
+
+}  // namespace tare::suite

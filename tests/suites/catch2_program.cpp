@@ -1,0 +1,56 @@
+// A Catch2 program as people write them, with faults on demand.
+//   CATCH_WORK=20    `sums/long` does twenty times its work
+//   CATCH_FAULT=x    `faults` ends by check, require, throw, crash or exit
+#include <unistd.h>
+
+#include <catch2/benchmark/catch_benchmark.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <tare/suite/barrier.hpp>
+
+namespace {
+
+std::string setting(const char* name, const char* fallback) {
+  return std::getenv(name) == nullptr ? fallback : std::getenv(name);
+}
+
+long sum_up_to(long count) {
+  long sum = 0;
+  for (long k = 0; k != count; ++k) sum = tare::suite::opaque(sum * 3 + k) & 0xffff;
+  return sum;
+}
+
+}  // namespace
+
+TEST_CASE("an ordinary test") { CHECK(sum_up_to(2) == 1); }
+
+TEST_CASE("a hidden test", "[.]") { std::abort(); }
+
+TEST_CASE("faults") {
+  const std::string fault = setting("CATCH_FAULT", "");
+  REQUIRE(fault != "require");
+  BENCHMARK("only") {
+    if (fault == "throw") throw std::runtime_error("thrown");
+    if (fault == "crash") std::raise(SIGSEGV);
+    if (fault == "exit") _exit(0);
+    return sum_up_to(100);
+  };
+  CHECK(fault != "check");
+}
+
+TEST_CASE("sums", "[!benchmark]") {
+  const long work = std::stol(setting("CATCH_WORK", "1"));
+  std::puts("<chatter>");
+  BENCHMARK("short") { return sum_up_to(100); };
+  BENCHMARK("long") { return sum_up_to(5000 * work); };
+}
+
+TEST_CASE("~odd, [name] <&> \"é\" \\") {
+  const long count = GENERATE(100, 200);
+  SECTION("part") {
+    BENCHMARK("twice") { return sum_up_to(count); };
+  }
+}

@@ -62,7 +62,8 @@ endforeach()
 
 # The builds that numerics.py measures.
 if(OpenMP_CXX_FOUND)
-  add_custom_target(numerics)
+  add_custom_target(numerics_benchmarks)
+  add_executable(busy EXCLUDE_FROM_ALL busy.cpp)
   foreach(name threaded_suite threaded_lost)
     add_executable(${name} EXCLUDE_FROM_ALL threaded_suite.cpp)
   endforeach()
@@ -73,7 +74,8 @@ if(OpenMP_CXX_FOUND)
   target_link_libraries(threaded_alone PRIVATE OpenMP::OpenMP_CXX)
   target_link_libraries(threaded_suite PRIVATE tare::suite OpenMP::OpenMP_CXX)
   target_link_libraries(threaded_lost PRIVATE tare::suite)
-  add_dependencies(numerics threaded_suite threaded_lost threaded_alone)
+  add_dependencies(numerics_benchmarks busy threaded_suite threaded_lost threaded_alone
+    same_suite plus5_suite same_program shifted320_program)
 endif()
 
 # The two builds that the GPU bundle compares.

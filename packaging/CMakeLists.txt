@@ -14,7 +14,7 @@ add_custom_target(tare_man_page ALL DEPENDS tare.1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/tare)
-install(DIRECTORY ../docs DESTINATION ${doc_dir})
+install(DIRECTORY ../docs ../examples DESTINATION ${doc_dir} REGEX "/examples/[^/]*/(build|results|report)$" EXCLUDE)
 install(FILES ../README.md ../LICENSE DESTINATION ${doc_dir})
 install(FILES ../baselines/budgets.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)
 

@@ -23,6 +23,7 @@ ruff check
 mypy --strict scripts ci benchmarks
 ci/lint_workflows.sh
 
+fetch_catch2
 # Without nvcc, the tests' simulated runtime is the only CUDA, and all device code is plain C++.
 cmake --preset test -B build/lint -DTARE_CUDA=OFF -DCMAKE_UNITY_BUILD=ON \
   --log-level=ERROR >/dev/null

@@ -22,7 +22,7 @@ def main() -> None:
     commands = {entry["file"]: entry for entry in json.loads(database.read_text())}
     database.write_text(json.dumps(list(commands.values())))
 
-    folders = ("benchmarks", "cases", "harness", "tests")
+    folders = ("benchmarks", "cases", "examples", "harness", "tests")
     wanted = {path for name in folders for path in (ROOT / name).rglob("*.c[pu]*")}
     # The families are templates, and this generated source instantiates them, faults included.
     wanted.add(Path(sys.argv[1], "cases/suite_faulty.cpp").resolve())
@@ -31,6 +31,10 @@ def main() -> None:
         if units[name] & wanted:
             print(name)
             wanted -= units[name]
+    # These are built only where Catch2 3 is found.
+    wanted = {
+        path for path in wanted if not path.name.startswith("catch2_") or "harness" in path.parts
+    }
     if wanted:
         raise SystemExit(f"no target compiles {', '.join(map(str, wanted))}")
 

@@ -36,6 +36,14 @@ install_packages() {
   fi
 }
 
+# Debian 12 has only Catch2 2. Without version 3, its tests are skipped.
+fetch_catch2() {
+  if [[ -d build/catch2/lib/cmake ]] || ! command -v micromamba >/dev/null; then return; fi
+  # This release is a static library that GCC 12 can link, and needs no other package.
+  micromamba create --quiet --yes --no-deps --prefix "$PWD/build/catch2" -c conda-forge \
+    catch2=3.5.4 >&2 || echo "Catch2 3 could not be fetched, so its tests will be skipped." >&2
+}
+
 # build PRESET [PACKAGE...] prints to standard error only, and fails with tare's status for a
 # build that does not work.
 build() {

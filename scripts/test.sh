@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+fetch_catch2
 build test "${test_packages[@]}"
 # The tests spend much of their time waiting between launches.
 exec ctest --preset test --parallel "$(($(nproc) + 1))" "$@"

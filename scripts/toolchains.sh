@@ -87,7 +87,7 @@ aarch64() {
 try() {
   case $1 in
     gcc) native "$top/$1" g++-12 ;;
-    clang) install_packages clang-16 libclang-rt-16-dev && native "$top/$1" clang++-16 ;;
+    clang) install_packages clang-16 libclang-rt-16-dev libomp-16-dev && native "$top/$1" clang++-16 ;;
     gcc-newest) newest "$top/$1" g++ ;;
     clang-newest) newest "$top/$1" clang++ ;;
     cuda-*) cuda "$top/$1" "${1#cuda-}" ;;
@@ -104,6 +104,7 @@ done
 if (($# != 0)); then toolchains=("$@"); fi
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
+fetch_catch2
 mkdir -p "$top"
 status=0
 for name in "${toolchains[@]}"; do

@@ -29,6 +29,11 @@ target_link_libraries(core_test PRIVATE tare::core sanitized)
 file(GLOB harness_tests CONFIGURE_DEPENDS harness/*.cpp)
 add_unit_test(harness_test ${harness_tests})
 set_target_properties(harness_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_sources(harness_test PRIVATE
+  ${PROJECT_SOURCE_DIR}/harness/suite/closeness.cpp ${PROJECT_SOURCE_DIR}/harness/suite/output.cpp)
+set_source_files_properties(
+  ${PROJECT_SOURCE_DIR}/harness/suite/closeness.cpp ${PROJECT_SOURCE_DIR}/harness/suite/output.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(harness_test PRIVATE tare_compiled)
 target_compile_options(harness_test PRIVATE -O0)
 target_compile_definitions(harness_test PRIVATE TARE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -70,6 +75,24 @@ add_executable(program suites/program.cpp)
 target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
 target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
 set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+
+add_executable(numerics suites/numerics.cpp)
+target_link_libraries(numerics PRIVATE tare::suite $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+target_compile_options(numerics PRIVATE -O1)
+
+# Debian 12 has only Catch2 2, so scripts/setup.sh fetches version 3 to here.
+find_package(Catch2 3 QUIET HINTS ${PROJECT_SOURCE_DIR}/build/catch2)
+if(Catch2_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(catch2_program suites/catch2_program.cpp)
+  target_include_directories(catch2_program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+  target_link_libraries(catch2_program PRIVATE Catch2::Catch2WithMain)
+  target_compile_options(catch2_program PRIVATE -O1)
+endif()
+
+# Only for the linter. The tests build it against the installed package.
+if(OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/matmul matmul EXCLUDE_FROM_ALL)
+endif()
 
 # Programs as people write them, and the same linked in ways that the preloaded library must meet.
 add_library(awkward_objects OBJECT suites/awkward_program.cpp)

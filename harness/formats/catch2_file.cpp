@@ -17,11 +17,18 @@ void check_xml_nesting(std::string_view text, const std::string& source) {
   int depth = 0;
   for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at + 1)) {
     const std::string_view tag = text.substr(at + 1, text.find('<', at + 1) - at - 1);
-    if (tag.starts_with('/')) {
-      depth = std::max(depth - 1, 0);
-    } else if (!tag.starts_with('!') && !tag.starts_with('?') && tag.find("/>") == tag.npos &&
-               ++depth > 10 * deepest_nesting) {
-      throw InputError(source + " is nested too deeply");
+    if (tag.starts_with('!') || tag.starts_with('?')) continue;
+    // It ends at the first > outside quotes.
+    std::size_t end = tag.find_first_of(">\"'");
+    while (end != std::string::npos && tag[end] != '>') {
+      end = tag.find(tag[end], end + 1);
+      if (end != std::string::npos) end = tag.find_first_of(">\"'", end + 1);
+    }
+    const bool is_empty = end != std::string::npos && tag.substr(0, end).ends_with('/');
+    depth = tag.starts_with('/') ? std::max(depth - 1, 0) : is_empty ? depth : depth + 1;
+    if (depth > deepest_nesting) {
+      throw InputError(
+          fmt::format("{} is nested too deeply, past {} levels", source, deepest_nesting));
     }
   }
 }

@@ -23,21 +23,21 @@ std::vector<pid_t> threads_of(pid_t process) {
 
 }  // namespace
 
-double other_threads_seconds(pid_t process) {
+ThreadSeconds thread_seconds(pid_t process) {
   const auto first_thread = [&] {
     long long nanoseconds = 0;
     std::ifstream(fmt::format("/proc/{}/schedstat", process)) >> nanoseconds;
     return nanoseconds;
   };
   clockid_t clock{};
-  if (clock_getcpuclockid(process, &clock) != 0) return 0;
+  if (clock_getcpuclockid(process, &clock) != 0) return {};
   for (;;) {
     const long long first = first_thread();
     timespec all{};
-    if (first == 0 || clock_gettime(clock, &all) != 0) return 0;
-    // Unless the first thread was charged between the two readings.
-    if (first == first_thread())
-      return 1e-9 * static_cast<double>(all.tv_sec * 1'000'000'000LL + all.tv_nsec - first);
+    if (first == 0 || clock_gettime(clock, &all) != 0) return {};
+    if (first != first_thread()) continue;  // It was charged between the two readings.
+    const long long others = all.tv_sec * 1'000'000'000LL + all.tv_nsec - first;
+    return {1e-9 * static_cast<double>(first), 1e-9 * static_cast<double>(others)};
   }
 }
 

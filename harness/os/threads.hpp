@@ -7,9 +7,13 @@
 
 namespace tare::os {
 
-/// The CPU seconds of all its threads but the first, those that have ended included. A thread that
-/// runs has not been charged for its last milliseconds yet.
-double other_threads_seconds(pid_t process);
+struct ThreadSeconds {
+  double first = 0;
+  double others = 0;  ///< Those that have ended are included.
+};
+
+/// Their CPU time. A thread that runs has not been charged for its last milliseconds yet.
+ThreadSeconds thread_seconds(pid_t process);
 
 /// Whether any thread but the first runs, or waits for a core.
 bool other_threads_run(pid_t process);

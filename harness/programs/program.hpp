@@ -1,12 +1,13 @@
 // A program is an executable that lists cases and can be launched to measure them. `sampling` and
 // `causes` see only this interface. Each folder beside this file implements it for one framework.
 // Its program.cpp defines a `Framework` named FOLDER_framework, which the build finds by itself.
-// command/ has no such file, since a shell command is no executable that could be asked.
+// A shell command is no executable that could be asked, and has command.hpp instead.
 #pragma once
 
 #include <memory>
 
 #include "model/case.hpp"
+#include "os/threads.hpp"
 #include "programs/executable.hpp"
 #include "programs/loops.hpp"
 #include "protocol/messages.hpp"
@@ -48,9 +49,8 @@ class Launch {
   virtual void pin(bool /*pinned*/) {}
   /// Stops or continues all of its threads.
   virtual void freeze(bool /*frozen*/) {}
-  /// The CPU seconds of all its threads but the first, once those have gone to sleep. Infinite if
-  /// they never do.
-  virtual double other_threads_seconds() { return 0; }
+  /// Waits until all its threads but the first have gone to sleep. Nothing if they never do.
+  virtual std::optional<os::ThreadSeconds> thread_seconds() { return os::ThreadSeconds(); }
 
   /// Under a profiler: runs the timed loop, and returns how many calls it really made.
   virtual double profile(std::size_t variant, std::int64_t iterations) {

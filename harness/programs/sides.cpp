@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "formats/result_files.hpp"
-#include "programs/command/command.hpp"
+#include "programs/command.hpp"
 
 namespace tare::programs {
 namespace {

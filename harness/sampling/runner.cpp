@@ -1,12 +1,11 @@
 #include "sampling/runner.hpp"
 
-#include "os/host.hpp"
-
 namespace tare::sampling {
 namespace {
 
-/// Other threads that work for less than this share of the time only keep house.
-constexpr double least_share_of_threads = 0.05;
+/// Other threads that do less than a twentieth of the first one's work only keep house. CPU time
+/// tells that on a busy machine too, where the wall clock would not.
+bool others_work(const os::ThreadSeconds& used) { return used.others > used.first / 20; }
 
 /// Workers that slept or were stopped can take milliseconds to find their cores. So calls of up to
 /// so many seconds follow an untimed one.
@@ -49,17 +48,18 @@ bool Runner::knows_threads_of(const PlannedPoint& point) const {
              : std::ranges::all_of(point.cases, [&](auto& v) { return knows(v.first); });
 }
 
-/// Does the work on all cores, since a pool that finds only one may start no threads.
-double Runner::share_of_other_threads(std::optional<std::size_t> variant,
-                                      const std::function<void()>& work) {
-  const double before = enter(variant, true).other_threads_seconds();
-  const double started = os::now();
+/// Does the work on all cores, since a pool that finds only one may start no threads. Returns the
+/// CPU time that it took.
+os::ThreadSeconds Runner::watch_threads(std::optional<std::size_t> variant,
+                                        const std::function<void()>& work) {
+  const auto before = enter(variant, true).thread_seconds();
   work();
-  const double took = os::now() - started;
-  const double after = launch_->other_threads_seconds();
-  const double share = std::isinf(after) ? 1 : after > before ? (after - before) / took : 0;
-  if (share > least_share_of_threads) shared_->threaded.insert(point_);
-  return share;
+  const auto after = launch_->thread_seconds();
+  os::ThreadSeconds used{0, INFINITY};
+  if (after && before) used = {after->first - before->first, after->others - before->others};
+  // Even if only the fixture has them, workers that spin would take a single core from the job.
+  if (others_work(used) && used.others > 1e-3) shared_->threaded.insert(point_);
+  return used;
 }
 
 protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
@@ -81,7 +81,7 @@ protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
     workload =
         enter({}, looks).open(is_base_ ? point.base_family : point.family, point.coordinates);
   };
-  looks ? void(share_of_other_threads({}, build)) : build();
+  looks ? void(watch_threads({}, build)) : build();
   return workload;
 }
 
@@ -103,14 +103,15 @@ void Runner::check(std::size_t variant) {
 
 /// A check also resets and reads the data, so only a slice tells what the variant itself does.
 void Runner::check_and_look_for_threads(std::size_t variant) {
-  if (share_of_other_threads(variant, [&] { checked_[variant] = launch_->check(variant); }) == 0)
-    return;
+  const auto check_it = [&] { checked_[variant] = launch_->check(variant); };
+  if (watch_threads(variant, check_it).others == 0) return;
   const auto run_for_a_millisecond = [&] {
     std::int64_t calls = 1;
     while (launch_->slice(variant, calls, programs::Start::cold).wall_seconds < 1e-3) calls *= 4;
   };
-  uses_threads_[{point_, variant}] =
-      share_of_other_threads(variant, run_for_a_millisecond) > least_share_of_threads;
+  if (!others_work(watch_threads(variant, run_for_a_millisecond))) return;
+  uses_threads_[{point_, variant}] = true;
+  shared_->threaded.insert(point_);
 }
 
 Arm Runner::arm(std::size_t variant, programs::Start start) {

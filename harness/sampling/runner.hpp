@@ -72,8 +72,8 @@ class Runner {
   bool knows_threads_of(const PlannedPoint& point) const;
   /// The launch, once it has the cores for the open point, or all of them.
   programs::Launch& enter(std::optional<std::size_t> variant, bool on_all_cores = false);
-  double share_of_other_threads(std::optional<std::size_t> variant,
-                                const std::function<void()>& work);
+  os::ThreadSeconds watch_threads(std::optional<std::size_t> variant,
+                                  const std::function<void()>& work);
   void check_and_look_for_threads(std::size_t variant);
 
   programs::Program* program_;

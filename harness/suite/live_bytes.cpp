@@ -14,18 +14,18 @@ struct LiveBlocks {
   std::uint64_t peak = 0;
 };
 
+std::mutex blocks_mutex;
+LiveBlocks live_blocks;
+thread_local bool is_changing_blocks = false;
+
 /// The table's own blocks come through the hooks too, and are left out.
-template <class Change>
-void change_blocks(const Change& change) {
-  thread_local bool is_inside = false;
-  if (std::exchange(is_inside, true)) return;
-  static std::mutex mutex;
-  static LiveBlocks blocks;
+void change_blocks(const auto& change) {
+  if (std::exchange(is_changing_blocks, true)) return;
   {
-    const std::lock_guard lock(mutex);
-    change(blocks);
+    const std::lock_guard lock(blocks_mutex);
+    change(live_blocks);
   }
-  is_inside = false;
+  is_changing_blocks = false;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "workflows/measuring.hpp"
 
 #include "judge/assess.hpp"
-#include "programs/command/command.hpp"
+#include "programs/command.hpp"
 #include "programs/own_libraries.hpp"
 #include "workflows/profiling.hpp"
 

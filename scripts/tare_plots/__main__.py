@@ -5,7 +5,7 @@ import sys
 import warnings
 from pathlib import Path
 
-from . import canvas, families, history, intervals
+from . import canvas, families, history, intervals, rates
 
 
 def main(file: Path, folder: Path) -> None:
@@ -20,7 +20,9 @@ def main(file: Path, folder: Path) -> None:
             "budgets": intervals.budgets,
             "rank": families.rank,
             "access": families.access,
-            "bandwidth": families.bandwidth,
+            "bandwidth": rates.bandwidth,
+            "throughput": rates.throughput,
+            "threads": rates.threads,
         }
     for name, draw in plots.items():
         if figure := draw(result):

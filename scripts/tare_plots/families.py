@@ -81,68 +81,12 @@ def access(result: Json) -> Any:
     return figure
 
 
-def bandwidth(result: Json) -> Any:
-    cases = [case for case in result["cases"] if "bandwidth" in case and size_of(case) > 0]
-    if not cases:
-        return None
-    suites = prefixes(cases)
-
-    def others(case: Json) -> str:
-        return place(case, without=size_axis(case))
-
-    # nvbench's cases have no variants, so their other axes make the lines.
-    def heading(case: Json) -> str:
-        return joined(name_of_family(case, suites), others(case) if variant_of(case) else "")
-
-    def name(case: Json) -> str:
-        return variant_of(case) or others(case) or "measured"
-
-    figure, panels = lay_out("Bandwidth against size", cases, heading, 2, 2.7)
-    styles: Styles = {}
-    for axes, own in panels:
-        for label, line in lines(own, name).items():
-            line.sort(key=size_of)
-            sizes = [size_of(case) for case in line]
-            rates = [case["bandwidth"]["gb_per_s"] for case in line]
-            if line[0].get("reference") and variant_of(line[0]):
-                look = {"color": canvas.INK, "ls": "--", "marker": "_", "ms": 12, "zorder": 3}
-                axes.plot(sizes, rates, label=f"{label} (reference)", **look)
-            else:
-                colour, marker = style_for(label, styles)
-                axes.plot(sizes, rates, color=colour, marker=marker, lw=1.2, label=label)
-            ring_alarms(axes, sizes, rates, line)
-        axes.set(xscale="log", xlabel=canvas.literal(size_axis(own[0]), 40), ylabel="GB/s")
-        axes.set_ylim(0, 1.08 * max(case["bandwidth"]["gb_per_s"] for case in own) or 1)
-        ticks = thinned([size_of(case) for case in own])
-        axes.set_xticks(ticks, [spelled(tick) for tick in ticks])
-        axes.minorticks_off()
-        axes.grid(axis="y")
-    canvas.legend_below(figure, 4)
-    return figure
-
-
 def family_of(case: Json) -> tuple[str, str]:
     return case["suite"], case.get("family", "")
 
 
 def variant_of(case: Json) -> str:
     return str(case.get("variant", ""))
-
-
-def size_axis(case: Json) -> str:
-    """In nvbench's files, one named like "Elements" or "num_rows", or the last whole number."""
-    if variant_of(case):
-        return "elements"
-    whole = [axis for axis, value in case["axes"].items() if isinstance(value, int)]
-    for word in ("elem", "rows", "size", ""):
-        if named := [axis for axis in whole if word in axis.lower()]:
-            return str(named[-1])
-    return ""
-
-
-def size_of(case: Json) -> int:
-    size = case["axes"].get(size_axis(case))
-    return size if isinstance(size, int) else 0
 
 
 def name_of_family(case: Json, suites: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,8 @@ BUILD = Path(os.environ.get("TARE_BUILD", ROOT / "build"))
 TARE = BUILD / "tare"
 TOY = BUILD / "tests/toy"
 PROGRAM = BUILD / "tests/program"
+CORES = len(os.sched_getaffinity(0))
+needs_two_cores = unittest.skipIf(CORES < 2, "it needs two cores")
 needs_nvcc = unittest.skipUnless((BUILD / "suites/gpu").exists(), "built without nvcc")
 
 
@@ -78,6 +81,16 @@ class DriverTest(unittest.TestCase):
         (copy.parent / "toy.settings").write_text("".join(lines))
         return copy
 
+    def wrapped(self, executable, name, **variables):
+        """A script that runs the executable with these variables."""
+        words = [f"{key}={shlex.quote(str(value))}" for key, value in variables.items()]
+        script = self.folder / name
+        script.write_text(
+            f'#!/bin/sh\n{" ".join(words)} exec {shlex.quote(str(executable))} "$@"\n'
+        )
+        script.chmod(0o755)
+        return script
+
     def budgets(self, *rules):
         (self.folder / "baselines").mkdir(exist_ok=True)
         text = json.dumps({"format": 1, "rules": rules})
@@ -87,6 +100,10 @@ class DriverTest(unittest.TestCase):
 def codes(item):
     """Of the notes of a case, or of a run."""
     return [note["code"] for note in item.get("notes", [])]
+
+
+def said(item):
+    return " | ".join(note["message"] for note in item.get("notes", []))
 
 
 def with_verdict(cases, *verdicts):

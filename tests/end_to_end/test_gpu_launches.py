@@ -1,7 +1,6 @@
 """How few and quick the launches are on a simulated card that is slow to start, or exclusive."""
 
 import fcntl
-import shlex
 
 from driver import BUILD, DriverTest, codes, with_verdict
 
@@ -18,11 +17,8 @@ class CardTest(DriverTest):
         self.env = {"SIMULATED_CUDA_CARD": str(self.card), "SIMULATED_CUDA_MODE": str(self.mode)}
 
     def build(self, name, **variables):
-        script = self.folder / name
-        words = " ".join(f"GPU_TOY_{key.upper()}={value}" for key, value in variables.items())
-        script.write_text(f'#!/bin/sh\n{words} exec {shlex.quote(str(GPU_TOY))} "$@"\n')
-        script.chmod(0o755)
-        return script
+        settings = {f"GPU_TOY_{key.upper()}": value for key, value in variables.items()}
+        return self.wrapped(GPU_TOY, name, **settings)
 
     def compare(self, base, head, *options, status=0):
         sides = self.build("base", **base), self.build("head", **head)

@@ -1,8 +1,9 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
-from driver import BUILD, PROGRAM, ROOT, DriverTest, example, needs_nvcc, with_verdict
+from driver import BUILD, CORES, PROGRAM, ROOT, DriverTest, example, needs_nvcc, with_verdict
 
 IGNORED = [".git", "build", "results", ".mypy_cache", ".ruff_cache"]
 
@@ -42,6 +43,31 @@ class Package(DriverTest):
         cases = self.cases("run", "out/mine")
         self.assertEqual(len(with_verdict(cases, "new")), 4)
         self.assertIn("-O3 -DNDEBUG -falign-functions=64", self.stored["machine"]["flags"])
+
+    def test_the_numerics_example(self):
+        self.cmake("--install", BUILD, "--prefix", "prefix")
+        prefix = self.folder / "prefix"
+        self.folder = Path(shutil.copytree(prefix / "share/doc/tare/examples/matmul", prefix / "m"))
+        env = os.environ | {
+            "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+            "CMAKE_PREFIX_PATH": f"{prefix}:{ROOT}/build/catch2:{os.getenv('CMAKE_PREFIX_PATH', '')}",
+        }
+        script = example("examples/matmul/README.md", "sh", "cmake")
+        done = subprocess.run(
+            ["sh", "-ec", script], cwd=self.folder, env=env, capture_output=True, check=False
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        cases = {case["name"]: case for case in self.read("run.json")["cases"]}
+        product = cases["multiply/n:128/threads:1/library"]
+        self.assertEqual(product["budget"], {"peak_bytes": 140000, "status": "within"})
+        self.assertGreaterEqual(product["peak_bytes"], 128 * 128 * 8)
+        self.assertGreater(cases["invert/n:32/newton"]["counters"]["steps"], 1)
+        for plot in ("throughput", "bandwidth", *["threads"] * (CORES > 1)):
+            self.assertTrue((self.folder / f"report/{plot}.png").exists())
+        self.assertEqual(
+            (self.folder / "build/suites/matmul-tests").exists(),
+            (BUILD / "tests/catch2_program").exists(),
+        )
 
     @needs_nvcc
     def test_a_users_gpu_suite(self):

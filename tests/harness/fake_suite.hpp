@@ -50,7 +50,8 @@ struct FakeSuite {
             .device = status,
             .kernels = {},
             .lead_in = lead_in,
-            .reports_stalls = true};
+            .reports_stalls = true,
+            .reports_peak = bool(bytes_of_call)};
   }
 
   class Launch final : public programs::Launch {
@@ -72,6 +73,7 @@ struct FakeSuite {
       if (suite_.unlucky != 1 && suite_.random() % 5 != 0) bias_ *= suite_.unlucky;
       checked_ = {};
       calls_ = {};
+      allocating_calls_ = 0;
       return {};
     }
     protocol::Checked check(std::size_t variant) override {
@@ -92,10 +94,16 @@ struct FakeSuite {
                           placement_ * (suite_.cache->owner == this ? suite_.cache->gain : 1) *
                           std::exp(*suite_.load + 0.01 * suite_.normal()) *
                           (variant == 1 ? variant_.overhead * bias_ : 1);
-      return {took * preempted,
-              took * preempted,
-              {variant * variant_.allocations * iterations, 0},
-              took * (preempted - 1)};
+      suite::AllocationCount made{variant * variant_.allocations * iterations, 0};
+      for (std::int64_t k = 0; suite_.bytes_of_call && k != iterations; ++k) {
+        const std::uint64_t bytes = peak(variant).bytes;
+        made.add({}, {bytes == 0 ? 0U : 1U, bytes});
+      }
+      return {took * preempted, took * preempted, made, took * (preempted - 1)};
+    }
+    protocol::Peak peak(std::size_t variant) override {
+      if (variant == 0) return {};
+      return {static_cast<std::uint64_t>(suite_.bytes_of_call(allocating_calls_++, suite_.random))};
     }
     void close() override {}
 
@@ -112,6 +120,7 @@ struct FakeSuite {
     std::shared_ptr<bool> context_;
     Variant variant_;
     std::array<double, 2> calls_{};
+    std::uint64_t allocating_calls_ = 0;
     double bias_ = 1;
     double placement_ = 1;
     std::array<bool, 2> checked_{};
@@ -198,6 +207,8 @@ struct FakeSuite {
   double unlucky = 1;        ///< The variants take so many times as long in four launches of five.
   std::array<SlowCalls, 2> slow_calls;  ///< Of the references, and of the variants.
   double most_calls = 0;                ///< Of a variant, on any one fixture.
+  /// What a call of a variant allocates, from its number since the fixture was built.
+  std::function<double(std::uint64_t, std::mt19937&)> bytes_of_call;
   double window = sampling::default_window;
   std::string bytes;           ///< Two suites that have the same ones are identical.
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.

@@ -1,5 +1,5 @@
 // A Catch2 program as people write them, with faults on demand.
-//   CATCH_WORK=20    `sums/long` does twenty times its work
+//   CATCH_PERCENT=N  `sums/long` does so many percent of its work
 //   CATCH_FAULT=x    `faults` ends by check, require, throw, crash or exit
 #include <unistd.h>
 
@@ -42,10 +42,10 @@ TEST_CASE("faults") {
 }
 
 TEST_CASE("sums", "[!benchmark]") {
-  const long work = std::stol(setting("CATCH_WORK", "1"));
+  const long percent = std::stol(setting("CATCH_PERCENT", "100"));
   std::puts("<chatter>");
   BENCHMARK("short") { return sum_up_to(100); };
-  BENCHMARK("long") { return sum_up_to(5000 * work); };
+  BENCHMARK("long") { return sum_up_to(50 * percent); };
 }
 
 TEST_CASE("~odd, [name] <&> \"é\" \\") {

@@ -48,8 +48,10 @@ void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool
     for (const Catch2Process* each : running)
       watched.insert(watched.end(),
                      {{each->pipe_.get(), POLLIN, 0}, {each->ending_.get(), POLLIN, 0}});
-    poll(watched.data(), watched.size(), 100);
+    const bool is_quiet = poll(watched.data(), watched.size(), 100) == 0;
     for (Catch2Process* each : running) {
+      // Behind a wrapper script, it may have stopped itself just after it was continued.
+      if (is_quiet) each->process_->freeze(false);
       const std::size_t before = each->report_.size();
       each->attend();
       if (!is_done(each) && each->report_.size() != before) each->resume();

@@ -97,7 +97,7 @@ std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
     std::ranges::shuffle(next, random);
     // Catch2 has called it already, to find its pace.
     const bool has_threads = std::ranges::any_of(next, [](const Catch2Side* side) {
-      return os::other_threads_seconds(side->process->id()) > 0;
+      return os::thread_seconds(side->process->id()).others > 0;
     });
     const auto core = os::CorePin::shared();
     for (Catch2Side* side : next) {

@@ -1,6 +1,5 @@
 // A tare suite: an executable that links the suite library, and serves requests for slices.
 // docs/formats.md has the protocol.
-#include "os/threads.hpp"
 #include "programs/suite/conversation.hpp"
 #include "protocol/json.hpp"
 
@@ -66,14 +65,14 @@ class SuiteLaunch final : public Launch {
     os::wake_apart(child_.speaker(), [&] { child_.freeze(false); });
   }
 
-  double other_threads_seconds() override {
+  std::optional<os::ThreadSeconds> thread_seconds() override {
     // LLVM's OpenMP spins longest, for 0.2 s.
     const double deadline = os::now() + 0.3;
     while (!always_spins_ && os::other_threads_run(child_.speaker())) {
       os::pause(1e-3);
       always_spins_ = os::now() > deadline;
     }
-    return always_spins_ ? INFINITY : os::other_threads_seconds(child_.speaker());
+    return always_spins_ ? std::nullopt : std::optional(os::thread_seconds(child_.speaker()));
   }
 
  private:

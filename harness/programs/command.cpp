@@ -1,4 +1,4 @@
-#include "programs/command/command.hpp"
+#include "programs/command.hpp"
 
 #include "os/command.hpp"
 #include "revisions/git.hpp"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 namespace matmul {
@@ -32,10 +33,8 @@ inline void multiply(const Matrix& a, const Matrix& b, Matrix& c, int threads = 
 #pragma omp parallel for num_threads(threads)
   for (std::size_t i = 0; i < a.n; ++i) {
     for (std::size_t j = 0; j < a.n; ++j) {
-      double sum = 0;
-#pragma omp simd reduction(+ : sum)
-      for (std::size_t k = 0; k < a.n; ++k) sum += a(i, k) * columns(j, k);
-      c(i, j) = sum;
+      const double* const row = &a.values[i * a.n];
+      c(i, j) = std::transform_reduce(row, row + a.n, &columns.values[j * a.n], 0.0);
     }
   }
 }

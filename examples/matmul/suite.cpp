@@ -58,13 +58,13 @@ struct Inverse {
   }
 
   void reset() { progress = {}; }
-  Output output() const { return Output().number("converged", progress.residual < 1e-12); }
-  static Output answer() { return Output().number("converged", true); }
+  Output output() const { return Output().number("residual", progress.residual); }
+  static Output answer() { return Output().number("residual", 0); }
 
-  std::vector<Counter> counters() const {
-    return {{"steps", static_cast<double>(progress.steps), "iterations", Worse::higher},
+  std::vector<Suite::Counter> counters() const {
+    return {{"steps", static_cast<double>(progress.steps), "iterations", Suite::Worse::higher},
             // Rounding moves it severalfold, so only a rise by 900% counts.
-            {"residual", progress.residual, "", Worse::higher, /*threshold=*/9}};
+            {"residual", progress.residual, "", Suite::Worse::higher, /*threshold=*/9}};
   }
 
   Matrix a;
@@ -77,7 +77,7 @@ struct Inverse {
 void tare::suite::declare(Suite& suite) {
   suite.family<Product>("multiply")
       .axis(sizes("n", {32, 64, 128}, /*nightly=*/{512}, /*largest=*/4096))
-      .axis(threads({1, 2, 4}))
+      .axis(Axis::threads({1, 2, 4}))
       // Some sums are nearly 0, where only the absolute tolerance can help.
       .tolerance(/*relative=*/1e-9, /*absolute=*/1e-12)
       .reference("plain", [](Product& f) { plain_product(f); })
@@ -93,5 +93,6 @@ void tare::suite::declare(Suite& suite) {
 
   suite.family<Inverse>("invert")
       .axis(sizes("n", {32}, {}, 1024))
+      .tolerance(0, 1e-12)
       .reference("newton", [](Inverse& f) { f.progress = matmul::invert(f.a, f.x); });
 }

@@ -87,7 +87,7 @@ Case baseline_entry(const Case& judged) {
   entry.head.time_samples = entry.head.overhead_samples = {};
   // Other counters may move with the time, and gate nothing.
   auto& details = entry.head.counter_details;
-  std::erase_if(details, [](auto& each) { return each.second.worse == suite::Worse::neither; });
+  std::erase_if(details, [](auto& each) { return each.second.worse == Worse::neither; });
   std::erase_if(entry.head.counters, [&](auto& each) { return !details.contains(each.first); });
   std::erase_if(entry.head.notes, [](const Note& note) { return !note.is(method); });
   if (entry.head.time) entry.head.time = rounded(*entry.head.time, 4);

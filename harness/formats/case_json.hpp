@@ -20,7 +20,7 @@ inline constexpr std::array<std::pair<const char*, bool CaseInfo::*>, 4> case_fl
      {"starred", &CaseInfo::starred},
      {"custom_size", &CaseInfo::custom_size}}};
 
-/// In the order of suite::Worse.
+/// In the order of Worse.
 inline constexpr std::array<std::string_view, 3> worse_names = {"neither", "higher", "lower"};
 
 /// The key under which the values of a run's metric stand.

@@ -113,7 +113,7 @@ void read_own_counters(const Fields& fields, Observation& seen) {
   for (const auto& [name, details] : fields.object("counter_details").members()) {
     if (!seen.counters.contains(name)) details.refuse(R"(it has no value in "counters")");
     seen.counter_details[name] = {
-        details.text_or("unit", ""), read_enum<suite::Worse>(details, "worse", worse_names),
+        details.text_or("unit", ""), read_enum<Worse>(details, "worse", worse_names),
         details.optional_number("threshold").value_or(0), read_range(details)};
   }
 }
@@ -138,6 +138,8 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
   }
   seen.label = fields.text_or("label", "");
   read_own_counters(fields, seen);
+  if (fields.has("cores")) seen.cores = fields.integer("cores");
+  seen.uses_threads = fields.flag("uses_threads");
   seen.speed_up = fields.optional_number("speed_up");
   seen.gigaflops = fields.optional_number("gflop_per_s");
   if (fields.has("bandwidth")) {

@@ -76,8 +76,10 @@ void put_exact_figures(Json& object, const Observation& seen) {
     Json& json = object["counter_details"][name] = encode(details.range);
     put(json, "unit", details.unit);
     json["worse"] = worse_names.at(static_cast<std::size_t>(details.worse));
-    if (details.worse != suite::Worse::neither) json["threshold"] = details.threshold;
+    if (details.worse != Worse::neither) json["threshold"] = details.threshold;
   }
+  if (seen.cores != 0) object["cores"] = seen.cores;
+  if (seen.uses_threads) object["uses_threads"] = true;
   put(object, "speed_up", seen.speed_up);
   put(object, "gflop_per_s", seen.gigaflops);
   if (!seen.bandwidth) return;

@@ -41,6 +41,13 @@ Base base_of(const Case& item, const Policy& policy, Findings& findings) {
     findings.push_back({Verdict::fresh, version_note(item.info, entry->info)});
     return {};
   }
+  // Machines of one class may differ in their cores.
+  if (entry->head.cores != 0 && policy.cores != 0 && entry->head.cores != policy.cores) {
+    const std::string why = fmt::format(": its threads had {} in the baseline, and have {} here",
+                                        counted(entry->head.cores, "core"), policy.cores);
+    findings.push_back({Verdict::fresh, note(NoteCode::not_compared, why)});
+    return {};
+  }
   return {&entry->head, "baseline", is_comparable(*baseline, item.info.machine, policy), accepted};
 }
 
@@ -164,8 +171,8 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
   for (const Finding& finding : findings) {
     if (finding.note) add_once(result.notes, *finding.note);
   }
-  if (result.verdict != Verdict::regressed)
-    std::erase_if(remarks, [](const Note& each) { return each.is(cause); });
+  if (has_note(result.notes, NoteCode::slower) && has_lost_threads(item, base, policy))
+    result.notes.push_back(note(NoteCode::lost_threads, base.noun));
   result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
   for (const auto& warning : {unconfirmed(item, result), optimised_away(item, result, policy),
                               too_few_launches(item, result, policy)}) {

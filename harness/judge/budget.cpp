@@ -36,8 +36,8 @@ BudgetStatus judge_budget(const Case& item, const Limits& limits, std::size_t te
   for (const CountedMetric& count : counted_metrics()) {
     const std::string& name = count.metric.name;
     const auto is_over = [&](const Observation& seen) {
-      return is_telling(name, seen) &&
-             count.is_worse(seen.range_of(name).low, limits.counts.at(name));
+      return seen.counts.contains(name) &&
+             count.is_worse(seen.counts.at(name), limits.counts.at(name));
     };
     if (!limits.counts.contains(name) || !is_over(item.head)) continue;
     status = BudgetStatus::over;

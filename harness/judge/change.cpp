@@ -56,6 +56,9 @@ std::optional<Change> judge_change(const Case& item, const Base& base, const Pol
                                    Look look, Findings& findings, Notes& remarks) {
   const Basis basis = basis_of(item, *base.observation, policy.against);
   Change change{{}, basis, threshold_for(item.info, basis, policy)};
+  // A stored overhead may drift twofold, which is all that the loss of a second core costs.
+  if (has_lost_threads(item, base, policy) && !policy.threshold && basis == Basis::overhead)
+    change.threshold = std::min(change.threshold, 0.1);
   const double limit = 1 + change.threshold;
   bool accepted = judge_counts(item, base, change.threshold, policy, findings);
   const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);

@@ -22,7 +22,8 @@ class CountJudge {
 
   void judge(const CountedMetric& count, double threshold) {
     const std::string& name = count.metric.name;
-    if (!is_telling(name, head_) || !is_telling(name, before_) || !differs(count, threshold))
+    if (!head_.counts.contains(name) || !before_.counts.contains(name) ||
+        !differs(count, threshold))
       return;
     const double now = head_.counts.at(name);
     const double was = before_.counts.at(name);
@@ -50,12 +51,12 @@ class CountJudge {
   /// otherwise, and so take other steps.
   void judge(const std::string& name, const CounterDetails& counter) {
     const auto earlier = before_.counter_details.find(name);
-    if (counter.worse == suite::Worse::neither || !base_.times_comparable ||
+    if (counter.worse == Worse::neither || !base_.times_comparable ||
         earlier == before_.counter_details.end() || earlier->second.unit != counter.unit ||
         !lie_apart(counter.range, earlier->second.range, counter.threshold))
       return;
     const bool rose = counter.range.low > earlier->second.range.high;
-    const bool worse = rose == (counter.worse == suite::Worse::higher);
+    const bool worse = rose == (counter.worse == Worse::higher);
     const std::string now = fmt::format("{} is {:.6g}{}{}", name, head_.counters.at(name),
                                         counter.unit.empty() ? "" : " ", counter.unit);
     findings_.push_back({verdict(worse, worse && accepts_any_count()),
@@ -64,16 +65,28 @@ class CountJudge {
   }
 
  private:
+  bool memory_differs(const std::string& name, double threshold) const {
+    const bool is_peak = name == "peak_bytes";
+    const bool varies = head_.memory_varies(threshold) || before_.memory_varies(threshold);
+    const std::size_t launches = head_.time_samples.size();
+    if (is_peak && varies && launches != 0 && launches < usual_launches) return false;
+    const auto range_in = [&](const Observation& seen) {
+      Range range = seen.range_of(name);
+      // The few calls that gave the peak may have missed larger ones, which the slices saw.
+      if (is_peak && varies && seen.counts.contains("allocated_bytes"))
+        range.high = std::max(range.high, seen.range_of("allocated_bytes").high * head_.batch);
+      return range;
+    };
+    // What a growing vector allocates for one call depends, up to twofold, on how many were made.
+    // So does a peak on how the threads happened to overlap.
+    const bool is_loose = varies || (is_peak && (head_.uses_threads || before_.uses_threads));
+    return lie_apart(range_in(head_), range_in(before_),
+                     is_loose ? std::max(threshold, 1.0) : threshold);
+  }
+
   bool differs(const CountedMetric& count, double threshold) const {
     const std::string& name = count.metric.name;
-    if (count.of_memory) {
-      // What a growing vector allocates for one call depends, up to twofold, on how many were made.
-      // So does a peak on how the threads happened to overlap.
-      const bool steady = !head_.memory_varies(threshold) && !before_.memory_varies(threshold) &&
-                          (name != "peak_bytes" || !has_note(head_.notes, NoteCode::threads));
-      return lie_apart(head_.range_of(name), before_.range_of(name),
-                       steady ? threshold : std::max(threshold, 1.0));
-    }
+    if (count.of_memory) return memory_differs(name, threshold);
     const auto [fewer, more] = std::minmax(head_.counts.at(name), before_.counts.at(name));
     const bool steady = !head_.counts_vary && !before_.counts_vary;
     return fewer != more &&

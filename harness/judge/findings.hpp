@@ -26,10 +26,10 @@ struct Base {
 bool judge_counts(const Case& item, const Base& base, double threshold, const Policy& policy,
                   Findings& findings);
 
-/// A peak comes from a few calls, which stand for the rest only if all allocate alike.
-inline bool is_telling(const std::string& count, const Observation& seen) {
-  return seen.counts.contains(count) &&
-         (count != "peak_bytes" || !seen.memory_varies(memory_threshold));
+/// Stored results may be from a release that did not look for threads.
+inline bool has_lost_threads(const Case& item, const Base& base, const Policy& policy) {
+  return policy.against != Against::stored && base.observation->uses_threads &&
+         !item.head.uses_threads;
 }
 
 /// Judges those and the change against a base that has an observation. Returns the change, if

@@ -23,7 +23,8 @@ struct Policy {
   bool gate_time = false;
   bool same_toolchain = false;  ///< Treats a baseline of another toolchain as from other hardware.
   bool higher_is_better = false;
-  bool is_of_time = true;                ///< And not of a counter.
+  int cores = 0;           ///< Of the machine that measured the head, if that is known.
+  bool is_of_time = true;  ///< And not of a counter.
   std::set<std::string> identical = {};  ///< The suites that need only a short screen.
   std::size_t tests = 1;  ///< How many share the false-alarm budget; see `count_tests`.
 };

@@ -19,7 +19,8 @@ Range Observation::range_of(const std::string& count) const {
 
 bool Observation::memory_varies(double threshold) const {
   const auto bytes = ranges.find("allocated_bytes");
-  return counts_vary ||
+  // Programs that report no peak may have no slices either, and then their ranges say little.
+  return (counts_vary && !counts.contains("peak_bytes")) ||
          (bytes != ranges.end() && bytes->second.high > bytes->second.low * (1 + threshold));
 }
 
@@ -28,7 +29,7 @@ void Observation::extend_range(const std::string& count, const Range& seen) {
   if (all.low != all.high) ranges[count] = all;
 }
 
-void Observation::add_counter(const suite::Counter& counter) {
+void Observation::add_counter(const Counter& counter) {
   const double value = counters[counter.name] = rounded(counter.value, 10);
   const CounterDetails first{counter.unit, counter.worse, counter.threshold, {value, value}};
   Range& range = counter_details.emplace(counter.name, first).first->second.range;

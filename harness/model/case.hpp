@@ -95,15 +95,17 @@ struct Observation {
   std::map<std::string, CounterDetails> counter_details = {};
   std::optional<double> gigaflops = {};  ///< For each second.
   std::optional<double> speed_up = {};   ///< Over the same case with one thread.
+  int cores = 0;  ///< How many it had, if it or its family uses threads. Otherwise it had one.
+  bool uses_threads = false;
 
   bool measured() const { return outcome == Outcome::measured; }
   bool is_zero() const { return time && time->value == 0; }  ///< Only a counter can be.
   Range range_of(const std::string& count) const;
-  /// Whether the bytes that its calls allocated, or their number, differed by more than this share.
+  /// Whether the bytes that its calls allocated differed by more than this share.
   bool memory_varies(double threshold) const;
   /// Widens the range of a count, before the count itself takes in the new values.
   void extend_range(const std::string& count, const Range& seen);
-  void add_counter(const suite::Counter& counter);
+  void add_counter(const Counter& counter);
   /// Sets `time` and `overhead` from the samples.
   void summarise();
   bool operator==(const Observation&) const = default;

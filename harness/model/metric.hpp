@@ -14,6 +14,9 @@
 
 namespace tare {
 
+using suite::detail::Counter;
+using suite::detail::Worse;
+
 struct Metric {
   std::string name = "real_time";
   std::string unit = "ns";  ///< Empty for a Google Benchmark counter, whose unit is not known.
@@ -50,7 +53,7 @@ struct Range {
 /// What a program has declared about one of its counters, and the values that it took.
 struct CounterDetails {
   std::string unit;
-  suite::Worse worse = suite::Worse::neither;
+  Worse worse = Worse::neither;
   double threshold = 0;
   Range range = {};
 

@@ -28,7 +28,7 @@ enum NoteTrait : unsigned {
   footnote = 1 << 6,     ///< The terminal says it once, under the table.
   warning = 1 << 7,      ///< It goes to standard error.
   hint = 1 << 8,         ///< A command to run here, which means nothing in a report.
-  hidden = 1 << 9,       ///< Tables leave it out.
+  hidden = 1 << 9,       ///< Only the gate reads it.
   method = 1 << 10,      ///< It says how the case is timed, and a baseline keeps it.
 };
 

@@ -20,7 +20,8 @@ bool other_threads_run(pid_t process);
 
 /// Calls `wake` while the first thread is held to the caller's core, and the others to the rest.
 /// The caller keeps one core busy as they wake, so two of them would otherwise share another, for
-/// milliseconds.
+/// milliseconds. The first thread must be waiting for a request, since any thread that it started
+/// meanwhile would stay on that one core.
 void wake_apart(pid_t process, const std::function<void()>& wake);
 
 }  // namespace tare::os

@@ -64,12 +64,15 @@ bool Libraries::prepare_copies() {
 void Libraries::copy_for(os::Invocation& program, const std::string& library_path) {
   for (const auto& [name, copy] : copies_) {
     Binary& library = by_name_.at(name);
-    fs::remove(copy);
+    // Another job's launch may be loading the last copy, which must stay whole.
+    const fs::path next = mirrors_->path() / "next";
+    fs::remove(next);
     if (library.why_fixed.empty() || fs::file_size(library.file()->path()) <= largest_image) {
-      library.copy_to(copy, LibrarySearch::environment_first);
+      library.copy_to(next, LibrarySearch::environment_first);
     } else {
-      fs::create_symlink(library.file()->path(), copy);
+      fs::create_symlink(library.file()->path(), next);
     }
+    fs::rename(next, copy);
   }
   program.environment.push_back("LD_LIBRARY_PATH=" + search_path_ +
                                 (library_path.empty() ? "" : ":" + library_path));

@@ -24,13 +24,15 @@ struct nlohmann::adl_serializer<tare::suite::AxisValue> {
 
 namespace tare::suite {
 TARE_MESSAGE(Axis, name, values, nightly, largest, counts_threads)
-TARE_MESSAGE(Counter, name, value, unit, worse, threshold)
 TARE_MESSAGE(AllocationCount, calls, bytes, other_calls, other_bytes)
 TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second,
              exclusive)
 TARE_MESSAGE(KernelFacts, registers, stack, spills, widest_store)
 TARE_MESSAGE(KernelRecord, name, arch, facts)
 TARE_MESSAGE(KernelRecords, compiler, kernels, of_toolkit)
+namespace detail {
+TARE_MESSAGE(Counter, name, value, unit, worse, threshold)
+}
 }  // namespace tare::suite
 
 namespace tare::protocol {

@@ -52,7 +52,7 @@ struct Workload {
 
 /// What a variant's check found, beside a right answer.
 struct Checked {
-  std::vector<suite::Counter> counters;
+  std::vector<suite::detail::Counter> counters;
 };
 
 /// The most bytes that one call had allocated and not yet freed.

@@ -105,11 +105,17 @@ void Runner::check(std::size_t variant) {
 void Runner::check_and_look_for_threads(std::size_t variant) {
   const auto check_it = [&] { checked_[variant] = launch_->check(variant); };
   if (watch_threads(variant, check_it).others == 0) return;
-  const auto run_for_a_millisecond = [&] {
-    std::int64_t calls = 1;
-    while (launch_->slice(variant, calls, programs::Start::cold).wall_seconds < 1e-3) calls *= 4;
-  };
-  if (!others_work(watch_threads(variant, run_for_a_millisecond))) return;
+  double timed = 0;
+  os::ThreadSeconds used = watch_threads(variant, [&] {
+    double wall = 0;
+    for (std::int64_t calls = 1; wall < 1e-3; calls *= 4) {
+      const protocol::Timing timing = launch_->slice(variant, calls, programs::Start::cold);
+      timed += timing.seconds;
+      wall = timing.wall_seconds;
+    }
+  });
+  used.first = std::min(used.first, timed);  // A fixture's restore() is no part of the job.
+  if (!others_work(used)) return;
   uses_threads_[{point_, variant}] = true;
   shared_->threaded.insert(point_);
 }

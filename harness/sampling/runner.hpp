@@ -50,7 +50,7 @@ class Runner {
   /// also finds out whether they use threads.
   void check(std::size_t variant);
   // Of a variant that has been checked at the open point.
-  const std::vector<suite::Counter>& counters(std::size_t variant) const {
+  const std::vector<Counter>& counters(std::size_t variant) const {
     return checked_.at(variant).counters;
   }
   bool uses_threads(std::size_t variant) const { return uses_threads_.at({point_, variant}); }

@@ -29,17 +29,18 @@ void count_allocations(Observation& into, const Slices& slices,
 }
 
 /// A peak takes calls of its own. So only a case that allocates makes any, in its first launches,
-/// and a slow one makes few.
+/// and a slow one makes few. A launch's sample is the highest of them.
 void sample_peak(Observation& into, Runner& runner, std::size_t variant) {
   if (!runner.reports_peak() || !into.counts.contains("allocations")) return;
   if (into.counts.at("allocations") == 0) return void(into.counts.emplace("peak_bytes", 0));
   const double pace = runner.arm(variant).pace;
-  if (into.time_samples.size() > (pace < 10e-3 ? usual_launches : 2)) return;
-  for (int calls = pace < 1e-3 ? 4 : 1; calls != 0; --calls) {
-    const double peak = runner.peak_bytes(variant);
-    into.extend_range("peak_bytes", {peak, peak});
-    into.counts["peak_bytes"] = std::max(into.counts["peak_bytes"], peak);
-  }
+  const bool needs_few = pace > 10e-3 && !into.memory_varies(memory_threshold);
+  if (into.time_samples.size() > (needs_few ? 2 : usual_launches)) return;
+  double peak = 0;
+  for (int calls = pace < 1e-3 ? 8 : pace < 10e-3 ? 4 : 1; calls != 0; --calls)
+    peak = std::max(peak, runner.peak_bytes(variant));
+  into.extend_range("peak_bytes", {peak, peak});
+  into.counts["peak_bytes"] = std::max(into.counts["peak_bytes"], peak);
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ void Sampler::record(Observation& into, const Slices& slices, const protocol::Wo
 
 void Sampler::sample_memory_and_counters(const Visit& visit, std::size_t variant) {
   const auto add = [&](Observation& side, Runner& runner, std::size_t its_variant) {
-    for (const suite::Counter& counter : runner.counters(its_variant)) side.add_counter(counter);
+    for (const Counter& counter : runner.counters(its_variant)) side.add_counter(counter);
     if (!visit.point.gpu) sample_peak(side, runner, its_variant);
   };
   Case& item = plan_.cases[visit.point.cases.at(variant)];
@@ -73,11 +74,12 @@ void Sampler::sample_memory_and_counters(const Visit& visit, std::size_t variant
 }
 
 void Sampler::note_threads(const Visit& visit, std::size_t variant, Case& item) {
-  add_once(item.head.notes, note(NoteCode::threads));
-  add_once(notes_, note(NoteCode::all_cores, CPU_COUNT(&os::all_cores())));
-  if (item.base && base_.uses_threads(visit.point.base_variants.at(variant)) &&
-      !head_.uses_threads(variant))
-    add_once(item.head.notes, note(NoteCode::lost_threads));
+  item.head.cores = CPU_COUNT(&os::all_cores());
+  item.head.uses_threads = head_.uses_threads(variant);
+  add_once(notes_, note(NoteCode::all_cores, item.head.cores));
+  if (!item.base) return;
+  item.base->cores = item.head.cores;
+  item.base->uses_threads = base_.uses_threads(visit.point.base_variants.at(variant));
 }
 
 }  // namespace tare::sampling

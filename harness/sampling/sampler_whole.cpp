@@ -82,7 +82,7 @@ void Sampler::time_alone(Runner& runner, const Visit& visit, std::size_t variant
   }
   const Arm arm = runner.arm(variant);
   Windows(window_, arm.pace, arm.pace).run(arm, turn.slices);
-  for (const suite::Counter& counter : runner.counters(variant))
+  for (const Counter& counter : runner.counters(variant))
     (&runner == &base_ ? item.base.value() : item.head).add_counter(counter);
   turn.workload = visit.workload;
   turn.seconds = os::now() - started;

@@ -30,14 +30,14 @@ Axis sizes(std::string name, const std::vector<std::int64_t>& values,
       std::move(name), {values.begin(), values.end()}, {nightly.begin(), nightly.end()}, largest};
 }
 
-Axis threads(const std::vector<std::int64_t>& values) {
+Axis Axis::threads(const std::vector<std::int64_t>& counts) {
   constexpr std::int64_t most = 1024;
-  if (std::ranges::count(values, 1) == 0 || std::ranges::min(values) < 1 ||
-      std::ranges::max(values) > most) {
+  if (std::ranges::count(counts, 1) == 0 || std::ranges::min(counts) < 1 ||
+      std::ranges::max(counts) > most) {
     throw std::invalid_argument(
-        "threads() takes counts from 1 to 1024, and needs 1 for the speed-up: threads({1, 2, 4})");
+        "Axis::threads takes counts from 1 to 1024, and needs 1 for the speed-up, as in {1, 2, 4}");
   }
-  Axis axis = sizes("threads", values, {}, most);
+  Axis axis = sizes("threads", counts, {}, most);
   axis.counts_threads = true;
   return axis;
 }

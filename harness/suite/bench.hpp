@@ -9,6 +9,8 @@
 
 namespace tare::suite {
 
+using detail::Counter;
+
 /// A fixture that ran out of device memory half-way may not have freed the rest. In this process,
 /// later cases could then be skipped for want of it.
 struct SkipThatMayLeak : Skip {

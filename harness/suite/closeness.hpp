@@ -7,6 +7,8 @@
 
 namespace tare::suite {
 
+using detail::Tolerance;
+
 /// Whether `Output::elements` copies such arrays. A check turns it off where the bytes must be
 /// equal anyway, since an array may take gigabytes.
 inline bool copies_arrays = true;

@@ -110,6 +110,7 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
   policy.higher_is_better = metric.higher_is_better;
   policy.is_of_time = metric.is_time();
+  policy.cores = CPU_COUNT(&os::all_cores());
   if (!measuring.full) policy.identical = experiment.identical_suites();
   Patience patience(experiment, measuring.window);
   const auto rule = [&](const Case& item, double kept_waiting) {

@@ -42,8 +42,7 @@ void profile(const sampling::Experiment& experiment, const std::vector<Case*>& c
     std::erase_if(own,
                   [&](const Case* item) { return item->info.suite != suite.head.program->name; });
     // Callgrind runs one thread at a time, so what it counts is mostly the others' waiting.
-    std::erase_if(own,
-                  [](const Case* item) { return has_note(item->head.notes, NoteCode::threads); });
+    std::erase_if(own, [](const Case* item) { return item->head.cores != 0; });
     std::vector<std::string> names(own.size());
     std::ranges::transform(own, names.begin(), [](const Case* item) { return item->info.name; });
     // Counts do not depend on the load, so both sides run at once.

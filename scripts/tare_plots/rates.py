@@ -84,7 +84,7 @@ def threads(result: Json) -> Any:
         for label, line in lines(own, variant_of).items():
             line.sort(key=count)
             gains = [case["speed_up"] for case in line]
-            start = [{"verdict": "", **{k: line[0].get(k) for k in ("reference", "variant")}}]
+            start = [line[0] | {"verdict": ""}]
             draw(axes, [1, *map(count, line)], [1, *gains], start + line, label, styles)
         axes.set(xlabel="threads", xticks=thinned([1, *map(count, own)]))
         axes.set_ylim(bottom=0)
@@ -97,7 +97,7 @@ def threads(result: Json) -> Any:
 def draw(
     axes: Any, xs: list[int], ys: list[float], line: list[Json], label: str, styles: Styles
 ) -> None:
-    if line[0].get("reference") and variant_of(line[0]):
+    if line[0].get("reference") and not line[0].get("alone"):
         look = {"color": canvas.INK, "ls": "--", "marker": "_", "ms": 12, "zorder": 3}
         axes.plot(xs, ys, label=f"{label} (reference)", **look)
     else:

@@ -33,6 +33,12 @@ ALLOWED = {
     f"harness/{layer}": {*DRIVER[: place + 1], "protocol", "tare/suite"}
     for place, layer in enumerate(DRIVER)
 }
+RELEASED_NAMES = """
+AllocationCount Axis AxisValue Coordinates Device DeviceStatus DeviceTaken Family FamilyDefinition
+KernelFacts KernelRecord KernelRecords Output Point Skip Slice Stopwatch Suite VariantDefinition
+case_name combinations declare host_allocations keep numbers opaque poison_byte recorded_kernels
+repetition repetition_of serve sizes to_string words
+"""
 
 
 def driver_files():
@@ -67,6 +73,15 @@ class Layout(unittest.TestCase):
         self.assertGreater(len(headers), 50)
         for file in headers:
             self.assertRegex(file.read_text(), r"\A(//.*\n)+#pragma once", file)
+
+    def test_the_namespace_that_suites_open_gains_no_name_that_could_clash_with_theirs(self):
+        names = set()
+        for file in (ROOT / "harness/include/tare").rglob("*.hpp"):
+            text = re.sub(r"(?s)namespace [\w:]*(detail|gpu) \{.*?\}  // n", "", file.read_text())
+            text = re.sub(r"__attribute__\S* *", "", text)
+            kinds = r"^(?:struct|class|enum class|using|concept) (\w+)|^[\w].*?(\w+)(?:\(| =)"
+            names |= {"".join(found) for found in re.findall(kinds, text, re.MULTILINE)}
+        self.assertEqual(names, set(RELEASED_NAMES.split()))
 
     def test_no_file_counts_on_the_fmt_header_that_newer_releases_have_emptied(self):
         for file in (ROOT / "harness").rglob("*.[ch][pu]*"):

@@ -95,7 +95,7 @@ class Numerics(DriverTest):
 
     def test_a_wrong_declaration_names_the_fix(self):
         for fault, status, fix in [
-            ("threads", 2, "needs 1 for the speed-up: threads({1, 2, 4})"),
+            ("threads", 2, "needs 1 for the speed-up, as in {1, 2, 4}"),
             ("tolerance", 2, "rounding/both: tolerance(relative, absolute) takes 0 or more"),
             ("flops", 3, "flops() must be 0 or more"),
             ("value", 3, "'steps' needs a finite value"),

@@ -23,7 +23,7 @@ class Threads(DriverTest):
     def assert_each_had_its_cores(self, cases):
         self.assertEqual(with_verdict(cases, "failed"), [], self.done.stdout)
         for name, case in cases.items():
-            self.assertEqual("threads" in codes(case), "none" not in name, name)
+            self.assertEqual(case.get("cores"), None if "none" in name else CORES, name)
 
     def test_threaded_cases_get_all_cores_and_others_one(self):
         self.assert_each_had_its_cores(self.cases("run", NUMERICS, "--filter", "^threads/"))
@@ -40,7 +40,7 @@ class Threads(DriverTest):
         (case,) = self.cases("compare", NUMERICS, serial, *chosen, status=1).values()
         self.assertIn("the base runs it on several threads, and the head on one", said(case))
         (case,) = self.cases("compare", serial, NUMERICS, *chosen, status=1).values()
-        self.assertIn("threads", codes(case))
+        self.assertEqual((case["base"]["cores"], case["uses_threads"]), (CORES, True))
         self.assertNotIn("lost-threads", codes(case))
         self.assertIn("more-allocations", codes(case))  # A new thread allocates.
 

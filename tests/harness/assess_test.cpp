@@ -44,6 +44,24 @@ Verdict verdict(const Case& item, const Policy& policy) {
   return judge::assess(item, policy).verdict.value();
 }
 
+TEST(Assess, ABaselineCatchesLostThreadsAndHoldsOnlyForItsNumberOfCores) {
+  Case threaded = variant(spread(0.52, 0.53));
+  Case serial = variant(spread(0.99, 1));
+  threaded.info.starred = serial.info.starred = false;
+  EXPECT_EQ(verdict(serial, with_entry(threaded)), Verdict::unchanged);
+
+  threaded.head.cores = 2;
+  threaded.head.uses_threads = true;
+  Policy policy = with_entry(threaded);
+  policy.cores = 2;
+  EXPECT_EQ(verdict(serial, policy), Verdict::regressed);
+  EXPECT_TRUE(has_note(judge::assess(serial, policy).notes, NoteCode::lost_threads));
+  for (const int cores : {1, 4}) {
+    policy.cores = cores;
+    EXPECT_EQ(verdict(serial, policy), Verdict::fresh);
+  }
+}
+
 TEST(Assess, SwappingTheSidesSwapsRegressedAndImproved) {
   std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 0.02);

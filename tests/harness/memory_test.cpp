@@ -92,17 +92,33 @@ TEST(Memory, GrowthIsCaughtAlsoWhereItVaries) {
   }
 }
 
+TEST(Memory, GrowthInOnlySomeCallsShowsInThePeak) {
+  for (const std::uint64_t period : {2, 3, 4, 8}) {
+    const Habit habit = [=](auto call, auto&) { return call % period == 0 ? 1e5 : 0.64; };
+    EXPECT_EQ(verdict_on(habit, 100, 0), Verdict::regressed) << period;
+  }
+}
+
+TEST(Memory, AStrayAllocationHidesNoPeak) {
+  Observation base = holding({{"allocated_bytes", 1e7}, {"peak_bytes", 1e5}});
+  base.counts_vary = true;
+  base.extend_range("allocated_bytes", {1e7, 1e7 + 16});
+  Observation head = base;
+  head.counts["peak_bytes"] = 1.2e5;
+  EXPECT_EQ(verdict(base, head), Verdict::regressed);
+}
+
 TEST(Counters, TheDeclaredDirectionIsWorseOnceTheRangesLieApart) {
-  const auto counting = [](const std::vector<double>& values, suite::Worse worse,
+  const auto counting = [](const std::vector<double>& values, Worse worse,
                            const char* unit = "steps") {
     Observation seen = holding({});
     for (const double value : values) seen.add_counter({"c", value, unit, worse, 0.2});
     return seen;
   };
-  using enum suite::Worse;
+  using enum suite::detail::Worse;
   for (const double sign : {1, -1}) {
-    const suite::Worse larger = sign > 0 ? higher : lower;
-    const suite::Worse smaller = sign > 0 ? lower : higher;
+    const Worse larger = sign > 0 ? higher : lower;
+    const Worse smaller = sign > 0 ? lower : higher;
     const Observation base = counting({10 * sign}, larger);
     EXPECT_EQ(verdict(base, counting({11.5 * sign}, larger)), Verdict::unchanged);
     EXPECT_EQ(verdict(base, counting({13 * sign}, larger)), Verdict::regressed);

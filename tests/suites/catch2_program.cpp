@@ -10,8 +10,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <tare/suite/barrier.hpp>
+#include <thread>
 
 namespace {
+
+const unsigned cores_at_the_start = std::thread::hardware_concurrency();
 
 std::string setting(const char* name, const char* fallback) {
   return std::getenv(name) == nullptr ? fallback : std::getenv(name);
@@ -44,6 +47,8 @@ TEST_CASE("faults") {
 TEST_CASE("sums", "[!benchmark]") {
   const long percent = std::stol(setting("CATCH_PERCENT", "100"));
   std::puts("<chatter>");
+  // Or else a pool that the test starts would stay on one core.
+  REQUIRE(std::thread::hardware_concurrency() == cores_at_the_start);
   BENCHMARK("short") { return sum_up_to(100); };
   BENCHMARK("long") { return sum_up_to(50 * percent); };
 }

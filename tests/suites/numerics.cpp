@@ -61,6 +61,12 @@ struct Spawning : Logged {
   Spawning() { name = "spawned"; }
 };
 
+struct Restoring {
+  static void restore() {
+    for (int k = 0; k != 100; ++k) work();
+  }
+};
+
 struct Counted {
   explicit Counted(const Point& point) : count(point.number("threads")) {}
   long count;
@@ -107,6 +113,9 @@ void declare_threads(Suite& suite) {
         for (int k = 0; k != (is_serial ? 300 : 1); ++k) work_on_all_cores();
         return on_threads(2);
       });
+  suite.family<Restoring>("threads/after-restore").reference("one-worker", [](Restoring&) {
+    return on_threads(1);
+  });
 #ifdef _OPENMP
   suite.family<Nothing>("threads/openmp").reference("team", [](Nothing&) {
     int members = 0;
@@ -124,7 +133,7 @@ void declare_threads(Suite& suite) {
   });
   suite.family<Spinning>("spinning").reference("alone", [](Spinning& f) { return f.call(); });
   suite.family<Counted>("scaling")
-      .axis(threads({text("FAULT") == "threads" ? 3 : 1, 2, 1000}))
+      .axis(Axis::threads({text("FAULT") == "threads" ? 3 : 1, 2, 1000}))
       .reference("naps", [](Counted& f) {
         std::this_thread::sleep_for(std::chrono::milliseconds(f.count == 1 ? 20 : 1));
         return on_threads(f.count - 1);
@@ -195,9 +204,9 @@ struct Solver : Logged {
   double flops() const { return text("FAULT") == "flops" ? -1 : 1000 * order; }
   double bytes() const { return 8 * order; }
   static int operations() { return 4; }
-  std::vector<Counter> counters() const {
-    return {{"steps", text("FAULT") == "value" ? NAN : steps, "iterations", Worse::higher},
-            {text("FAULT") == "name" ? "steps" : "digits", steps, "", Worse::lower, 0.5},
+  std::vector<Suite::Counter> counters() const {
+    return {{"steps", text("FAULT") == "value" ? NAN : steps, "iterations", Suite::Worse::higher},
+            {text("FAULT") == "name" ? "steps" : "digits", steps, "", Suite::Worse::lower, 0.5},
             {"shown", steps}};
   }
 

@@ -15,6 +15,9 @@ namespace tare::suite {
 /// The families of one executable.
 class Suite {
  public:
+  using Counter = detail::Counter;
+  using Worse = detail::Worse;
+
   /// Starts a family. Declare a name several times to span an axis that is fixed at compile time,
   /// such as a rank or an element type.
   template <class Fixture>

@@ -8,7 +8,6 @@
 
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
-#include "os/threads.hpp"
 #include "protocol/messages.hpp"
 
 namespace tare::programs {
@@ -41,7 +40,7 @@ void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool
     return each->has_ended() || each->is_at_benchmark_ != at_benchmark;
   };
   std::erase_if(running, is_done);
-  for (Catch2Process* each : running) each->resume();
+  for (Catch2Process* each : running) each->process_->freeze(false);
   while (!running.empty()) {
     if (os::interrupted()) throw os::Interrupted();
     std::vector<pollfd> watched;
@@ -54,14 +53,10 @@ void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool
       if (is_quiet) each->process_->freeze(false);
       const std::size_t before = each->report_.size();
       each->attend();
-      if (!is_done(each) && each->report_.size() != before) each->resume();
+      if (!is_done(each) && each->report_.size() != before) each->process_->freeze(false);
     }
     std::erase_if(running, is_done);
   }
-}
-
-void Catch2Process::resume() {
-  os::wake_apart(id(), [&] { process_->freeze(false); });
 }
 
 void Catch2Process::attend() {

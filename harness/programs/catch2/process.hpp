@@ -31,7 +31,6 @@ class Catch2Process {
   std::vector<formats::Catch2Case> cases() const;
 
  private:
-  void resume();
   /// Takes in what has happened since. It is stopped afterwards if it wrote anything.
   void attend();
   void read_report();

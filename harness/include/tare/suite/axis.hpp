@@ -21,6 +21,10 @@ struct Axis {
   std::vector<AxisValue> nightly;  ///< Added by `--profile nightly`.
   std::int64_t largest = 0;        ///< Above 0 for a size: `--axis` may set it from 1 to this.
   bool counts_threads = false;
+
+  /// The axis `threads`: how many the fixture is to use. Results have the speed-up over the
+  /// value 1. A value above the machine's cores is skipped. `--axis` replaces the values.
+  static Axis threads(const std::vector<std::int64_t>& counts);
 };
 
 /// An axis of names. `--axis` selects among them.
@@ -32,10 +36,6 @@ Axis numbers(std::string name, const std::vector<std::int64_t>& values);
 /// An axis that the fixture reads at run time. `--axis` replaces its values.
 Axis sizes(std::string name, const std::vector<std::int64_t>& values,
            const std::vector<std::int64_t>& nightly = {}, std::int64_t largest = 1'000'000'000);
-
-/// The axis `threads`: how many the fixture is to use. Results have the speed-up over the value 1.
-/// A value above the machine's cores is skipped. `--axis` replaces the values.
-Axis threads(const std::vector<std::int64_t>& values);
 
 /// Where on its family's axes a fixture is built. Throws if no axis has that name and type.
 struct Point {

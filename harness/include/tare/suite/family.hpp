@@ -58,7 +58,7 @@ struct FamilyDefinition {
 
   double absolute_tolerance = 0;  ///< Beside `tolerance`, which is relative.
   double (*flops)(void*) = nullptr;
-  std::vector<Counter> (*counters)(void*) = nullptr;
+  std::vector<detail::Counter> (*counters)(void*) = nullptr;
 };
 
 namespace detail {
@@ -126,7 +126,7 @@ TARE_UNTIMED inline std::shared_ptr<void> own(void* fixture, void (*destroy)(voi
 ///     auto operations();    how many operations one call batches; 1 otherwise
 ///     auto bytes();         how many bytes one call reads and writes, for the bandwidth
 ///     auto flops();         how many floating-point operations one call makes, for the throughput
-///     std::vector<Counter> counters();    after each check: figures of the call that was checked
+///     std::vector<Suite::Counter> counters();    after each check: figures of that call
 template <class Fixture>
 class Family {
  public:
@@ -160,8 +160,8 @@ class Family {
     if constexpr (requires(Fixture& f) { static_cast<double>(f.flops()); }) {
       family_.flops = [](void* f) { return static_cast<double>(cast(f).flops()); };
     }
-    if constexpr (requires(Fixture& f, std::vector<Counter> all) { all = f.counters(); }) {
-      family_.counters = [](void* f) -> std::vector<Counter> { return cast(f).counters(); };
+    if constexpr (requires(Fixture& f, std::vector<detail::Counter> all) { all = f.counters(); }) {
+      family_.counters = [](void* f) -> std::vector<detail::Counter> { return cast(f).counters(); };
     }
   }
 

@@ -11,6 +11,8 @@
 
 namespace tare::suite {
 
+namespace detail {
+
 /// A number is close to the `expected` one if it is within `absolute + relative * |expected|`.
 struct Tolerance {
   double relative = 0;
@@ -18,8 +20,6 @@ struct Tolerance {
 
   bool is_exact() const { return relative == 0 && absolute == 0; }
 };
-
-namespace detail {
 
 /// A number of any floating-point or complex type.
 struct Number {
@@ -90,7 +90,7 @@ class Output {
     std::size_t count = 0;
     std::vector<std::byte> copy = {};  ///< Empty where only equal bytes will do.
 
-    std::optional<std::string> array_difference(const Part& wanted, const Tolerance&) const;
+    std::optional<std::string> array_difference(const Part& wanted, const detail::Tolerance&) const;
   };
 
   void keep_numbers(const void* data, std::size_t count, std::size_t size, NumberAt number_at);

@@ -48,9 +48,10 @@ class Package(DriverTest):
         self.cmake("--install", BUILD, "--prefix", "prefix")
         prefix = self.folder / "prefix"
         self.folder = Path(shutil.copytree(prefix / "share/doc/tare/examples/matmul", prefix / "m"))
+        inherited = os.getenv("CMAKE_PREFIX_PATH", "")
         env = os.environ | {
             "PATH": f"{prefix}/bin:{os.environ['PATH']}",
-            "CMAKE_PREFIX_PATH": f"{prefix}:{ROOT}/build/catch2:{os.getenv('CMAKE_PREFIX_PATH', '')}",
+            "CMAKE_PREFIX_PATH": f"{prefix}:{ROOT}/build/catch2:{inherited}",
         }
         script = example("examples/matmul/README.md", "sh", "cmake")
         done = subprocess.run(

@@ -113,12 +113,12 @@ def catch2(rounds: int) -> None:
         for side in sides:
             side.write_text(f'#!/bin/sh\nCATCH_PERCENT={side.name} exec "{program}" "$@"\n')
             side.chmod(0o755)
-        summarise("Catch2, one of five +5%", [compare(*sides) for _ in range(rounds)])
+        summarise("Catch2, one of five +5%", [compare(sides[0], sides[1]) for _ in range(rounds)])
     summarise("Catch2, unchanged", [compare(program, program) for _ in range(rounds)])
 
 
 def jobs(rounds: int) -> None:
-    rows = {
+    rows: dict[str, tuple[int, str | Path, str | Path]] = {
         "8 unchanged cases": (rounds, OURS / "same_suite", OURS / "same_suite"),
         "8 cases +5%": (rounds // 5, OURS / "same_suite", OURS / "plus5_suite"),
         "Google Benchmark": (rounds // 10, OURS / "same_program", OURS / "shifted320_program"),

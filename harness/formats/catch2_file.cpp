@@ -50,7 +50,9 @@ Element parse_xml(const std::string& text, const std::string& root, const std::s
     std::istringstream stream(std::string(std::count(&text[0], &text[start], '\n'), '\n') +
                               text.substr(start, end + closing.size() - start));
     read_xml(stream, document, boost::property_tree::xml_parser::no_comments);
-    return std::move(document.front().second);
+    Element top;
+    top.swap(document.front().second);
+    return top;
   } catch (const boost::property_tree::xml_parser_error& error) {
     throw InputError(
         fmt::format("{} is not valid XML at line {} ({}); write it with --out, so that nothing "

@@ -21,6 +21,7 @@ std::map<std::size_t, Plan> deal(const Plan& whole, std::vector<std::size_t>& ca
   for (const Case& item : whole.cases)
     by_family[whole.family_to_deal(item.info.family)].push_back(item.info.name);
   std::vector<std::vector<std::string>> families;
+  families.reserve(by_family.size());
   for (auto& [family, names] : by_family) families.push_back(std::move(names));
   std::ranges::stable_sort(families, std::greater(), std::ranges::size);
 

@@ -39,7 +39,7 @@ void Output::keep_numbers(const void* data, std::size_t count, std::size_t size,
 std::optional<std::string> Output::Part::array_difference(const Part& wanted,
                                                           const Tolerance& tolerance) const {
   if (bits == wanted.bits) return std::nullopt;
-  const std::string bytes_differ = fmt::format("the bytes of '{}' differ", name);
+  std::string bytes_differ = fmt::format("the bytes of '{}' differ", name);
   if (number_at == nullptr || wanted.number_at == nullptr) {
     return bytes_differ + (tolerance.is_exact() ? ""
                                                 : "; a tolerance applies only to elements() of "

@@ -125,10 +125,10 @@ void declare_threads(Suite& suite) {
     return members;
   });
 #endif
-  // The first call is the one that looks for threads.
+  // The first calls have all cores, while tare looks for threads.
   suite.family<Nothing>("threads/none").reference("pinned", [](Nothing&) {
     static int calls = 0;
-    if (++calls > 1 && own_cores() != 1) throw std::runtime_error("not pinned");
+    if (++calls > 200 && own_cores() != 1) throw std::runtime_error("not pinned");
     return work(), 1;
   });
   suite.family<Spinning>("spinning").reference("alone", [](Spinning& f) { return f.call(); });

@@ -96,8 +96,8 @@ struct FakeSuite {
                           (variant == 1 ? variant_.overhead * bias_ : 1);
       suite::AllocationCount made{variant * variant_.allocations * iterations, 0};
       for (std::int64_t k = 0; suite_.bytes_of_call && k != iterations; ++k) {
-        const std::uint64_t bytes = peak(variant).bytes;
-        made.add({}, {bytes == 0 ? 0U : 1U, bytes});
+        const std::uint64_t size = peak(variant).bytes;
+        made.add({}, {size == 0 ? 0U : 1U, size});
       }
       return {took * preempted, took * preempted, made, took * (preempted - 1)};
     }

@@ -35,8 +35,9 @@ int own_cores() {
 const int cores_at_the_start = own_cores();
 const bool is_serial = setting("SERIAL", 0) != 0;
 
+/// It counts in a register. Through memory, some CPUs run this loop at either of two speeds.
 void work() {
-  for (long k = 0; k != 100'000; ++k) keep(k);
+  for (long k = 0; k != 100'000; ++k) k = opaque(k);
 }
 
 /// Every call fails unless it has all cores. A serial build still gets them, beside a threaded one.

@@ -106,15 +106,20 @@ void Runner::check_and_look_for_threads(std::size_t variant) {
   const auto check_it = [&] { checked_[variant] = launch_->check(variant); };
   if (watch_threads(variant, check_it).others == 0) return;
   double timed = 0;
+  double made = 0;
   os::ThreadSeconds used = watch_threads(variant, [&] {
     double wall = 0;
     for (std::int64_t calls = 1; wall < 1e-3; calls *= 4) {
       const protocol::Timing timing = launch_->slice(variant, calls, programs::Start::cold);
       timed += timing.seconds;
+      made += static_cast<double>(calls);
       wall = timing.wall_seconds;
     }
   });
-  used.first = std::min(used.first, timed);  // A fixture's restore() is no part of the job.
+  // A fixture's restore() is no part of the job. On a busy machine the timed seconds hold waits for
+  // a core too, so in a short probe 25 us of other threads' work for each call is always enough.
+  if (used.first < 20e-3) timed = std::min(timed, made * 500e-6);
+  used.first = std::min(used.first, timed);
   if (!others_work(used)) return;
   uses_threads_[{point_, variant}] = true;
   shared_->threaded.insert(point_);

@@ -114,8 +114,8 @@ void declare_threads(Suite& suite) {
         for (int k = 0; k != (is_serial ? 300 : 1); ++k) work_on_all_cores();
         return on_threads(2);
       });
-  suite.family<Restoring>("threads/after-restore").reference("one-worker", [](Restoring&) {
-    return on_threads(1);
+  suite.family<Restoring>("threads/after-restore").reference("workers", [](Restoring&) {
+    return on_threads(2);
   });
 #ifdef _OPENMP
   suite.family<Nothing>("threads/openmp").reference("team", [](Nothing&) {

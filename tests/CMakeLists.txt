@@ -76,6 +76,13 @@ target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include
 target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
 set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
+foreach(name inlined inlined_faulty)
+  add_executable(${name} suites/inlined.cpp)
+  target_link_libraries(${name} PRIVATE tare::suite)
+  target_compile_options(${name} PRIVATE -O3 -g)
+endforeach()
+target_compile_definitions(inlined_faulty PRIVATE FAULTY)
+
 add_executable(numerics suites/numerics.cpp)
 target_link_libraries(numerics PRIVATE tare::suite $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 target_compile_options(numerics PRIVATE -O1)

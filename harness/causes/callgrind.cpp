@@ -80,7 +80,7 @@ bool has_valgrind() {
 }
 
 Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string>& names,
-                       double deadline) {
+                       double deadline, Loop loop) {
   std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
   for (const PlannedPoint& point : plan.points) {
     for (const auto& [variant, index] : point.cases) {
@@ -94,7 +94,7 @@ Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string
     const auto [point, variant] = places[name];
     try {
       if (!profiler) profiler.emplace(*plan.program, deadline);
-      profiles[name].profile = profiler->of_case(*point, variant);
+      profiles[name].profile = profiler->of_case(*point, loop == Loop::own ? variant : 0);
     } catch (const std::runtime_error& error) {
       profiler.reset();
       const bool illegal =

@@ -16,9 +16,12 @@ using Profiles = std::map<std::string, Profiled>;
 
 bool has_valgrind();
 
+/// Which timed loop stands for a case.
+enum class Loop { own, of_reference };
+
 /// Profiles the timed loop of each named CPU case, in that order, once it is warm. Cases that the
 /// plan lacks, or that `deadline` leaves no time for, get no entry.
 Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string>& names,
-                       double deadline);
+                       double deadline, Loop loop);
 
 }  // namespace tare::causes

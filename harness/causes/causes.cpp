@@ -3,22 +3,16 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <set>
 
-#include "model/metric.hpp"
+#include "causes/difference.hpp"
 
 namespace tare::causes {
 namespace {
 
 using Kind = std::function<bool(const Instruction&)>;
 
-constexpr std::size_t longest_listing = 150;
-
 bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
-std::string mnemonic(const Instruction& each) {
-  const std::string word = each.text.substr(0, each.text.find(' '));
-  return word.starts_with('v') ? word.substr(1) : word;
-}
 
 /// Logic, shuffles and moves on whole registers serve scalar code too, so they do not count.
 bool computes_on_vectors(const Instruction& each) {
@@ -49,57 +43,119 @@ bool is_indirect(const Instruction& each) {
   return is_call(each) && has(each.text, "*") && !has(each.text, "*(%rip)");
 }
 
-double total(const std::vector<Instruction>& instructions, const Kind& kind) {
+bool is_any(const Instruction&) { return true; }
+
+Instructions only(Instructions instructions, const Kind& kind) {
+  std::erase_if(instructions, std::not_fn(kind));
+  return instructions;
+}
+
+double total(const Instructions& instructions, const Kind& kind) {
   double sum = 0;
   for (const Instruction& each : instructions) sum += kind(each) ? each.count : 0;
   return sum;
 }
 
-Instruction busiest(const std::vector<Instruction>& instructions, const Kind& kind) {
-  return std::ranges::max(instructions, {},
-                          [&](auto& each) { return kind(each) ? each.count : -1; });
+Instruction busiest(const Instructions& instructions) {
+  return instructions.empty() ? Instruction()
+                              : std::ranges::max(instructions, {}, &Instruction::count);
 }
 
-std::string per_operation(double is, double was) {
-  return fmt::format("{} per operation, from {}", amount(is), amount(was));
+/// The instructions that run at least an eighth as often as the busiest.
+std::vector<std::string> hot_loop(const Code& code) {
+  const double most = busiest(code.executed).count;
+  std::vector<std::string> lines;
+  for (const Instruction& each : code.executed) {
+    if (each.count >= most / 8 && !each.text.empty() && !has(each.text, "nop"))
+      lines.push_back(each.text + " " + each.callee);
+  }
+  return lines;
+}
+
+std::multiset<std::string> substance_of(const std::vector<std::string>& lines) {
+  std::multiset<std::string> kinds;
+  for (const std::string& line : lines) kinds.insert(without_registers(line));
+  return kinds;
 }
 
 class Rules {
  public:
-  Rules(const Code& base, const Code& head) : base_(base), head_(head) {}
+  Rules(const Code& base, const Code& head, Yardstick yardstick)
+      : base_(base),
+        head_(head),
+        of_variant_(yardstick == Yardstick::reference),
+        disassembled_(base.disassembled && head.disassembled),
+        same_substance_(disassembled_ &&
+                        substance_of(hot_loop(base)) == substance_of(hot_loop(head))) {}
 
-  Notes apply() {
-    const Kind any = [](const Instruction&) { return true; };
-    if (const auto rise = risen(base_.allocations, head_.allocations, any, 1e9)) {
-      const Instruction call = busiest(head_.allocations, any);
-      add(NoteCode::new_allocation, call.function, call.callee, *rise);
+  Causes apply() {
+    if (const auto rise = risen(base_.allocations, head_.allocations, is_any, 1e9)) {
+      const Instruction call = most_added(base_.allocations, head_.allocations);
+      add(NoteCode::new_allocation, article(), blame(call), call.callee, *rise);
     }
     if (const auto rise = risen(base_.executed, head_.executed, is_atomic, 50)) {
-      const Instruction each = busiest(head_.executed, is_atomic);
-      add(NoteCode::new_atomic, each.function, each.text, *rise);
+      const Instruction each = most_added_of(is_atomic);
+      add(NoteCode::new_atomic, article(), blame(each), each.text, *rise);
     }
     call_rule(NoteCode::indirect_call, is_indirect);
     call_rule(NoteCode::new_call, [](auto& each) { return is_call(each) && !is_indirect(each); });
-    if (base_.disassembled && head_.disassembled && !vector_rule(computes_on_vectors))
-      vector_rule(moves_blocks);
-    code_rule();
-    if (!base_.disassembled || !head_.disassembled) add(NoteCode::no_disassembly);
+    if (disassembled_ && !vector_rule(computes_on_vectors)) vector_rule(moves_blocks);
+    if (disassembled_ && found_.notes.empty()) code_rule();
+    if (executes_more()) {
+      add(of_variant_ ? NoteCode::extra_instructions : NoteCode::more_instructions,
+          amount(head_.instructions) + " instructions per operation", "base",
+          amount(base_.instructions));
+    }
+    if (!disassembled_) add(NoteCode::no_disassembly);
     if (base_.stripped || head_.stripped) add(NoteCode::stripped, head_.stripped ? "head" : "base");
-    return notes_;
+    if (lacks_line_) add(NoteCode::no_debug_information);
+    return found_;
   }
 
  private:
-  void add(NoteCode code, const auto&... values) { notes_.push_back(note(code, values...)); }
+  void add(NoteCode code, const auto&... values) { found_.notes.push_back(note(code, values...)); }
+
+  const char* article() const { return of_variant_ ? "an extra" : "a new"; }
+
+  std::string per_operation(double is, double was) const {
+    return fmt::format("{} per operation, {} {}", amount(is), of_variant_ ? "against" : "from",
+                       amount(was));
+  }
+
+  /// Returns the words for the instruction's place.
+  std::string blame(const Instruction& instruction) {
+    const Place& place = instruction.place;
+    if (place.empty() || place[0].file.empty()) {
+      lacks_line_ = true;
+    } else if (std::ranges::none_of(found_.places, [&](auto& old) { return old[0] == place[0]; })) {
+      found_.places.push_back(place);
+    }
+    return place.empty() ? "the timed code" : place[0].spelled();
+  }
+
+  bool executes_more() const {
+    return head_.instructions > base_.instructions * (1 + instruction_threshold);
+  }
+
+  Instruction most_added_of(const Kind& kind) const {
+    return most_added(only(base_.executed, kind), only(head_.executed, kind));
+  }
+
+  /// Once a loop has lost its vectors, all of its lines run more often. The line to blame is the
+  /// one that added most to each turn.
+  Instruction most_added_to_a_turn() const {
+    const double turns = busiest(head_.executed).count / busiest(base_.executed).count;
+    return most_added(base_.executed, head_.executed, std::max(turns, 1.0));
+  }
 
   /// The figures, if the head has more of a kind for its work, and enough to matter at `cost`
   /// instructions each.
-  std::optional<std::string> risen(const std::vector<Instruction>& before,
-                                   const std::vector<Instruction>& after, const Kind& kind,
-                                   double cost) const {
+  std::optional<std::string> risen(const Instructions& before, const Instructions& after,
+                                   const Kind& kind, double cost) const {
     const double was = total(before, kind);
     const double is = total(after, kind);
     if (is <= was * 1.01 || (is - was) * cost < 0.01 * head_.instructions ||
-        (was > 0 && same_code()))
+        (was > 0 && same_substance_))
       return std::nullopt;
     return per_operation(is, was);
   }
@@ -107,93 +163,54 @@ class Rules {
   void call_rule(NoteCode code, const Kind& kind) {
     const auto rise = risen(base_.executed, head_.executed, kind, 10);
     if (!rise) return;
-    std::map<std::string, double> gain;
-    for (const Instruction& each : head_.executed) gain[each.callee] += kind(each) ? each.count : 0;
-    for (const Instruction& each : base_.executed) gain[each.callee] -= kind(each) ? each.count : 0;
-    const std::string& callee =
-        std::ranges::max_element(gain, {}, [](auto& each) { return each.second; })->first;
-    const Instruction call = busiest(head_.executed, [&](const Instruction& each) {
-      return kind(each) && each.callee == callee;
-    });
-    add(code, call.function, callee, call.function == callee ? " of another type" : "", *rise);
+    const Instruction call = most_added_of(kind);
+    const bool is_namesake = !call.place.empty() && call.place[0].function == call.callee;
+    add(code, article(), blame(call), call.callee, is_namesake ? " of another type" : "", *rise);
   }
 
   bool vector_rule(const Kind& kind) {
     const double was = total(base_.executed, kind);
     const double is = total(head_.executed, kind);
-    if (was < 0.05 * base_.instructions || is > was / 4 || head_.executed.empty() || same_code())
-      return false;
-    const Instruction lost = busiest(base_.executed, kind);
+    if (was < 0.05 * base_.instructions || is > was / 4 || same_substance_) return false;
+    const Instruction lost = busiest(only(base_.executed, kind));
     const bool is_string = lost.text.starts_with("rep ");
     // A loop that traded string instructions for vectors, or the reverse, has lost neither.
     if (is > 0.2 * head_.instructions) return false;
-    add(NoteCode::lost_vectorisation, head_.executed[0].function,
+    add(NoteCode::lost_vectorisation, blame(most_added_to_a_turn()),
+        of_variant_ ? "lacks its reference's" : "lost its",
         is_string ? "vector or string" : "vector",
         lost.text.substr(0, lost.text.find(' ', is_string ? 4 : 0)), per_operation(is, was));
     return true;
   }
 
-  bool same_code() const {
-    return base_.disassembled && head_.disassembled && hot_loop(base_) == hot_loop(head_);
-  }
-
   void code_rule() {
-    const bool more = head_.instructions > base_.instructions * (1 + instruction_threshold);
-    if (notes_.empty() && same_code()) {
-      add(NoteCode::same_code,
-          more ? ", and runs more often" : "; look at its data, its alignment or the machine");
-    } else if (notes_.empty() && base_.disassembled && head_.disassembled) {
-      add(NoteCode::changed_code);
+    const Instruction added = most_added_to_a_turn();
+    if (!same_substance_) {
+      add(NoteCode::changed_code, "differs most in", blame(added),
+          ", as in " + without_registers(added.text));
+    } else if (executes_more()) {
+      add(NoteCode::same_code, blame(added), ", and runs more often");
+    } else if (hot_loop(base_) == hot_loop(head_)) {
+      add(NoteCode::same_code, blame(added), "; look at its data, its alignment or the machine");
+    } else {
+      add(NoteCode::changed_code, "has the same instructions in", blame(added),
+          ", in another order or on other operands; look at what each must wait for");
     }
-    if (more)
-      add(NoteCode::more_instructions, amount(head_.instructions) + " instructions per operation",
-          "base", amount(base_.instructions));
   }
 
   const Code& base_;
   const Code& head_;
-  Notes notes_;
+  bool of_variant_;
+  bool disassembled_;
+  bool same_substance_;  ///< The hot loops differ at most in their order and their operands.
+  bool lacks_line_ = false;
+  Causes found_;
 };
 
 }  // namespace
 
-Notes name_causes(const Code& base, const Code& head) { return Rules(base, head).apply(); }
-
-std::vector<std::string> hot_loop(const Code& code) {
-  double most = 0;
-  for (const Instruction& each : code.executed) most = std::max(most, each.count);
-  std::vector<std::string> lines;
-  for (const Instruction& each : code.executed) {
-    if (each.count < most / 8 || each.text.empty() || has(each.text, "nop") ||
-        lines.size() == longest_listing)
-      continue;
-    lines.push_back(each.callee.empty() ? each.text : each.text + " " + each.callee);
-  }
-  return lines;
-}
-
-std::vector<std::string> diff(const std::vector<std::string>& before,
-                              const std::vector<std::string>& after) {
-  // common[i][j] is the length of that subsequence for the lines from i and j on.
-  std::vector common(before.size() + 1, std::vector<int>(after.size() + 1, 0));
-  for (std::size_t i = before.size(); i-- != 0;) {
-    for (std::size_t j = after.size(); j-- != 0;) {
-      common[i][j] = before[i] == after[j] ? common[i + 1][j + 1] + 1
-                                           : std::max(common[i + 1][j], common[i][j + 1]);
-    }
-  }
-  std::vector<std::string> lines;
-  for (std::size_t i = 0, j = 0; i != before.size() || j != after.size();) {
-    if (i != before.size() && j != after.size() && before[i] == after[j]) {
-      lines.push_back("  " + before[i++]);
-      ++j;
-    } else if (j == after.size() || (i != before.size() && common[i + 1][j] >= common[i][j + 1])) {
-      lines.push_back("- " + before[i++]);
-    } else {
-      lines.push_back("+ " + after[j++]);
-    }
-  }
-  return lines;
+Causes name_causes(const Code& base, const Code& head, Yardstick yardstick) {
+  return Rules(base, head, yardstick).apply();
 }
 
 }  // namespace tare::causes

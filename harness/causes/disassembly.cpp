@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "causes/source_lines.hpp"
 #include "os/command.hpp"
 
 namespace tare::causes {
@@ -80,70 +81,50 @@ std::map<std::uint64_t, std::string> parse_objdump(const std::string& listing) {
   return instructions;
 }
 
-std::string short_name(const std::string& demangled) {
-  if (demangled.starts_with("0x") || demangled == "???") return "an unnamed function";
-  std::string name;
-  int depth = 0;
-  for (const char letter : demangled) {
-    const bool is_operator = depth == 0 && name.ends_with("operator");
-    if (std::string_view("<([{").find(letter) != std::string_view::npos) {
-      if (is_operator && letter != '<') name += letter == '(' ? "()" : "[]";
-      if (depth++ == 0 && letter == '{') name += "lambda";
-    } else if (depth > 0) {
-      depth -= std::string_view(">)]}").find(letter) != std::string_view::npos ? 1 : 0;
-    } else {
-      name += letter == ' ' && is_operator ? '\t' : letter;
-    }
+Code disassemble(const Profile& profile, const std::filesystem::path& root) {
+  const std::set<std::string> allocator = allocator_functions(profile);
+  std::set<Profile::Function> busy;
+  for (const auto& [function, counts] : profile.executed) {
+    double total = 0;
+    for (const auto& [address, count] : counts) total += count;
+    if (!allocator.contains(function.name) && total >= least_share * profile.instructions)
+      busy.insert(function);
   }
-  // What is left is a return type, the name, and qualifiers.
-  for (std::size_t at = 0; (at = name.find(" const")) != std::string::npos;) name.erase(at, 6);
-  name.erase(name.find_last_not_of(" &") + 1);
-  name.erase(0, name.rfind(' ') + 1);
-  std::replace(name.begin(), name.end(), '\t', ' ');
-  for (std::size_t at = 0; (at = name.find("::::")) != std::string::npos;) name.erase(at, 2);
-  return name.starts_with("::") ? name.substr(2) : name;
-}
+  const SourceLines source(profile, busy, root);
 
-Code disassemble(const Profile& profile) {
   Code code;
   code.instructions = profile.instructions;
-  const std::set<std::string> allocator = allocator_functions(profile);
   std::map<std::pair<Profile::Function, std::uint64_t>, const Profile::Call*> calls;
   for (const Profile::Call& call : profile.calls) {
     if (allocator.contains(call.caller.name)) continue;
     const Profile::Call*& busiest = calls[{call.caller, call.address}];
     if (busiest == nullptr || busiest->count < call.count) busiest = &call;
-    if (allocates(call.callee))
+    if (allocates(call.callee)) {
       code.allocations.push_back(
-          {short_name(call.caller.name), "", short_name(call.callee), call.count});
+          {source.place_of(call.caller, call.address), "", short_name(call.callee), call.count});
+    }
   }
 
-  std::multimap<double, const Profile::Function*, std::greater<>> busiest_first;
   for (const auto& [function, counts] : profile.executed) {
-    double total = 0;
-    for (const auto& [address, count] : counts) total += count;
-    if (!allocator.contains(function.name)) busiest_first.emplace(total, &function);
-  }
-  for (const auto& [total, function] : busiest_first) {
-    const auto& counts = profile.executed.at(*function);
+    if (allocator.contains(function.name)) continue;
     std::map<std::uint64_t, std::string> texts;
-    if (total >= least_share * profile.instructions) {
-      texts = run_objdump(function->object, counts.begin()->first, counts.rbegin()->first);
+    if (busy.contains(function)) {
+      texts = run_objdump(function.object, counts.begin()->first, counts.rbegin()->first);
       code.disassembled = code.disassembled || !texts.empty();
-      code.stripped = code.stripped || (function->name.starts_with("0x") &&
-                                        function->object.find(".so") == std::string::npos);
+      code.stripped = code.stripped || (function.name.starts_with("0x") &&
+                                        function.object.find(".so") == std::string::npos);
     }
-    const std::string name = short_name(function->name);
     for (const auto& [address, count] : counts) {
-      Instruction& instruction =
-          code.executed.emplace_back(Instruction{name, texts[address], "", count});
-      if (const auto call = calls.find({*function, address}); call != calls.end()) {
-        instruction.callee = short_name(call->second->callee);
-        instruction.enters_allocator = allocator.contains(call->second->callee);
-        // Callgrind adds the stub that leads into a library to the instruction that calls it.
-        instruction.count = std::min(
-            count, instruction.text.find('*') == std::string::npos ? call->second->count : count);
-      }
+      const auto call = calls.find({function, address});
+      if (call == calls.end() && !busy.contains(function)) continue;
+      Instruction& instruction = code.executed.emplace_back(
+          Instruction{source.place_of(function, address), texts[address], "", count});
+      if (call == calls.end()) continue;
+      instruction.callee = short_name(call->second->callee);
+      instruction.enters_allocator = allocator.contains(call->second->callee);
+      // Callgrind adds the stub that leads into a library to the instruction that calls it.
+      if (instruction.text.find('*') == std::string::npos)
+        instruction.count = std::min(count, call->second->count);
     }
   }
   return code;

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::cli {
 namespace {
@@ -23,8 +23,8 @@ Gate print_verdicts(const Run& result, const Console& console) {
   return print(report::verdict_table(result, console.style), result.gate.value());
 }
 
-std::string changes_to(const Path& file, const std::vector<Edit>& edits) {
-  return report::edit_table(edits) +
+std::string changes_to(const Path& file, const std::vector<Edit>& edits, const Console& console) {
+  return report::edit_table(edits, console.style) +
          line("Changed " + counted(edits.size(), "case") + " in " + file.string());
 }
 
@@ -52,7 +52,7 @@ Gate command(const UpdateRequest& request, const Console& console) {
     for (const Note& reason : gate.reasons) tell("  " + reason.message);
   }
   if (!gate.passed()) return gate;
-  for (const auto& [file, list] : edits) print(changes_to(file, list));
+  for (const auto& [file, list] : edits) print(changes_to(file, list, console));
   if (edits.empty()) print("The baseline already holds these figures.\n");
   if (!request.adopt_budgets) return gate;
   return print(line("Added " + counted(budgets_added, "budget") + " to " +
@@ -62,31 +62,31 @@ Gate command(const UpdateRequest& request, const Console& console) {
 Gate command(const ShowRequest& request, const Console& console) {
   std::string text;
   for (const Baseline& baseline : show_baseline(request, console.context)) {
-    text += (text.empty() ? "" : "\n") + report::baseline_table(baseline);
+    text += (text.empty() ? "" : "\n") + report::baseline_table(baseline, console.style);
   }
   return print(text);
 }
 
-Gate command(const RetireRequest& request, const Console&) {
+Gate command(const RetireRequest& request, const Console& console) {
   const std::vector<Edit> edits = retire(request);
-  return print(edits.empty() ? "No entry is outdated.\n" : changes_to(request.baseline, edits));
+  return print(edits.empty() ? "No entry is outdated.\n" : changes_to(request.baseline, edits, console));
 }
 
 Gate command(const ExplainRequest& request, const Console& console) {
-  const auto [result, diff] = explain(request, console.context);
-  return print(report::explanation(result, diff, console.style.colour), result.gate.value());
+  const Explanation result = explain(request, console.context);
+  return print(report::explanation(result, console.style), result.run.gate.value());
 }
 
 Gate command(const BisectRequest& request, const Console& console) {
   const Bisection result = bisect(request, commits_between(request), console.context);
-  return print(report::bisection_text(result), result.gate);
+  return print(report::bisection_text(result, console.style), result.gate);
 }
 
 Gate command(const CalibrateRequest& request, const Console& console) {
   const Calibration result = calibrate(request, console.context);
   if (result.gate.status == Status::interrupted) return result.gate;
   for (const Note& reason : result.gate.reasons) tell("tare: " + reason.message);
-  return print(result.trials == 0 ? "" : report::calibration_table(result), result.gate);
+  return print(result.trials == 0 ? "" : report::calibration_table(result, console.style), result.gate);
 }
 
 Gate command(const HistoryRequest& request, const Console& console) {

@@ -1,17 +1,27 @@
 #include "cli/console.hpp"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <iostream>
 
 #include "os/host.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::cli {
 namespace {
 
 bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && os::variable("TERM") != "dumb";
+}
+
+/// COLUMNS, as is usual, overrides the terminal's own width. Nothing for a file or a pipe.
+std::optional<std::size_t> terminal_width() {
+  constexpr long narrowest = 40;
+  long columns = std::strtol(os::variable("COLUMNS").c_str(), nullptr, 10);
+  if (winsize size{}; columns <= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+    columns = size.ws_col;
+  return columns > 0 ? std::optional(std::max(columns, narrowest)) : std::nullopt;
 }
 
 /// A line that redraws itself, and is gone at the end.
@@ -28,6 +38,7 @@ void draw_progress(const std::optional<sampling::Progress>& progress) {
 
 Console::Console() {
   style.colour = is_terminal(STDOUT_FILENO) && os::variable("NO_COLOR").empty();
+  style.width = terminal_width().value_or(style.width);
   context.tell = tell;
   if (is_terminal(STDERR_FILENO)) context.hooks.progress = draw_progress;
 }

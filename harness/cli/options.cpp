@@ -115,6 +115,8 @@ class Parser {
                  "Let a baseline from another compiler or other flags gate allocations only");
     add_path(run, "--revision", "REV", "Build this git revision apart, and take the suites from it",
              request.revision);
+    run.add_flag("--no-causes", request.no_causes,
+                 "Do not look for the causes of the worst overheads");
     add_building(run, request.measuring.sources.builder);
   }
 
@@ -182,10 +184,12 @@ class Parser {
 
     const char* const one_case = "A case's name, or a pattern that matches one";
     auto [explain, explaining] = command<ExplainRequest>(
-        app, "explain", "Show what changed in a case's counts and machine code",
+        app, "explain", "Say why a case is slower than its base or its reference, and at which line",
         "explain view/pointer/rank:5/layout:strided/view core faulty");
     explain.add_option("CASE", explaining.case_name, one_case)->required();
     add_sides(explain, explaining, "BASE", "HEAD", "An executable, a build folder or git:REV");
+    explain.get_option("HEAD")->required(false)->description(
+        "Likewise. Without it, the case in BASE is held against its reference");
 
     auto [bisect, bisecting] =
         command<BisectRequest>(app, "bisect", "Find the commit that made a case slower",

@@ -226,6 +226,10 @@ Run read_head(const Fields& fields) {
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
   run.gpu_driver = fields.text_or("gpu_driver", "");
   run.notes = read_notes(fields);
+  if (fields.has("mean_change")) {
+    const Fields mean = fields.object("mean_change");
+    run.mean_change = {read_estimate(mean, "ratio"), static_cast<std::size_t>(mean.integer("cases"))};
+  }
   if (fields.has("gate")) {
     const Fields gate = fields.object("gate");
     run.gate = {static_cast<Status>(gate.integer("status")), read_notes(gate, "reasons")};

@@ -155,6 +155,8 @@ Json encode_head(const Run& run) {
   if (run.machine) head["machine"] = encode_machine(*run.machine);
   put(head, "gpu_driver", run.gpu_driver);
   if (!run.notes.empty()) head["notes"] = encode(run.notes);
+  if (const auto& mean = run.mean_change)
+    (head["mean_change"] = encode(mean->ratio, "ratio"))["cases"] = mean->cases;
   if (run.gate) head["gate"] = encode_gate(*run.gate);
   return head;
 }

@@ -23,7 +23,7 @@ enum NoteTrait : unsigned {
   folds = 1 << 1,        ///< Tables count the cases that have it, and do not list them.
   singles_out = 1 << 2,  ///< Tables list the case whatever its verdict.
   in_figures = 1 << 3,   ///< The figures or the counts beside it say the same.
-  cause = 1 << 4,        ///< It explains a regression.
+  cause = 1 << 4,        ///< It explains why a case is slow.
   count_rose = 1 << 5,   ///< A counted metric got worse, which an acceptance may allow.
   footnote = 1 << 6,     ///< The terminal says it once, under the table.
   warning = 1 << 7,      ///< It goes to standard error.

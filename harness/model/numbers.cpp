@@ -33,9 +33,17 @@ std::string in_bytes(double bytes) {
   return bytes < 999.5 ? text + " bytes" : text.insert(text.size() - 1, " ") + "B";
 }
 
+std::string range(const std::string& low, const std::string& high) {
+  return low == high ? low : low + " .. " + high;
+}
+
+std::string from_to(const std::string& before, const std::string& after) {
+  return before + " -> " + after;
+}
+
 std::string spelled(const Estimate& estimate) {
   if (estimate.low == estimate.high) return fmt::format("{:.3f}", estimate.value);
-  return fmt::format("{:.3f} ({:.3f} to {:.3f})", estimate.value, estimate.low, estimate.high);
+  return fmt::format("{:.3f} ({:.3f} .. {:.3f})", estimate.value, estimate.low, estimate.high);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

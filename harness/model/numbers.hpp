@@ -23,7 +23,14 @@ std::string with_prefix(double value);
 /// Such as "24 bytes" or "1.25 MB".
 std::string in_bytes(double bytes);
 
-/// Such as "1.200 (1.170 to 1.220)".
+/// Such as "681 ns .. 70.5 us", or one figure if the two read the same. "To" is not used, since
+/// it could be taken for a change.
+std::string range(const std::string& low, const std::string& high);
+
+/// Such as "681 ns -> 70.5 us".
+std::string from_to(const std::string& before, const std::string& after);
+
+/// Such as "1.200 (1.170 .. 1.220)".
 std::string spelled(const Estimate& estimate);
 
 /// "1 case", "2 cases".

@@ -35,6 +35,14 @@ struct Commit {
   std::string subject = {};
 };
 
+/// The geometric mean of a comparison's changes.
+struct MeanChange {
+  Estimate ratio;
+  std::size_t cases = 0;
+
+  bool operator==(const MeanChange&) const = default;
+};
+
 /// The contents of a result file. A baseline has the same shape, with less filled in.
 struct Run {
   std::string date;
@@ -54,6 +62,7 @@ struct Run {
   std::optional<Machine> machine;  ///< That of every case that names none itself.
   std::string gpu_driver;
   Notes notes;
+  std::optional<MeanChange> mean_change;
   std::optional<Gate> gate;  ///< Baselines, lists and the files of release 0.2.0 have none.
   std::vector<Case> cases;
 

@@ -16,6 +16,7 @@ class Binary {
   const std::shared_ptr<os::Descriptor>& file() const { return file_; }
   bool contains(std::string_view text) const;
   std::string checksum() const { return os::checksum_of_file(file_->path()); }
+  /// Debug information aside.
   bool has_the_bytes_of(const Binary& other) const;
 
   /// Writes a copy that loads at a new place, or else a plain one. Throws std::system_error.

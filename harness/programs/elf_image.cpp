@@ -226,6 +226,28 @@ bool has_dynamic_loader(std::string_view file) {
   }
 }
 
+std::vector<std::string_view> without_debug_information(std::string_view file) try {
+  if (!is_elf64(file)) return {file};
+  const auto header = entry_at<Elf64_Ehdr>(file, 0);
+  const auto sections = table_at<Elf64_Shdr>(file, header.e_shoff, header.e_shnum);
+  if (header.e_shstrndx >= sections.size()) return {file};
+  std::vector<std::string_view> parts = {
+      part_of(file, offsetof(Elf64_Ehdr, e_entry), sizeof header.e_entry),
+      part_of(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr)),
+      file.substr(header.e_shoff + sections.size() * sizeof(Elf64_Shdr))};
+  for (const Elf64_Shdr& section : sections) {
+    const auto is_named = [&](std::string_view start) {
+      const std::uint64_t name = sections[header.e_shstrndx].sh_offset + section.sh_name;
+      return name < file.size() && file.substr(name).starts_with(start);
+    };
+    if (section.sh_type != SHT_NOBITS && !is_named(".debug_") && !is_named(".note.gnu.build-id"))
+      parts.push_back(part_of(file, section.sh_offset, section.sh_size));
+  }
+  return parts;
+} catch (const Immovable&) {
+  return {file};
+}
+
 std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search) {
   return MovedImage(file, random).finish(search);
 }

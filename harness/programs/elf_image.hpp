@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <vector>
 #include <string_view>
 
 namespace tare::programs {
@@ -20,6 +21,10 @@ inline constexpr std::uint64_t largest_image = 32 << 20;
 
 /// Whether glibc's dynamic loader starts this file.
 bool has_dynamic_loader(std::string_view file);
+
+/// The parts of a file that can bear on how it runs. Debug information names the folder in which
+/// it was built, so that and the checksum of it are left out.
+std::vector<std::string_view> without_debug_information(std::string_view file);
 
 /// Where the loader looks first for the libraries of a moved file.
 enum class LibrarySearch { as_linked, environment_first };

@@ -1,5 +1,5 @@
 // The tables of `tare calibrate`.
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 #include "statistics/two_samples.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 Row rate_row(const std::string& what, std::size_t hits, std::size_t trials) {
   const Estimate rate = statistics::proportion(hits, trials);
   return {{what, fmt::format("{} of {}", hits, trials), fmt::format("{:.1f}%", rate.value * 100),
-           fmt::format("{:.1f}% to {:.1f}%", rate.low * 100, rate.high * 100)}};
+           fmt::format("{:.1f}% .. {:.1f}%", rate.low * 100, rate.high * 100)}};
 }
 
 std::string median_percentage(const std::vector<double>& values) {
@@ -19,7 +19,7 @@ std::string median_percentage(const std::vector<double>& values) {
 
 }  // namespace
 
-std::string calibration_table(const Calibration& calibration) {
+std::string calibration_table(const Calibration& calibration, const Style& style) {
   std::vector<Row> cases = {{{"case", "noise", "smallest change flagged"}}};
   for (const auto& each : calibration.cases) {
     cases.push_back({{each.name, median_percentage(each.noise), median_percentage(each.smallest)}});
@@ -34,9 +34,9 @@ std::string calibration_table(const Calibration& calibration) {
     rates.push_back(rate_row(fmt::format("slowdowns of {:.0f}% detected", percent),
                              calibration.caught[k], calibration.trials));
   }
-  return tabulate(cases, false) + '\n' + tabulate(rates, false) +
-         "\nThe suite was compared with itself; a slowdown is those same launches with one side's "
-         "times scaled.\n";
+  return tabulate(cases, style, 0) + '\n' + tabulate(rates, style, 0) + '\n' +
+         paragraph("The suite was compared with itself; a slowdown is those same launches with one side's "
+         "times scaled.", style);
 }
 
 }  // namespace tare::report

@@ -6,14 +6,14 @@
 #include <map>
 #include <set>
 
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {
 
 using Value = std::optional<double>;
 
-/// The span of one quantity over a group: "1.00" or "0.98 to 1.02".
+/// The span of one quantity over a group: "1.00" or "0.98 .. 1.02".
 template <class Get, class Format>
 std::string span(const Group& group, const Get& get, const Format& format) {
   std::set<double> values;
@@ -21,9 +21,7 @@ std::string span(const Group& group, const Get& get, const Format& format) {
     if (const Value value = get(*item)) values.insert(*value);
   }
   if (values.empty()) return "";
-  const std::string low = format(*values.begin());
-  const std::string high = format(*values.rbegin());
-  return low == high ? low : low + " to " + high;
+  return range(format(*values.begin()), format(*values.rbegin()));
 }
 
 Value value_of(const std::optional<Estimate>& figure) {
@@ -76,7 +74,7 @@ std::string counters_of(const Case& item, const Metric& metric) {
       parts.push_back(now + (name[0] == 'b' ? " bytes/s" : " items/s"));
     } else {
       parts.push_back(
-          fmt::format("{} {}{}", name, now, before == now ? "" : " (was " + before + ")"));
+          name + " " + (before == now ? now : from_to(before, now)));
     }
   }
   if (!item.head.label.empty()) parts.push_back(item.head.label);
@@ -91,10 +89,10 @@ bool is_about_budget(const Case& item) {
 
 std::string interval_of(const Case& item) {
   if (is_about_budget(item))
-    return figure(item.head.overhead->low) + " to " + figure(item.head.overhead->high);
+    return range(figure(item.head.overhead->low), figure(item.head.overhead->high));
   const Estimate ratio = item.assessment.change.value_or(Change()).ratio;
   return ratio.low == ratio.high ? ""
-                                 : percent_change(ratio.low) + " to " + percent_change(ratio.high);
+                                 : range(percent_change(ratio.low), percent_change(ratio.high));
 }
 
 /// Of the improved, the one that moved most is the worst.
@@ -200,12 +198,6 @@ bool looks_slower(const Case& item) {
          item.assessment.change->ratio.low > 1 + item.assessment.change->threshold;
 }
 
-std::string percent_change(double ratio) {
-  if (ratio >= 2) return figure(ratio) + "x";
-  const double percent = std::round((ratio - 1) * 1000) / 10;
-  return percent == 0 ? "0%" : fmt::format("{:+.1f}%", percent);
-}
-
 void put_in_order(std::vector<Line>& lines) {
   const auto rank = [](const Line& line) {
     return !line.folded && needs_attention(line.verdict)
@@ -219,7 +211,7 @@ void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::strin
   Line count;
   count.folded = true;
   std::erase_if(lines, [&](const Line& line) {
-    const bool counts = line.verdict == Verdict::unchanged && !line.singled_out;
+    const bool counts = line.verdict == Verdict::unchanged && !line.singled_out && !line.has_cause();
     if (counts) count.cases += line.cases;
     return counts;
   });

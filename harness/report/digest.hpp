@@ -35,15 +35,15 @@ struct Line {
   Notes notes;
 
   bool has_note(NoteCode code) const { return tare::has_note(notes, code); }
+  bool has_cause() const {
+    return std::ranges::any_of(notes, [](const Note& note) { return note.is(cause); });
+  }
 };
 
 bool needs_attention(Verdict verdict);
 
 /// Undecided, though its whole interval lies above the threshold.
 bool looks_slower(const Case& item);
-
-/// Such as "+12.0%" or "15.4x".
-std::string percent_change(double ratio);
 
 /// What needs attention, worst first; then the rest; then what is only counted.
 std::vector<Line> digest(const Run& run, bool every_case = false,

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {
@@ -30,7 +30,7 @@ bool is_undecided(const Line& line) {
 }
 
 /// A line goes under the first that holds.
-constexpr std::array<Topic, 14> topics = {{
+constexpr std::array<Topic, 15> topics = {{
     {"Regressed", has_verdict<Verdict::regressed>, true},
     {"Over budget", has_verdict<Verdict::over_budget>, true},
     {"Failed", has_verdict<Verdict::failed>, true},
@@ -39,9 +39,11 @@ constexpr std::array<Topic, 14> topics = {{
     {"Accepted", is_noted<NoteCode::accepted>, true},
     {"No longer measured", is_noted<NoteCode::no_longer_measured>, true},
     {"Not compared", is_noted<NoteCode::not_compared>, true},
+    {"Improved", has_verdict<Verdict::improved>, true},
     {"Inconclusive", is_undecided, false},
-    {"Improved", has_verdict<Verdict::improved>, false},
     {"Skipped", has_verdict<Verdict::skipped>, false},
+    {"Starred, and far slower than the reference",
+     [](const Line& line) { return line.has_cause() && !line.has_note(NoteCode::more_instructions); }, false},
     {"Above the budget of other machines", is_noted<NoteCode::above_tight_budget>, false},
     {"More instructions", is_noted<NoteCode::more_instructions>, false},
     {"Moved and came back",
@@ -100,38 +102,34 @@ std::string title_of(const Run& run, const Gate& gate) {
     return "nothing was shown, in " + among;
   }
   if (has_note(run.notes, NoteCode::one_file)) return among + ", compared with nothing";
+  const auto improved = run.count(Verdict::improved);
   const auto accepted = run.count(NoteCode::accepted);
   const auto undecided = std::ranges::count_if(run.cases, [](const Case& item) {
     return item.verdict() == Verdict::inconclusive && !item.has_note(NoteCode::time_not_gated);
   });
   return "no regression in " + among +
+         (improved == 0 ? "" : fmt::format(", {} improved", improved)) +
          (accepted == 0 ? "" : fmt::format(", {} accepted", accepted)) +
          (undecided == 0 ? "" : fmt::format(", {} undecided", undecided)) + further_reason(gate);
 }
 
-/// The counts, with the most that could hide in an undecided case and the largest gain.
+/// The counts, with the most that could hide in an undecided case.
 std::string counts_of(const Run& run) {
   using enum Verdict;
   std::string text = tally(run, {regressed, over_budget, failed, missing, inconclusive, improved,
                                  unchanged, fresh, skipped});
   text += text.empty() ? "No cases." : ".";
+  if (run.mean_change) text += " " + mean_change_in_words(*run.mean_change);
   std::pair<double, std::string> doubt = {1, ""};
-  std::pair<double, std::string> gain = {1, ""};
   for (const Case& item : run.cases) {
     if (!item.assessment.change || item.has_note(NoteCode::time_not_gated)) continue;
     const Estimate& ratio = item.assessment.change->ratio;
     if (item.verdict() == inconclusive && ratio.high > doubt.first)
       doubt = {ratio.high, item.info.name};
-    if (item.verdict() == improved && ratio.value < gain.first)
-      gain = {ratio.value, item.info.name};
   }
   if (doubt.first != 1) {
     text +=
         fmt::format(" Up to {} could hide in {:.200}.", percent_change(doubt.first), doubt.second);
-  }
-  if (gain.first != 1) {
-    text +=
-        fmt::format(" The largest gain is {} in {:.200}.", percent_change(gain.first), gain.second);
   }
   return text;
 }

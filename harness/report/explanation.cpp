@@ -1,17 +1,23 @@
 // The text of the two commands that are about one case: `tare explain` and `tare bisect`.
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 
 namespace tare::report {
 namespace {
 
-std::string side_by_side(const Case& item, const Observation& base) {
-  std::vector<Row> rows = {{{"per operation", "base", "head", "ratio"}}};
-  if (item.head.time && base.time && item.assessment.change) {
-    const Estimate& ratio = item.assessment.change->ratio;
+constexpr std::size_t most_frames = 3;
+constexpr std::size_t most_falls = 7;
+constexpr std::size_t most_rises = 12;
+
+using SideNames = std::pair<const char*, const char*>;
+
+std::string side_by_side(const Case& item, const Observation& base,
+                         const std::optional<Estimate>& ratio, SideNames sides, const Style& style) {
+  std::vector<Row> rows = {{{"per operation", sides.first, sides.second, "ratio"}}};
+  if (item.head.time && base.time && ratio) {
     rows.push_back({{"time", duration(base.time->value), duration(item.head.time->value),
-                     fmt::format("{} ({} to {})", figure(ratio.value), figure(ratio.low),
-                                 figure(ratio.high))}});
+                     fmt::format("{} ({})", figure(ratio->value),
+                                 range(figure(ratio->low), figure(ratio->high)))}});
   }
   for (const auto role : {CountedMetric::gated, CountedMetric::noted}) {
     for (const CountedMetric& count : counted_metrics()) {
@@ -25,41 +31,82 @@ std::string side_by_side(const Case& item, const Observation& base) {
           {{name, amount(before), amount(after), before > 0 ? figure(after / before) : ""}});
     }
   }
-  return tabulate(rows, false);
+  return tabulate(rows, style, 0) + '\n';
 }
 
-}  // namespace
-
-std::string explanation(const Run& run, const std::vector<std::string>& diff, bool colour) {
-  const Case& item = run.cases.at(0);
-  const Verdict verdict = item.verdict().value();
-  std::string text = fmt::format("{}: {}\n\n", printable(item.info.name),
-                                 painted(std::string(name_of(verdict)), verdict, colour));
-  if (item.base) text += side_by_side(item, *item.base) + '\n';
-  for (const Note& note : item.notes()) {
-    const bool in_table = (note.is(in_figures) && note.code != NoteCode::faster) ||
-                          (note.is(count_rose) && note.code != NoteCode::counter_worse) ||
-                          note.code == NoteCode::more_instructions;
-    if (!in_table) text += "* " + printable(note.message) + '\n';
-  }
-  for (const Note& note : run.notes) text += printable(note.message) + '\n';
-  if (!diff.empty()) text += "\nThe hot loop (- base, + head):\n";
-  for (const std::string& line : diff) {
-    const Verdict hue = line.starts_with('+') ? Verdict::regressed : Verdict::improved;
-    text += painted(printable(line), hue, colour && !line.starts_with(' ')) + '\n';
+std::string source_of(const Place& place, const Style& style) {
+  std::string text = "\n";
+  for (std::size_t k = 0; k != std::min(place.size(), most_frames); ++k) {
+    const Frame& frame = place[k];
+    text += paragraph((k == 0 ? "In " : "called from ") + frame.spelled(), style);
+    if (!frame.text.empty()) text += paragraph(frame.text, style, fmt::format("{:>6} | ", frame.line));
   }
   return text;
 }
 
-std::string bisection_text(const Bisection& bisection) {
-  const auto& [ends, good, suspects, gate] = bisection;
+std::string instruction_table(const std::vector<InstructionCount>& difference, SideNames sides,
+                              const Style& style) {
+  if (difference.empty()) return "";
+  std::vector<Row> rows = {{{"  instruction", sides.first, sides.second, "mostly at"}}};
+  for (const bool rises : {false, true}) {
+    const std::size_t last = rows.size() + (rises ? most_rises : most_falls);
+    for (const auto& [instruction, before, after, place] : difference) {
+      if ((after > before) != rises || rows.size() == last) continue;
+      const bool has_line = !place.empty() && !place[0].file.empty();
+      const std::string file = has_line ? place[0].file.substr(place[0].file.rfind('/') + 1) : "";
+      rows.push_back({{(rises ? "+ " : "- ") + instruction, amount(before), amount(after),
+                       has_line ? fmt::format("{}:{}", file, place[0].line) : ""},
+                      rises ? Verdict::regressed : Verdict::improved});
+    }
+  }
+  const std::size_t untold = difference.size() + 1 - rows.size();
+  return "\nHow often one operation executes the instructions that differ most:\n" +
+         tabulate(rows, style, 0) +
+         (untold == 0 ? "" : fmt::format("  and {}\n", counted(untold, "smaller difference")));
+}
+
+}  // namespace
+
+std::string explanation(const Explanation& explained, const Style& style) {
+  const auto& [run, reference, places, difference] = explained;
+  const Case& item = run.cases.at(0);
+  const Verdict verdict = item.verdict().value();
+  const SideNames sides = reference ? SideNames("reference", "variant") : SideNames("base", "head");
+  std::string finding(name_of(verdict));
+  if (reference) {
+    finding = figure(item.head.overhead.value().value) + " times its reference" +
+              (verdict == Verdict::fresh ? "" : ", " + finding);
+  }
   std::string text =
-      fmt::format("{}: the bad end takes {} times as long as the good one{}.\n",
-                  printable(ends.info.name), spelled(ends.assessment.change.value().ratio),
+      painted(paragraph(item.info.name + ": " + finding, style), verdict, style.colour) + '\n';
+  if (reference) text += side_by_side(item, *reference, item.head.overhead, sides, style);
+  if (item.base) {
+    const auto& change = item.assessment.change;
+    text += side_by_side(item, *item.base, change ? std::optional(change->ratio) : std::nullopt,
+                         sides, style);
+  }
+  for (const Note& note : item.notes()) {
+    const bool in_table = (note.is(in_figures) && note.code != NoteCode::faster) ||
+                          (note.is(count_rose) && note.code != NoteCode::counter_worse) ||
+                          note.code == NoteCode::more_instructions ||
+                          note.code == NoteCode::extra_instructions;
+    if (!in_table) text += paragraph(note.message, style, "* ");
+  }
+  for (const Note& note : run.notes) text += paragraph(note.message, style);
+  for (const Place& place : places) text += source_of(place, style);
+  return text + instruction_table(difference, sides, style);
+}
+
+std::string bisection_text(const Bisection& bisection, const Style& style) {
+  const auto& [ends, good, suspects, gate] = bisection;
+  std::string text = paragraph(
+      fmt::format("{}: the bad end takes {} times as long as the good one{}.", ends.info.name,
+                  spelled(ends.assessment.change.value().ratio),
                   ends.has_note(NoteCode::more_allocations) || ends.has_note(NoteCode::more_memory)
                       ? ", and allocates more"
                   : ends.has_note(NoteCode::counter_worse) ? ", and a counter is worse"
-                                                           : "");
+                                                           : ""),
+      style);
   if (suspects.empty()) {
     return text +
            (gate.passed() ? "That is no regression" : "Whether the ends differ is undecided") +
@@ -70,7 +117,7 @@ std::string bisection_text(const Bisection& bisection) {
               : fmt::format("It cannot be told which of {:.12}..{:.12} is to blame:\n", good.id,
                             suspects.back().id);
   for (const Commit& commit : suspects)
-    text += fmt::format("  {} {}\n", commit.id, printable(commit.subject));
+    text += paragraph(commit.id + " " + commit.subject, style, "  ");
   return text;
 }
 

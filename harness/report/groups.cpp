@@ -91,7 +91,7 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases,
     return key;
   };
   const auto finding = [&](const Case& item) {
-    const bool explained = !item.notes().empty() && item.verdict() != Verdict::unchanged;
+    const bool explained = !item.notes().empty() && !item.notes().front().is(cause) && item.verdict() != Verdict::unchanged;
     std::string
         excuse;  // Each reason for accepting a change is shown, and each count that it allows.
     for (const Note& note : item.has_note(NoteCode::accepted) ? item.notes() : Notes()) {

@@ -1,6 +1,6 @@
 // The rows of a history, one machine class after another.
 #include "report/digest.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {

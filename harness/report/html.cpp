@@ -5,7 +5,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 
 #include "report/document.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {

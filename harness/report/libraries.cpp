@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 
 namespace tare::report {
@@ -18,12 +18,7 @@ std::string library_cell(const std::vector<const Case*>& cases) {
       lacking.insert(item->verdict().value());
     }
   }
-  std::string text;
-  if (!ratios.empty()) {
-    const std::string low = figure(*ratios.begin());
-    const std::string high = figure(*ratios.rbegin());
-    text = low == high ? low : low + " to " + high;
-  }
+  std::string text = ratios.empty() ? "" : range(figure(*ratios.begin()), figure(*ratios.rbegin()));
   if (!lacking.empty())
     text += (text.empty() ? "" : ", some ") + std::string(name_of(*lacking.begin()));
   return text;
@@ -31,7 +26,7 @@ std::string library_cell(const std::vector<const Case*>& cases) {
 
 }  // namespace
 
-std::string library_table(const Run& run) {
+std::string library_table(const Run& run, const Style& style) {
   std::map<std::string, int> holders;
   for (const Case& item : run.cases)
     holders[item.info.name] += item.info.reference || item.info.kernel ? 0 : 1;
@@ -55,7 +50,7 @@ std::string library_table(const Run& run) {
     for (const std::string& suite : suites)
       row.cells.push_back(library_cell(cells[{label, suite}]));
   }
-  return '\n' + tabulate(rows, false) + '\n';
+  return '\n' + tabulate(rows, style, 0) + '\n';
 }
 
 }  // namespace tare::report

@@ -1,7 +1,7 @@
 // The listings of cases and of baseline entries, which have no verdicts.
 #include <fmt/ranges.h>
 
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 
 namespace tare::report {
@@ -60,26 +60,26 @@ std::string case_list(const std::vector<Case>& cases) {
   return text;
 }
 
-std::string baseline_table(const Baseline& baseline) {
+std::string baseline_table(const Baseline& baseline, const Style& style) {
   std::vector<Row> rows = {{{"case", "stored", "interval", "reason"}}};
   for (const auto& [name, entry] : baseline.cases) {
     const auto& overhead = entry.head.overhead;
     const std::string interval =
-        overhead ? fmt::format("{:.3f} to {:.3f}", overhead->low, overhead->high) : "";
+        overhead ? fmt::format("{:.3f} .. {:.3f}", overhead->low, overhead->high) : "";
     rows.push_back({{name, stored(entry), interval, entry.reason}});
   }
-  return printable(fmt::format("{}: {}", baseline.suite, baseline.file.string())) + '\n' +
-         printable(describe(baseline.machine)) + '\n' + tabulate(rows, false);
+  return paragraph(fmt::format("{}: {}", baseline.suite, baseline.file.string()), style) +
+         paragraph(describe(baseline.machine), style) + tabulate(rows, style, 0);
 }
 
-std::string edit_table(const std::vector<Edit>& edits) {
+std::string edit_table(const std::vector<Edit>& edits, const Style& style) {
   std::vector<Row> rows = {{{"edit", "case", "before", "after"}}};
   for (const auto& [before, after] : edits) {
     const char* edit = !before ? "added" : !after ? "removed" : "updated";
     rows.push_back(
         {{edit, (after ? after : before).value().info.name, stored(before), stored(after)}});
   }
-  return tabulate(rows, false);
+  return tabulate(rows, style);
 }
 
 }  // namespace tare::report

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "report/document.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {
@@ -14,14 +14,6 @@ constexpr std::size_t most_bytes = 55'000;
 constexpr std::size_t most_open_rows = 10;
 constexpr std::size_t most_reasons = 5;
 constexpr std::size_t most_context = 8;
-
-/// On one line, and of a length that leaves room for others.
-std::string clipped(std::string_view text, std::size_t most) {
-  std::string line = printable(text);
-  if (line.size() <= most) return line;
-  while ((static_cast<unsigned char>(line[most]) & 0xc0) == 0x80) --most;  // Inside a letter.
-  return line.substr(0, most) + "...";
-}
 
 /// Only in a code span does GitHub make nothing of `@name`, `#12`, `$x$`, `:smile:` or an address;
 /// a backslash does not stop these.
@@ -43,8 +35,9 @@ std::string code_span(std::string_view text, bool in_table) {
                      fence > 1 || inside.empty() ? " " : "", inside);
 }
 
-/// A word of letters or a figure, with ordinary punctuation around it.
+/// A word of letters, a figure or a model's name such as H100, with ordinary punctuation around it.
 bool is_plain(std::string_view word) {
+  if (word == ".." || word == "->") return true;
   const std::size_t first = word.find_first_not_of('(');
   const std::size_t last = word.find_last_not_of(").,:;");
   if (first == std::string_view::npos || last == std::string_view::npos) return false;
@@ -56,7 +49,10 @@ bool is_plain(std::string_view word) {
              return is(c) || others.find(c) != std::string_view::npos;
            });
   };
-  return made_of(is_letter, "'-") || made_of(is_digit, "+-.,%x");
+  // Seven letters and digits could be a commit, which GitHub would link.
+  const auto is_either = [](unsigned char c) { return std::isalnum(c) != 0; };
+  return made_of(is_letter, "'-") || made_of(is_digit, "+-.,%x") ||
+         (word.size() < 7 && made_of(is_either, ""));
 }
 
 /// A sentence that may hold a user's text. Every word that is not plain is set as code.

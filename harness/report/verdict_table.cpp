@@ -1,10 +1,11 @@
 // The table of verdicts on the terminal, and the last line, which shows the gate.
 #include <fmt/ranges.h>
 
+#include <cstring>
 #include <map>
 
 #include "report/digest.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 
 namespace tare::report {
@@ -36,12 +37,16 @@ std::string table_of(const std::vector<Line>& lines, const Run& run, const Style
       rows.emplace_back();
     rows.push_back(row_of(line));
   }
-  return tabulate(rows, style.colour) + '\n';
+  return tabulate(rows, style) + '\n';
 }
 
-std::string notes_below(const Run& run) {
+/// A command stays on one line, so that it can be copied.
+std::string notes_below(const Run& run, const Style& style) {
   std::string text;
-  for (const Note& note : run.notes) text += note.is(warning) ? "" : printable(note.message) + '\n';
+  for (const Note& note : run.notes) {
+    if (note.is(warning)) continue;
+    text += note.is(hint) ? printable(note.message) + '\n' : paragraph(note.message, style);
+  }
   return text;
 }
 
@@ -58,10 +63,37 @@ std::string last_line(const Run& run, const Style& style, const std::string& ext
   const char* const word = gate.passed()                        ? "PASS"
                            : gate.status == Status::interrupted ? "INTERRUPTED"
                                                                 : "FAIL";
-  return fmt::format("{}: {} ({}, {})\n",
-                     painted(word + further_reason(gate),
-                             gate.passed() ? Verdict::unchanged : Verdict::failed, style.colour),
-                     fmt::join(parts, ", "), counted(run.cases.size(), "case"), printable(extent));
+  std::string text = paragraph(
+      fmt::format("{}{}: {} ({}, {})", word, further_reason(gate), fmt::join(parts, ", "),
+                  counted(run.cases.size(), "case"), extent),
+      style);
+  return text.replace(
+      0, std::strlen(word),
+      painted(word, gate.passed() ? Verdict::unchanged : Verdict::failed, style.colour));
+}
+
+/// What is said once, and not on each row.
+std::vector<std::string> footnotes(const Run& run) {
+  std::vector<std::string> sentences;
+  if (std::ranges::any_of(run.cases,
+                          [](auto& item) { return item.info.starred && item.head.overhead; }))
+    sentences.emplace_back("Overhead is time over the reference's; * promises to be free.");
+  if (run.count(NoteCode::few_samples) != 0) {
+    sentences.push_back(
+        has_note(run.notes, NoteCode::unpaired)
+            ? "Some cases have too few samples for a test; " + more_repetitions(run.cases[0].info) +
+                  "."
+            : "Some cases got too few launches for an interval; allow more with --max-time.");
+  }
+  if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {
+    sentences.push_back("Time ran out before " + counted(count, "case") +
+                        " could be checked against an ordinary run; allow more with --max-time.");
+  }
+  if (run.count(NoteCode::from_aggregates) != 0) {
+    sentences.emplace_back(
+        "Some cases were judged from aggregates, as if their repetitions were log-normal.");
+  }
+  return sentences;
 }
 
 }  // namespace
@@ -71,31 +103,16 @@ std::string verdict_table(const Run& run, const Style& style) {
   std::vector<Line> lines = digest(run, style.every_case);
   if (!style.every_case && lines.size() > most_rows) count_unchanged(lines, "other case", "");
   std::string text = table_of(lines, run, style);
-  if (std::ranges::any_of(run.cases,
-                          [](auto& item) { return item.info.starred && item.head.overhead; })) {
-    text += "Overhead is time over the reference's; * promises to be free.\n";
-  }
-  if (run.count(NoteCode::few_samples) != 0) {
-    text += has_note(run.notes, NoteCode::unpaired)
-                ? "Some cases have too few samples for a test; " +
-                      more_repetitions(run.cases[0].info) + ".\n"
-                : "Some cases got too few launches for an interval; allow more with --max-time.\n";
-  }
-  if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {
-    text += "Time ran out before " + counted(count, "case") +
-            " could be checked against an ordinary run; allow more with --max-time.\n";
-  }
-  if (run.count(NoteCode::from_aggregates) != 0) {
-    text += "Some cases were judged from aggregates, as if their repetitions were log-normal.\n";
-  }
-  return text + notes_below(run) + library_table(run) +
-         last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
+  for (const std::string& sentence : footnotes(run)) text += paragraph(sentence, style);
+  text += notes_below(run, style) + library_table(run, style);
+  if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);
+  return text + last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
 }
 
 std::string history_table(const History& history, const Style& style) {
   std::string text = table_of(digest(history, style.every_case), history.standing, style);
-  for (const std::string& sentence : class_legend(history)) text += printable(sentence) + '\n';
-  return text + notes_below(history.standing) +
+  for (const std::string& sentence : class_legend(history)) text += paragraph(sentence, style);
+  return text + notes_below(history.standing, style) +
          last_line(history.standing, style, span_of(history));
 }
 

@@ -4,6 +4,7 @@
 #include "formats/benchmark_file.hpp"
 #include "formats/nvbench_file.hpp"
 #include "formats/result_files.hpp"
+#include "judge/mean_change.hpp"
 #include "judge/stored.hpp"
 #include "workflows/measuring.hpp"
 #include "workflows/profiling.hpp"
@@ -12,8 +13,6 @@
 
 namespace tare::workflows {
 namespace {
-
-constexpr double seconds_for_causes = 9.5;
 
 void note_direction(Run& result) {
   if (result.metric.direction_assumed)
@@ -41,7 +40,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
     result.notes.push_back({NoteCode::no_gpu_suite, "The head has no GPU cases."});
   }
   if (!request.no_causes)
-    add_causes(experiment, worst_regressions(result), result, seconds_for_causes);
+    add_causes(experiment, worst_regressions(result), causes::Yardstick::base, result, seconds_for_causes);
   return result;
 }
 
@@ -171,6 +170,7 @@ Run compare(const CompareRequest& request, const Context& context) {
       read_policy(request.judging, live ? judge::Against::paired : judge::Against::stored, &base);
   Run result = (live ? compare_live : compare_apart)(base, head, policy, request, context);
   note_misspelt_suites(policy.rules, result);
+  result.mean_change = judge::mean_change(result);
   result.gate = judge::gate(result, request.strictness);
   store(result, request.json, context);
   return result;

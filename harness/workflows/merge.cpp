@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "formats/result_files.hpp"
+#include "judge/mean_change.hpp"
 #include "workflows/storage.hpp"
 #include "workflows/workflows.hpp"
 
@@ -64,6 +65,7 @@ Run merge(const MergeRequest& request, const Context& context) {
       whole.cases.push_back(item);
     }
   }
+  whole.mean_change = judge::mean_change(whole);
   whole.gate = judge::gate(whole, request.strictness);
   store(whole, request.json, context);
   return whole;

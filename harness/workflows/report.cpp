@@ -2,6 +2,7 @@
 #include "formats/benchmark_file.hpp"
 #include "formats/catch2_file.hpp"
 #include "formats/result_files.hpp"
+#include "judge/mean_change.hpp"
 #include "judge/stored.hpp"
 #include "os/files.hpp"
 #include "report/document.hpp"
@@ -40,6 +41,7 @@ std::pair<report::Document, std::string> read_subject(const fs::path& file) {
       refuse_unjudged(file);
     // Files from before the gate was stored get the one that no option made stricter.
     if (!judged.gate) judged.gate = judge::gate(judged);
+    if (!judged.mean_change) judged.mean_change = judge::mean_change(judged);
     return std::pair(report::document_of(subject), formats::to_json(subject));
   };
   if (auto series = formats::read_history(file)) return described(*series, series->standing);

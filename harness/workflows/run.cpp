@@ -3,6 +3,7 @@
 
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
+#include "workflows/profiling.hpp"
 #include "workflows/storage.hpp"
 
 namespace tare::workflows {
@@ -45,6 +46,10 @@ Run run(const RunRequest& request, const Context& context) {
   policy.baselines = read_baselines(request.judging, experiment);
   Run result =
       measure_against_baselines(experiment, policy, request, {.suite_seconds = 55}, context);
+  if (!request.no_causes) {
+    add_causes(experiment, worst_overheads(result), causes::Yardstick::reference, result,
+               seconds_for_causes);
+  }
   result.gate = judge::gate(result, request.strictness);
   store(result, request.json, context, request.results);
   return result;

@@ -2,6 +2,7 @@
 // files, print nothing, and throw InputError for what they cannot use.
 #pragma once
 
+#include "model/explanation.hpp"
 #include "model/history.hpp"
 #include "model/summaries.hpp"
 #include "workflows/requests.hpp"
@@ -22,6 +23,7 @@ struct RunRequest {
   Path results = "results";
   std::optional<Path> json;
   std::string driver = "tare";  ///< As it was typed, for the commands that the notes suggest.
+  bool no_causes = false;
 };
 Run run(const RunRequest& request, const Context& context);
 
@@ -70,12 +72,9 @@ struct CompareRequest : TwoBuilds {
 };
 Run compare(const CompareRequest& request, const Context& context);
 
+/// Without a `head`, the case in `base` is held against its reference.
 struct ExplainRequest : TwoBuilds {
   std::string case_name;  ///< Or a pattern that matches one.
-};
-struct Explanation {
-  Run run;
-  std::vector<std::string> diff = {};  ///< Of the hot loop.
 };
 Explanation explain(const ExplainRequest& request, const Context& context);
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "report/groups.hpp"
-#include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "report/text.hpp"
 
 namespace tare::report {

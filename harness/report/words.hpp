@@ -1,0 +1,27 @@
+// Figures, machine classes and gates in words, for every kind of output.
+#pragma once
+
+#include "model/run.hpp"
+#include "report/printable.hpp"
+
+namespace tare::report {
+
+/// Three significant digits, without an exponent.
+std::string figure(double value);
+
+/// Such as "1.25 us".
+std::string duration(double nanoseconds);
+
+/// Such as "+12.0%" or "15.4x".
+std::string percent_change(double ratio);
+
+/// A whole sentence.
+std::string mean_change_in_words(const MeanChange& mean);
+
+/// A machine class in words.
+std::string describe(const Machine& machine);
+
+/// The gate's first reason in brackets, unless the counts of the verdicts say it already.
+std::string further_reason(const Gate& gate);
+
+}  // namespace tare::report

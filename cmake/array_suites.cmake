@@ -28,8 +28,9 @@ function(tare_add_array_suites name)
     _tare_write_suite(source suite_${name}.cpp cpu "${arg_HEADER}" "${arg_ADAPTER}")
     add_executable(suite_${name} ${source})
     target_link_libraries(suite_${name} PRIVATE tare::cases ${arg_LIBRARIES})
-    # Line tables, by which causes name their source. They change no code.
-    target_compile_options(suite_${name} PRIVATE $<$<CONFIG:Release,MinSizeRel>:-g1>)
+    # Line tables, by which causes name their source. They change no code. Older releases of
+    # valgrind cannot read Clang's DWARF 5.
+    target_compile_options(suite_${name} PRIVATE "$<$<CONFIG:Release,MinSizeRel>:-gdwarf-4;-g1>")
     list(APPEND suites ${name})
   endif()
   if(DEFINED arg_DEVICE_ADAPTER AND CMAKE_CUDA_COMPILER_LOADED AND COMMAND tare_add_gpu_suite

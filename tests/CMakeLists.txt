@@ -79,7 +79,7 @@ set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL
 foreach(name inlined inlined_faulty)
   add_executable(${name} suites/inlined.cpp)
   target_link_libraries(${name} PRIVATE tare::suite)
-  target_compile_options(${name} PRIVATE -O3 -g)
+  target_compile_options(${name} PRIVATE -O3 -gdwarf-4)
 endforeach()
 target_compile_definitions(inlined_faulty PRIVATE FAULTY)
 

@@ -73,6 +73,15 @@ class Profiler {
   double operations_ = 1;
 };
 
+std::string failure_in_words(const std::string& printed) {
+  if (printed.find("Illegal instruction") != std::string::npos)
+    return "it has instructions that Callgrind cannot run, such as AVX-512's";
+  // Before release 3.20, valgrind gives up on the DWARF 5 that Clang writes.
+  if (printed.find("== Valgrind: ") != std::string::npos)
+    return "this valgrind cannot read its debug information; build with -gdwarf-4 in place of -g";
+  return printed;
+}
+
 }  // namespace
 
 bool has_valgrind() {
@@ -97,12 +106,8 @@ Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string
       profiles[name].profile = profiler->of_case(*point, loop == Loop::own ? variant : 0);
     } catch (const std::runtime_error& error) {
       profiler.reset();
-      const bool illegal =
-          std::string_view(error.what()).find("Illegal instruction") != std::string_view::npos;
       if (os::now() > deadline) break;
-      profiles[name].failure =
-          illegal ? "it has instructions that Callgrind cannot run, such as AVX-512's"
-                  : error.what();
+      profiles[name].failure = failure_in_words(error.what());
     }
   }
   return profiles;

@@ -118,6 +118,7 @@ class Rules {
   const char* article() const { return of_variant_ ? "an extra" : "a new"; }
 
   std::string per_operation(double is, double was) const {
+    if (was < std::min(is, 1.0) / 100) was = 0;  // That is the harness entering its loop.
     return fmt::format("{} per operation, {} {}", amount(is), of_variant_ ? "against" : "from",
                        amount(was));
   }

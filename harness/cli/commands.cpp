@@ -1,7 +1,5 @@
 #include "cli/commands.hpp"
 
-#include <iostream>
-
 #include "report/words.hpp"
 
 namespace tare::cli {
@@ -10,7 +8,7 @@ namespace {
 using namespace workflows;
 
 Gate print(const std::string& text, const Gate& gate = {}) {
-  std::cout << text;
+  write_out(text);
   return gate;
 }
 
@@ -101,7 +99,8 @@ Gate command(const ReportRequest& request, const Console& console) {
 }
 
 Gate command(const ExportRequest& request, const Console& console) {
-  return print(export_results(request, console.context));
+  export_results(request, write_out, console.context);
+  return {};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <iostream>
 
 #include "os/host.hpp"
@@ -10,6 +11,8 @@
 
 namespace tare::cli {
 namespace {
+
+int output_error = EIO;  // Of the first write that failed.
 
 bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && os::variable("TERM") != "dumb";
@@ -41,6 +44,19 @@ Console::Console() {
   style.width = terminal_width().value_or(style.width);
   context.tell = tell;
   if (is_terminal(STDERR_FILENO)) context.hooks.progress = draw_progress;
+}
+
+void write_out(std::string_view text) {
+  if (std::cout && !(std::cout << text)) output_error = errno;
+}
+
+Gate finish_output(const Gate& gate) {
+  if (std::cout && !std::cout.flush()) output_error = errno;
+  if (std::cout) return gate;
+  const InputError error(std::string("cannot write to standard output: ") + std::strerror(output_error));
+  // A reader such as `head` that has seen enough needs no message.
+  if (output_error != EPIPE) tell(std::string("tare: ") + error.what());
+  return judge::refusal(error, gate);
 }
 
 void tell(const std::string& line) { std::cerr << report::printable(line) << '\n'; }

@@ -14,6 +14,12 @@ struct Console {
   workflows::Context context;  ///< Connects a workflow to standard error.
 };
 
+/// Prints on standard output. Whether that worked shows in `finish_output`.
+void write_out(std::string_view text);
+
+/// The gate as it stands once all of the standard output is written, or could not be.
+Gate finish_output(const Gate& gate);
+
 /// Prints a line on standard error, with any control characters in it made visible.
 void tell(const std::string& line);
 

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
   using namespace tare;
   os::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  std::signal(SIGPIPE, [](int) {});  // So is a closed pipe. Children do not inherit a handler.
   // A command that is refused writes no --json, so this file is how a script learns why. It is not
   // for the programs that the driver starts.
   const std::string file = os::variable("TARE_GATE_FILE");
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
     const auto request = cli::parse_options(argc, argv, console.style);
     return request ? cli::execute(*request, console) : Gate();
   });
+  gate = cli::finish_output(gate);
   if (!file.empty())
     gate = guarded([&] { return os::write_file(file, formats::to_json(gate)), gate; });
   return static_cast<int>(gate.status);

@@ -205,6 +205,34 @@ class Parser {
     });
   }
 
+  void add_history(CLI::App& app, const char* files) {
+    auto [history, request] =
+        command<HistoryRequest>(app, "history", "Find the commits at which cases stepped, and drift",
+                                "history results --json history.json");
+    history.add_option("FILE_OR_DIR", request.inputs, files)->type_name("")->required();
+    add_filter(history, request.filter);
+    add_rule_files(history, request.judging);
+    add_threshold(history, request.judging.threshold);
+    add_metric(history, request.metric);
+    history.add_option("--commit-key", request.commit_key,
+                       "The key of Google Benchmark's context that holds the commit")->type_name("KEY");
+    add(history, "--class-key", "KEY",
+        "A key of that context whose values are machine classes; may be repeated",
+        [&keys = request.class_keys](auto& text) { keys.push_back(text); })->take_all();
+    add(history, "--class-path", "N|REGEX",
+        "The Nth folder, or this match, in a file's path is its class; may be repeated",
+        [&parts = request.class_paths](auto& text) { parts.emplace_back(text); })->take_all();
+    add(history, "--commit-url", "URL", "A commit's page, with {} for the commit (default: at origin)",
+        [&url = request.commit_url](const std::string& text) {
+          if (!text.starts_with("https://") && !text.starts_with("http://"))
+            throw InputError("expected an address such as https://example.com/owner/name/commit/{}");
+          const bool has_place = text.find("{}") != std::string::npos;
+          url = has_place ? text : text + (text.ends_with('/') ? "{}" : "/{}");
+        });
+    add_json(history, request.json);
+    history.add_flag("-v,--verbose", style_.every_case, "Every finding, with all of its cases");
+  }
+
   void add_file_commands(CLI::App& app) {
     const char* const files = "Results, tare's, Google Benchmark's, Catch2's or nvbench's";
     auto [report, reporting] = command<ReportRequest>(
@@ -214,16 +242,7 @@ class Parser {
     report.add_option("--image-base", reporting.image_base, "Where report.md will find the plots")
         ->type_name("URL");
 
-    auto [history, request] =
-        command<HistoryRequest>(app, "history", "Find steps and drift over many runs",
-                                "history results --json history.json");
-    history.add_option("FILE_OR_DIR", request.inputs, files)->type_name("")->required();
-    add_filter(history, request.filter);
-    add_rule_files(history, request.judging);
-    add_threshold(history, request.judging.threshold);
-    add_metric(history, request.metric);
-    add_json(history, request.json);
-    add_verbose(history);
+    add_history(app, files);
 
     auto [merge, merging] =
         command<MergeRequest>(app, "merge", "Join the shards of one run",

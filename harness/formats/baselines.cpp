@@ -26,15 +26,17 @@ std::string slug(const std::string& text) {
 
 }  // namespace
 
-std::vector<Baseline> baselines_in(const Run& run, const fs::path& file) {
+std::vector<Baseline> baselines_in(Run run, const fs::path& file, const Renames& renames) {
   if (!run.metric.is_time()) {
     throw InputError(
         fmt::format("{} holds {}, and a baseline is of times", file.string(), run.metric.name));
   }
+  std::erase_if(run.cases, [](const Case& item) { return !item.head.measured(); });
+  renames.apply(run.cases);
   std::vector<Baseline> baselines;
   for (const Case& item : run.cases) {
     // A case with too few samples has a range and no interval, so nothing can be shown against it.
-    if (!item.head.measured() || item.has_note(NoteCode::few_samples)) continue;
+    if (item.has_note(NoteCode::few_samples)) continue;
     // A Google Benchmark program's cases have no variant, and their allocations may be uncounted.
     const CaseInfo& info = item.info;
     const bool counted =
@@ -57,13 +59,13 @@ Baseline* own_baseline(std::vector<Baseline>& baselines, const CaseInfo& info) {
   return nullptr;
 }
 
-std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& suite) {
+std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& suite, const Renames& renames) {
   std::vector<Baseline> baselines;
   if (!fs::is_directory(folder / slug(suite))) return baselines;
   for (const fs::path& file :
        std::set<fs::path>(fs::directory_iterator(folder / slug(suite)), {})) {
     if (!is_baseline_name(file)) continue;
-    for (Baseline& baseline : baselines_in(read_run(file), file)) {
+    for (Baseline& baseline : baselines_in(read_run(file), file, renames)) {
       if (baseline.suite == suite) baselines.push_back(std::move(baseline));
     }
   }

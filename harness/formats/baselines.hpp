@@ -1,6 +1,7 @@
 // Baselines on disk: FOLDER/SUITE/CLASS.json, each a result file without samples and verdicts.
 #pragma once
 
+#include "model/renames.hpp"
 #include "model/rules.hpp"
 #include "model/run.hpp"
 
@@ -8,10 +9,10 @@ namespace tare::formats {
 
 /// The baselines in what was read from `file`, which may be a result file too. Only measured cases
 /// count. Throws InputError for one that lacks its figures.
-std::vector<Baseline> baselines_in(const Run& run, const std::filesystem::path& file);
+std::vector<Baseline> baselines_in(Run run, const std::filesystem::path& file, const Renames& renames = {});
 
 /// The baselines of a suite under `folder`, for every machine class.
-std::vector<Baseline> read_baselines(const std::filesystem::path& folder, const std::string& suite);
+std::vector<Baseline> read_baselines(const std::filesystem::path& folder, const std::string& suite, const Renames& renames = {});
 
 /// Whether a file in a suite's folder is taken for a baseline.
 bool is_baseline_name(const std::filesystem::path& file);

@@ -22,8 +22,8 @@ Json timed_row(Json row, const Observation& item, double nanoseconds) {
   return row;
 }
 
-void add_rows(const Observation& item, const std::string& name, std::size_t family,
-              std::vector<Json>& rows) {
+void write_rows(const Observation& item, const std::string& name, std::size_t family,
+              const TakeJson& write) {
   std::vector<double> samples = item.time_samples;
   if (samples.empty()) samples = {item.time.value().value};
   Json row = {{"name", name},
@@ -35,9 +35,11 @@ void add_rows(const Observation& item, const std::string& name, std::size_t fami
               {"repetition_index", 0},
               {"threads", 1},
               {"iterations", 1}};
+  Json repetition = timed_row(row, item, 0);
   for (std::size_t k = 0; k != samples.size(); ++k) {
-    row["repetition_index"] = k;
-    rows.push_back(timed_row(row, item, samples[k]));
+    repetition["repetition_index"] = k;
+    repetition["real_time"] = repetition["cpu_time"] = samples[k];
+    write(repetition);
   }
   if (samples.size() < 2) return;
 
@@ -54,31 +56,35 @@ void add_rows(const Observation& item, const std::string& name, std::size_t fami
                 {"aggregate_name", aggregate},
                 {"aggregate_unit", "time"},
                 {"iterations", samples.size()}});
-    rows.push_back(timed_row(row, aggregate == "stddev" ? Observation() : item, value));
+    write(timed_row(row, aggregate == "stddev" ? Observation() : item, value));
   }
 }
 
 }  // namespace
 
-std::string to_benchmark_json(const Run& run) {
+BenchmarkWriter::BenchmarkWriter(const Run& run, bool names_start_with_suite, os::Sink sink)
+    : names_start_with_suite_(names_start_with_suite), sink_(std::move(sink)) {
   if (!run.metric.is_time()) {
     throw InputError("these results hold " + run.metric.name + ", and no times to export");
-  }
-  const bool several = !run.is_one_suite();
-  std::vector<Json> rows;
-  std::size_t family = 0;
-  for (const Case& item : run.cases) {
-    // The format gives a failed case a time of 0, which compare.py takes for a speed-up, and a row
-    // without a time crashes it.
-    if (!item.head.measured() || !item.head.time) continue;
-    add_rows(item.head, (several ? item.info.suite + "/" : "") + item.info.name, family++, rows);
   }
   const Machine machine = run.machine.value_or(Machine());
   const Json context = {{"date", run.date},         {"executable", "tare"},
                         {"json_schema_version", 1}, {"commit", run.commit},
                         {"cpu", machine.cpu},       {"compiler", machine.compiler},
                         {"flags", machine.flags}};
-  return dump_with_list({{"context", context}}, "benchmarks", rows);
+  sink_("{\n  \"context\": " + dump(context) + ",\n  \"benchmarks\": [");
 }
+
+void BenchmarkWriter::add(const Case& item) {
+  // The format gives a failed case a time of 0, which compare.py takes for a speed-up, and a row
+  // without a time crashes it.
+  if (!item.head.measured() || !item.head.time) return;
+  const std::string name = (names_start_with_suite_ ? item.info.suite + "/" : "") + item.info.name;
+  write_rows(item.head, name, families_++, [&](const Json& row) {
+    sink_(fmt::format("{}\n    {}", std::exchange(separator_, ","), dump(row)));
+  });
+}
+
+void BenchmarkWriter::finish() { sink_("\n  ]\n}\n"); }
 
 }  // namespace tare::formats

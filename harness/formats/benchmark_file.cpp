@@ -1,12 +1,11 @@
 #include "formats/benchmark_file.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
-#include <ctime>
 #include <unordered_map>
 
+#include "formats/benchmark_context.hpp"
 #include "formats/benchmark_rows.hpp"
 
 namespace tare::formats {
@@ -16,7 +15,7 @@ namespace {
 constexpr double least_nanoseconds = 0.01;
 
 /// Files from before 2019 mark an aggregate only by a suffix, which a case's own name may have too.
-void mark_old_aggregates(std::vector<BenchmarkRow>& rows) {
+void mark_old_aggregates(std::deque<BenchmarkRow>& rows) {
   std::unordered_map<std::string, int> counts;
   for (const BenchmarkRow& row : rows) {
     if (row.run_type.empty()) ++counts[row.name];
@@ -30,7 +29,7 @@ void mark_old_aggregates(std::vector<BenchmarkRow>& rows) {
     const std::size_t cut = row.name.rfind('_');
     if (!row.run_type.empty() || cut == std::string::npos) continue;
     const std::string stem = row.name.substr(0, cut);
-    const std::string suffix = row.name.substr(cut + 1);
+    const std::string_view suffix = std::string_view(row.name).substr(cut + 1);
     const bool repeated = count(stem) > count(row.name);
     const bool standard = suffix == "mean" || suffix == "median" || suffix == "stddev";
     if (standard ? repeated || (count(stem + "_mean") > 0 && count(stem + "_stddev") > 0)
@@ -42,9 +41,10 @@ void mark_old_aggregates(std::vector<BenchmarkRow>& rows) {
   }
 }
 
-std::string case_name_of(const BenchmarkRow& row) {
+std::string_view case_name_of(const BenchmarkRow& row) {
   if (!row.run_name.empty()) return row.run_name;
-  return row.run_type == "aggregate" ? row.name.substr(0, row.name.rfind('_')) : row.name;
+  const std::string_view name = row.name;
+  return row.run_type == "aggregate" ? name.substr(0, name.rfind('_')) : name;
 }
 
 /// Works out what the rows of one case show.
@@ -56,7 +56,7 @@ class RowReader {
     if (const BenchmarkRow* const worst = first_refusal(rows)) {
       return {worst->outcome,
               {{worst->outcome == Outcome::failed ? NoteCode::error : NoteCode::skip,
-                worst->message.empty() ? "no reason was given" : worst->message}}};
+                worst->message.empty() ? "no reason was given" : std::string(worst->message)}}};
     }
     if (std::ranges::none_of(rows, [](auto row) { return row->value.has_value(); })) {
       return {Outcome::skipped, {note(NoteCode::no_metric, metric_.name)}};
@@ -119,7 +119,7 @@ class RowReader {
       const double value = value_of(*row);
       if (row->run_type == "aggregate") {
         aggregates[row->aggregate.empty() ? row->name.substr(row->name.rfind('_') + 1)
-                                          : row->aggregate] = value;
+                                          : std::string(row->aggregate)] = value;
         if (row->repetitions > 0) stated = std::min(row->repetitions, 1e6);
         continue;
       }
@@ -159,66 +159,54 @@ class RowReader {
   const Metric& metric_;
 };
 
-/// The library has written several forms. Those without a zone are taken as UTC.
-std::string utc_date(const std::string& text) {
-  for (const char* form : {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S",
-                           "%Y/%m/%d-%H:%M:%S", "%m/%d/%y %H:%M:%S"}) {
-    std::tm parts{};
-    if (strptime(text.c_str(), form, &parts) == nullptr) continue;
-    const long offset = parts.tm_gmtoff;
-    return iso_date(timegm(&parts) - offset);
-  }
-  return "";
-}
+struct PlacedRow {
+  std::size_t name;  ///< Names are numbered as they first appear.
+  const BenchmarkRow* row;
 
-/// The files name no CPU model, and the hosts of a CI service change their names.
-Machine machine_of(BenchmarkRows& file) {
-  Machine machine;
-  machine.cpu = (file.context["num_cpus"].empty() ? "unknown" : file.context["num_cpus"]) + " CPUs";
-  for (double& size : file.cache_bytes) size = std::round(size / 1024);
-  if (!file.cache_bytes.empty()) {
-    machine.cpu += fmt::format(" with caches of {} KiB", fmt::join(file.cache_bytes, ", "));
+  /// The rows of one case have the same.
+  std::pair<std::size_t, double> place() const { return {name, row->family}; }
+};
+
+std::vector<PlacedRow> in_order_of_cases(const std::deque<BenchmarkRow>& rows,
+                                         const std::string& source) {
+  std::unordered_map<std::string_view, std::size_t> names;
+  std::vector<PlacedRow> placed;
+  for (std::size_t k = 0; k != rows.size(); ++k) {
+    const BenchmarkRow& row = rows[k];
+    if (row.name.empty())
+      throw InputError(fmt::format(R"({}: benchmarks[{}] has no "name")", source, k));
+    if (row.is_fit && (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"))) continue;
+    placed.push_back({names.try_emplace(case_name_of(row), names.size()).first->second, &row});
   }
-  machine.flags = file.context["library_build_type"];
-  return machine;
+  std::ranges::stable_sort(placed, {}, &PlacedRow::place);
+  return placed;
 }
 
 }  // namespace
 
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
-                                        const Metric& metric) {
+                                        const Metric& metric, const TakeCase& take) {
   auto file = parse_benchmark_rows(std::move(text), source, metric.name);
   if (!file) return std::nullopt;
-  Run run;
-  run.date = utc_date(file->context["date"]);
-  run.host = file->context["host_name"];
-  run.machine = machine_of(*file);
+  Run run = run_in_context(file->context, file->cache_bytes);
   run.metric = metric;
 
   mark_old_aggregates(file->rows);
-  std::vector<std::string> names;
-  std::unordered_map<std::string, std::map<double, std::vector<const BenchmarkRow*>>> families;
-  for (const BenchmarkRow& row : file->rows) {
-    if (row.name.empty()) {
-      throw InputError(
-          fmt::format(R"({}: benchmarks[{}] has no "name")", source, &row - file->rows.data()));
-    }
-    if (row.is_fit && (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"))) continue;
-    const auto [entry, is_new] = families.try_emplace(case_name_of(row));
-    if (is_new) names.push_back(entry->first);
-    entry->second[row.family].push_back(&row);
-  }
+  const std::vector<PlacedRow> rows = in_order_of_cases(file->rows, source);
   const RowReader reader(source, metric);
-  run.cases.reserve(names.size());
-  for (const std::string& name : names) {
-    int occurrence = 0;
-    for (const auto& [family, rows] : families[name]) {
-      CaseInfo info{benchmark_suite, numbered(name, ++occurrence)};
-      info.family = info.name;
-      info.reference = info.alone = true;
-      info.machine = *run.machine;
-      run.cases.push_back({std::move(info), reader.observe(rows)});
-    }
+  int occurrence = 0;
+  for (auto next = rows.begin(); next != rows.end();) {
+    const auto first = next;
+    std::vector<const BenchmarkRow*> own;
+    for (; next != rows.end() && next->place() == first->place(); ++next) own.push_back(next->row);
+    const bool is_namesake = first != rows.begin() && first[-1].name == first->name;
+    occurrence = is_namesake ? occurrence + 1 : 1;
+    CaseInfo info{benchmark_suite, numbered(std::string(case_name_of(*own[0])), occurrence)};
+    info.family = info.name;
+    info.reference = info.alone = true;
+    info.machine = *run.machine;
+    Case item{std::move(info), reader.observe(own)};
+    take ? take(std::move(item)) : run.cases.push_back(std::move(item));
   }
   return run;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/run.hpp"
+#include "os/files.hpp"
 
 namespace tare::formats {
 
@@ -12,12 +13,25 @@ inline constexpr const char* benchmark_suite = "benchmark";
 std::string numbered(const std::string& name, int occurrence);
 
 /// Reads the column or counter that `metric` names; nothing if `text` is tare's or nvbench's. A
-/// measured case without a `time` has the note `unusable`. Throws InputError, which names `source`.
+/// measured case without a `time` has the note `unusable`. With `take`, the cases go to that and not
+/// into the run. Throws InputError, which names `source`.
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
-                                        const Metric& metric);
+                                        const Metric& metric, const TakeCase& take = {});
 
-/// Each launch is a repetition, and cases without a time are left out. Names start with their
-/// suite's only if there are several. Throws InputError if the run's metric is no time.
-std::string to_benchmark_json(const Run& run);
+/// Writes a file case by case. Each launch is a repetition, and cases without a time are left out.
+class BenchmarkWriter {
+ public:
+  /// The cases of `run` are not looked at. Throws InputError if its metric is no time.
+  BenchmarkWriter(const Run& run, bool names_start_with_suite, os::Sink sink);
+
+  void add(const Case& item);
+  void finish();
+
+ private:
+  bool names_start_with_suite_;
+  os::Sink sink_;
+  std::size_t families_ = 0;
+  const char* separator_ = "";
+};
 
 }  // namespace tare::formats

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "formats/fields.hpp"
+#include "formats/syntax_errors.hpp"
 
 namespace tare::formats {
 namespace {
@@ -67,17 +68,18 @@ class RowCollector {
   bool string(std::string& value) {
     if (in_context()) file.context[key_] = value;
     if (!in_row()) return true;
-    static constexpr std::array<std::pair<std::string_view, std::string BenchmarkRow::*>, 8> texts =
-        {{{"name", &BenchmarkRow::name},
-          {"run_name", &BenchmarkRow::run_name},
-          {"run_type", &BenchmarkRow::run_type},
+    BenchmarkRow& row = file.rows.back();
+    if (key_ == "name"sv) return row.name = value, true;
+    if (key_ == "run_name"sv) return row.run_name = value, true;
+    static constexpr std::array<std::pair<std::string_view, std::string_view BenchmarkRow::*>, 6> texts =
+        {{{"run_type", &BenchmarkRow::run_type},
           {"time_unit", &BenchmarkRow::time_unit},
           {"aggregate_name", &BenchmarkRow::aggregate},
           {"label", &BenchmarkRow::label},
           {"error_message", &BenchmarkRow::message},
           {"skip_message", &BenchmarkRow::message}}};
     for (const auto& [name, member] : texts) {
-      if (key_ == name) return file.rows.back().*member = value, true;
+      if (key_ == name) return row.*member = *file.words.insert(value).first, true;
     }
     return number(std::nan(""));
   }
@@ -95,18 +97,8 @@ class RowCollector {
   bool number_float(double value, const std::string&) { return number(value); }
   static bool binary(nlohmann::json::binary_t&) { return true; }
 
-  bool parse_error(std::size_t position, const std::string&, const std::exception&) const {
-    const std::size_t end = std::min(position, text_.size());
-    const auto line = 1 + std::count(text_.data(), text_.data() + end - (end == 0 ? 0 : 1), '\n');
-    if (position > text_.size()) {
-      throw InputError(fmt::format("{}, line {}: the file is {}, so the run is incomplete", source_,
-                                   line, text_.empty() ? "empty" : "cut off"));
-    }
-    throw InputError(fmt::format(
-        "{}, line {}: this is not JSON in UTF-8. Console output and CSV cannot be read; "
-        "run the benchmark with --benchmark_out=FILE --benchmark_out_format=json, "
-        "or nvbench with --json FILE",
-        source_, line));
+  bool parse_error(std::size_t position, const std::string&, const std::exception& error) const {
+    refuse_syntax(text_, position, error.what(), source_, Origin::run);
   }
 
   bool is_nvbenchs() const { return has_nvbench_key_ && !has_context_; }
@@ -129,7 +121,7 @@ class RowCollector {
   }
 
   bool number(double value) {
-    if (in_context()) file.context[key_] = fmt::format("{}", value);
+    if (in_context() && std::isfinite(value)) file.context[key_] = fmt::format("{}", value);
     if (section_ == Section::context && depth_ == 4 && key_ == "size") {
       file.cache_bytes.push_back(value);
     }

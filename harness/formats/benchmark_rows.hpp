@@ -2,6 +2,9 @@
 // benchmark_file.hpp makes cases of them.
 #pragma once
 
+#include <deque>
+#include <set>
+
 #include "model/case.hpp"
 
 namespace tare::formats {
@@ -9,11 +12,12 @@ namespace tare::formats {
 struct BenchmarkRow {
   std::string name;
   std::string run_name;  ///< Absent before 2019, like `run_type`.
-  std::string run_type;
-  std::string aggregate;
-  std::string time_unit;
-  std::string message;  ///< Why it failed or was skipped.
-  std::string label;
+  // These point into `BenchmarkRows::words`, since most rows have the same.
+  std::string_view run_type;
+  std::string_view aggregate;
+  std::string_view time_unit;
+  std::string_view message;  ///< Why it failed or was skipped.
+  std::string_view label;
   std::vector<std::pair<std::string, double>> counters;  ///< The finite ones.
   double family = 0;
   double repetitions = 0;
@@ -25,7 +29,8 @@ struct BenchmarkRow {
 struct BenchmarkRows {
   std::map<std::string, std::string> context;  ///< Its top-level values, as text.
   std::vector<double> cache_bytes;
-  std::vector<BenchmarkRow> rows;
+  std::deque<BenchmarkRow> rows;
+  std::set<std::string> words;
 };
 
 /// Nothing if `text` is one of tare's own files, or nvbench's. Throws InputError, with the line.

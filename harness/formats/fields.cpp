@@ -6,6 +6,7 @@
 #include <boost/crc.hpp>
 #include <cmath>
 
+#include "formats/syntax_errors.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 
@@ -16,7 +17,8 @@ namespace {
 /// a list's length if it is to check anything, and copies an ordered object whenever that grows.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+  TreeBuilder(const std::string& text, std::string source, TakeJson take_case)
+      : text_(text), source_(std::move(source)), take_case_(std::move(take_case)) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -48,10 +50,8 @@ class TreeBuilder {
     return close(std::move(object));
   }
 
-  bool parse_error(std::size_t, const std::string&, const std::exception& error) const {
-    const std::string_view what = error.what();
-    throw InputError(fmt::format("{} is not complete, valid JSON in UTF-8: {:.300}", source_,
-                                 what.substr(what.find(' ') + 1)));
+  bool parse_error(std::size_t position, const std::string&, const std::exception& error) const {
+    refuse_syntax(text_, position, error.what(), source_, Origin::any);
   }
 
   Json take() { return std::move(values_.front()); }
@@ -68,10 +68,14 @@ class TreeBuilder {
   bool close(Json whole) {
     values_.erase(values_.begin() + starts_.back(), values_.end());
     starts_.pop_back();
+    if (take_case_ && starts_.size() == 2 && !keys_.empty() && keys_.back() == "cases" && whole.is_object())
+      return take_case_(whole), true;
     return add(std::move(whole));
   }
 
+  const std::string& text_;
   std::string source_;
+  TakeJson take_case_;
   // Of the lists and objects that are still open.
   std::vector<std::string> keys_;
   std::vector<Json> values_;
@@ -91,10 +95,10 @@ std::string checksum(const std::string& text) {
   return fmt::format("{:08x}", sum.checksum());
 }
 
-Json read_json(const std::filesystem::path& path, Comments comments) {
-  TreeBuilder builder(path.string());
-  Json::sax_parse(os::read_file(path), &builder, Json::input_format_t::json, true,
-                  comments == Comments::allowed);
+Json read_json(const std::filesystem::path& path, Comments comments, const TakeJson& take_case) {
+  const std::string text = os::read_file(path);
+  TreeBuilder builder(text, path.string(), take_case);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, true, comments == Comments::allowed);
   return builder.take();
 }
 
@@ -109,6 +113,8 @@ Fields::Fields(const Json& object, std::string place) : object_(object), place_(
 void Fields::refuse(const std::string& problem) const { throw InputError(place_ + ": " + problem); }
 
 void Fields::require_format() const {
+  if (!has("format") && has("benchmarks"))
+    refuse("this is a file of Google Benchmark's or nvbench's, and one of tare's own is needed here");
   const int format = integer("format");
   if (format < 1 || format > format_version) {
     refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format,
@@ -135,7 +141,7 @@ const Json* Fields::find(std::string_view key) const {
 const Json& Fields::typed(const char* key, bool (Json::*is)() const noexcept,
                           const char* kind) const {
   const Json* const found = find(key);
-  if (found == nullptr) refuse(fmt::format("\"{}\" is missing", key));
+  if (found == nullptr) refuse(fmt::format("\"{}\" is {}", key, object_.contains(key) ? "null" : "missing"));
   const Json& value = *found;
   if (!(value.*is)()) refuse(fmt::format("\"{}\" must be {}, not {:.60}", key, kind, dump(value)));
   return value;

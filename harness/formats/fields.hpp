@@ -26,10 +26,13 @@ inline constexpr int deepest_nesting = 64;
 std::string checksum(const std::string& text);
 
 enum class Comments { allowed, refused };
+using TakeJson = std::function<void(const Json&)>;
 
 /// Throws InputError, with the file and the line, unless the file holds one JSON value, nested at
-/// most 64 deep and without repeated keys.
-Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed);
+/// most 64 deep and without repeated keys. With `take_case`, each object in the list "cases" goes
+/// to that, and not into the result.
+Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed,
+               const TakeJson& take_case = {});
 
 /// On one line. Bytes that are not UTF-8 are replaced.
 std::string dump(const Json& value);

@@ -26,9 +26,17 @@ void put_series(Json& object, const Series& series, const std::vector<Source>& r
   }
 }
 
-std::size_t read_index(const Fields& fields, const char* key, std::size_t runs) {
+Json encode_finding(const HistoryFinding& finding) {
+  Json object = {{"last_before", finding.last_before}, {"first_after", finding.first_after}};
+  if (finding.is_drift) object["drift"] = true;
+  for (const auto& [series, ratio, before, after] : finding.moves)
+    object["moves"].push_back({{"case", series}, {"ratio", ratio}, {"from", before}, {"to", after}});
+  return object;
+}
+
+std::size_t read_index(const Fields& fields, const char* key, std::size_t count) {
   const auto index = static_cast<std::size_t>(fields.integer(key));
-  if (index >= runs) fields.refuse(std::string("\"") + key + "\" is beyond the last run");
+  if (index >= count) fields.refuse(std::string("\"") + key + "\" is beyond the end of its list");
   return index;
 }
 
@@ -44,9 +52,9 @@ Series read_series(const Fields& fields, std::size_t runs) {
 
   const Fields json = fields.object("series");
   series.basis = json.text("of") == "overhead" ? Basis::overhead : Basis::time;
-  series.values = json.positive_numbers("values");
+  series.values = json.positive_numbers("values", true);
   for (const Json& index : json.json().value("runs", Json::array())) {
-    if (!index.is_number_unsigned() || index.get<std::size_t>() >= runs) {
+    if (!index.is_number() || index < 0 || index >= runs || index != index.get<std::size_t>()) {
       json.refuse("\"runs\" must hold indices of runs");
     }
     series.runs.push_back(index);
@@ -54,11 +62,23 @@ Series read_series(const Fields& fields, std::size_t runs) {
   if (series.runs.empty() || series.runs.size() != series.values.size()) {
     json.refuse(R"(expected one or more "runs", and as many "values")");
   }
+  if (!std::ranges::is_sorted(series.runs)) json.refuse("\"runs\" must be in order");
   for (const Fields& level : json.objects("levels")) {
     series.levels.push_back({read_index(level, "first", runs), read_index(level, "last", runs),
                              level.number("from"), level.number("to")});
   }
   return series;
+}
+
+HistoryFinding read_finding(const Fields& fields, const History& history) {
+  HistoryFinding finding{read_index(fields, "last_before", history.runs.size()),
+                         read_index(fields, "first_after", history.runs.size()), fields.flag("drift")};
+  for (const Fields& move : fields.objects("moves")) {
+    finding.moves.push_back({read_index(move, "case", history.series.size()), move.number("ratio"),
+                             move.number("from"), move.number("to")});
+  }
+  if (finding.moves.empty()) fields.refuse(R"("moves" is empty)");
+  return finding;
 }
 
 }  // namespace
@@ -70,7 +90,12 @@ std::string to_json(const History& history) {
     Json& run = runs.emplace_back(Json{{"file", source.file}});
     if (!source.date.empty()) run["date"] = source.date;
     if (!source.commit.empty()) run["commit"] = source.commit;
+    if (!source.subject.empty()) run["subject"] = source.subject;
+    if (!source.parent.empty()) run["parent"] = source.parent;
   }
+  if (!history.commit_url.empty()) head["commit_url"] = history.commit_url;
+  Json& findings = head["findings"] = Json::array();
+  for (const HistoryFinding& finding : history.findings) findings.push_back(encode_finding(finding));
   const std::vector<Machine> classes = history.classes();
   std::vector<Json> cases;
   for (const Case& item : history.standing.cases) {
@@ -90,12 +115,15 @@ std::optional<History> read_history(const std::filesystem::path& path) {
   History history;
   history.standing = read_head(fields);
   for (const Fields& run : fields.objects("runs")) {
-    history.runs.push_back({run.text("file"), run.text_or("date", ""), run.text_or("commit", "")});
+    history.runs.push_back({run.text("file"), run.text_or("date", ""), run.text_or("commit", ""), run.text_or("subject", ""), run.text_or("parent", "")});
   }
   for (const Fields& entry : fields.objects("cases")) {
     history.standing.cases.push_back(read_case(entry, history.standing));
     history.series.push_back(read_series(entry, history.runs.size()));
   }
+  history.commit_url = fields.text_or("commit_url", "");
+  for (const Fields& entry : fields.has("findings") ? fields.objects("findings") : std::vector<Fields>())
+    history.findings.push_back(read_finding(entry, history));
   return history;
 }
 

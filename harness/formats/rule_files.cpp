@@ -97,6 +97,19 @@ Acceptance read_acceptance(const Fields& fields) {
   return entry;
 }
 
+Rename read_rename(const Fields& fields) {
+  fields.require_known({"from", "to", "suite", "reason"});
+  Rename entry{fields.text("from"), fields.text("to")};
+  if (fields.has("suite")) entry.suite = fields.text("suite");
+  for (std::string* name : {&entry.from, &entry.to}) {
+    name->erase(name->find_last_not_of("/ ") + 1);
+    name->erase(0, name->find_first_not_of(' '));
+  }
+  if (entry.from.empty() || entry.to.empty() || entry.from == entry.to)
+    fields.refuse(R"("from" and "to" must be two different names)");
+  return entry;
+}
+
 template <class Entry>
 std::vector<Entry> read_list(const std::filesystem::path& file, const char* key,
                              Entry (*read)(const Fields&)) {
@@ -117,6 +130,14 @@ std::vector<Rule> read_budgets(const std::filesystem::path& file) {
 
 std::vector<Acceptance> read_accepted(const std::filesystem::path& file) {
   return read_list(file, "accepted", read_acceptance);
+}
+
+Renames read_renames(const std::filesystem::path& file) {
+  return {read_list(file, "renamed", read_rename)};
+}
+
+std::string to_json(const Rename& entry) {
+  return fmt::format(R"({{"from": {}, "to": {}}})", dump(entry.from), dump(entry.to));
 }
 
 double parse_percentage(const std::string& text) {

@@ -1,17 +1,8 @@
-// Reads a result file or a baseline. Fields that it does not know are ignored.
+// Reads the parts of a result file or a baseline. Fields that it does not know are ignored.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <strings.h>
 
-#include <fstream>
-#include <set>
-
-#include "formats/benchmark_file.hpp"
 #include "formats/case_json.hpp"
-#include "formats/catch2_file.hpp"
-#include "formats/nvbench_file.hpp"
-#include "formats/result_files.hpp"
-#include "os/files.hpp"
 
 namespace tare::formats {
 namespace {
@@ -234,66 +225,6 @@ Run read_head(const Fields& fields) {
     const Fields gate = fields.object("gate");
     run.gate = {static_cast<Status>(gate.integer("status")), read_notes(gate, "reasons")};
   }
-  return run;
-}
-
-namespace {
-
-Run read_own(const Json& json, const std::filesystem::path& path) {
-  const Fields fields(json, path.string());
-  Run run = read_head(fields);
-  if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
-  std::set<std::pair<std::string, std::string>> seen;
-  for (const Fields& entry : fields.objects("cases")) {
-    const CaseInfo& info = run.cases.emplace_back(read_case(entry, run)).info;
-    if (!seen.insert(info.identity()).second) entry.refuse(info.name + " is listed twice");
-  }
-  return run;
-}
-
-}  // namespace
-
-bool is_result_file(const std::filesystem::path& path) {
-  const auto ends_in = [&](const char* ending) {
-    return strcasecmp(path.extension().c_str(), ending) == 0;
-  };
-  if (!ends_in(".xml")) return ends_in(".json");
-  // Folders of results often hold JUnit's files and others too.
-  std::string start(1 << 16, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.find("<Catch2TestRun") != std::string::npos;
-}
-
-Run read_run(const std::filesystem::path& path) { return read_own(read_json(path), path); }
-
-Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted,
-                 bool must_have_it) {
-  const Metric metric = wanted.value_or(Metric());
-  const auto refuse = [&](const std::string& more) {
-    throw InputError(
-        fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
-  };
-  std::string text = os::read_file(path);
-  if (is_xml(text)) return parse_catch2_run(text, path.string(), metric);
-  if (auto run = parse_benchmark_json(std::move(text), path.string(), metric)) {
-    if (must_have_it && !run->cases.empty() && run->count(NoteCode::no_metric) == run->cases.size())
-      refuse("");
-    return std::move(*run);
-  }
-  const Json json = read_json(path);
-  if (!json.contains("cases")) {
-    Run run = read_nvbench(json, path, metric);
-    const auto is_skipped = [](const Case& item) { return item.head.outcome == Outcome::skipped; };
-    if (must_have_it && run.count(NoteCode::no_metric) != 0 &&
-        std::ranges::all_of(run.cases, is_skipped))
-      refuse(
-          "; nvbench gives real_time, which is the GPU time, cpu_time, bytes_per_second, "
-          "items_per_second and the tags of its summaries");
-    return run;
-  }
-  Run run = read_own(json, path);
-  if (wanted && metric.name != run.metric.name) refuse("; the file holds " + run.metric.name);
-  if (wanted && !metric.direction_assumed) run.metric = metric;
   return run;
 }
 

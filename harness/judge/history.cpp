@@ -1,13 +1,14 @@
 #include "judge/history.hpp"
 
+#include <numeric>
+
 #include "judge/evidence.hpp"
+#include "judge/history_findings.hpp"
+#include "judge/history_gaps.hpp"
 
 namespace tare::judge {
 namespace {
 
-/// A case is gone once so many later runs of its suite and class lack it. Fewer may be shards, or
-/// runs with a filter.
-constexpr std::ptrdiff_t runs_until_gone = 10;
 constexpr std::size_t most_step_notes = 3;
 
 struct Search {
@@ -21,28 +22,32 @@ struct Search {
 std::optional<Estimate> search_version(Series& series, std::size_t begin, std::size_t end,
                                        const Search& search) {
   const bool inverted = search.higher_is_better && series.basis == Basis::time;
+  // A count may be 0, and has then no logarithm.
+  const double largest = *std::max_element(&series.values[begin], &series.values[end - 1] + 1);
+  const double for_zero = largest == 0 ? 1 : largest / from_zero;
+  const bool has_zero = std::count(&series.values[begin], &series.values[end - 1] + 1, 0.0) != 0;
   const auto turned = [&](double value) { return inverted ? 1 / value : value; };
-  const auto tidied = [](double value) { return rounded(value, 5); };
+  const auto level = [&](double cost) {
+    return has_zero && turned(cost) < 1.001 * for_zero ? 0 : rounded(turned(cost), 5);
+  };
+  const auto runs_of = [&](statistics::Span span) {
+    return statistics::Span{series.runs[begin + span.first], series.runs[begin + span.last]};
+  };
   const auto placed = [&](const statistics::Shift& shift) {
-    return statistics::Shift{series.runs[begin + shift.index], tidied(shift.ratio)};
+    return statistics::Shift{series.runs[begin + shift.index], rounded(shift.ratio, 5), runs_of(shift.likely), runs_of(shift.possible)};
   };
   std::vector<double> costs;
-  for (std::size_t k = begin; k != end; ++k) costs.push_back(turned(series.values[k]));
+  for (std::size_t k = begin; k != end; ++k)
+ costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
 
   const statistics::Course course = statistics::follow(costs, search.threshold, search.alpha);
   for (const auto& [first, last, from, to] : course.stretches) {
     series.levels.push_back({series.runs[begin + first], series.runs[begin + last],
-                             tidied(turned(from)), tidied(turned(to))});
+                             level(from), level(to)});
   }
   for (const statistics::Shift& step : course.steps) series.steps.push_back(placed(step));
   series.drift = course.drift ? std::optional(placed(*course.drift)) : std::nullopt;
   return course.standing ? std::optional(rounded(*course.standing, 5)) : std::nullopt;
-}
-
-std::string name_run(std::size_t index, const std::vector<Source>& runs) {
-  const Source& run = runs[index];
-  return fmt::format("run {} ({}{}{})", index, run.date.substr(0, 10), run.date.empty() ? "" : ", ",
-                     run.commit.empty() ? run.file : "commit " + run.commit.substr(0, 10));
 }
 
 Notes shift_notes(const Series& series, const std::vector<Source>& runs) {
@@ -92,15 +97,6 @@ Assessment assess_series(const CaseInfo& info, Series& series, const std::vector
   return result;
 }
 
-/// A case that is no longer measured no longer stands regressed.
-void excuse_if_gone(Assessment& result, const Series& series,
-                    const std::set<std::size_t>& runs_of_suite, const std::vector<Source>& runs) {
-  const std::size_t last = series.runs.back();
-  if (std::distance(runs_of_suite.upper_bound(last), runs_of_suite.end()) < runs_until_gone) return;
-  result = {.verdict = Verdict::skipped, .notes = shift_notes(series, runs)};
-  result.notes.insert(result.notes.begin(), note(NoteCode::gone, name_run(last, runs)));
-}
-
 /// What a case is and what it last measured, without what one run concluded.
 Case last_measured(const Case& item) {
   Case last{item.info, item.head};
@@ -113,46 +109,55 @@ Case last_measured(const Case& item) {
 
 }  // namespace
 
-void RunCollection::add(const std::string& file, const Run& run) {
-  const std::size_t index = sources_.size();
-  const std::string& date = run.commit_date.empty() ? run.date : run.commit_date;
-  const Moment moment{date, run.date, index};
-  for (const Case& item : run.cases) {
-    const auto& [info, seen] = std::tie(item.info, item.head);
-    if (!seen.measured() || (seen.time.value_or(Estimate()).value == 0 && !seen.overhead)) continue;
-    auto place = places_.find(std::tie(info.machine, info.suite, info.name));
-    if (place == places_.end()) {
-      place =
-          places_.emplace(std::tuple(info.machine, info.suite, info.name), records_.size()).first;
-      records_.emplace_back();
-    }
-    Record& record = records_[place->second];
-    if (record.points.empty() || moments_[record.latest_run] < moment) {
-      record.latest = item;
-      record.latest_run = index;
-    }
-    record.points.push_back({index, info.version, seen.time ? seen.time->value : 0,
-                             seen.overhead ? seen.overhead->value : 0});
-  }
-  sources_.push_back({file, date, run.commit});
-  moments_.push_back(moment);
+/// By the commit's date or else the run's, then by the run's, then by arrival.
+bool RunCollection::is_earlier(std::size_t one, std::size_t other) const {
+  return std::tie(arrivals[one].source.date, arrivals[one].run_date, one) <
+         std::tie(arrivals[other].source.date, arrivals[other].run_date, other);
 }
 
-History RunCollection::judged(const Pattern& filter, const Policy& policy) const {
-  History history;
-  std::vector<Moment> in_order = moments_;
-  std::sort(in_order.begin(), in_order.end());
-  std::vector<std::size_t> position(in_order.size());
-  for (const Moment& moment : in_order) {
-    position[std::get<2>(moment)] = history.runs.size();
-    history.runs.push_back(sources_[std::get<2>(moment)]);
+void RunCollection::add(const std::string& file, Run run) {
+  const std::size_t index = arrivals.size();
+  const std::string of_run = utc_date(run.date);
+  const std::string of_commit = utc_date(run.commit_date);
+  arrivals.push_back({{file, of_commit.empty() ? of_run : of_commit, run.commit, run.commit_subject},
+                      !of_commit.empty(), of_run});
+  for (Case& item : run.cases) {
+    const auto& [info, seen] = std::tie(item.info, item.head);
+    if (!seen.measured() || (!seen.time && !seen.overhead)) continue;
+    const auto [place, is_new] = places_[info.machine].try_emplace(info.identity(), records_.size());
+    if (is_new) records_.emplace_back();
+    Record& record = records_[place->second];
+    record.points.push_back({index, info.version, seen.time ? seen.time->value : -1,
+                             seen.overhead ? seen.overhead->value : -1});
+    if (!is_new && is_earlier(index, record.latest_run)) continue;
+    record.latest = std::move(item);
+    record.latest_run = index;
   }
+}
 
-  std::map<std::pair<Machine, std::string>, std::set<std::size_t>> runs_of_suite;
+std::vector<std::size_t> RunCollection::put_in_order(std::vector<Source>& runs) const {
+  std::vector<std::size_t> order(arrivals.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](auto one, auto other) { return is_earlier(one, other); });
+  std::vector<std::size_t> places(order.size());
+  for (const std::size_t arrival : order) {
+    places[arrival] = runs.size();
+    runs.push_back(arrivals[arrival].source);
+  }
+  return places;
+}
+
+History RunCollection::judged(const Pattern& filter, const Policy& policy, const Metric& metric) const {
+  History history;
+  history.standing.metric = metric;
+  const std::vector<std::size_t> position = put_in_order(history.runs);
+  Attendance attendance(history.runs);
   std::vector<const Record*> chosen;
   for (const Record& record : records_) {
-    auto& runs = runs_of_suite[{record.latest.info.machine, record.latest.info.suite}];
-    for (const Point& point : record.points) runs.insert(position[point.run]);
+    std::vector<std::size_t> runs(record.points.size());
+    std::ranges::transform(record.points, runs.begin(),
+                           [&](const Point& point) { return position[point.run]; });
+    attendance.add(record.latest.info, runs);
     if (filter.matches(record.latest.info.name)) chosen.push_back(&record);
   }
 
@@ -167,17 +172,21 @@ History RunCollection::judged(const Pattern& filter, const Policy& policy) const
     std::vector<int> versions;
     for (const Point& point : points) {
       const double value = item.head.overhead ? point.overhead : point.time;
-      if (value <= 0) continue;
+      if (value < 0) continue;
       series.runs.push_back(position[point.run]);
       series.values.push_back(value);
       versions.push_back(point.version);
     }
     const Search search{threshold_for(item.info, series.basis, policy), alpha,
-                        policy.higher_is_better};
+                        metric.higher_is_better};
     item.assessment = assess_series(item.info, series, versions, history.runs, search);
-    excuse_if_gone(item.assessment, series, runs_of_suite[{item.info.machine, item.info.suite}],
-                   history.runs);
+    // A case that is no longer measured no longer stands regressed.
+    if (const auto absence = attendance.absence(item.info, series.runs.back())) {
+      item.assessment = {.verdict = Verdict::skipped, .notes = shift_notes(series, history.runs)};
+      item.assessment.notes.insert(item.assessment.notes.begin(), *absence);
+    }
   }
+  history.findings = findings_of(history);
   return history;
 }
 

@@ -10,21 +10,26 @@ namespace tare::judge {
 /// Keeps, of any number of runs in any order, only what their history needs.
 class RunCollection {
  public:
-  void add(const std::string& file, const Run& run);
+  void add(const std::string& file, Run run);
 
-  /// The steps and drifts beyond each case's threshold, and the verdict that it stands at. The
-  /// cases that match `filter` share the false-alarm budget.
-  History judged(const Pattern& filter, const Policy& policy) const;
+  /// In the order of arrival. Their dates and subjects may be filled in before they are judged.
+  struct Arrival {
+    Source source;
+    bool has_commit_date = false;
+    std::string run_date;
+  };
+  std::vector<Arrival> arrivals;
+
+  /// The steps and drifts beyond each case's threshold, the verdict that it stands at, and the
+  /// findings. The cases that match `filter` share the false-alarm budget.
+  History judged(const Pattern& filter, const Policy& policy, const Metric& metric) const;
 
  private:
-  /// The commit's date or else the run's, then the run's, then the order of arrival.
-  using Moment = std::tuple<std::string, std::string, std::size_t>;
-
   struct Point {
     std::size_t run = 0;
     int version = 1;
-    double time = 0;
-    double overhead = 0;  ///< 0 if there is none.
+    double time = 0;      ///< Below 0 if there is none.
+    double overhead = 0;  ///< Likewise.
   };
 
   struct Record {
@@ -33,9 +38,11 @@ class RunCollection {
     std::vector<Point> points;
   };
 
-  std::vector<Source> sources_;
-  std::vector<Moment> moments_;
-  std::map<std::tuple<Machine, std::string, std::string>, std::size_t, std::less<>> places_;
+  bool is_earlier(std::size_t one, std::size_t other) const;
+  /// Fills `runs` in order, and returns each arrival's place in them.
+  std::vector<std::size_t> put_in_order(std::vector<Source>& runs) const;
+
+  std::map<Machine, std::map<std::pair<std::string, std::string>, std::size_t>> places_;
   std::vector<Record> records_;
 };
 

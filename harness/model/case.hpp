@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 
 #include "model/error.hpp"
@@ -187,6 +188,8 @@ struct Case {
   bool has_note(NoteCode code) const { return tare::has_note(notes(), code); }
   bool operator==(const Case&) const = default;
 };
+
+using TakeCase = std::function<void(Case)>;
 
 /// The fewest launches that give an interval, and all that most cases take.
 inline constexpr std::size_t usual_launches = 8;

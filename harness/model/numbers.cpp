@@ -56,4 +56,28 @@ std::string iso_date(std::time_t time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&time, &parts))};
 }
 
+std::string utc_date(const std::string& text) {
+  if (text.size() == 10 && text.find_first_not_of("0123456789") == std::string::npos)
+    return iso_date(std::stoll(text));
+  std::string whole = text;  // Without fractions of a second.
+  if (const std::size_t point = whole.find('.'); point != std::string::npos)
+    whole.erase(point, whole.find_first_not_of("0123456789", point + 1) - point);
+  for (const char* form :
+       {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S %z", "%Y-%m-%d %H:%M:%S",
+        "%Y/%m/%d-%H:%M:%S", "%m/%d/%y %H:%M:%S", "%a %b %d %H:%M:%S %Y %z", "%Y-%m-%d"}) {
+    std::tm parts{};
+    // "01-02-2025" is not in the year 1.
+    if (strptime(whole.c_str(), form, &parts) == nullptr || parts.tm_year < 69) continue;
+    const long offset = parts.tm_gmtoff;
+    return iso_date(timegm(&parts) - offset);
+  }
+  return "";
+}
+
+std::string bare_letters(std::string name) {
+  std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+  return name;
+}
+
 }  // namespace tare

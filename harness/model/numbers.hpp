@@ -1,4 +1,4 @@
-// How figures and dates are rounded for files and spelt in notes.
+// How figures, dates and names are rounded for files and spelt in notes.
 #pragma once
 
 #include <ctime>
@@ -38,5 +38,12 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// In UTC, as every date in a file is.
 std::string iso_date(std::time_t time);
+
+/// The same for a date as Google Benchmark or git writes it. One without a zone is taken as UTC.
+/// Empty if it cannot be read.
+std::string utc_date(const std::string& text);
+
+/// In lower case and without spaces or punctuation, to match a name as people type it.
+std::string bare_letters(std::string name);
 
 }  // namespace tare

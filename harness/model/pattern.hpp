@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace tare {
@@ -19,11 +20,14 @@ class Pattern {
 
   /// Throws InputError if the search passes the engine's bound on its steps or its memory.
   bool matches(const std::string& name) const { return !search_ || search_(name); }
+  /// What its first group matches, or else all of it. Empty if nothing matches.
+  std::string part_of(const std::string& name) const { return search_ ? search_(name).value_or("") : ""; }
   const std::string& text() const { return text_; }
 
  private:
   std::string text_;
-  std::function<bool(const std::string&)> search_;  // Keeps the engine out of every other file.
+  /// Keeps the engine out of every other file.
+  std::function<std::optional<std::string>(const std::string&)> search_;
 };
 
 }  // namespace tare

@@ -54,7 +54,10 @@ struct Run {
   /// In a paired comparison, what was measured: by names such as "head/core".
   std::map<std::string, std::string> checksums;
   Metric metric;
-  std::string host;  ///< Only Google Benchmark's files name one.
+  // Only Google Benchmark's files have these three, and tare's do not keep them.
+  std::string host;
+  std::string commit_subject;
+  std::map<std::string, std::string> context;
   std::optional<Shard> shard;
   std::optional<std::uint64_t> seed;
   std::optional<double> seconds;

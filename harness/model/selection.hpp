@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/pattern.hpp"
+#include "model/renames.hpp"
 #include "model/run.hpp"
 #include "protocol/messages.hpp"
 
@@ -13,6 +14,7 @@ struct Selection {
   std::map<std::string, std::vector<std::string>> axes;
   bool nightly = false;
   Shard shard;
+  Renames renames;  ///< Cases are chosen, paired and reported by their present names.
 
   /// By the filter and the axes.
   bool admits(const CaseInfo& info) const;

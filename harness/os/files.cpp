@@ -19,21 +19,26 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_file = 1'000'000'000;
 
-void write_through(const fs::path& path, std::string_view text, bool durable) {
-  FILE* const file = std::fopen(path.c_str(), "w");
-  if (file == nullptr) throw std::system_error(errno, std::generic_category());
-  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
-                       std::fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
-  const int cause = errno;
-  if (std::fclose(file) != 0 || !written) {
-    throw std::system_error(written ? errno : cause, std::generic_category());
-  }
+void write_through(const fs::path& path, const Writer& writer, bool durable) {
+  const auto require = [](bool done) {
+    if (!done) throw std::system_error(errno, std::generic_category());
+  };
+  std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "w"), std::fclose);
+  require(file != nullptr);
+  writer([&](std::string_view part) {
+    require(std::fwrite(part.data(), 1, part.size(), file.get()) == part.size());
+  });
+  require(std::fflush(file.get()) == 0 && (!durable || fsync(fileno(file.get())) == 0));
+  require(std::fclose(file.release()) == 0);
 }
 
 }  // namespace
 
 std::string read_file(const fs::path& path) {
   std::error_code error;
+  if (fs::is_other(path, error)) {
+    throw InputError(path.string() + " is a pipe or a device; save its contents in a file first");
+  }
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) throw InputError(fmt::format("cannot read {}: {}", path.string(), error.message()));
   if (size > largest_file) {
@@ -82,16 +87,23 @@ MappedFile::MappedFile(const Descriptor& file) : size_(std::filesystem::file_siz
 MappedFile::~MappedFile() { munmap(start_, size_); }
 
 void write_file(const fs::path& path, std::string_view text) {
+  write_in_parts(path, [&](const Sink& sink) { sink(text); });
+}
+
+void write_in_parts(const fs::path& path, const Writer& writer) {
   fs::path draft;
   try {
     // Renaming over a device or a pipe would replace it.
-    if (fs::is_other(path)) return write_through(path, text, false);
+    if (fs::is_other(path)) return write_through(path, writer, false);
     const fs::path target = fs::weakly_canonical(fs::absolute(path));
     fs::create_directories(target.parent_path());
     draft = target.parent_path() / fmt::format(".tare-{}.draft", getpid());
-    write_through(draft, text, true);
+    write_through(draft, writer, true);
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
     fs::rename(draft, target);
+  } catch (const InputError&) {
+    std::remove(draft.c_str());
+    throw;
   } catch (const std::system_error& error) {
     if (!draft.empty()) std::remove(draft.c_str());
     throw InputError(fmt::format("cannot write {}: {}", path.string(), error.code().message()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -45,5 +46,11 @@ class MappedFile {
 /// After a full disk, a kill or a power cut, the file is either the old one or the new one.
 /// Creates its folder if need be. Throws InputError.
 void write_file(const std::filesystem::path& path, std::string_view text);
+
+using Sink = std::function<void(std::string_view part)>;
+using Writer = std::function<void(const Sink&)>;
+
+/// The same, for contents that `writer` hands over bit by bit.
+void write_in_parts(const std::filesystem::path& path, const Writer& writer);
 
 }  // namespace tare::os

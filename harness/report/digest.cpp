@@ -158,7 +158,8 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
       (by_name ? item.info.name : item.info.family + (variant.empty() ? "" : " ") + variant) +
       (item.info.starred ? "*" : "");
   if (!by_name) line.where = group.where;
-  if (!by_name && needs_attention(line.verdict)) line.worst = item.info.name;
+  line.notes = notes_of(group);
+  if (!by_name && (needs_attention(line.verdict) || line.has_cause())) line.worst = item.info.name;
 
   const auto amount = metric.is_time()               ? duration
                       : metric.name == "peak_memory" ? in_bytes
@@ -182,7 +183,6 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.rate = span(group, rate_of, figure);
   line.share =
       span(group, share_of, [](double part) { return fmt::format("{:.0f}%", part * 100); });
-  line.notes = notes_of(group);
   return line;
 }
 

@@ -38,14 +38,17 @@ Observation start_at(const protocol::FamilyEntry& family, const Coordinates& poi
 class Planner {
  public:
   Planner(Plan& plan, const Selection& selection)
-      : selection_(selection), plan_(plan), flat_names_(plan.program->framework->flat_names) {}
+      : selection_(selection), plan_(plan), flat_names_(plan.program->framework->flat_names) {
+    if (selection.renames.entries.empty()) return;
+    for (const protocol::FamilyEntry& family : plan.program->catalog.families) {
+      for (const std::string& name : declared_names(family)) declared_.insert(name);
+    }
+  }
 
   void add_family(std::size_t index, const protocol::FamilyEntry& family, const Machine& machine,
                   const std::string& unavailable) {
     plan_.machines.insert(machine);
-    for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
-      for (const auto& variant : family.variants) offer(name_for(family.name, point, variant.name));
-    }
+    for (const std::string& name : declared_names(family)) offer(present_name(name));
     for (const Coordinates& point : suite::combinations(selection_.chosen_axes(family.axes))) {
       const Observation start = start_at(family, point, unavailable);
       PlannedPoint planned{index, point, family.gpu};
@@ -69,7 +72,7 @@ class Planner {
 
   /// An older baseline or base has it as a case, which must not count as missing.
   void excuse_kernel(const suite::KernelRecord& record) {
-    offer(name_for("kernel", {{"arch", record.arch}}, record.name));
+    offer(present_name(name_for("kernel", {{"arch", record.arch}}, record.name)));
   }
 
   void add_kernel(const suite::KernelRecord& record, const Machine& machine) {
@@ -91,10 +94,25 @@ class Planner {
     return flat_names_ ? family : suite::case_name(family, point, variant);
   }
 
+  std::vector<std::string> declared_names(const protocol::FamilyEntry& family) const {
+    std::vector<std::string> names;
+    for (const Coordinates& point : suite::combinations(with_nightly_values(family.axes))) {
+      for (const auto& variant : family.variants)
+        names.push_back(name_for(family.name, point, variant.name));
+    }
+    return names;
+  }
+
+  std::string present_name(const std::string& declared) const {
+    const auto is_taken = [&](const std::string& name) { return declared_.contains(name); };
+    return selection_.renames.present_name(plan_.program->name, declared, is_taken);
+  }
+
   CaseInfo new_info(const std::string& family, const Coordinates& point, const std::string& variant,
                     const Machine& machine) const {
     CaseInfo info{plan_.program->name, name_for(family, point, variant), family, variant, point};
     info.machine = machine;
+    rename(info, present_name(info.name));
     return info;
   }
 
@@ -118,6 +136,7 @@ class Planner {
   const Selection& selection_;
   Plan& plan_;
   bool flat_names_;
+  std::set<std::string> declared_;  ///< Only if there are renames.
   std::map<std::string, int> dealt_;
 };
 

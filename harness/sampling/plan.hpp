@@ -21,6 +21,7 @@ struct PlannedPoint {
   std::map<std::size_t, std::size_t> cases =
       {};  ///< From a variant's number to its place in the plan.
   std::size_t base_family = 0;
+  Coordinates base_coordinates = {};  ///< They differ if an axis or a value was renamed.
   std::map<std::size_t, std::size_t> base_variants = {};  ///< From the head's number to the base's.
 };
 

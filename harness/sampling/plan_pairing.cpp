@@ -30,19 +30,21 @@ void Plan::pair_with(const Plan& base) {
     if (known.contains(item.info.name)) set_base(item, *known[item.info.name]);
   }
 
-  std::map<std::string_view, std::pair<std::size_t, std::size_t>> places;
+  std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
   for (const PlannedPoint& point : base.points) {
-    for (const auto& [variant, index] : point.cases) {
-      places[base.cases[index].info.name] = {point.family, variant};
-    }
+    for (const auto& [variant, index] : point.cases)
+      places[base.cases[index].info.name] = {&point, variant};
   }
   for (PlannedPoint& point : points) {
+    const PlannedPoint* partner = nullptr;
     for (const auto& [variant, index] : point.cases) {
       Case& item = cases[index];
       const auto place = places.find(item.info.name);
       if (item.base && place != places.end() &&
-          (point.base_variants.empty() || point.base_family == place->second.first)) {
-        std::tie(point.base_family, point.base_variants[variant]) = place->second;
+          (partner == nullptr || partner == place->second.first)) {
+        std::tie(partner, point.base_variants[variant]) = place->second;
+        point.base_family = partner->family;
+        point.base_coordinates = partner->coordinates;
       } else {
         item.base.reset();
       }

@@ -78,8 +78,8 @@ protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
 
   protocol::Workload workload;
   const auto build = [&] {
-    workload =
-        enter({}, looks).open(is_base_ ? point.base_family : point.family, point.coordinates);
+    workload = enter({}, looks).open(is_base_ ? point.base_family : point.family,
+                                     is_base_ ? point.base_coordinates : point.coordinates);
   };
   looks ? void(watch_threads({}, build)) : build();
   return workload;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 #include <utility>
 
 #include "statistics/partition.hpp"
@@ -121,6 +122,77 @@ std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Stan
   return worst ? worst : last_over(pieces.front().from(), pieces.front(), pieces.back(), standard);
 }
 
+/// The stretches of equal values, if the series has no noise: half of its values repeat the one
+/// before, and it does not keep flipping to one value, as a rounded time does.
+std::optional<std::vector<Piece>> exact_pieces(const std::vector<double>& logs) {
+  std::vector<Piece> pieces;
+  for (std::size_t k = 0; k != logs.size(); ++k) {
+    if (k == 0 || logs[k] != logs[k - 1]) pieces.push_back({k, k, logs[k]});
+    ++pieces.back().end;
+  }
+  std::set<double> brief_values;
+  for (const Piece& piece : pieces) {
+    const bool is_brief = piece.end - piece.begin < shortest_stretch;
+    if (is_brief && !brief_values.insert(piece.mean).second) return std::nullopt;
+  }
+  return 2 * pieces.size() <= logs.size() + 2 ? std::optional(pieces) : std::nullopt;
+}
+
+struct Fit {
+  std::vector<double> values;  ///< Without their outliers.
+  std::vector<Piece> pieces;
+  Standard standard;
+  double noise = 0;
+};
+
+Fit fit_noisy(const std::vector<double>& logs, double threshold, double step_chance,
+              double slope_chance) {
+  const double noise = noise_between_neighbours(logs);
+  Fit fit{without_outliers(logs, noise), {}, {noise * noise, 0, threshold}};
+  // Neighbours understate slow noise. The errors of a fit show it, and call for a coarser fit.
+  for (bool settled = false; !settled;) {
+    const double assumed = fit.standard.variance;
+    fit.pieces = partition(
+        fit.values, shortest_stretch,
+        {squared_deviate(step_chance) * assumed, squared_deviate(slope_chance) * assumed});
+    const Scatter scatter = scatter_about(fit.pieces, fit.values);
+    fit.standard.variance = std::max(assumed, scatter.variance * scatter.persistence);
+    fit.standard.freedom = scatter.freedom;
+    fit.noise = std::max(noise, std::sqrt(scatter.variance));
+    settled = fit.pieces.size() == 1 || fit.standard.variance < 1.1 * assumed;
+  }
+  return fit;
+}
+
+/// Where the step between two pieces could lie at a cost of at most `slack` more squared error: a
+/// likelihood-ratio confidence set.
+Span places_of_step(const std::vector<double>& values, const Piece& before, const Piece& after,
+                    double slack) {
+  const auto cost_of_new_level = [&](std::size_t k) {
+    return std::pow(values[k] - after.from(), 2) - std::pow(values[k] - before.to(), 2);
+  };
+  Span span{after.begin, after.begin};
+  double cost = 0;
+  for (std::size_t k = after.begin - 1; k > before.begin; --k) {
+    cost += cost_of_new_level(k);
+    if (cost < slack) span.first = k;
+  }
+  cost = 0;
+  for (std::size_t k = after.begin + 1; k < after.end; ++k) {
+    cost -= cost_of_new_level(k - 1);
+    if (cost < slack) span.last = k;
+  }
+  return span;
+}
+
+Shift step_between(const Piece& before, const Piece& after, const Fit& fit) {
+  // In variances, for 95% and for 99.999%, from Hinkley's limit: -2 ln(1 - sqrt(level)).
+  const auto within = [&](double slack) {
+    return places_of_step(fit.values, before, after, slack * fit.standard.variance);
+  };
+  return {after.begin, std::exp(after.from() - before.to()), within(7.35), within(24.4)};
+}
+
 }  // namespace
 
 Course follow(const std::vector<double>& values, double threshold, double alpha) {
@@ -128,27 +200,16 @@ Course follow(const std::vector<double>& values, double threshold, double alpha)
   if (values.size() < 2 * shortest_stretch) return course;
   std::vector<double> logs = values;
   for (double& value : logs) value = std::log(value);
-  const double noise = noise_between_neighbours(logs);
 
   // Half of the error rate is for a slope, and half is split over the places for a step.
   const double slope_chance = alpha / 2;
   const double step_chance = alpha / 2 / static_cast<double>(values.size());
-  const std::vector<double> cleaned = without_outliers(logs, noise);
-
-  // Neighbours understate slow noise. The errors of a fit show it, and call for a coarser fit.
-  std::vector<Piece> pieces;
-  Standard standard{noise * noise, 0, threshold};
-  for (bool settled = false; !settled;) {
-    const double assumed = standard.variance;
-    pieces = partition(
-        cleaned, shortest_stretch,
-        {squared_deviate(step_chance) * assumed, squared_deviate(slope_chance) * assumed});
-    const Scatter scatter = scatter_about(pieces, cleaned);
-    standard.variance = std::max(assumed, scatter.variance * scatter.persistence);
-    standard.freedom = scatter.freedom;
-    course.noise = std::max(noise, std::sqrt(scatter.variance));
-    settled = pieces.size() == 1 || standard.variance < 1.1 * assumed;
-  }
+  const auto exact = exact_pieces(logs);
+  const Fit fit = exact ? Fit{logs, *exact, {0, 1, threshold}}
+                        : fit_noisy(logs, threshold, step_chance, slope_chance);
+  const std::vector<Piece>& pieces = fit.pieces;
+  const Standard& standard = fit.standard;
+  course.noise = fit.noise;
 
   std::vector<Shift> creep;  // In logarithms.
   for (std::size_t k = 0; k != pieces.size(); ++k) {
@@ -158,7 +219,7 @@ Course follow(const std::vector<double>& values, double threshold, double alpha)
     if (k != 0) {
       const double jump = piece.from() - pieces[k - 1].to();
       if (standard.met(jump, piece.leverage() + pieces[k - 1].leverage(), step_chance)) {
-        course.steps.push_back({piece.begin, std::exp(jump)});
+        course.steps.push_back(step_between(pieces[k - 1], piece, fit));
       } else {
         creep.push_back({piece.begin, jump});
       }

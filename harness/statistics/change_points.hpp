@@ -20,10 +20,19 @@ struct Stretch {
   double to = 0;
 };
 
+/// The indices from `first` to `last`.
+struct Span {
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
 /// The level moved by `ratio`: at `index` for a step, from `index` on for a drift.
 struct Shift {
   std::size_t index = 0;
   double ratio = 1;
+  /// Noise blurs where a step is. These hold its true index 19 times in 20, and nearly always.
+  Span likely = {index, index};
+  Span possible = {index, index};
 };
 
 struct Course {
@@ -43,6 +52,8 @@ struct Course {
 /// A Hampel filter replaces lone outliers. PELT (Killick, Fearnhead and Eckley 2012) then splits
 /// the logarithms into the level and sloped stretches of least penalised squared error. It assumes
 /// independent noise of one size throughout, and roughly normal once its outliers are gone.
+///
+/// A series without noise, such as a count, is instead split wherever its value changes.
 Course follow(const std::vector<double>& values, double threshold, double alpha);
 
 }  // namespace tare::statistics

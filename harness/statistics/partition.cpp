@@ -9,6 +9,12 @@ namespace {
 /// Over fewer values, a slope cannot be told from a step.
 constexpr std::size_t shortest_slope = 10;
 
+/// Without a bound, PELT's time is quadratic in the length of a piece. So once there are this many
+/// candidates for the last piece's start, only the newest and the cheapest of the others stay.
+constexpr std::size_t most_starts = 64;
+constexpr std::ptrdiff_t newest_starts = 20;
+constexpr std::ptrdiff_t cheapest_starts = 20;
+
 /// Fits any range in constant time, from running sums.
 class LineFitter {
  public:
@@ -86,6 +92,10 @@ std::vector<Piece> partition(const std::vector<double>& values, std::size_t shor
       if (start.expiry > end) starts[kept++] = start;
     }
     starts.erase(starts.begin() + static_cast<std::ptrdiff_t>(kept), starts.end());
+    if (starts.size() < most_starts) continue;
+    const auto dear = starts.begin() + cheapest_starts;
+    std::ranges::nth_element(starts.begin(), dear, starts.end() - newest_starts, {}, &Start::cost);
+    starts.erase(dear, starts.end() - newest_starts);
   }
   std::vector<Piece> pieces;
   for (std::size_t end = values.size(); end != 0; end = last_start[end]) {

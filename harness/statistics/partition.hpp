@@ -28,8 +28,8 @@ struct Penalties {
 };
 
 /// The pieces, of at least `shortest` values, with the least sum of squared errors and penalties:
-/// PELT, whose time is quadratic in the length of the longest piece. There are at least
-/// `shortest` values.
+/// PELT, with a bound on its candidates that makes its time linear. It is exact for pieces of up
+/// to 64 values. There are at least `shortest` values.
 std::vector<Piece> partition(const std::vector<double>& values, std::size_t shortest,
                              const Penalties& penalties);
 

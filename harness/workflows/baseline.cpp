@@ -4,6 +4,7 @@
 #include "os/files.hpp"
 #include "workflows/adoption.hpp"
 #include "workflows/run.hpp"
+#include "workflows/renaming.hpp"
 #include "workflows/storage.hpp"
 
 namespace tare::workflows {
@@ -21,7 +22,7 @@ std::vector<Baseline> present_baselines(const Judging& judging, const std::vecto
     std::set<std::string> suites;
     for (const Case& item : cases) suites.insert(item.info.suite);
     for (const std::string& suite : suites) {
-      std::ranges::move(formats::read_baselines(judging.baselines, suite),
+      std::ranges::move(formats::read_baselines(judging.baselines, suite, read_renames(judging)),
                         std::back_inserter(baselines));
     }
   } else if (fs::exists(*judging.baseline)) {
@@ -30,7 +31,7 @@ std::vector<Baseline> present_baselines(const Judging& judging, const std::vecto
       throw InputError(judging.baseline->string() +
                        " is a result file, whose samples an update would drop; give it to --from");
     }
-    baselines = formats::baselines_in(stored, *judging.baseline);
+    baselines = formats::baselines_in(stored, *judging.baseline, read_renames(judging));
   }
   return baselines;
 }
@@ -48,8 +49,8 @@ void require_reason(const UpdateRequest& request, std::vector<Baseline>& baselin
 
 Run measure_for_update(const UpdateRequest& request, judge::Policy policy, const Context& context) {
   const Measuring& measuring = request.run.measuring;
-  Experiment experiment = plan(open_side("head", "", measuring, context), {}, measuring);
   const Judging& judging = request.run.judging;
+  Experiment experiment = plan(open_side("head", "", measuring, context), {}, measuring, read_renames(judging));
   policy.baselines =
       judging.baseline ? present_baselines(judging, {}) : read_baselines(judging, experiment);
   require_reason(request, policy.baselines, experiment.cases());
@@ -166,6 +167,7 @@ Update update_baseline(const UpdateRequest& request, const Context& context) {
   Run result = request.from ? read_for_update(*request.from, request.run.measuring)
                             : measure_for_update(request, policy, context);
   Run taken = result;
+  if (request.from) read_renames(judging).apply(taken.cases);
   if (request.only_new) keep_new_cases(taken, present_baselines(judging, taken.cases));
   const bool idle = request.only_new && taken.complete && taken.cases.empty();
   result.gate = idle ? Gate() : judge::baseline_gate(taken, request.run.strictness);

@@ -8,6 +8,7 @@
 #include "judge/stored.hpp"
 #include "workflows/measuring.hpp"
 #include "workflows/profiling.hpp"
+#include "workflows/renaming.hpp"
 #include "workflows/storage.hpp"
 #include "workflows/workflows.hpp"
 
@@ -23,7 +24,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
                  const CompareRequest& request, const Context& context) {
   const Measuring& measuring = request.measuring;
   const Selection& selection = measuring.selection;
-  Experiment experiment = plan(head, base, measuring);
+  Experiment experiment = plan(head, base, measuring, read_renames(request.judging));
   if (!selection.filter.text().empty() || !selection.axes.empty()) experiment.require_cases();
   if (request.again) experiment.resume(formats::read_run(*request.again));
   const bool patient = measuring.max_time || request.again || selection.nightly;
@@ -51,7 +52,7 @@ struct Results {
 };
 
 /// In a folder, each of Google Benchmark's and nvbench's files is a suite, named after it.
-Results read_side(const Side& side, const Measuring& measuring) {
+Results read_side(const Side& side, const Measuring& measuring, const Renames& renames) {
   Results all;
   std::set<std::pair<std::string, std::string>> seen;
   for (const Path& file : side.files) {
@@ -60,6 +61,7 @@ Results read_side(const Side& side, const Measuring& measuring) {
     const std::string place = file == side.label ? "" : file.filename().string() + ": ";
     if (!run.complete) throw InputError(place + "the run was interrupted, so it is incomplete");
     std::vector<Case> cases = std::move(run.cases);
+    renames.apply(cases);
     if (&file == side.files.data()) all.run = run;
     if (run.metric.name != all.run.metric.name)
       throw InputError(fmt::format("{}it holds {}, and another file {}", place, run.metric.name,
@@ -86,11 +88,11 @@ Results read_side(const Side& side, const Measuring& measuring) {
 }
 
 /// A live side has no verdict of its own to stop at, so it gets as many launches as a baseline.
-Run measure_side(const Side& side, const Measuring& measuring, const Context& context) {
+Run measure_side(const Side& side, const Measuring& measuring, const Renames& renames, const Context& context) {
   return side.blamed([&] {
     Measuring unnamed = measuring;
     unnamed.sources.suites.clear();  // Only the other side could have one that this lacks.
-    const Experiment experiment = plan(side, {}, unnamed);
+    const Experiment experiment = plan(side, {}, unnamed, renames);
     experiment.require_cases();
     return measure(experiment, {}, measuring,
                    {.suite_seconds = 75, .case_seconds = 0.55, .least_launches = 20}, context);
@@ -114,15 +116,15 @@ Notes differences(const Run& base, const Run& head) {
 
 /// The files are read first, since they may be refused, and both at once.
 std::pair<Results, Results> results_of(const Side& base, const Side& head,
-                                       const Measuring& measuring, const Context& context) {
+                                       const Measuring& measuring, const Renames& renames, const Context& context) {
   const auto read = [&](const Side& side) {
-    return side.blamed([&] { return read_side(side, measuring); });
+    return side.blamed([&] { return read_side(side, measuring, renames); });
   };
   auto later = std::async(std::launch::async, read, std::cref(head));
   Results before = read(base);
   Results now = later.get();
-  if (base.files.empty()) before.run = measure_side(base, measuring, context);
-  if (head.files.empty()) now.run = measure_side(head, measuring, context);
+  if (base.files.empty()) before.run = measure_side(base, measuring, renames, context);
+  if (head.files.empty()) now.run = measure_side(head, measuring, renames, context);
   if (before.run.metric.name != now.run.metric.name) {
     throw InputError(fmt::format("the base holds {} and the head {}; choose one with --metric",
                                  before.run.metric.name, now.run.metric.name));
@@ -137,7 +139,7 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
   if (request.again || selection.shard.count > 1)
     throw InputError("--again and --shard need two live builds");
   const double started = os::now();
-  auto [of_base, of_head] = results_of(base, head, request.measuring, context);
+  auto [of_base, of_head] = results_of(base, head, request.measuring, read_renames(request.judging), context);
   Run& before = of_base.run;
   Run& now = of_head.run;
   if (before.cases.empty() && now.cases.empty() && !selection.filter.text().empty())
@@ -170,6 +172,7 @@ Run compare(const CompareRequest& request, const Context& context) {
       read_policy(request.judging, live ? judge::Against::paired : judge::Against::stored, &base);
   Run result = (live ? compare_live : compare_apart)(base, head, policy, request, context);
   note_misspelt_suites(policy.rules, result);
+  suggest_renames(result, request.judging);
   result.mean_change = judge::mean_change(result);
   result.gate = judge::gate(result, request.strictness);
   store(result, request.json, context);

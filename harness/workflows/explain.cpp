@@ -3,6 +3,7 @@
 #include "causes/difference.hpp"
 #include "workflows/measuring.hpp"
 #include "workflows/profiling.hpp"
+#include "workflows/renaming.hpp"
 #include "workflows/storage.hpp"
 #include "workflows/workflows.hpp"
 
@@ -41,7 +42,7 @@ Observation reference_of(Case& item, const std::vector<Explained>& explained) {
 Explanation explain(const ExplainRequest& request, const Context& context) {
   using causes::Yardstick;
   const auto [base, head] = sides_to_explain(request, context);
-  Experiment experiment = plan(head, base, request.measuring);
+  Experiment experiment = plan(head, base, request.measuring, read_renames(request.judging));
   if (const CaseInfo& info = experiment.narrow_to(request.case_name); !base && info.reference) {
     throw InputError(fmt::format("{} {}; name a variant, or give a base and a head", info.name,
                                  info.alone ? "has no reference" : "is itself the reference"));

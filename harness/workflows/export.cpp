@@ -1,20 +1,24 @@
 // `export`: a result as Google Benchmark's JSON.
 #include "formats/benchmark_file.hpp"
 #include "formats/result_files.hpp"
-#include "os/files.hpp"
 #include "workflows/workflows.hpp"
 
 namespace tare::workflows {
 
-std::string export_results(const ExportRequest& request, const Context& context) {
-  const Run source = formats::read_results(request.input);
-  std::string text = formats::to_benchmark_json(source);
-  for (const Case& item : source.cases) {
+void export_results(const ExportRequest& request, const os::Sink& print, const Context& context) {
+  // The file is read twice, so that nothing is written for a faulty one and no case is kept.
+  std::set<std::string> suites;
+  const Run head = formats::for_each_case(request.input, [&](const Case& item) {
+    suites.insert(item.info.suite);
     if (item.head.outcome == Outcome::failed)
       context.tell("Left out, since it failed: " + item.info.name);
-  }
-  if (request.out) os::write_file(*request.out, std::exchange(text, ""));
-  return text;
+  });
+  const auto write = [&](const os::Sink& sink) {
+    formats::BenchmarkWriter writer(head, suites.size() > 1, sink);
+    formats::for_each_case(request.input, [&](const Case& item) { writer.add(item); });
+    writer.finish();
+  };
+  request.out ? os::write_in_parts(*request.out, write) : write(print);
 }
 
 }  // namespace tare::workflows

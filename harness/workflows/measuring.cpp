@@ -73,7 +73,7 @@ std::pair<Side, Side> open_sides(const std::string& base, const std::string& hea
   return {open_side("base", base, measuring, context), std::move(first)};
 }
 
-Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring) {
+Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring, const Renames& renames) {
   std::set<Path> names;
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
   for (const Side* side : {&head, base ? &*base : &head}) {
@@ -98,10 +98,12 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
     throw InputError((base ? "--suite: neither side has " : "the build made no suite ") +
                      suite.string());
   }
-  if (!base) return {head, base, measuring.selection, measuring.jobs};
+  Selection selection = measuring.selection;
+  selection.renames = renames;
+  if (!base) return {head, base, selection, measuring.jobs};
   const auto [own_base, own_head] =
       programs::with_own_libraries(*base, head, measuring.sources.settings);
-  return {own_head, own_base, measuring.selection, measuring.jobs};
+  return {own_head, own_base, selection, measuring.jobs};
 }
 
 Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,

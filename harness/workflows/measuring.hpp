@@ -19,7 +19,8 @@ std::pair<Side, Side> open_sides(const std::string& base, const std::string& hea
                                  const Measuring& measuring, const Context& context);
 
 /// Throws InputError if the programs lack a suite or the metric that was asked for.
-Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring);
+Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
+ const Renames& renames = {});
 
 /// How hard a workflow tries.
 struct Effort {

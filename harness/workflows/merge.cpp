@@ -3,6 +3,7 @@
 
 #include "formats/result_files.hpp"
 #include "judge/mean_change.hpp"
+#include "workflows/renaming.hpp"
 #include "workflows/storage.hpp"
 #include "workflows/workflows.hpp"
 
@@ -65,6 +66,7 @@ Run merge(const MergeRequest& request, const Context& context) {
       whole.cases.push_back(item);
     }
   }
+  suggest_renames(whole, {});
   whole.mean_change = judge::mean_change(whole);
   whole.gate = judge::gate(whole, request.strictness);
   store(whole, request.json, context);

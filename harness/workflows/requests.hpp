@@ -32,6 +32,7 @@ struct Judging {
 
   Path budgets_file() const { return budgets.value_or(baselines / "budgets.json"); }
   Path accepted_file() const { return accepted.value_or(baselines / "accepted.json"); }
+  Path renamed_file() const { return baselines / "renamed.json"; }
 };
 
 /// How a workflow reaches the world. `cli` connects it to the terminal, and tests to fake programs.

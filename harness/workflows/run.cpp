@@ -4,6 +4,7 @@
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
 #include "workflows/profiling.hpp"
+#include "workflows/renaming.hpp"
 #include "workflows/storage.hpp"
 
 namespace tare::workflows {
@@ -25,6 +26,7 @@ Run measure_against_baselines(Experiment& experiment, const judge::Policy& polic
   experiment.require_cases();
   Run result = measure(experiment, policy, request.measuring, effort, context);
   add_run_notes(result, experiment, policy, request);
+  suggest_renames(result, request.judging);
   return result;
 }
 
@@ -41,7 +43,7 @@ std::vector<Case> list(const ListRequest& request, const Context& context) {
 Run run(const RunRequest& request, const Context& context) {
   const std::string label = request.revision.empty() ? "" : "git:" + request.revision;
   Experiment experiment =
-      plan(open_side("head", label, request.measuring, context), {}, request.measuring);
+      plan(open_side("head", label, request.measuring, context), {}, request.measuring, read_renames(request.judging));
   judge::Policy policy = read_policy(request.judging, judge::Against::baseline);
   policy.baselines = read_baselines(request.judging, experiment);
   Run result =

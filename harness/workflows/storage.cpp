@@ -6,6 +6,7 @@
 #include "formats/result_files.hpp"
 #include "formats/rule_files.hpp"
 #include "os/files.hpp"
+#include "workflows/renaming.hpp"
 
 namespace tare::workflows {
 
@@ -39,13 +40,13 @@ std::vector<Baseline> read_baselines(const Judging& judging,
   std::vector<Baseline> baselines;
   if (!judging.baseline) {
     for (const auto& program : programs) {
-      std::ranges::move(formats::read_baselines(judging.baselines, program->name),
+      std::ranges::move(formats::read_baselines(judging.baselines, program->name, read_renames(judging)),
                         std::back_inserter(baselines));
     }
     return baselines;
   }
   const Run stored = formats::read_run(*judging.baseline);
-  baselines = formats::baselines_in(stored, *judging.baseline);
+  baselines = formats::baselines_in(stored, *judging.baseline, read_renames(judging));
   // Two single suites are matched by their cases' names, whatever their files are called.
   if (programs.size() == 1 && stored.is_one_suite()) {
     for (Baseline& baseline : baselines) baseline.suite = programs.front()->name;
@@ -54,18 +55,12 @@ std::vector<Baseline> read_baselines(const Judging& judging,
 }
 
 void note_misspelt_suites(const std::vector<Rule>& rules, Run& run) {
-  const auto letters = [](std::string name) {
-    std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-    std::ranges::transform(name, name.begin(),
-                           [](unsigned char letter) { return std::tolower(letter); });
-    return name;
-  };
   std::set<std::string> suites;
   for (const Case& item : run.cases) suites.insert(item.info.suite);
   for (const Rule& rule : rules) {
     const auto& named = rule.scope.suite;
     for (const std::string& suite : suites) {
-      if (!named || suites.contains(*named) || letters(*named) != letters(suite)) continue;
+      if (!named || suites.contains(*named) || bare_letters(*named) != bare_letters(suite)) continue;
       add_once(run.notes, {NoteCode::idle_rule,
                            fmt::format("The budgets for '{}' do not apply to the suite '{}'.",
                                        *named, suite)});

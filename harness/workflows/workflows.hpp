@@ -4,6 +4,7 @@
 
 #include "model/explanation.hpp"
 #include "model/history.hpp"
+#include "model/path_part.hpp"
 #include "model/summaries.hpp"
 #include "workflows/requests.hpp"
 
@@ -98,6 +99,10 @@ struct HistoryRequest {
   std::vector<Path> inputs;
   Pattern filter;
   std::optional<Metric> metric;
+  std::string commit_key;  ///< In the context of Google Benchmark's files, like the next.
+  std::vector<std::string> class_keys;
+  std::vector<PathPart> class_paths;
+  std::string commit_url;
   Judging judging;
   std::optional<Path> json;
 };
@@ -122,7 +127,7 @@ struct ExportRequest {
   Path input;
   std::optional<Path> out;
 };
-/// Returns the text, unless it went to `out`.
-std::string export_results(const ExportRequest& request, const Context& context);
+/// The text goes to `print`, unless there is an `out`.
+void export_results(const ExportRequest& request, const os::Sink& print, const Context& context);
 
 }  // namespace tare::workflows

@@ -50,7 +50,10 @@ void show(Run& run) {
 void use_results(const std::string& path) {
   Run run = formats::read_results(path);
   show(run);
-  unless_refused([&] { formats::to_benchmark_json(run); });
+  unless_refused([&] {
+    formats::BenchmarkWriter writer(run, true, [](std::string_view) {});
+    formats::for_each_case(path, [&](const Case& item) { writer.add(item); });
+  });
   unless_refused([&] {
     for (const auto& baseline : formats::baselines_in(run, path)) report::baseline_table(baseline);
   });

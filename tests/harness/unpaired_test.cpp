@@ -108,7 +108,11 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
 TEST(BenchmarkFiles, AnExportReadsBackWithItsSamplesAndWithoutFailures) {
   const auto run = parsed(repeated("a", {1, 2, 4}) +
                           row("b", "0", R"("error_occurred": true, "error_message": "no")"));
-  const auto again = formats::parse_benchmark_json(formats::to_benchmark_json(run), "", {});
+  std::string text;
+  formats::BenchmarkWriter writer(run, false, [&](std::string_view part) { text += part; });
+  for (const Case& item : run.cases) writer.add(item);
+  writer.finish();
+  const auto again = formats::parse_benchmark_json(text, "", {});
   EXPECT_EQ(again.value().cases, std::vector{run.cases[0]});
 }
 

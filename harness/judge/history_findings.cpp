@@ -1,0 +1,161 @@
+#include "judge/history_findings.hpp"
+
+#include <cmath>
+#include <set>
+#include <span>
+
+namespace tare::judge {
+namespace {
+
+constexpr int steps_that_vouch = 3;
+
+/// Where a change may have entered. Place 2n is the arrival of commit n, and 2n + 1 lies between
+/// two runs of that commit.
+struct Window {
+  std::size_t last_before = 0;  ///< Runs.
+  std::size_t first_after = 0;
+  std::size_t from = 0;  ///< Places.
+  std::size_t to = 0;
+
+  bool meets(const Window& other) const { return from <= other.to && other.from <= to; }
+
+  void narrow_to(const Window& other) {
+    if (other.from > from) std::tie(from, last_before) = std::pair(other.from, other.last_before);
+    if (other.to < to) std::tie(to, first_after) = std::pair(other.to, other.first_after);
+  }
+};
+
+struct Step {
+  Move move;
+  const CaseInfo* info;
+  Window best;
+  Window likely;
+  Window possible;
+};
+
+double level_at(const Series& series, std::size_t run) {
+  for (const auto& [first, last, from, to] : series.levels) {
+    if (run == last) return to;
+    if (first <= run && run < last) return from;
+  }
+  return series.values.back();
+}
+
+std::vector<Step> steps_of(const History& history, bool of_stopped) {
+  const std::vector<std::size_t> commits = commit_numbers(history.runs);
+  std::vector<Step> steps;
+  for (std::size_t k = 0; k != history.series.size(); ++k) {
+    const Series& series = history.series[k];
+    const Case& item = history.standing.cases[k];
+    if (item.has_note(NoteCode::class_stopped) != of_stopped) continue;
+    const auto window = [&](statistics::Span span) {
+      const std::size_t before = series.run_before(span.first);
+      const std::size_t from = 2 * commits[before] + 2;
+      const std::size_t to = 2 * commits[span.last];
+      return from > to ? Window{before, span.last, to + 1, to + 1} : Window{before, span.last, from, to};
+    };
+    for (const auto& [index, ratio, likely, possible] : series.steps) {
+      const Move move{k, ratio, level_at(series, series.run_before(index)), level_at(series, index)};
+      steps.push_back({move, &item.info, window({index, index}), window(likely), window(possible)});
+    }
+  }
+  return steps;
+}
+
+/// Steps with one best window.
+using Pile = std::vector<Step>;
+
+/// Makes a finding of `seed`, and takes into it the steps of the `others` that belong there.
+HistoryFinding gather(const Pile& seed, std::span<Pile> others) {
+  const Window& centre = seed[0].best;
+  Window window = seed[0].likely;
+  HistoryFinding finding;
+  std::map<Machine, int> of_class;
+  std::set<std::string_view> names;
+  std::set<std::size_t> series;
+  const auto take = [&](const Step& step) {
+    finding.moves.push_back(step.move);
+    series.insert(step.move.series);
+    if (step.likely.meets(centre) && step.likely.meets(window)) window.narrow_to(step.likely);
+  };
+  for (const Step& step : seed) {
+    take(step);
+    ++of_class[step.info->machine];
+    names.insert(step.info->name);
+  }
+  for (Pile& pile : others) {
+    std::erase_if(pile, [&](const Step& step) {
+      const bool belongs = step.possible.meets(centre) && step.possible.meets(window) &&
+                           !series.contains(step.move.series) &&
+                           (names.contains(step.info->name) ||
+                            of_class[step.info->machine] >= steps_that_vouch);
+      if (belongs) take(step);
+      return belongs;
+    });
+  }
+  finding.last_before = window.last_before;
+  finding.first_after = window.first_after;
+  return finding;
+}
+
+void add_steps(const History& history, bool of_stopped, std::vector<HistoryFinding>& findings) {
+  std::map<std::pair<std::size_t, std::size_t>, Pile> by_window;
+  for (const Step& step : steps_of(history, of_stopped))
+    by_window[{step.best.from, step.best.to}].push_back(step);
+  std::vector<Pile> piles;
+  piles.reserve(by_window.size());
+  for (auto& [window, pile] : by_window) piles.push_back(std::move(pile));
+  std::ranges::stable_sort(piles, {}, [](const Pile& pile) {
+    return std::pair(-std::ssize(pile), pile[0].best.to - pile[0].best.from);
+  });
+  for (auto pile = piles.begin(); pile != piles.end(); ++pile) {
+    if (!pile->empty()) findings.push_back(gather(*pile, {pile + 1, piles.end()}));
+  }
+}
+
+/// A drift has no one commit, so all share a finding.
+void add_drifts(const History& history, bool of_stopped, std::vector<HistoryFinding>& findings) {
+  HistoryFinding finding{history.runs.size(), 0, true};
+  for (std::size_t k = 0; k != history.series.size(); ++k) {
+    const Series& series = history.series[k];
+    if (!series.drift || history.standing.cases[k].has_note(NoteCode::class_stopped) != of_stopped)
+      continue;
+    // Its steps are not part of it, so the level that it led to is only reckoned.
+    const auto [index, ratio, likely, possible] = *series.drift;
+    const double before = level_at(series, index);
+    const bool inverted = history.standing.metric.higher_is_better && series.basis == Basis::time;
+    finding.moves.push_back({k, ratio, before, rounded(inverted ? before / ratio : before * ratio, 5)});
+    finding.last_before = std::min(finding.last_before, index);
+    finding.first_after = std::max(finding.first_after, series.runs.back());
+  }
+  if (!finding.moves.empty()) findings.push_back(finding);
+}
+
+}  // namespace
+
+std::vector<HistoryFinding> findings_of(const History& history) {
+  std::vector<HistoryFinding> findings;
+  for (const bool of_stopped : {false, true}) {
+    add_steps(history, of_stopped, findings);
+    add_drifts(history, of_stopped, findings);
+  }
+  const auto stands = [&](const Move& move) {
+    return move.ratio > 1 && history.standing.cases[move.series].verdict() == Verdict::regressed;
+  };
+  for (HistoryFinding& finding : findings) {
+    std::ranges::stable_sort(finding.moves, {}, [&](const Move& move) {
+      return std::tuple(!stands(move), move.ratio < 1, -std::abs(std::log(move.ratio)));
+    });
+  }
+  std::ranges::stable_sort(findings, {}, [&](const HistoryFinding& finding) {
+    const Move& worst = finding.moves[0];
+    // A step that was mostly undone counts only for what is left of it.
+    const auto& left = history.standing.cases[worst.series].assessment.change;
+    const double harm = stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
+    return std::tuple(history.is_of_stopped_class(finding), -harm,
+                      history.runs.size() - finding.first_after);
+  });
+  return findings;
+}
+
+}  // namespace tare::judge

@@ -98,12 +98,16 @@ install(TARGETS tare tare_record_kernels tare_suite EXPORT tare)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES suite/main.cpp DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)
 
-# The package that draws the plots. The driver finds it from its own path, built or installed.
-file(GLOB plot_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/tare_plots/*.py)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/plots/tare_plots)
-foreach(source ${plot_sources})
-  configure_file(${source} ${PROJECT_BINARY_DIR}/plots/tare_plots/ COPYONLY)
+# The package that draws the plots, and the scripts of a history's site. The driver finds them from
+# its own path, built or installed.
+foreach(folder tare_plots tare_site)
+  file(GLOB scripts CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/scripts/${folder}/*.py ${PROJECT_SOURCE_DIR}/scripts/${folder}/*.js)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/plots/${folder})
+  foreach(script ${scripts})
+    configure_file(${script} ${PROJECT_BINARY_DIR}/plots/${folder}/ COPYONLY)
+  endforeach()
+  install(FILES ${scripts} DESTINATION ${CMAKE_INSTALL_DATADIR}/tare/${folder})
 endforeach()
-install(FILES ${plot_sources} DESTINATION ${CMAKE_INSTALL_DATADIR}/tare/tare_plots)
 file(RELATIVE_PATH data_from_driver ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/tare)
 target_compile_definitions(tare_driver PRIVATE TARE_DATA_FROM_DRIVER="${data_from_driver}")

@@ -9,7 +9,7 @@ python_tools lint-tools ruff==0.6.9 mypy==1.11.2
 PATH=$PWD/build/lint-tools/bin:$PATH
 
 each() { git ls-files -z --cached --others --exclude-standard "$@"; }
-sources=('*.cpp' '*.hpp' '*.h' '*.cu')
+sources=('*.cpp' '*.hpp' '*.h' '*.cu' '*.js')
 
 if [[ ${1:-} == --fix ]]; then
   each "${sources[@]}" | xargs -0 clang-format-16 -i

@@ -6,12 +6,13 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboost-regex-dev
   libcli11-dev libfmt-dev nlohmann-json3-dev)
 # For revisions, causes and plots. The driver runs without them.
-tool_packages=(git valgrind binutils python3-matplotlib)
+tool_packages=(git valgrind binutils python3-matplotlib libjs-chart.js)
 job_packages=("${build_packages[@]}" "${tool_packages[@]}" python3 ca-certificates)
 # From release 22, clang-tidy skips the libraries' headers, which makes it much faster.
 lint_packages=(libgtest-dev git clang-format-16 clang-tidy-22 shellcheck python3-venv)
 test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
-  dpkg-dev file gh git-lfs meson python3-yaml locales libjemalloc-dev libgoogle-perftools-dev)
+  dpkg-dev file gh git-lfs meson python3-yaml locales libjemalloc-dev libgoogle-perftools-dev
+  chromium chromium-driver python3-selenium cmark-gfm)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -139,20 +139,18 @@ std::vector<HistoryFinding> findings_of(const History& history) {
     add_steps(history, of_stopped, findings);
     add_drifts(history, of_stopped, findings);
   }
-  const auto stands = [&](const Move& move) {
-    return move.ratio > 1 && history.standing.cases[move.series].verdict() == Verdict::regressed;
-  };
   for (HistoryFinding& finding : findings) {
     std::ranges::stable_sort(finding.moves, {}, [&](const Move& move) {
-      return std::tuple(!stands(move), move.ratio < 1, -std::abs(std::log(move.ratio)));
+      return std::tuple(!history.stands(move), move.ratio < 1, -std::abs(std::log(move.ratio)));
     });
   }
   std::ranges::stable_sort(findings, {}, [&](const HistoryFinding& finding) {
     const Move& worst = finding.moves[0];
     // A step that was mostly undone counts only for what is left of it.
     const auto& left = history.standing.cases[worst.series].assessment.change;
-    const double harm = stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
-    return std::tuple(history.is_of_stopped_class(finding), -harm,
+    const double harm = history.stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
+    const bool is_lasting_gain = worst.ratio < 1 && history.standing.cases[worst.series].verdict() == Verdict::improved;
+    return std::tuple(history.is_of_stopped_class(finding), -harm, !is_lasting_gain,
                       history.runs.size() - finding.first_after);
   });
   return findings;

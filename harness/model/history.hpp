@@ -77,6 +77,11 @@ struct History {
     return found;
   }
 
+  /// Whether the move was for the worse, and its case is still regressed.
+  bool stands(const Move& move) const {
+    return move.ratio > 1 && standing.cases[move.series].verdict() == Verdict::regressed;
+  }
+
   /// Whether it is of machine classes that no longer run. A finding is never of both kinds.
   bool is_of_stopped_class(const HistoryFinding& finding) const {
     return standing.cases[finding.moves[0].series].has_note(NoteCode::class_stopped);

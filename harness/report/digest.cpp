@@ -50,8 +50,6 @@ Value rate_of(const Case& item) {
 Value gigaflops_of(const Case& item) { return item.head.gigaflops; }
 Value speed_up_of(const Case& item) { return item.head.speed_up; }
 
-std::string plain_number(double value) { return fmt::format("{:.4g}", value); }
-
 /// With its unit, if the program declared one.
 std::string counter_value(const Observation& seen, const std::string& name) {
   const double value = seen.counters.at(name);
@@ -161,9 +159,7 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.notes = notes_of(group);
   if (!by_name && (needs_attention(line.verdict) || line.has_cause())) line.worst = item.info.name;
 
-  const auto amount = metric.is_time()               ? duration
-                      : metric.name == "peak_memory" ? in_bytes
-                                                     : plain_number;
+  const auto amount = [&](double value) { return in_unit_of(metric, value); };
   line.before = span(group, base_time_of, amount);
   (metric.is_time() ? line.time : line.value) = span(group, time_of, amount);
   line.overhead = span(group, overhead_of, figure);
@@ -219,12 +215,12 @@ void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::strin
   if (count.cases != 0) lines.push_back(count);
 }
 
-std::vector<Line> digest(const Run& run, bool every_case, const Distinction& distinction) {
+std::vector<Line> digest(const Run& run, bool every_case) {
   std::vector<Group> groups;
   if (every_case) {
     for (const Case& item : run.cases) groups.push_back({{&item}, ""});
   } else {
-    groups = group_along_axes(run.cases, distinction);
+    groups = group_along_axes(run.cases);
   }
   const bool several_suites = !run.is_one_suite();
   const auto prefix = [&](const std::string& suite) { return several_suites ? suite + ": " : ""; };

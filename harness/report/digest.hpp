@@ -2,7 +2,7 @@
 // words.
 #pragma once
 
-#include "model/history.hpp"
+#include "model/run.hpp"
 #include "report/groups.hpp"
 
 namespace tare::report {
@@ -34,6 +34,12 @@ struct Line {
   std::string counters;  ///< A single case's own, and its label.
   Notes notes;
 
+  // Only in a history's findings.
+  std::string today;  ///< Where the case stands now.
+  std::string machine_class;
+  std::string levels;
+  std::string link;  ///< To its plot.
+
   bool has_note(NoteCode code) const { return tare::has_note(notes, code); }
   bool has_cause() const {
     return std::ranges::any_of(notes, [](const Note& note) { return note.is(cause); });
@@ -46,23 +52,12 @@ bool needs_attention(Verdict verdict);
 bool looks_slower(const Case& item);
 
 /// What needs attention, worst first; then the rest; then what is only counted.
-std::vector<Line> digest(const Run& run, bool every_case = false,
-                         const Distinction& distinction = {});
+std::vector<Line> digest(const Run& run, bool every_case = false);
 
 /// That order.
 void put_in_order(std::vector<Line>& lines);
 
 /// Replaces the unchanged cases that are not singled out by a last line: their count and `phrase`.
 void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase);
-
-/// Cases share a line only if they stepped in the same runs. Those that never moved are counted.
-std::vector<Line> digest(const History& history, bool every_case = false);
-
-/// Such as "100 runs, from 2026-01-01 to 2026-04-10".
-std::string span_of(const History& history);
-
-/// Where there are several machine classes: a sentence for each, with the number that lines give
-/// it.
-std::vector<std::string> class_legend(const History& history);
 
 }  // namespace tare::report

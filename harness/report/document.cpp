@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "report/history_digest.hpp"
 #include "report/words.hpp"
 
 namespace tare::report {
@@ -30,7 +31,7 @@ bool is_undecided(const Line& line) {
 }
 
 /// A line goes under the first that holds.
-constexpr std::array<Topic, 15> topics = {{
+constexpr std::array<Topic, 14> topics = {{
     {"Regressed", has_verdict<Verdict::regressed>, true},
     {"Over budget", has_verdict<Verdict::over_budget>, true},
     {"Failed", has_verdict<Verdict::failed>, true},
@@ -46,11 +47,6 @@ constexpr std::array<Topic, 15> topics = {{
      [](const Line& line) { return line.has_cause() && !line.has_note(NoteCode::more_instructions); }, false},
     {"Above the budget of other machines", is_noted<NoteCode::above_tight_budget>, false},
     {"More instructions", is_noted<NoteCode::more_instructions>, false},
-    {"Moved and came back",
-     [](const Line& line) {
-       return line.has_note(NoteCode::step) || line.has_note(NoteCode::drift);
-     },
-     false},
 }};
 
 void sort_into_sections(const std::vector<Line>& lines, Document& document) {
@@ -180,10 +176,21 @@ std::string subject_of(const Run& run) {
 
 Document document_of(const Run& run) { return outline(run, digest(run), subject_of(run)); }
 
-Document document_of(const History& history) {
+Document document_of(const History& history, std::size_t most_findings) {
   Document document = outline(history.standing, digest(history), span_of(history) + ".");
-  const std::vector<std::string> classes = class_legend(history);
-  document.context.insert(document.context.begin() + 1, classes.begin(), classes.end());
+  std::vector<FindingInWords> findings = findings_in_words(history, false);
+  const std::size_t shown = std::min(findings.size(), most_findings);
+  if (shown != findings.size() && shown != 0)
+    document.counts += fmt::format(" The site has {}.", count_findings(findings, shown));
+  for (std::size_t k = shown; k-- != 0;) {
+    auto& [title, summary, link, lines, stands] = findings[k];
+    document.sections.insert(document.sections.begin(), {title, std::move(lines), true, summary, link});
+  }
+  document.brief = document.brief && history.standing.count(Verdict::improved) == 0;
+  for (const bool of_stopped : {true, false}) {
+    const std::vector<std::string> classes = class_legend(history, of_stopped);
+    document.context.insert(document.context.begin() + 1, classes.begin(), classes.end());
+  }
   return document;
 }
 
@@ -191,7 +198,7 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
   const auto any = [&](auto is) { return std::ranges::any_of(lines, is); };
   const bool grouped =
       any([](const Line& line) { return line.cases > 1 && !line.interval.empty(); });
-  std::vector<Column> columns = {{"Change", &Line::change},
+  std::vector<Column> columns = {{"Class", &Line::machine_class}, {"Change", &Line::change}, {"Level", &Line::levels}, {"Today", &Line::today},
                                  {grouped ? "Interval of the worst" : "Interval", &Line::interval},
                                  {"Base", &Line::before},
                                  {"Time", &Line::time},

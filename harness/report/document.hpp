@@ -1,6 +1,7 @@
 // What a report says, apart from how Markdown or HTML sets it. All of its strings are plain text.
 #pragma once
 
+#include "model/history.hpp"
 #include "report/digest.hpp"
 
 namespace tare::report {
@@ -11,7 +12,9 @@ enum class Mood { well, doubtful, bad };
 struct Section {
   std::string title;
   std::vector<Line> lines;
-  bool urgent = false;  ///< It stands open, above the plots.
+  bool urgent = false;  ///< It stands open, above the plots. Only then may its title be a user's.
+  std::string summary = {};
+  std::string link = {};
 };
 
 struct Plot {
@@ -34,7 +37,8 @@ struct Document {
 
 /// Every case has a verdict, and the run has its gate.
 Document document_of(const Run& run);
-Document document_of(const History& history);
+/// With the first `most_findings` of the findings.
+Document document_of(const History& history, std::size_t most_findings = 10);
 
 struct Column {
   const char* heading;
@@ -53,5 +57,10 @@ std::string markdown(const Document& document, const std::string& image_base);
 
 /// One page that needs no other file, and has every line.
 std::string html(const Document& document);
+
+/// The page of a history's site. It holds `json`, the history as tare writes it, and loads the
+/// scripts from files beside it. `remarks` go into its footer.
+std::string site_page(const History& history, std::string_view json,
+                      const std::vector<std::string>& scripts, const std::vector<std::string>& remarks);
 
 }  // namespace tare::report

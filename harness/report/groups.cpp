@@ -80,8 +80,7 @@ bool is_singled_out(const Case& item) {
   return std::ranges::any_of(item.notes(), [](const Note& note) { return note.is(singles_out); });
 }
 
-std::vector<Group> group_along_axes(const std::vector<Case>& cases,
-                                    const Distinction& distinction) {
+std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
   Cases pointers;
   for (const Case& item : cases) pointers.push_back(&item);
   const auto variant = [](const Case& item) {
@@ -92,13 +91,13 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases,
   };
   const auto finding = [&](const Case& item) {
     const bool explained = !item.notes().empty() && !item.notes().front().is(cause) && item.verdict() != Verdict::unchanged;
-    std::string
-        excuse;  // Each reason for accepting a change is shown, and each count that it allows.
+    // Each reason for accepting a change is shown, and each count that it allows.
+    std::string excuse;
     for (const Note& note : item.has_note(NoteCode::accepted) ? item.notes() : Notes()) {
       if (note.code == NoteCode::accepted || note.is(count_rose)) excuse += note.message;
     }
     return std::tuple(item.verdict(), explained ? item.notes().front().spelling() : "",
-                      is_singled_out(item), excuse, distinction ? distinction(item) : "");
+                      is_singled_out(item), excuse);
   };
   std::vector<Group> groups;
   for (const Cases& all : partition(pointers, variant)) {

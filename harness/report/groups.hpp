@@ -1,8 +1,6 @@
 // Folds many cases into one finding, such as "view/pointer, rank 5 and up".
 #pragma once
 
-#include <functional>
-
 #include "model/case.hpp"
 
 namespace tare::report {
@@ -13,15 +11,11 @@ struct Group {
   std::string where;  ///< Such as "rank 5 and up". Empty if it holds everywhere.
 };
 
-/// Cases for which it differs stay apart.
-using Distinction = std::function<std::string(const Case&)>;
-
 /// Whether a reader should hear of the case, whatever its verdict.
 bool is_singled_out(const Case& item);
 
 /// Folds cases along their axes, keeping their order. `where` never claims a case outside its
 /// group: a set that is no product of axis values is split until its parts are.
-std::vector<Group> group_along_axes(const std::vector<Case>& cases,
-                                    const Distinction& distinction = {});
+std::vector<Group> group_along_axes(const std::vector<Case>& cases);
 
 }  // namespace tare::report

@@ -1,56 +1,13 @@
 // A document as one page, with its plots inside it and no scripts.
-#include <fmt/ranges.h>
-
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
-#include "report/document.hpp"
-#include "report/words.hpp"
+#include "report/html_parts.hpp"
 
 namespace tare::report {
 namespace {
 
-constexpr std::size_t most_rows_above_plots = 10;
 
-constexpr const char* page_head = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<style>
-:root { color-scheme: light dark; --ink: #1f2328; --faint: #59636e; --rule: #d1d9e0; --page: #fff }
-@media (prefers-color-scheme: dark) {
-  :root { --ink: #e6edf3; --faint: #9ea7b3; --rule: #3d444d; --page: #0d1117 }
-}
-body { font: 15px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--page);
-       max-width: 82em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
-h1 { font-size: 1.5em; border-left: .35em solid; padding-left: .5em }
-h1.well { border-color: #009e73 } h1.doubtful { border-color: #e69f00 }
-h1.bad { border-color: #d55e00 }
-h2 { font-size: 1.1em; margin: 1.4em 0 .4em }
-details { margin: .8em 0 } summary { cursor: pointer; font-weight: 600 }
-.table { overflow-x: auto } table { border-collapse: collapse; width: 100%; font-size: .92em }
-th, td { text-align: left; vertical-align: top; padding: .35em .6em;
-         border-bottom: 1px solid var(--rule) }
-.figure { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
-.words { overflow-wrap: anywhere; min-width: 16em }
-small { display: block; font-size: .8em } small, th, footer { color: var(--faint) } footer { margin-top: 2em } footer p { margin: .3em 0 }
-img { display: block; width: 100%; max-width: 880px; margin: 1.5em 0; border-radius: 6px }
-</style>
-)";
-
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char letter : printable(text)) {
-    result += letter == '&'   ? "&amp;"
-              : letter == '<' ? "&lt;"
-              : letter == '>' ? "&gt;"
-              : letter == '"' ? "&quot;"
-                              : std::string(1, letter);
-  }
-  return result;
-}
 
 std::string base64(const std::string& bytes) {
   namespace iterators = boost::archive::iterators;
@@ -59,64 +16,17 @@ std::string base64(const std::string& bytes) {
          std::string((3 - bytes.size() % 3) % 3, '=');
 }
 
-std::string html_row(const Line& line, const std::vector<Column>& columns) {
-  std::string row = "<tr><td class=\"words\">";
-  row += line.folded ? escaped(line.name) : "<code>" + escaped(line.name) + "</code>";
-  if (!line.where.empty()) row += ", " + escaped(line.where);
-  if (!line.worst.empty()) {
-    row += fmt::format("<small>worst of {}: {}</small>", line.cases, escaped(line.worst));
-  }
-  for (const Column& column : columns) {
-    const std::string cell = escaped(line.*column.cell);
-    row += "<td class=\"figure\">" + (column.cell == &Line::change ? "<b>" + cell + "</b>" : cell);
-  }
-  std::vector<std::string> reasons = reasons_of(line);
-  for (std::string& reason : reasons) reason = escaped(reason);
-  return row + fmt::format("<td class=\"words\">{}\n", fmt::join(reasons, "<br>"));
-}
-
-std::string html_table(const std::vector<Line>& lines) {
-  const std::vector<Column> columns = columns_of(lines);
-  std::string text = "<div class=\"table\"><table>\n<tr><th>Case";
-  for (const Column& column : columns)
-    text += fmt::format("<th class=\"figure\">{}", column.heading);
-  const auto explained = [](const Line& line) { return !reasons_of(line).empty(); };
-  text += std::ranges::any_of(lines, explained) ? "<th>Why\n" : "<th>\n";
-  for (const Line& line : lines) text += html_row(line, columns);
-  return text + "</table></div>\n";
-}
-
-std::string closed_table(const std::string& title, const std::vector<Line>& lines) {
-  if (lines.empty()) return "";
-  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", title, html_table(lines));
-}
-
 }  // namespace
 
 std::string html(const Document& document) {
-  constexpr std::array<const char*, 3> moods = {"well", "doubtful", "bad"};
-  std::string page = page_head;
-  page += fmt::format("<title>tare: {0}</title>\n<h1 class=\"{1}\">tare: {0}</h1>\n<p>{2}</p>\n",
-                      escaped(document.title), moods.at(static_cast<std::size_t>(document.mood)),
-                      escaped(document.counts));
-  for (const auto& [title, lines, urgent] : document.sections) {
-    const auto cut =
-        lines.begin() +
-        static_cast<std::ptrdiff_t>(urgent ? std::min(lines.size(), most_rows_above_plots) : 0);
-    if (urgent) page += fmt::format("<h2>{}</h2>\n{}", title, html_table({lines.begin(), cut}));
-    page += closed_table(urgent ? fmt::format("{} more", lines.end() - cut) : title,
-                         {cut, lines.end()});
-  }
-  page += closed_table("The other cases", document.rest);
+  std::string page = page_start(document, "img-src data:");
+  for (const Section& section : document.sections) page += html_section(section);
+  page += html_section({"The other cases", document.rest});
   for (const Plot& plot : document.plots) {
     page += fmt::format("<img alt=\"{}\" src=\"data:image/png;base64,{}\">\n", plot.title,
                         base64(plot.png));
   }
-  page += "<footer>\n";
-  for (const std::string& sentence : document.context) page += "<p>" + escaped(sentence) + "</p>\n";
-  return page +
-         "<p>Overhead is time over the reference's; * promises to be "
-         "free.</p>\n</footer>\n</html>\n";
+  return page + page_end(document);
 }
 
 }  // namespace tare::report

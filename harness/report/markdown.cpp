@@ -134,7 +134,10 @@ std::string markdown_section(const Section& section, std::size_t room) {
           ? ""
           : fmt::format("\nAnd {} more, in `index.html`.\n", lines.size() - shown);
   if (!section.urgent) return collapsed(section.title, heading + first + left_out);
-  const std::string text = fmt::format("**{}**\n\n{}{}", section.title, heading, first);
+  std::string text = fmt::format("**{}**", prose(section.title, false));
+  if (!section.link.empty()) text += fmt::format(" ([commit]({}))", percent_encoded(section.link));
+  if (!section.summary.empty()) text += "  \n" + prose(section.summary, false, 400);
+  text += "\n\n" + heading + first;
   if (further.empty()) return text + left_out + "\n";
   return text + "\n" +
          collapsed(fmt::format("{} more", lines.size() - most_open_rows),
@@ -142,12 +145,7 @@ std::string markdown_section(const Section& section, std::size_t room) {
 }
 
 std::string link_to(const Plot& plot, std::string_view base) {
-  std::string address;
-  for (const unsigned char letter : base) {
-    const bool safe = std::isalnum(letter) != 0 ||
-                      std::string_view("-._~:/?#@&=+%,;").find(letter) != std::string_view::npos;
-    address += safe ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
-  }
+  std::string address = percent_encoded(base);
   if (!address.empty() && !address.ends_with('/')) address += '/';
   return fmt::format("[{}]({}{})", plot.title, address, plot.file);
 }

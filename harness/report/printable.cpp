@@ -96,4 +96,13 @@ std::string clipped(std::string_view text, std::size_t most) {
   return line.substr(0, most) + "...";
 }
 
+std::string percent_encoded(std::string_view text, std::string_view kept) {
+  std::string address;
+  for (const unsigned char letter : text) {
+    const bool safe = std::isalnum(letter) != 0 || kept.find(static_cast<char>(letter)) != std::string_view::npos;
+    address += safe ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
+  }
+  return address;
+}
+
 }  // namespace tare::report

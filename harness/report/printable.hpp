@@ -21,4 +21,7 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 /// Printable, and cut off with "..." after about `most` bytes.
 std::string clipped(std::string_view text, std::size_t most);
 
+/// With each byte as %XX, except letters, digits and those in `kept`.
+std::string percent_encoded(std::string_view text, std::string_view kept = "-._~:/?#@&=+%,;");
+
 }  // namespace tare::report

@@ -15,7 +15,7 @@ std::string verdict_table(const Run& run, const Style& style);
 /// The overheads of the cases that several suites share, side by side. Empty if there are none.
 std::string library_table(const Run& run, const Style& style);
 
-/// The cases that moved, and the gate.
+/// The findings that matter most first; then the other cases, the classes and the gate.
 std::string history_table(const History& history, const Style& style);
 
 /// The families with their axes, and their cases.

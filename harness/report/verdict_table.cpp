@@ -1,10 +1,10 @@
-// The table of verdicts on the terminal, and the last line, which shows the gate.
+#include "report/verdict_table.hpp"
+
 #include <fmt/ranges.h>
 
 #include <cstring>
 #include <map>
 
-#include "report/digest.hpp"
 #include "report/words.hpp"
 #include "report/text.hpp"
 
@@ -26,6 +26,32 @@ Row row_of(const Line& line) {
   return row;
 }
 
+/// What is said once, and not on each row.
+std::vector<std::string> footnotes(const Run& run) {
+  std::vector<std::string> sentences;
+  if (std::ranges::any_of(run.cases,
+                          [](auto& item) { return item.info.starred && item.head.overhead; }))
+    sentences.emplace_back("Overhead is time over the reference's; * promises to be free.");
+  if (run.count(NoteCode::few_samples) != 0) {
+    sentences.push_back(
+        has_note(run.notes, NoteCode::unpaired)
+            ? "Some cases have too few samples for a test; " + more_repetitions(run.cases[0].info) +
+                  "."
+            : "Some cases got too few launches for an interval; allow more with --max-time.");
+  }
+  if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {
+    sentences.push_back("Time ran out before " + counted(count, "case") +
+                        " could be checked against an ordinary run; allow more with --max-time.");
+  }
+  if (run.count(NoteCode::from_aggregates) != 0) {
+    sentences.emplace_back(
+        "Some cases were judged from aggregates, as if their repetitions were log-normal.");
+  }
+  return sentences;
+}
+
+}  // namespace
+
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
   const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
   std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "overhead", "budget",
@@ -40,7 +66,6 @@ std::string table_of(const std::vector<Line>& lines, const Run& run, const Style
   return tabulate(rows, style) + '\n';
 }
 
-/// A command stays on one line, so that it can be copied.
 std::string notes_below(const Run& run, const Style& style) {
   std::string text;
   for (const Note& note : run.notes) {
@@ -72,32 +97,6 @@ std::string last_line(const Run& run, const Style& style, const std::string& ext
       painted(word, gate.passed() ? Verdict::unchanged : Verdict::failed, style.colour));
 }
 
-/// What is said once, and not on each row.
-std::vector<std::string> footnotes(const Run& run) {
-  std::vector<std::string> sentences;
-  if (std::ranges::any_of(run.cases,
-                          [](auto& item) { return item.info.starred && item.head.overhead; }))
-    sentences.emplace_back("Overhead is time over the reference's; * promises to be free.");
-  if (run.count(NoteCode::few_samples) != 0) {
-    sentences.push_back(
-        has_note(run.notes, NoteCode::unpaired)
-            ? "Some cases have too few samples for a test; " + more_repetitions(run.cases[0].info) +
-                  "."
-            : "Some cases got too few launches for an interval; allow more with --max-time.");
-  }
-  if (const std::size_t count = run.count(NoteCode::no_ordinary_run)) {
-    sentences.push_back("Time ran out before " + counted(count, "case") +
-                        " could be checked against an ordinary run; allow more with --max-time.");
-  }
-  if (run.count(NoteCode::from_aggregates) != 0) {
-    sentences.emplace_back(
-        "Some cases were judged from aggregates, as if their repetitions were log-normal.");
-  }
-  return sentences;
-}
-
-}  // namespace
-
 std::string verdict_table(const Run& run, const Style& style) {
   constexpr std::size_t most_rows = 80;
   std::vector<Line> lines = digest(run, style.every_case);
@@ -107,13 +106,6 @@ std::string verdict_table(const Run& run, const Style& style) {
   text += notes_below(run, style) + library_table(run, style);
   if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);
   return text + last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
-}
-
-std::string history_table(const History& history, const Style& style) {
-  std::string text = table_of(digest(history, style.every_case), history.standing, style);
-  for (const std::string& sentence : class_legend(history)) text += paragraph(sentence, style);
-  return text + notes_below(history.standing, style) +
-         last_line(history.standing, style, span_of(history));
 }
 
 }  // namespace tare::report

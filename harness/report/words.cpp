@@ -18,6 +18,13 @@ std::string duration(double nanoseconds) {
   return figure(nanoseconds) + " s";
 }
 
+std::string in_unit_of(const Metric& metric, double value) {
+  if (metric.is_time()) return duration(value);
+  if (metric.name == "peak_memory") return in_bytes(value);
+  // Large counts stay whole, since a step in one may be exact.
+  return value >= 1e4 && value < 1e9 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
 std::string percent_change(double ratio) {
   if (ratio >= 2) return figure(ratio) + "x";
   const double percent = std::round((ratio - 1) * 1000) / 10;

@@ -12,6 +12,9 @@ std::string figure(double value);
 /// Such as "1.25 us".
 std::string duration(double nanoseconds);
 
+/// A duration, a size or a plain number, as the metric needs.
+std::string in_unit_of(const Metric& metric, double value);
+
 /// Such as "+12.0%" or "15.4x".
 std::string percent_change(double ratio);
 

@@ -9,13 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The folder that holds the package: in a build folder, or else where it is installed.
-fs::path home_of_plots() {
-  const fs::path driver = os::own_folder();
-  return fs::exists(driver / "plots/tare_plots") ? driver / "plots"
-                                                 : driver / TARE_DATA_FROM_DRIVER;
-}
-
 /// The system's matplotlib belongs to the system's Python, which another often hides on PATH.
 std::vector<std::string> interpreters() {
   const char* const chosen = std::getenv("TARE_PYTHON");
@@ -24,6 +17,12 @@ std::vector<std::string> interpreters() {
 }
 
 }  // namespace
+
+fs::path home_of_plots() {
+  const fs::path driver = os::own_folder();
+  return fs::exists(driver / "plots/tare_plots") ? driver / "plots"
+                                                 : driver / TARE_DATA_FROM_DRIVER;
+}
 
 std::optional<std::string> draw_plots(const std::string& json, const fs::path& folder) {
   const fs::path home = home_of_plots();

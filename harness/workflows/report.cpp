@@ -2,6 +2,7 @@
 #include "formats/benchmark_file.hpp"
 #include "formats/catch2_file.hpp"
 #include "formats/result_files.hpp"
+#include "judge/history_findings.hpp"
 #include "judge/mean_change.hpp"
 #include "judge/stored.hpp"
 #include "os/files.hpp"
@@ -31,8 +32,13 @@ constexpr std::array<std::pair<const char*, const char*>, 8> known_plots = {{
                    " has no verdicts; report on the --json of tare run, compare or history");
 }
 
-/// The document, and the file's contents as tare would write them: Python reads nothing unchecked.
-std::pair<report::Document, std::string> read_subject(const fs::path& file) {
+struct Subject {
+  report::Document document;
+  std::string json;  ///< As tare would write it, so that no script reads anything unchecked.
+  std::optional<History> history = {};
+};
+
+Subject read_subject(const fs::path& file) {
   if (std::string text = os::read_file(file);
       formats::is_xml(text) || formats::parse_benchmark_json(std::move(text), file.string(), {}))
     refuse_unjudged(file);
@@ -42,9 +48,15 @@ std::pair<report::Document, std::string> read_subject(const fs::path& file) {
     // Files from before the gate was stored get the one that no option made stricter.
     if (!judged.gate) judged.gate = judge::gate(judged);
     if (!judged.mean_change) judged.mean_change = judge::mean_change(judged);
-    return std::pair(report::document_of(subject), formats::to_json(subject));
+    return Subject{report::document_of(subject), formats::to_json(subject)};
   };
-  if (auto series = formats::read_history(file)) return described(*series, series->standing);
+  if (auto history = formats::read_history(file)) {
+    // Files from before findings were stored have only the steps.
+    if (history->findings.empty()) history->findings = judge::findings_of(*history);
+    Subject subject = described(*history, history->standing);
+    subject.history = std::move(history);
+    return subject;
+  }
   Run judged = formats::read_results(file);
   if (!judged.gate && judged.machine && judged.machine->is_from_nvbench()) {
     judged.cases = judge::compare_stored({}, judged, {});  // Without a base, each case is new.
@@ -53,14 +65,37 @@ std::pair<report::Document, std::string> read_subject(const fs::path& file) {
   return described(judged, judged);
 }
 
+/// The scripts are copied beside the page, so that the site needs no other host.
+void write_site(const Subject& subject, const fs::path& folder, const Context& context) {
+  const char* const chosen = std::getenv("TARE_CHART_JS");
+  const fs::path library = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/javascript/chart.js/chart.min.js";
+  const fs::path own = home_of_plots() / "tare_site";
+  std::vector<std::string> scripts;
+  std::vector<std::string> remarks;
+  for (const auto& [name, source] : {std::pair{"chart.min.js", library}, {"plot.js", own / "plot.js"}, {"history.js", own / "history.js"}}) {
+    if (fs::is_regular_file(source)) {
+      os::write_file(folder / name, os::read_file(source));
+      scripts.emplace_back(name);
+    } else if (remarks.empty()) {
+      remarks.push_back(fmt::format("The site has no plots, since {} is missing: {}.", source.lexically_normal().string(),
+          source == library ? "apt install libjs-chart.js, or set TARE_CHART_JS to the file of Chart.js 3" : "install tare whole"));
+      context.tell("tare: " + remarks.back());
+    }
+  }
+  // Without this file, GitHub Pages reads report.md as a template, and fails on a name with {{.
+  os::write_file(folder / ".nojekyll", "");
+  os::write_file(folder / "index.html", report::site_page(subject.history.value(), subject.json, scripts, remarks));
+}
+
 }  // namespace
 
 std::size_t write_report(const ReportRequest& request, const Context& context) {
-  auto [document, json] = read_subject(request.input);
+  Subject subject = read_subject(request.input);
+  report::Document& document = subject.document;
   const fs::path& folder = request.folder;
 
   const os::ScratchFolder scratch;
-  if (const auto problem = draw_plots(json, scratch.path())) {
+  if (const auto problem = draw_plots(subject.json, scratch.path())) {
     document.context.push_back(*problem);
     context.tell("tare: " + *problem);
   }
@@ -74,7 +109,11 @@ std::size_t write_report(const ReportRequest& request, const Context& context) {
     }
   }
   os::write_file(folder / "report.md", report::markdown(document, request.image_base));
-  os::write_file(folder / "index.html", report::html(document));
+  if (subject.history) {
+    write_site(subject, folder, context);
+  } else {
+    os::write_file(folder / "index.html", report::html(document));
+  }
   return document.plots.size();
 }
 

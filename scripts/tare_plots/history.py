@@ -81,7 +81,7 @@ def draw(axes: Any, case: Json, result: Json) -> None:
                 bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.8, "alpha": 0.85},
             )
 
-    if max(values) > 10 * min(values):
+    if max(values) > 10 * min(values) > 0:
         axes.set_yscale("log")
     axes.margins(y=0.08)
     if axes.get_yscale() == "linear":

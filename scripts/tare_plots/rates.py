@@ -1,5 +1,6 @@
 """How fast each family's variants work, against its size axis or its threads."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -18,18 +19,28 @@ from .families import (
 )
 
 
+Rate = Callable[[Json], float | None]
+
+
 def bandwidth(result: Json) -> Any:
-    cases = [case for case in result["cases"] if "bandwidth" in case]
-    return against_size("Bandwidth", "GB/s", cases, lambda case: case["bandwidth"]["gb_per_s"])
+    return against_size("Bandwidth", "GB/s", result, lambda side: side.get("bandwidth", {}).get("gb_per_s"))
 
 
 def throughput(result: Json) -> Any:
-    cases = [case for case in result["cases"] if "gflop_per_s" in case]
-    return against_size("Throughput", "GFLOP/s", cases, lambda case: case["gflop_per_s"])
+    return against_size("Throughput", "GFLOP/s", result, lambda side: side.get("gflop_per_s"))
 
 
-def against_size(title: str, unit: str, cases: list[Json], rate: Callable[[Json], float]) -> Any:
-    cases = [case for case in cases if size_of(case) > 0]
+def base_rate(case: Json, rate: Rate) -> float:
+    """Not a number, which breaks the curve, where the base lacks the case."""
+    base = case.get("base", {})
+    if (stored := rate(base)) is not None:
+        return stored
+    now, before = (side.get("time", {}).get("ns") for side in (case, base))
+    return (rate(case) or 0) * now / before if now and before else math.nan
+
+
+def against_size(title: str, unit: str, result: Json, rate: Rate) -> Any:
+    cases = [case for case in result["cases"] if rate(case) is not None and size_of(case) > 0]
     if not cases:
         return None
     suites = prefixes(cases)
@@ -49,11 +60,15 @@ def against_size(title: str, unit: str, cases: list[Json], rate: Callable[[Json]
     for axes, own in panels:
         for label, line in lines(own, name).items():
             line.sort(key=size_of)
-            draw(axes, list(map(size_of, line)), list(map(rate, line)), line, label, styles)
+            sizes, rates = list(map(size_of, line)), [rate(case) or 0 for case in line]
+            colour = draw(axes, sizes, rates, line, label, styles)
+            draw_base(axes, sizes, [base_rate(case, rate) for case in line], colour)
         axes.set(xscale="log", xlabel=canvas.literal(size_axis(own[0]), 40), ylabel=unit)
         # The panels of one family share a scale, so that they can be held against each other.
         family = name_of_family(own[0], suites)
-        highest = max(rate(case) for case in cases if name_of_family(case, suites) == family)
+        kin = [case for case in cases if name_of_family(case, suites) == family]
+        both = [value for case in kin for value in (rate(case) or 0, base_rate(case, rate))]
+        highest = max(filter(math.isfinite, both))
         axes.set_ylim(0, 1.08 * highest or 1)
         ticks = thinned([size_of(case) for case in own])
         axes.set_xticks(ticks, [spelled(tick) for tick in ticks])
@@ -85,7 +100,10 @@ def threads(result: Json) -> Any:
             line.sort(key=count)
             gains = [case["speed_up"] for case in line]
             start = [line[0] | {"verdict": ""}]
-            draw(axes, [1, *map(count, line)], [1, *gains], start + line, label, styles)
+            colour = draw(axes, [1, *map(count, line)], [1, *gains], start + line, label, styles)
+            before = [case.get("base", {}).get("speed_up", math.nan) for case in line]
+            if any(map(math.isfinite, before)):
+                draw_base(axes, [1, *map(count, line)], [1, *before], colour)
         axes.set(xlabel="threads", xticks=thinned([1, *map(count, own)]))
         axes.set_ylim(bottom=0)
         axes.grid(axis="y")
@@ -96,7 +114,9 @@ def threads(result: Json) -> Any:
 
 def draw(
     axes: Any, xs: list[int], ys: list[float], line: list[Json], label: str, styles: Styles
-) -> None:
+) -> str:
+    """Returns the curve's colour."""
+    colour = canvas.INK
     if line[0].get("reference") and not line[0].get("alone"):
         look = {"color": canvas.INK, "ls": "--", "marker": "_", "ms": 12, "zorder": 3}
         axes.plot(xs, ys, label=f"{label} (reference)", **look)
@@ -104,6 +124,15 @@ def draw(
         colour, marker = style_for(label, styles)
         axes.plot(xs, ys, color=colour, marker=marker, lw=1.2, label=label)
     ring_alarms(axes, xs, ys, line)
+    return colour
+
+
+def draw_base(axes: Any, xs: list[int], ys: list[float], colour: str) -> None:
+    """Pale and broad, so that it still shows where the head's curve lies on it."""
+    if any(map(math.isfinite, ys)):
+        look = {"lw": 4.5, "alpha": 0.28, "marker": "o", "ms": 7, "mew": 0, "zorder": 1}
+        axes.plot(xs, ys, color=colour, **look)
+        axes.plot([], [], color=canvas.GREY, label="the base, in the same colour", **look)
 
 
 def size_axis(case: Json) -> str:

@@ -2,9 +2,12 @@
 """Print the figures of docs/history.md and docs/reports.md, through the real command line."""
 
 import argparse
+import itertools
 import json
 import math
 import random
+import resource
+import statistics
 import subprocess
 import tempfile
 import time
@@ -27,6 +30,16 @@ def normal() -> float:
 
 def with_outliers() -> float:
     return normal() * (random.uniform(1.3, 2.3) if random.random() < 0.02 else 1)
+
+
+def with_changes(runs: int) -> Callable[[int, int], float]:
+    """A third of the cases step, and a third drift."""
+
+    def value(run: int, case: int) -> float:
+        stepped = 1.2 if run / runs > (case % 9 + 1) / 10 else 1
+        return normal() * (1, stepped, 1 + 0.1 * run / runs)[case % 3]
+
+    return value
 
 
 def date_of(run: int) -> str:
@@ -135,6 +148,48 @@ class Bench:
             size = sum(file.stat().st_size for file in (self.folder / "1000").iterdir())
             print(f"1,000 runs as {text.__name__}s ({size / 1e6:.0f} MB): {seconds:.1f} s")
 
+    def scaling(self) -> None:
+        for text in (bare_file, benchmark_file, tare_file):
+            medians = []
+            for runs in (100, 1000) if text is not bare_file else (100, 1000, 10000):
+                self.history(runs, with_changes(runs), text)
+                medians.append(statistics.median(self.cpu_of_history(runs) for _ in range(5)))
+            growth = ", ".join(f"{more / less:.1f}" for less, more in itertools.pairwise(medians))
+            seconds = ", ".join(f"{each:.2f} s" for each in medians)
+            print(f"CPU for 100, 1,000... {text.__name__}s: {seconds}; growth {growth}", flush=True)
+
+    def cpu_of_history(self, runs: int) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self.seconds("history", self.folder / str(runs), "--json", self.folder / "history.json")
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def site_speed(self) -> None:
+        _, reading = self.history(1000, with_changes(1000), tare_file)
+        writing = self.seconds("report", self.folder / "history.json", "--out", self.folder / "site")
+        page = self.folder / "site/index.html"
+        print(f"history: {reading:.1f} s; report: {writing:.1f} s, {page.stat().st_size / 1e6:.1f} MB")
+        for title, address in (("no page", "about:blank"), ("a plot", f"{page.as_uri()}#plot-150")):
+            seconds = statistics.median(self.time_to_picture(address) for _ in range(5))
+            print(f"From Chromium's start to a picture of {title}: {seconds:.2f} s")
+
+    def time_to_picture(self, address: str) -> float:
+        options = ["--headless", "--no-sandbox", "--disable-background-networking"]
+        options += [f"--screenshot={self.folder}/site.png", "--window-size=1300,1000"]
+        started = time.monotonic()
+        subprocess.run(["chromium", *options, address], check=True, capture_output=True)
+        return time.monotonic() - started
+
+    def export_memory(self) -> None:
+        """GNU time starts the driver, since a child of this process would inherit its peak."""
+        for text in (tare_file, benchmark_file, bare_file):
+            file, peak = self.folder / "large.json", self.folder / "peak"
+            file.write_text(text(0, [100 * normal() for _ in range(100_000)]))
+            export = [self.tare, "export", file, "--out", self.folder / "exported.json"]
+            subprocess.run(["time", "-f%M", "-o", peak, *export], check=True)
+            size, memory = file.stat().st_size / 1e6, int(peak.read_text()) * 1024 / 1e6
+            print(f"100,000 cases as a {text.__name__}: {size:.1f} MB, and {memory:.0f} MB of memory")
+
     def report_speed(self, result: Path | None) -> None:
         if result is None:
             result = self.folder / "run.json"
@@ -153,7 +208,7 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", "speed", "report"])
+    parser.add_argument("part", choices=["accuracy", "speed", "scaling", "site", "export", "report"])
     parser.add_argument("--tare", type=Path, default=ROOT / "build/tare")
     parser.add_argument("--suites", type=int, default=300, help="flat ones, for each kind of noise")
     parser.add_argument("--result", type=Path, help="to report on, instead of a new default run")
@@ -164,10 +219,11 @@ def main() -> None:
         if options.part == "accuracy":
             for noise in (normal, with_outliers):
                 bench.accuracy(noise, options.suites)
-        elif options.part == "speed":
-            bench.history_speed()
-        else:
+        elif options.part == "report":
             bench.report_speed(options.result)
+        else:
+            parts = {"speed": bench.history_speed, "scaling": bench.scaling}
+            (parts | {"site": bench.site_speed, "export": bench.export_memory})[options.part]()
 
 
 if __name__ == "__main__":

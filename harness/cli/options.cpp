@@ -1,5 +1,8 @@
 // The commands with their options. Each fills a request of its own.
+#include <sstream>
+
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/option_groups.hpp"
 
 namespace tare::cli {
@@ -188,7 +191,8 @@ class Parser {
         "explain view/pointer/rank:5/layout:strided/view core faulty");
     explain.add_option("CASE", explaining.case_name, one_case)->required();
     add_sides(explain, explaining, "BASE", "HEAD", "An executable, a build folder or git:REV");
-    explain.get_option("HEAD")->required(false)->description(
+    explaining.against_reference = true;
+    explain.get_option("HEAD")->required(false)->each([&alone = explaining.against_reference](const std::string&) { alone = false; })->description(
         "Likewise. Without it, the case in BASE is held against its reference");
 
     auto [bisect, bisecting] =
@@ -278,7 +282,9 @@ std::optional<Request> parse_options(int argc, const char* const* argv, report::
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) throw InputError(std::string(error.what()) + " (see --help)");
-    app.exit(error, std::cout, std::cout);
+    std::ostringstream text;
+    app.exit(error, text, text);
+    write_out(text.str());
     return std::nullopt;
   }
   if (parser.chosen) return std::move(parser.chosen);

@@ -94,8 +94,7 @@ std::string to_json(const History& history) {
     if (!source.parent.empty()) run["parent"] = source.parent;
   }
   if (!history.commit_url.empty()) head["commit_url"] = history.commit_url;
-  Json& findings = head["findings"] = Json::array();
-  for (const HistoryFinding& finding : history.findings) findings.push_back(encode_finding(finding));
+  for (const HistoryFinding& finding : history.findings) head["findings"].push_back(encode_finding(finding));
   const std::vector<Machine> classes = history.classes();
   std::vector<Json> cases;
   for (const Case& item : history.standing.cases) {

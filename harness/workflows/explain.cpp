@@ -17,7 +17,7 @@ std::pair<std::optional<Side>, Side> sides_to_explain(const ExplainRequest& requ
     if (side.files.empty()) return side;
     throw InputError(side.label + " is a result file; explain needs the executables");
   };
-  if (request.head.empty())
+  if (request.against_reference)
     return {std::nullopt, live(open_side("head", request.base, request.measuring, context))};
   auto [base, head] = open_sides(request.base, request.head, request.measuring, context);
   return {live(std::move(base)), live(std::move(head))};

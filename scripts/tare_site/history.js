@@ -42,7 +42,7 @@ function byClass(...numbers) {
 /** One for each name, those with findings first. Each has the numbers of its series. */
 function layOutCases() {
   const oneSuite = stored.cases.every((item) => item.suite === stored.cases[0].suite);
-  const moved = stored.findings.flatMap((finding) => finding.moves.map((move) => move.case));
+  const moved = (stored.findings ?? []).flatMap((finding) => finding.moves.map((move) => move.case));
   const byName = new Map();
   for (const number of new Set([...moved, ...stored.cases.keys()])) {
     const {suite, name} = stored.cases[number];
@@ -63,7 +63,8 @@ function layOutCases() {
 function readFindings() {
   return [...document.querySelectorAll('.finding')].map((section, k) => {
     const {last_before: before, first_after: after, drift} = stored.findings[k];
-    const runs = drift ? [] : stored.runs.slice(before + 1, after + 1);
+    const isNew = ({commit}) => commit !== stored.runs[before].commit;
+    const runs = drift ? [] : stored.runs.slice(before + 1, after + 1).filter(isNew);
     const words = [section.querySelector('h2').textContent, ...runs.flatMap((run) => [run.commit, run.subject])];
     const rows = [...section.querySelectorAll('td a')].map((link) => (
         {row: link.closest('tr'), number: Number(link.hash.replace('#plot-', ''))}));

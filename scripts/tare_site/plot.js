@@ -13,7 +13,7 @@ const colours = {
 function printable(text) {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (letter) => {
     const code = letter.codePointAt(0);
-    return (code < 0x80 ? '\\x' : '\\u') + code.toString(16).padStart(code < 0x80 ? 2 : 4, '0');
+    return (code <= 0xff ? '\\x' : '\\u') + code.toString(16).padStart(code <= 0xff ? 2 : 4, '0');
   });
 }
 

@@ -30,6 +30,7 @@ def axis(name, values, largest=0):
 def family(name, axes, variants, gpu=False):
     variants = [{"name": each.rstrip("*"), "starred": each.endswith("*")} for each in variants]
     version = SETTINGS.get("versions", {}).get(name, 1)
+    name = SETTINGS.get("renamed", {}).get(name, name)
     return {"name": name, "version": version, "gpu": gpu, "axes": axes, "variants": variants}
 
 

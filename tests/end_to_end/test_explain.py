@@ -1,11 +1,17 @@
 import json
+import re
 import shutil
 import subprocess
 
-from driver import BUILD, PROGRAM, TOY, DriverTest, codes
+from driver import BUILD, PROGRAM, ROOT, TOY, DriverTest, codes, said
 
 CORE, FAULTY = BUILD / "suites/core", BUILD / "suites/faulty"
 SUM = "sum/rank:5/count:1000/view"
+INLINED, INLINED_FAULTY = BUILD / "tests/inlined", BUILD / "tests/inlined_faulty"
+
+
+def message(case, code):
+    return " | ".join(note["message"] for note in case["notes"] if note["code"] == code)
 
 
 class Explain(DriverTest):
@@ -14,20 +20,47 @@ class Explain(DriverTest):
         return found
 
     def test_the_five_faults_get_their_true_causes(self):
-        for case, cause in (
-            ("view/pointer/rank:5/layout:strided/view", "new-allocation"),
-            ("reinterpret/sum/elements:10000/type:float/reinterpreted", "new-call"),
-            ("call/distance/floats:100/by-value", "new-atomic"),
-            ("callable/voxel/type:int/template", "indirect-call"),
-            ("reset/cpu/elements:10000/value:non-zero/fill", "lost-vectorisation"),
+        for case, cause, file in (
+            ("view/pointer/rank:5/layout:strided/view", "new-allocation", "rank_cliff"),
+            ("reinterpret/sum/elements:10000/type:float/reinterpreted", "new-call", "lazy_views"),
+            ("call/distance/floats:100/by-value", "new-atomic", "counted_view"),
+            ("callable/voxel/type:int/template", "indirect-call", "boxed_callable"),
+            ("reset/cpu/elements:10000/value:non-zero/fill", "lost-vectorisation", "slow_reset"),
         ):
             (found,) = self.cases(
                 "explain", case, CORE, FAULTY, "--axis=floats=100", status=1
             ).values()
-            self.assertIn(cause, codes(found), case)
+            self.assertRegex(message(found, cause), rf"/{file}\.hpp:\d+\)", case)
+            self.assertNotIn("tare::suite", said(found))
             self.assertEqual("new-atomic" in codes(found), cause == "new-atomic", case)
-            self.assertRegex(self.done.stdout, r"\n- \w+.*\n(.*\n)*\+ \w+")
+            self.assertRegex(self.done.stdout, r"\n- +\w+.*\n(.*\n)*\+ +\w+|\n\+ +\w+")
+            self.assertLess(len(re.findall(r"\n[-+] ", self.done.stdout)), 22)
             self.assertNotRegex(self.done.stdout, r"\n[-+ ] (j\w+|call) [0-9a-f]{4,}\b")
+
+    def test_faults_in_inlined_code_get_their_function_and_line(self):
+        lines = (ROOT / "tests/suites/inlined_grid.hpp").read_text().splitlines()
+        faults = [(k, line) for k, line in enumerate(lines, 1) if "// Fault: " in line]
+        self.assertEqual(len(faults), 5)
+        for number, line in faults:
+            family = line.split()[-1]
+            function = "offset" if family == "wrapped" else family
+            # Against a base, and against the case's own reference.
+            for sides, status in (((INLINED, INLINED_FAULTY), 1), ((INLINED_FAULTY,), 0)):
+                (found,) = self.cases("explain", f"{family}/grid", *sides, status=status).values()
+                self.assertRegex(said(found), rf"{function} \(\S*inlined_grid.hpp:{number}\)")
+                self.assertIn(line.strip(), self.done.stdout)
+
+    def test_without_debug_information_it_names_the_flag_and_none_of_its_own_functions(self):
+        subprocess.run(["strip", "-g", "-o", self.folder / "bare", INLINED_FAULTY], check=True)
+        (found,) = self.cases("explain", "counted/grid", "./bare").values()
+        self.assertIn("-g", message(found, "no-debug-information"))
+        self.assertNotRegex(self.done.stdout, "timed_loop|tare::suite")
+
+    def test_a_run_explains_its_worst_overheads_unless_told_not_to(self):
+        self.budgets({"starred": True, "overhead": 1.5})
+        chosen = ("run", INLINED_FAULTY, "--filter", "^copied")
+        self.assertIn("inlined_grid.hpp:", said(self.cases(*chosen, status=1)["copied/grid"]))
+        self.assertNotIn(".hpp", said(self.cases(*chosen, "--no-causes", status=1)["copied/grid"]))
 
     def test_a_comparison_explains_unasked_and_says_when_the_code_is_the_same(self):
         sides = PROGRAM, self.copy_of(PROGRAM, "slow")

@@ -31,6 +31,7 @@ class Formats(DriverTest):
                 )
         validate("budgets", example("docs/formats.md", "json", '"rules"'))
         validate("accepted", example("docs/formats.md", "json", '"accepted"'))
+        validate("renamed", example("docs/formats.md", "json", '"renamed"'))
         with self.assertRaises(jsonschema.ValidationError):
             validate("results", '{"format": 1, "cases": [{"name": "a"}]}')
 

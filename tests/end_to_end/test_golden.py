@@ -53,6 +53,7 @@ class Golden(DriverTest):
             "SCRIPTED_STATE": str(self.folder / "state"),
             "TARE_CPU": "Test CPU",
             "TARE_PYTHON": "none",
+            "TARE_CHART_JS": "none",
         }
 
     def write(self, path, value):
@@ -104,6 +105,23 @@ class Golden(DriverTest):
         if os.environ.get("TARE_GOLDEN") == "record":
             golden.write_text(text)
         self.assertEqual(text, golden.read_text())
+
+    def test_renames(self):
+        slower = {"summed/rank:4/view": {"cost": 1.5}}
+        self.scripted("old/fake")
+        self.scripted("new/fake", slower, ("summed", "fill", "lone"), renamed={"sum": "summed"})
+        self.show("baseline update old/fake")
+        self.show("run old/fake --json old.json")
+        self.show("run new/fake")
+        self.show("compare old/fake new/fake")
+        entry = {"from": "sum", "to": "summed"}
+        self.write("baselines/renamed.json", {"format": 1, "renamed": [entry]})
+        self.show("run new/fake --json new.json")
+        self.show("compare old/fake new/fake")
+        self.show("compare old.json new.json")
+        self.show("baseline update new/fake --reason renamed")
+        self.show("baseline show new/fake")
+        self.assert_golden("renames")
 
     def test_run(self):
         self.scripted("old/fake")

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 from datetime import datetime, timedelta
 
 from driver import DriverTest
@@ -21,13 +22,14 @@ def places(entry):
     return [step["index"] for step in entry["steps"]]
 
 
-class HistoryTest(DriverTest):
+class Runs(DriverTest):
     def setUp(self):
         super().setUp()
         random.seed(1)
         (self.folder / "runs").mkdir()
 
     def write(self, name, contents):
+        (self.folder / "runs" / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / "runs" / name).write_text(json.dumps(contents))
 
     def runs(self, cases_of, count=40):
@@ -35,6 +37,12 @@ class HistoryTest(DriverTest):
             head = {"format": 1, "date": day(k), "commit": f"c{k}"}
             self.write(f"{k}.json", head | {"cases": cases_of(k)})
 
+    def benchmark_run(self, name, k, times, **context):
+        rows = [{"name": key, "real_time": value} for key, value in times.items()]
+        self.write(name, {"context": {"date": day(k), **context}, "benchmarks": rows})
+
+
+class Series(Runs):
     def test_steps_drift_and_outliers(self):
         self.runs(
             lambda k: [
@@ -128,3 +136,105 @@ class HistoryTest(DriverTest):
         (self.folder / "empty").mkdir()
         self.tare("history", "empty", status=2)
         self.tare("history", "absent", status=2)
+
+    def test_a_count_steps_exactly_where_it_changes(self):
+        for k, count in enumerate([500] * 50 + [550] + [640] * 20):
+            self.benchmark_run(f"{k}.json", k, {"a": count})
+        self.assertEqual(places(self.cases("history", "runs", status=1)["a"]), [50, 51])
+
+
+class Findings(Runs):
+    def test_one_commit_that_slows_300_cases_is_one_short_finding(self):
+        self.runs(lambda k: [case(f"n{n}", 100 * (1.05 + n / 500) ** (k >= 25)) for n in range(300)])
+        self.cases("history", "runs", status=1)
+        (finding,) = self.stored["findings"]
+        self.assertEqual((finding["last_before"], finding["first_after"]), (24, 25))
+        ratios = [move["ratio"] for move in finding["moves"]]
+        self.assertEqual((len(ratios), ratios), (300, sorted(ratios, reverse=True)))
+        self.assertLessEqual(len(self.done.stdout.splitlines()), 30)
+        self.assertTrue(self.done.stdout.startswith("Commit c25\n300 cases got worse"))
+        self.assertIn("n0 ", self.tare("history", "runs", "--verbose", status=1).stdout)
+
+    def test_what_still_stands_comes_first_and_a_gap_makes_a_range(self):
+        def cases_of(k):
+            sparse = [case("sparse", 150 if k >= 12 else 100)] if k % 5 == 0 or k < 9 else []
+            return [case("mended", 900 if 20 <= k < 30 else 100), *sparse]
+
+        self.runs(cases_of)
+        text = self.tare("history", "runs", status=1).stdout
+        titles = [line for line in text.splitlines() if line.startswith("Commit")]
+        self.assertEqual(titles, ["Commits c10..c15", "Commit c30", "Commit c20"])
+
+    def test_a_step_between_two_runs_of_one_commit_does_not_blame_it(self):
+        for k in range(20):
+            self.benchmark_run(f"{k}.json", k, {"a": 200 if k >= 10 else 100}, commit="same")
+        self.assertIn("The commit did not change", self.tare("history", "runs", status=1).stdout)
+
+    def test_git_gives_subjects_links_and_the_commits_that_were_never_measured(self):
+        def git(*words):
+            named = ["git", "-c", "user.name=t", "-c", "user.email=t@invalid", *words]
+            return subprocess.check_output(named, cwd=self.folder, text=True).strip()
+
+        git("init", "-q")
+        git("remote", "add", "origin", "https://user:secret@example.com/a/b.git")
+        ids = []
+        for k in range(20):
+            git("commit", "--allow-empty", "-qm", f"Change {k}")
+            ids.append(git("rev-parse", "HEAD"))
+            if k != 12:
+                times = {"a": 300 if k >= 6 else 100, "b": 200 if k >= 12 else 100}
+                self.benchmark_run(f"{k}.json", k, times, git_commit=ids[k])
+        self.cases("history", "runs", status=1)
+        self.assertIn(f"Commit {ids[6][:10]}: Change 6\n", self.done.stdout)
+        self.assertIn(f"Commits {ids[11][:10]}..{ids[13][:10]}, up to: Change 13", self.done.stdout)
+        self.assertEqual(self.stored["commit_url"], "https://example.com/a/b/commit/{}")
+
+
+class CommitsAndClasses(Runs):
+    def test_the_commit_is_found_under_its_usual_keys_or_a_named_one(self):
+        keys = ["GIT_COMMIT_HASH", "git_commit", "commit", "Git-SHA", "commitId", "build"]
+        for k, key in enumerate(keys):
+            self.benchmark_run(f"{k}.json", k, {"a": 1}, **{key: f"c{k}"})
+        for options, commits in (((), "c0 c1 c2 c3 c4 -"), (("--commit-key=BUILD",), "- - - - - c5")):
+            self.cases("history", "runs", *options)
+            self.assertEqual([run.get("commit", "-") for run in self.stored["runs"]], commits.split())
+        self.assertIn("build", self.tare("history", "runs", "--commit-key=x", status=2).stderr)
+
+    def test_compilers_keys_and_folders_tell_classes_apart(self):
+        for k in range(24):
+            side = "ab"[k // 12]
+            times = {"a": 100 + 100 * (k // 12)}
+            self.benchmark_run(f"keyed/{k}.json", k, times, runner=side)
+            self.benchmark_run(f"built/{k}.json", k, times, compiler=side)
+            self.benchmark_run(f"filed/{side}/nightly/{k}.json", k, times)
+        for folder, *options in (
+            ["built"],
+            ["keyed", "--class-key=runner"],
+            ["filed", "--class-path=1"],
+            ["filed", "--class-path=-2"],
+            ["filed", "--class-path=(.)/nightly"],
+        ):
+            self.cases("history", f"runs/{folder}", *options)
+            self.assertEqual([places(entry) for entry in self.stored["cases"]], [[], []], options)
+        self.tare("history", "runs/filed", status=1)
+        self.tare("history", "runs/filed", "--class-path=3", status=2)
+
+    def test_a_class_that_stopped_is_listed_apart_but_one_that_runs_seldom_is_judged(self):
+        for is_run, status in ((lambda k: k < 20, 0), (lambda k: k % 12 == 0, 1)):
+            self.runs(
+                lambda k, is_run=is_run: [case("a", 100)]
+                + [case("b", 200 if k >= (48 if is_run(84) else 10) else 100, cpu="B")] * is_run(k),
+                count=96,
+            )
+            text = self.tare("history", "runs", status=status).stdout
+            self.assertEqual("Class 2 is B. It has stopped" in text, status == 0)
+            self.assertEqual("got worse" in text, status == 1)
+
+    def test_a_renamed_case_is_suggested_and_then_keeps_its_history(self):
+        self.runs(lambda k: [case("add/large", 100) if k < 20 else case("sum/large", 150)])
+        entry = '{"from": "add", "to": "sum"}'
+        self.assertIn(entry, self.tare("history", "runs").stdout)
+        (self.folder / "baselines").mkdir()
+        (self.folder / "baselines/renamed.json").write_text(f'{{"format": 1, "renamed": [{entry}]}}')
+        (found,) = self.cases("history", "runs", status=1).values()
+        self.assertEqual((found["name"], places(found)), ("sum/large", [20]))

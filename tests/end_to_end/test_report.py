@@ -1,6 +1,7 @@
 """`tare report`: its files, with and without matplotlib. The wording is tested in harness/."""
 
 import base64
+import html
 import json
 import re
 import shutil
@@ -53,6 +54,27 @@ class ReportTest(DriverTest):
             {(self.folder / "out" / name).read_bytes() for name in names},
         )
 
+    def test_a_markdown_parser_shows_every_name_as_it_is(self):
+        names = ["`", "``a", "a`", "`a` `b`", "a```b``c", "a|b", "`|`", "<b>*a*_b_</b>", "a\\"]
+        notes = [[{"code": "new-call", "message": f"calls {name} here"}] for name in names]
+        self.result(*(variant("f", "v", {"k": str(k)}, 2) | {"name": name, "family": name, "notes": notes[k]} for k, name in enumerate(names)))
+        text = self.report(env={"TARE_PYTHON": "none"})
+        page = subprocess.check_output(["cmark-gfm", "-e", "table"], input=text, text=True)
+        rows = re.findall(r"<tr>\n<td><code>(.*)</code></td>\n(?:.*\n){3}<td>calls <code>(.*)</code> here", page)
+        self.assertEqual([tuple(map(html.unescape, row)) for row in rows], [(n, n) for n in names])
+
+    def test_plots_against_size_have_the_bases_curve(self):
+        def sized(size, **base):
+            time = {"time": {"ns": 10, "low": 10, "high": 10}}
+            return variant("f", "v", {"elements": size}, bandwidth={"gb_per_s": 6}, **time, **base)
+
+        cases = [sized(1, base={"bandwidth": {"gb_per_s": 9}}), sized(2, base={"time": {"ns": 20}}), sized(3)]
+        code = f"""from tare_plots.rates import bandwidth
+(axes,) = bandwidth({{"cases": {cases}}}).axes
+print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_ylim()[1] > 9)"""
+        curves = subprocess.check_output([sys.executable, "-Bc", code], cwd=ROOT / "scripts")
+        self.assertEqual(curves.decode(), "[[6.0, 6.0, 6.0], [9.0, 3.0, nan]] True\n")
+
     def test_a_change_that_rounds_to_nothing_has_no_sign(self):
         ratios = [0.999, 0.9996, 1, 1.0004, 1.001]
         code = f"from tare_plots.canvas import as_change; print(*map(as_change, {ratios}))"
@@ -77,7 +99,7 @@ class ReportTest(DriverTest):
         text = self.report()
         self.assertIn("history.png", self.plots, self.done.stderr)
         self.assertIn("](history.png)", text)
-        self.assertRegex(text, "a step of .* at run 6")
+        self.assertIn("1 case got worse at run 6", text)
 
     def test_without_python_the_text_says_how_to_get_plots_and_old_ones_go(self):
         self.result(variant("a", "b", {}))
@@ -98,12 +120,13 @@ class ReportTest(DriverTest):
         alone = {"PATH": str(moved / "bin")}
         subprocess.run(command, cwd=self.folder, env=alone, check=True, capture_output=True)
         self.assertTrue((self.folder / "out/changes.png").exists())
+        self.assertTrue((moved / "share/tare/tare_site/history.js").exists())
 
     def test_a_file_without_verdicts_is_refused(self):
         for text, why in [
             (json.dumps({"format": 1, "cases": [case("a", 1)]}), "no verdicts"),
             ('{"benchmarks": [{"name": "a", "real_time": NaN}]}', "no verdicts"),
-            ('{"format": 1, "cases": [', "not complete"),
+            ('{"format": 1, "cases": [', "cut off"),
         ]:
             (self.folder / "in.json").write_text(text)
             self.assertIn(why, self.tare("report", "in.json", "--out", "out", status=2).stderr)

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "causes/difference.hpp"
+#include "causes/source_lines.hpp"
+
 namespace tare::testing::explained {
 namespace {
 
@@ -13,7 +16,7 @@ causes::Code loop(const Lines& lines, double count = 1000) {
   code.disassembled = true;
   for (const std::string& line : lines) {
     const std::size_t bar = line.find('|');
-    code.executed.push_back({"kernel", line.substr(0, bar),
+    code.executed.push_back({{{"kernel", "a.hpp", 1}}, line.substr(0, bar),
                              bar == std::string::npos ? "" : line.substr(bar + 1), count});
     code.instructions += count;
   }
@@ -22,7 +25,7 @@ causes::Code loop(const Lines& lines, double count = 1000) {
 
 Lines codes(const causes::Code& base, const causes::Code& head) {
   Lines found;
-  for (const Note& note : causes::name_causes(base, head)) {
+  for (const Note& note : causes::name_causes(base, head).notes) {
     if (note.code != NoteCode::more_instructions) found.push_back(note.spelling());
   }
   return found;
@@ -91,9 +94,33 @@ TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
   EXPECT_EQ(profile.executed.at({"/x", "g"}).at(0x40), 100);
 }
 
-TEST(Causes, ADiffKeepsWhatIsCommon) {
-  EXPECT_EQ(causes::diff({"a", "b", "c"}, {"a", "x", "c", "d"}),
-            (Lines{"  a", "- b", "+ x", "  c", "+ d"}));
+TEST(Causes, OtherRegistersAndAnotherOrderAreNoDifference) {
+  const causes::Code base = loop({"addss (%rdi),%xmm0", "add $0x4,%rdi", "mov %rax,0x8(%rsp)"});
+  Lines head = {"add $0x4,%r9", "mov %rcx,0x18(%rsp)", "addss 0x4(%r9,%rax,4),%xmm3"};
+  EXPECT_TRUE(causes::difference(base, loop(head)).empty());
+  head.emplace_back("idiv %rcx");
+  const auto counts = causes::difference(base, loop(head));
+  ASSERT_EQ(counts.size(), 1U);
+  EXPECT_EQ(std::tuple(counts[0].instruction, counts[0].before, counts[0].after),
+            std::tuple("idiv reg", 0, 1000));
+}
+
+TEST(Causes, TheUsersFramesAreBlamedBeforeALibrarysAndTheHarnessNever) {
+  const Frame standard{"operator[]", "/usr/include/c++/12/bits/stl_vector.h", 1};
+  const Frame library{"coeff", "/usr/include/eigen3/Eigen/Core.h", 2};
+  const Frame own{"Grid::at", "/src/grid.hpp", 3};
+  const Frame loop{"timed_loop", "/opt/include/tare/suite/family.hpp", 4};
+  EXPECT_EQ(causes::to_blame({standard, library, own, loop}), Place{own});
+  EXPECT_EQ(causes::to_blame({standard, library, loop}), Place{library});
+  EXPECT_EQ(causes::to_blame({standard, loop, {"tare::suite::detail::timed_loop"}}), Place());
+}
+
+TEST(Causes, EachAddressKeepsItsInlinedFrames) {
+  const auto stacks = causes::parse_addr2line(
+      "0x10\nGrid::at(long) const\n/a:b/x/../grid.hpp:7 (discriminator 2)\nmain\n/main.cpp:9\n"
+      "0x20\n??\n??:0\n");
+  EXPECT_EQ(stacks.at(0x10), (Place{{"Grid::at", "/a:b/grid.hpp", 7}, {"main", "/main.cpp", 9}}));
+  EXPECT_EQ(stacks.at(0x20), Place());
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ TEST(Notes, EachCodeHasASpellingOfItsOwnAndATextThatCanBeFilledIn) {
   const auto check = [&](NoteCode code, const std::string& spelling) {
     ++codes;
     EXPECT_EQ(stored_note(spelling, "").code, code) << spelling;
-    EXPECT_FALSE(note(code, 1.0, 2.0, 3.0, 4.0).message.empty()) << spelling;
+    EXPECT_FALSE(note(code, 1.0, 2.0, 3.0, 4.0, 5.0).message.empty()) << spelling;
   };
 #define NOTE(name, spelling, ...) check(NoteCode::name, spelling);
 #include "model/notes.def"

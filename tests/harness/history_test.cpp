@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "statistics/change_points.hpp"
 #include "statistics/partition.hpp"
@@ -35,6 +36,22 @@ TEST(ChangePoints, FindStepsOfFourDeviationsInTheirPlace) {
              course.standing && std::abs(course.standing->value - 1.08) < 0.04;
   }
   EXPECT_GE(found, 285);
+}
+
+TEST(ChangePoints, AreExactlyWhereASeriesWithoutNoiseChanges) {
+  std::mt19937 random(7);
+  for (int trial = 0; trial != 300; ++trial) {
+    std::vector<double> values(40 + random() % 80, 500);
+    std::set<std::size_t> planted;
+    // Some steps follow each other at once.
+    for (std::size_t place = 5 + random() % 10; planted.size() != 3; place += 1 + random() % 8) {
+      scale_from(values, place, 1.05 + static_cast<double>(random() % 100) / 200);
+      planted.insert(place);
+    }
+    std::set<std::size_t> found;
+    for (const Shift& step : follow(values, 0.03, case_alpha).steps) found.insert(step.index);
+    ASSERT_EQ(found, planted) << trial;
+  }
 }
 
 TEST(ChangePoints, KeepTheirErrorRateOnFlatSeriesWithOutliers) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judge/gate.hpp"
+#include "judge/mean_change.hpp"
 #include "report/document.hpp"
 
 namespace tare::report {
@@ -47,14 +48,23 @@ std::string outside_code(const std::string& text) {
 
 TEST(Markdown, IsThreeLinesWhenAllIsWell) {
   Document document = document_of(comparison_of({judged_case("a", Verdict::unchanged, 1),
-                                                 judged_case("b/1", Verdict::inconclusive, 1.03),
-                                                 judged_case("b/2", Verdict::improved, 0.8)}));
+                                                 judged_case("b/1", Verdict::inconclusive, 1.03)}));
   document.plots.push_back({"changes.png", "Changes", ""});
   EXPECT_EQ(markdown(document, "https://example.com/a b)"),
-            "### ✅ tare: no regression in 3 cases, 1 undecided\n"
-            "1 inconclusive, 1 improved, 1 unchanged. Up to +4.0% could hide in `b/1`. "
-            "The largest gain is -20.0% in `b/2`.  \n"
+            "### ✅ tare: no regression in 2 cases, 1 undecided\n"
+            "1 inconclusive, 1 unchanged. Up to +4.0% could hide in `b/1`.  \n"
             "Compared new with old. Plots: [Changes](https://example.com/a%20b%29/changes.png)\n");
+}
+
+TEST(Markdown, ShowsGainsAndTheMeanOfTheCasesThatBothSidesHave) {
+  tare::Run run = comparison_of({judged_case("a", Verdict::improved, 0.25),
+                                 judged_case("b", Verdict::unchanged, 1),
+                                 judged_case("c", Verdict::fresh, 9)});
+  run.mean_change = judge::mean_change(run);
+  const std::string text = markdown_of(run);
+  for (const char* part : {"**Improved: 1 case**", "| `a` | **-75.0%** | -76.0% .. -74.0% |",
+                           "The geometric mean of 2 changes is -50.0% (-51.3% .. -48.8%)."})
+    EXPECT_NE(text.find(part), std::string::npos) << text;
 }
 
 TEST(Markdown, SaysWhereHowMuchAndWhy) {
@@ -66,8 +76,8 @@ TEST(Markdown, SaysWhereHowMuchAndWhy) {
             "**Regressed: 2 cases**\n\n"
             "| Case | Change | Interval | Why |\n"
             "|---|--:|--:|---|\n"
-            "| `b` | **+50.0%** | +49.0% to +51.0% | it calls `f<int>` |\n"
-            "| `a` | **+10.0%** | +9.0% to +11.0% |  |\n\n"
+            "| `b` | **+50.0%** | +49.0% .. +51.0% | it calls `f<int>` |\n"
+            "| `a` | **+10.0%** | +9.0% .. +11.0% |  |\n\n"
             "2 regressed.  \n"
             "Compared new with old.\n");
 }

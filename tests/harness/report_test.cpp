@@ -73,7 +73,7 @@ TEST(Table, LeadsWithWhatNeedsAttention) {
   run.gate = {Status::regression};
   EXPECT_EQ(verdict_table(run, {}),
             "verdict    case                               overhead\n"
-            "regressed  view/pointer view*, rank 5 and up  500 to 600\n"
+            "regressed  view/pointer view*, rank 5 and up  500 .. 600\n"
             "             worst of 4: view/pointer/rank:6/layout:packed/view\n"
             "             why\n"
             "\n"

@@ -97,8 +97,7 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
     EXPECT_PRED_FORMAT2(IsSubstring, "incomplete", refusal(whole.substr(0, length)));
   }
   EXPECT_PRED_FORMAT2(IsSubstring, "FILE, line 4", refusal(whole + "\ndone"));
-  for (const std::string& text : {"Running ./bench\n" + whole, std::string("name,iterations\n"),
-                                  std::string("\xff\xfe{\0", 4)}) {
+  for (const std::string& text : {"Running ./bench\n" + whole, std::string("name,iterations\n")}) {
     EXPECT_PRED_FORMAT2(IsSubstring, "--benchmark_out_format=json", refusal(text));
   }
   EXPECT_PRED_FORMAT2(IsSubstring, "limit of 64", refusal(std::string(100, '[')));

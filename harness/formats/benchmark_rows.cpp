@@ -38,6 +38,14 @@ void blank_non_finite(std::string& text) {
   }
 }
 
+/// The library leaves most control characters in a name as they are, which JSON forbids.
+void escape_controls(std::string& text) {
+  const auto is_raw = [](char byte) { return byte > 0 && byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t'; };
+  if (!text.starts_with('{') || std::ranges::none_of(text, is_raw)) return;
+  for (const char byte : std::exchange(text, {}))
+    text += is_raw(byte) ? fmt::format("\\u{:04x}", static_cast<int>(byte)) : std::string(1, byte);
+}
+
 /// nlohmann-json's SAX interface. Depth 1 is the file's object, and 3 a row.
 class RowCollector {
  public:
@@ -150,6 +158,7 @@ class RowCollector {
 
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
                                                   const std::string& metric) {
+  escape_controls(text);
   blank_non_finite(text);
   RowCollector collector(text, source, metric);
   nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, true, true);

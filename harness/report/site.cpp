@@ -16,7 +16,7 @@ input { font: inherit; width: 100%; box-sizing: border-box; padding: .5em .7em }
 #shown, figcaption, .finding p, .point { color: var(--faint); margin: .2em 0 }
 .finding { margin-bottom: 1.6em } .finding h2 { overflow-wrap: anywhere }
 .finding td:last-child, .finding th:last-child { min-width: 0 }
-.case h3 { font: 600 .95em ui-monospace, monospace; margin: 1.6em 0 .3em; overflow-wrap: anywhere }
+.case h3 { font: 600 .95em ui-monospace, monospace; margin: 1.6em 0 .5em; overflow-wrap: anywhere }
 .classes { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(min(22em, 100%), 1fr)) }
 figure { margin: 0; min-width: 0; scroll-margin-top: 9em } figure:target { outline: 2px solid #e69f00; outline-offset: 4px }
 figcaption, .point { font-size: .85em; overflow-wrap: anywhere } .point { min-height: 2.9em }

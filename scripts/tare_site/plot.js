@@ -163,7 +163,9 @@ class Plot {
     // The tooltip must not cover its point.
     const yAlign = ({chart, tooltipItems}) => (tooltipItems[0]?.element.y < chart.height / 2 ? 'top' : 'bottom');
     // Every class has all the runs on its axis, so that their steps line up.
-    const x = {min: -1, max: runs.length, grid, ticks: {color, precision: 0, maxTicksLimit: 6, maxRotation: 0, callback: dateOf}};
+    const x = {min: -1, max: runs.length, grid, ticks: {color, maxRotation: 0, callback: dateOf}};
+    const marked = new Set([1, 3, 5, 7].map((eighths) => Math.floor(runs.length * eighths / 8)));
+    x.afterBuildTicks = (axis) => (axis.ticks = [...marked].map((value) => ({value})));
     const y = {type: isWide ? 'logarithmic' : 'linear', grid, ticks: {color, maxTicksLimit: 6, callback: this.spell}};
     return {
       animation: false,

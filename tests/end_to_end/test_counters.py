@@ -22,8 +22,13 @@ class Live(ProgramTest):
         self.assertEqual(row["bytes_per_second"], case["counters"]["bytes_per_second"])
         self.tare("report", "out.json", "--out", "report", env={"TARE_PYTHON": "false"})
         page = (self.folder / "report/index.html").read_text()
-        self.assertIn("errors 3 (was 0)", page)
+        self.assertIn("errors 0 -&gt; 3", page)
         self.assertNotIn("<b>a|b", page)
+
+    def test_a_name_that_is_no_valid_json_is_measured_and_shown_harmlessly(self):
+        (case,) = self.compare("^odd").values()
+        self.assertEqual(case["verdict"], "regressed")
+        self.assertIn(r"odd \xff\x1b[2J", self.done.stdout)
 
     def test_any_metric_is_judged_its_own_way(self):
         for metric, verdict in (

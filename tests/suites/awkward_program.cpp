@@ -167,6 +167,7 @@ int main(int argc, char** argv) {
     benchmark::RegisterBenchmark("exclusive", exclusive);
     benchmark::RegisterBenchmark("faults", faults);
     benchmark::RegisterBenchmark("counters", counters);
+    benchmark::RegisterBenchmark("odd \xff\x1b[2J", counters);
   }
   // The digits of a name such as head-part-213 are its cases, in their order.
   for (const char digit : own_name) {

@@ -1,9 +1,14 @@
 #include "programs/google_benchmark/results.hpp"
 
+#include <boost/locale/encoding_utf.hpp>
+
 #include "formats/benchmark_file.hpp"
 
 namespace tare::programs {
 namespace {
+
+/// The library copies names and labels into its JSON byte for byte.
+std::string only_utf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
 
 std::string as_whole_file(std::string text) {
   text.erase(0, text.find_first_not_of(", \n"));
@@ -16,9 +21,11 @@ std::string as_whole_file(std::string text) {
 /// Two entries of one family with the same arguments are one case in the output.
 const Observation* find_rows(const Run& run, const BenchmarkProgram& program, std::size_t family) {
   const Observation* found = nullptr;
+  const std::string numbered = only_utf8(program.catalog.families[family].name);
+  const std::string plain = only_utf8(program.names[family]);
   for (const Case& item : run.cases) {
-    if (item.info.name == program.catalog.families[family].name) return &item.head;
-    if (item.info.name == program.names[family]) found = &item.head;
+    if (item.info.name == numbered) return &item.head;
+    if (item.info.name == plain) found = &item.head;
   }
   return found;
 }
@@ -38,7 +45,7 @@ Reading Written::reading() const {
 
 std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
                                              const std::vector<std::size_t>& families) {
-  text = as_whole_file(std::move(text));
+  text = as_whole_file(only_utf8(text));
   const auto column = [&](const Metric& metric) {
     return formats::parse_benchmark_json(text, "its output", metric).value_or(Run());
   };

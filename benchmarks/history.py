@@ -166,9 +166,13 @@ class Bench:
 
     def site_speed(self) -> None:
         _, reading = self.history(1000, with_changes(1000), tare_file)
-        writing = self.seconds("report", self.folder / "history.json", "--out", self.folder / "site")
+        writing = self.seconds(
+            "report", self.folder / "history.json", "--out", self.folder / "site"
+        )
         page = self.folder / "site/index.html"
-        print(f"history: {reading:.1f} s; report: {writing:.1f} s, {page.stat().st_size / 1e6:.1f} MB")
+        print(
+            f"history: {reading:.1f} s; report: {writing:.1f} s, {page.stat().st_size / 1e6:.1f} MB"
+        )
         for title, address in (("no page", "about:blank"), ("a plot", f"{page.as_uri()}#plot-150")):
             seconds = statistics.median(self.time_to_picture(address) for _ in range(5))
             print(f"From Chromium's start to a picture of {title}: {seconds:.2f} s")
@@ -188,7 +192,9 @@ class Bench:
             export = [self.tare, "export", file, "--out", self.folder / "exported.json"]
             subprocess.run(["time", "-f%M", "-o", peak, *export], check=True)
             size, memory = file.stat().st_size / 1e6, int(peak.read_text()) * 1024 / 1e6
-            print(f"100,000 cases as a {text.__name__}: {size:.1f} MB, and {memory:.0f} MB of memory")
+            print(
+                f"100,000 cases as a {text.__name__}: {size:.1f} MB, and {memory:.0f} MB of memory"
+            )
 
     def report_speed(self, result: Path | None) -> None:
         if result is None:
@@ -208,7 +214,9 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", "speed", "scaling", "site", "export", "report"])
+    parser.add_argument(
+        "part", choices=["accuracy", "speed", "scaling", "site", "export", "report"]
+    )
     parser.add_argument("--tare", type=Path, default=ROOT / "build/tare")
     parser.add_argument("--suites", type=int, default=300, help="flat ones, for each kind of noise")
     parser.add_argument("--result", type=Path, help="to report on, instead of a new default run")

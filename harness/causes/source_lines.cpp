@@ -35,8 +35,8 @@ bool is_system_object(const std::string& object) {
 Owner owner_of(const Frame& frame) {
   const auto& [function, file, line, text] = frame;
   // Users write their cases as lambdas in tare::suite::declare.
-  const bool of_harness = function.starts_with("tare::suite::") &&
-                          !function.starts_with("tare::suite::declare::");
+  const bool of_harness =
+      function.starts_with("tare::suite::") && !function.starts_with("tare::suite::declare::");
   if (of_harness || starts_with_any(function, {"std::", "__gnu_cxx::", "benchmark::", "Catch::"}) ||
       has_any(file, {"/tare/suite/", "/include/c++/", "/lib/gcc/", "/lib/clang/", "/bits/",
                      "/benchmark/benchmark.h", "/catch2/"}))
@@ -117,7 +117,6 @@ std::string short_name(const std::string& demangled) {
   return name.starts_with("::") ? name.substr(2) : name;
 }
 
-
 Place to_blame(std::vector<Frame> frames) {
   Owner best = Owner::shipped_case;
   for (const Frame& frame : frames) best = std::min(best, owner_of(frame));
@@ -149,7 +148,8 @@ void SourceLines::look_up(const std::string& object, const std::set<std::uint64_
   // The first time that addr2line meets an inlined function without a linker's name, such as a
   // lambda, it answers with the function around it. So it is asked twice.
   std::string questions;
-  for (const std::uint64_t address : addresses) questions += fmt::format("{0:#x}\n{0:#x}\n", address);
+  for (const std::uint64_t address : addresses)
+    questions += fmt::format("{0:#x}\n{0:#x}\n", address);
   const os::Descriptor input = os::memory_file();
   std::ofstream(input.path()) << questions;
   os::Invocation invocation{

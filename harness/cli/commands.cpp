@@ -67,7 +67,8 @@ Gate command(const ShowRequest& request, const Console& console) {
 
 Gate command(const RetireRequest& request, const Console& console) {
   const std::vector<Edit> edits = retire(request);
-  return print(edits.empty() ? "No entry is outdated.\n" : changes_to(request.baseline, edits, console));
+  return print(edits.empty() ? "No entry is outdated.\n"
+                             : changes_to(request.baseline, edits, console));
 }
 
 Gate command(const ExplainRequest& request, const Console& console) {
@@ -84,7 +85,8 @@ Gate command(const CalibrateRequest& request, const Console& console) {
   const Calibration result = calibrate(request, console.context);
   if (result.gate.status == Status::interrupted) return result.gate;
   for (const Note& reason : result.gate.reasons) tell("tare: " + reason.message);
-  return print(result.trials == 0 ? "" : report::calibration_table(result, console.style), result.gate);
+  return print(result.trials == 0 ? "" : report::calibration_table(result, console.style),
+               result.gate);
 }
 
 Gate command(const HistoryRequest& request, const Console& console) {

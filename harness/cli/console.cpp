@@ -53,7 +53,8 @@ void write_out(std::string_view text) {
 Gate finish_output(const Gate& gate) {
   if (std::cout && !std::cout.flush()) output_error = errno;
   if (std::cout) return gate;
-  const InputError error(std::string("cannot write to standard output: ") + std::strerror(output_error));
+  const InputError error(std::string("cannot write to standard output: ") +
+                         std::strerror(output_error));
   // A reader such as `head` that has seen enough needs no message.
   if (output_error != EPIPE) tell(std::string("tare: ") + error.what());
   return judge::refusal(error, gate);

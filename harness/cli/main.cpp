@@ -26,7 +26,7 @@ tare::Gate guarded(const std::function<tare::Gate()>& work) {
 int main(int argc, char** argv) {
   using namespace tare;
   os::catch_interrupts();
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);     // A file size limit is then an error like a full disk.
   std::signal(SIGPIPE, [](int) {});  // So is a closed pipe. Children do not inherit a handler.
   // A command that is refused writes no --json, so this file is how a script learns why. It is not
   // for the programs that the driver starts.

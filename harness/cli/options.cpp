@@ -187,13 +187,16 @@ class Parser {
 
     const char* const one_case = "A case's name, or a pattern that matches one";
     auto [explain, explaining] = command<ExplainRequest>(
-        app, "explain", "Say why a case is slower than its base or its reference, and at which line",
+        app, "explain",
+        "Say why a case is slower than its base or its reference, and at which line",
         "explain view/pointer/rank:5/layout:strided/view core faulty");
     explain.add_option("CASE", explaining.case_name, one_case)->required();
     add_sides(explain, explaining, "BASE", "HEAD", "An executable, a build folder or git:REV");
     explaining.against_reference = true;
-    explain.get_option("HEAD")->required(false)->each([&alone = explaining.against_reference](const std::string&) { alone = false; })->description(
-        "Likewise. Without it, the case in BASE is held against its reference");
+    explain.get_option("HEAD")
+        ->required(false)
+        ->each([&alone = explaining.against_reference](const std::string&) { alone = false; })
+        ->description("Likewise. Without it, the case in BASE is held against its reference");
 
     auto [bisect, bisecting] =
         command<BisectRequest>(app, "bisect", "Find the commit that made a case slower",
@@ -210,26 +213,32 @@ class Parser {
   }
 
   void add_history(CLI::App& app, const char* files) {
-    auto [history, request] =
-        command<HistoryRequest>(app, "history", "Find the commits at which cases stepped, and drift",
-                                "history results --json history.json");
+    auto [history, request] = command<HistoryRequest>(
+        app, "history", "Find the commits at which cases stepped, and drift",
+        "history results --json history.json");
     history.add_option("FILE_OR_DIR", request.inputs, files)->type_name("")->required();
     add_filter(history, request.filter);
     add_rule_files(history, request.judging);
     add_threshold(history, request.judging.threshold);
     add_metric(history, request.metric);
-    history.add_option("--commit-key", request.commit_key,
-                       "The key of Google Benchmark's context that holds the commit")->type_name("KEY");
+    history
+        .add_option("--commit-key", request.commit_key,
+                    "The key of Google Benchmark's context that holds the commit")
+        ->type_name("KEY");
     add(history, "--class-key", "KEY",
         "A key of that context whose values are machine classes; may be repeated",
-        [&keys = request.class_keys](auto& text) { keys.push_back(text); })->take_all();
+        [&keys = request.class_keys](auto& text) { keys.push_back(text); })
+        ->take_all();
     add(history, "--class-path", "N|REGEX",
         "The Nth folder, or this match, in a file's path is its class; may be repeated",
-        [&parts = request.class_paths](auto& text) { parts.emplace_back(text); })->take_all();
-    add(history, "--commit-url", "URL", "A commit's page, with {} for the commit (default: at origin)",
+        [&parts = request.class_paths](auto& text) { parts.emplace_back(text); })
+        ->take_all();
+    add(history, "--commit-url", "URL",
+        "A commit's page, with {} for the commit (default: at origin)",
         [&url = request.commit_url](const std::string& text) {
           if (!text.starts_with("https://") && !text.starts_with("http://"))
-            throw InputError("expected an address such as https://example.com/owner/name/commit/{}");
+            throw InputError(
+                "expected an address such as https://example.com/owner/name/commit/{}");
           const bool has_place = text.find("{}") != std::string::npos;
           url = has_place ? text : text + (text.ends_with('/') ? "{}" : "/{}");
         });

@@ -59,7 +59,8 @@ Baseline* own_baseline(std::vector<Baseline>& baselines, const CaseInfo& info) {
   return nullptr;
 }
 
-std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& suite, const Renames& renames) {
+std::vector<Baseline> read_baselines(const fs::path& folder, const std::string& suite,
+                                     const Renames& renames) {
   std::vector<Baseline> baselines;
   if (!fs::is_directory(folder / slug(suite))) return baselines;
   for (const fs::path& file :

@@ -9,10 +9,12 @@ namespace tare::formats {
 
 /// The baselines in what was read from `file`, which may be a result file too. Only measured cases
 /// count. Throws InputError for one that lacks its figures.
-std::vector<Baseline> baselines_in(Run run, const std::filesystem::path& file, const Renames& renames = {});
+std::vector<Baseline> baselines_in(Run run, const std::filesystem::path& file,
+                                   const Renames& renames = {});
 
 /// The baselines of a suite under `folder`, for every machine class.
-std::vector<Baseline> read_baselines(const std::filesystem::path& folder, const std::string& suite, const Renames& renames = {});
+std::vector<Baseline> read_baselines(const std::filesystem::path& folder, const std::string& suite,
+                                     const Renames& renames = {});
 
 /// Whether a file in a suite's folder is taken for a baseline.
 bool is_baseline_name(const std::filesystem::path& file);

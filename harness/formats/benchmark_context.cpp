@@ -10,14 +10,13 @@ namespace {
 
 /// As `bare_letters` spells them, the likeliest first.
 using Keys = std::initializer_list<const char*>;
-constexpr Keys commit_keys = {"gitcommithash", "gitcommitsha", "gitcommitid", "gitcommit",
-                              "commithash",    "commitsha",    "commitid",    "commit",
-                              "githash",       "gitsha",       "gitsha1",     "githubsha",
-                              "cicommitsha",   "gitrevision",  "gitrev",      "revision",
-                              "sha"};
-constexpr Keys commit_date_keys = {"gitcommitdate", "commitdate", "gitdate", "gitcommittime",
-                                   "committime",    "committimestamp"};
-constexpr Keys subject_keys = {"gitcommitsubject", "commitsubject", "gitcommitdescription",
+constexpr Keys commit_keys = {
+    "gitcommithash", "gitcommitsha", "gitcommitid", "gitcommit", "commithash", "commitsha",
+    "commitid",      "commit",       "githash",     "gitsha",    "gitsha1",    "githubsha",
+    "cicommitsha",   "gitrevision",  "gitrev",      "revision",  "sha"};
+constexpr Keys commit_date_keys = {"gitcommitdate", "commitdate", "gitdate",
+                                   "gitcommittime", "committime", "committimestamp"};
+constexpr Keys subject_keys = {"gitcommitsubject",  "commitsubject",    "gitcommitdescription",
                                "commitdescription", "gitcommitmessage", "commitmessage"};
 
 std::string first_value(const Run& run, Keys keys) {

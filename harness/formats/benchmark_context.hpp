@@ -1,5 +1,5 @@
-// What the "context" of a Google Benchmark file says of its run. Projects add their commit and their
-// compiler to it under keys of their own choosing.
+// What the "context" of a Google Benchmark file says of its run. Projects add their commit and
+// their compiler to it under keys of their own choosing.
 #pragma once
 
 #include "model/run.hpp"

@@ -23,7 +23,7 @@ Json timed_row(Json row, const Observation& item, double nanoseconds) {
 }
 
 void write_rows(const Observation& item, const std::string& name, std::size_t family,
-              const TakeJson& write) {
+                const TakeJson& write) {
   std::vector<double> samples = item.time_samples;
   if (samples.empty()) samples = {item.time.value().value};
   Json row = {{"name", name},

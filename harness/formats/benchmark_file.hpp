@@ -13,8 +13,8 @@ inline constexpr const char* benchmark_suite = "benchmark";
 std::string numbered(const std::string& name, int occurrence);
 
 /// Reads the column or counter that `metric` names; nothing if `text` is tare's or nvbench's. A
-/// measured case without a `time` has the note `unusable`. With `take`, the cases go to that and not
-/// into the run. Throws InputError, which names `source`.
+/// measured case without a `time` has the note `unusable`. With `take`, the cases go to that and
+/// not into the run. Throws InputError, which names `source`.
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
                                         const Metric& metric, const TakeCase& take = {});
 

@@ -40,7 +40,9 @@ void blank_non_finite(std::string& text) {
 
 /// The library leaves most control characters in a name as they are, which JSON forbids.
 void escape_controls(std::string& text) {
-  const auto is_raw = [](char byte) { return byte > 0 && byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t'; };
+  const auto is_raw = [](char byte) {
+    return byte > 0 && byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t';
+  };
   if (!text.starts_with('{') || std::ranges::none_of(text, is_raw)) return;
   for (const char byte : std::exchange(text, {}))
     text += is_raw(byte) ? fmt::format("\\u{:04x}", static_cast<int>(byte)) : std::string(1, byte);
@@ -79,13 +81,13 @@ class RowCollector {
     BenchmarkRow& row = file.rows.back();
     if (key_ == "name"sv) return row.name = value, true;
     if (key_ == "run_name"sv) return row.run_name = value, true;
-    static constexpr std::array<std::pair<std::string_view, std::string_view BenchmarkRow::*>, 6> texts =
-        {{{"run_type", &BenchmarkRow::run_type},
-          {"time_unit", &BenchmarkRow::time_unit},
-          {"aggregate_name", &BenchmarkRow::aggregate},
-          {"label", &BenchmarkRow::label},
-          {"error_message", &BenchmarkRow::message},
-          {"skip_message", &BenchmarkRow::message}}};
+    static constexpr std::array<std::pair<std::string_view, std::string_view BenchmarkRow::*>, 6>
+        texts = {{{"run_type", &BenchmarkRow::run_type},
+                  {"time_unit", &BenchmarkRow::time_unit},
+                  {"aggregate_name", &BenchmarkRow::aggregate},
+                  {"label", &BenchmarkRow::label},
+                  {"error_message", &BenchmarkRow::message},
+                  {"skip_message", &BenchmarkRow::message}}};
     for (const auto& [name, member] : texts) {
       if (key_ == name) return row.*member = *file.words.insert(value).first, true;
     }

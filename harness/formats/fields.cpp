@@ -68,7 +68,8 @@ class TreeBuilder {
   bool close(Json whole) {
     values_.erase(values_.begin() + starts_.back(), values_.end());
     starts_.pop_back();
-    if (take_case_ && starts_.size() == 2 && !keys_.empty() && keys_.back() == "cases" && whole.is_object())
+    if (take_case_ && starts_.size() == 2 && !keys_.empty() && keys_.back() == "cases" &&
+        whole.is_object())
       return take_case_(whole), true;
     return add(std::move(whole));
   }
@@ -114,7 +115,8 @@ void Fields::refuse(const std::string& problem) const { throw InputError(place_ 
 
 void Fields::require_format() const {
   if (!has("format") && has("benchmarks"))
-    refuse("this is a file of Google Benchmark's or nvbench's, and one of tare's own is needed here");
+    refuse(
+        "this is a file of Google Benchmark's or nvbench's, and one of tare's own is needed here");
   const int format = integer("format");
   if (format < 1 || format > format_version) {
     refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format,
@@ -141,7 +143,8 @@ const Json* Fields::find(std::string_view key) const {
 const Json& Fields::typed(const char* key, bool (Json::*is)() const noexcept,
                           const char* kind) const {
   const Json* const found = find(key);
-  if (found == nullptr) refuse(fmt::format("\"{}\" is {}", key, object_.contains(key) ? "null" : "missing"));
+  if (found == nullptr)
+    refuse(fmt::format("\"{}\" is {}", key, object_.contains(key) ? "null" : "missing"));
   const Json& value = *found;
   if (!(value.*is)()) refuse(fmt::format("\"{}\" must be {}, not {:.60}", key, kind, dump(value)));
   return value;

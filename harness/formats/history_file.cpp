@@ -30,7 +30,8 @@ Json encode_finding(const HistoryFinding& finding) {
   Json object = {{"last_before", finding.last_before}, {"first_after", finding.first_after}};
   if (finding.is_drift) object["drift"] = true;
   for (const auto& [series, ratio, before, after] : finding.moves)
-    object["moves"].push_back({{"case", series}, {"ratio", ratio}, {"from", before}, {"to", after}});
+    object["moves"].push_back(
+        {{"case", series}, {"ratio", ratio}, {"from", before}, {"to", after}});
   return object;
 }
 
@@ -72,7 +73,8 @@ Series read_series(const Fields& fields, std::size_t runs) {
 
 HistoryFinding read_finding(const Fields& fields, const History& history) {
   HistoryFinding finding{read_index(fields, "last_before", history.runs.size()),
-                         read_index(fields, "first_after", history.runs.size()), fields.flag("drift")};
+                         read_index(fields, "first_after", history.runs.size()),
+                         fields.flag("drift")};
   for (const Fields& move : fields.objects("moves")) {
     finding.moves.push_back({read_index(move, "case", history.series.size()), move.number("ratio"),
                              move.number("from"), move.number("to")});
@@ -94,7 +96,8 @@ std::string to_json(const History& history) {
     if (!source.parent.empty()) run["parent"] = source.parent;
   }
   if (!history.commit_url.empty()) head["commit_url"] = history.commit_url;
-  for (const HistoryFinding& finding : history.findings) head["findings"].push_back(encode_finding(finding));
+  for (const HistoryFinding& finding : history.findings)
+    head["findings"].push_back(encode_finding(finding));
   const std::vector<Machine> classes = history.classes();
   std::vector<Json> cases;
   for (const Case& item : history.standing.cases) {
@@ -114,14 +117,16 @@ std::optional<History> read_history(const std::filesystem::path& path) {
   History history;
   history.standing = read_head(fields);
   for (const Fields& run : fields.objects("runs")) {
-    history.runs.push_back({run.text("file"), run.text_or("date", ""), run.text_or("commit", ""), run.text_or("subject", ""), run.text_or("parent", "")});
+    history.runs.push_back({run.text("file"), run.text_or("date", ""), run.text_or("commit", ""),
+                            run.text_or("subject", ""), run.text_or("parent", "")});
   }
   for (const Fields& entry : fields.objects("cases")) {
     history.standing.cases.push_back(read_case(entry, history.standing));
     history.series.push_back(read_series(entry, history.runs.size()));
   }
   history.commit_url = fields.text_or("commit_url", "");
-  for (const Fields& entry : fields.has("findings") ? fields.objects("findings") : std::vector<Fields>())
+  for (const Fields& entry :
+       fields.has("findings") ? fields.objects("findings") : std::vector<Fields>())
     history.findings.push_back(read_finding(entry, history));
   return history;
 }

@@ -44,7 +44,8 @@ Run read_own(const Json& json, const std::filesystem::path& path) {
 
 [[noreturn]] void refuse_metric(const std::filesystem::path& path, const Metric& metric,
                                 const std::string& more = "") {
-  throw InputError(fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
+  throw InputError(
+      fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
 }
 
 Run read_nvbench_with(const Json& json, const std::filesystem::path& path, const Metric& metric,

@@ -27,8 +27,8 @@ Run read_run(const std::filesystem::path& path);
 Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted = {},
                  bool must_have_it = true);
 
-/// Like `read_results`, but hands over each case and keeps none. tare's and Google Benchmark's files
-/// are then never in memory as cases, which take several times the room.
+/// Like `read_results`, but hands over each case and keeps none. tare's and Google Benchmark's
+/// files are then never in memory as cases, which take several times the room.
 Run for_each_case(const std::filesystem::path& path, const TakeCase& take);
 
 /// Nothing if the file is valid JSON of another kind.

@@ -1,5 +1,5 @@
-// Reads the files that people type: budgets.json, accepted.json and renamed.json. Each reader throws
-// InputError, also for a key that it does not know: a mistyped limit must not pass as none.
+// Reads the files that people type: budgets.json, accepted.json and renamed.json. Each reader
+// throws InputError, also for a key that it does not know: a mistyped limit must not pass as none.
 #pragma once
 
 #include "model/renames.hpp"

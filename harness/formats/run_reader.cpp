@@ -219,7 +219,8 @@ Run read_head(const Fields& fields) {
   run.notes = read_notes(fields);
   if (fields.has("mean_change")) {
     const Fields mean = fields.object("mean_change");
-    run.mean_change = {read_estimate(mean, "ratio"), static_cast<std::size_t>(mean.integer("cases"))};
+    run.mean_change = {read_estimate(mean, "ratio"),
+                       static_cast<std::size_t>(mean.integer("cases"))};
   }
   if (fields.has("gate")) {
     const Fields gate = fields.object("gate");

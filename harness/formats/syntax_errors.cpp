@@ -78,7 +78,8 @@ std::string cause_of(std::string_view text, std::size_t position, std::string_vi
   const std::string slip = slip_at(text.substr(0, at), text.substr(at), complaint);
   if (!slip.empty() && (is_object || origin != Origin::run)) return slip;
   if (origin == Origin::run && !is_object)
-    return std::string("this is not JSON. Console output and CSV cannot be read; ") + write_to_a_file;
+    return std::string("this is not JSON. Console output and CSV cannot be read; ") +
+           write_to_a_file;
   // The parser's own words follow the place, which it spells in its own way.
   const std::string_view detail = complaint.substr(complaint.find(": ") + 1);
   return fmt::format("this is not valid JSON:{:.200}{}{}", detail,

@@ -34,16 +34,17 @@ std::optional<Estimate> search_version(Series& series, std::size_t begin, std::s
     return statistics::Span{series.runs[begin + span.first], series.runs[begin + span.last]};
   };
   const auto placed = [&](const statistics::Shift& shift) {
-    return statistics::Shift{series.runs[begin + shift.index], rounded(shift.ratio, 5), runs_of(shift.likely), runs_of(shift.possible)};
+    return statistics::Shift{series.runs[begin + shift.index], rounded(shift.ratio, 5),
+                             runs_of(shift.likely), runs_of(shift.possible)};
   };
   std::vector<double> costs;
   for (std::size_t k = begin; k != end; ++k)
- costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
+    costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
 
   const statistics::Course course = statistics::follow(costs, search.threshold, search.alpha);
   for (const auto& [first, last, from, to] : course.stretches) {
-    series.levels.push_back({series.runs[begin + first], series.runs[begin + last],
-                             level(from), level(to)});
+    series.levels.push_back(
+        {series.runs[begin + first], series.runs[begin + last], level(from), level(to)});
   }
   for (const statistics::Shift& step : course.steps) series.steps.push_back(placed(step));
   series.drift = course.drift ? std::optional(placed(*course.drift)) : std::nullopt;
@@ -119,12 +120,15 @@ void RunCollection::add(const std::string& file, Run run) {
   const std::size_t index = arrivals.size();
   const std::string of_run = utc_date(run.date);
   const std::string of_commit = utc_date(run.commit_date);
-  arrivals.push_back({{file, of_commit.empty() ? of_run : of_commit, run.commit, run.commit_subject},
-                      !of_commit.empty(), of_run});
+  arrivals.push_back(
+      {{file, of_commit.empty() ? of_run : of_commit, run.commit, run.commit_subject},
+       !of_commit.empty(),
+       of_run});
   for (Case& item : run.cases) {
     const auto& [info, seen] = std::tie(item.info, item.head);
     if (!seen.measured() || (!seen.time && !seen.overhead)) continue;
-    const auto [place, is_new] = places_[info.machine].try_emplace(info.identity(), records_.size());
+    const auto [place, is_new] =
+        places_[info.machine].try_emplace(info.identity(), records_.size());
     if (is_new) records_.emplace_back();
     Record& record = records_[place->second];
     record.points.push_back({index, info.version, seen.time ? seen.time->value : -1,
@@ -147,7 +151,8 @@ std::vector<std::size_t> RunCollection::put_in_order(std::vector<Source>& runs) 
   return places;
 }
 
-History RunCollection::judged(const Pattern& filter, const Policy& policy, const Metric& metric) const {
+History RunCollection::judged(const Pattern& filter, const Policy& policy,
+                              const Metric& metric) const {
   History history;
   history.standing.metric = metric;
   const std::vector<std::size_t> position = put_in_order(history.runs);

@@ -52,10 +52,12 @@ std::vector<Step> steps_of(const History& history, bool of_stopped) {
       const std::size_t before = series.run_before(span.first);
       const std::size_t from = 2 * commits[before] + 2;
       const std::size_t to = 2 * commits[span.last];
-      return from > to ? Window{before, span.last, to + 1, to + 1} : Window{before, span.last, from, to};
+      return from > to ? Window{before, span.last, to + 1, to + 1}
+                       : Window{before, span.last, from, to};
     };
     for (const auto& [index, ratio, likely, possible] : series.steps) {
-      const Move move{k, ratio, level_at(series, series.run_before(index)), level_at(series, index)};
+      const Move move{k, ratio, level_at(series, series.run_before(index)),
+                      level_at(series, index)};
       steps.push_back({move, &item.info, window({index, index}), window(likely), window(possible)});
     }
   }
@@ -85,10 +87,10 @@ HistoryFinding gather(const Pile& seed, std::span<Pile> others) {
   }
   for (Pile& pile : others) {
     std::erase_if(pile, [&](const Step& step) {
-      const bool belongs = step.possible.meets(centre) && step.possible.meets(window) &&
-                           !series.contains(step.move.series) &&
-                           (names.contains(step.info->name) ||
-                            of_class[step.info->machine] >= steps_that_vouch);
+      const bool belongs =
+          step.possible.meets(centre) && step.possible.meets(window) &&
+          !series.contains(step.move.series) &&
+          (names.contains(step.info->name) || of_class[step.info->machine] >= steps_that_vouch);
       if (belongs) take(step);
       return belongs;
     });
@@ -124,7 +126,8 @@ void add_drifts(const History& history, bool of_stopped, std::vector<HistoryFind
     const auto [index, ratio, likely, possible] = *series.drift;
     const double before = level_at(series, index);
     const bool inverted = history.standing.metric.higher_is_better && series.basis == Basis::time;
-    finding.moves.push_back({k, ratio, before, rounded(inverted ? before / ratio : before * ratio, 5)});
+    finding.moves.push_back(
+        {k, ratio, before, rounded(inverted ? before / ratio : before * ratio, 5)});
     finding.last_before = std::min(finding.last_before, index);
     finding.first_after = std::max(finding.first_after, series.runs.back());
   }
@@ -148,8 +151,10 @@ std::vector<HistoryFinding> findings_of(const History& history) {
     const Move& worst = finding.moves[0];
     // A step that was mostly undone counts only for what is left of it.
     const auto& left = history.standing.cases[worst.series].assessment.change;
-    const double harm = history.stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
-    const bool is_lasting_gain = worst.ratio < 1 && history.standing.cases[worst.series].verdict() == Verdict::improved;
+    const double harm =
+        history.stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
+    const bool is_lasting_gain =
+        worst.ratio < 1 && history.standing.cases[worst.series].verdict() == Verdict::improved;
     return std::tuple(history.is_of_stopped_class(finding), -harm, !is_lasting_gain,
                       history.runs.size() - finding.first_after);
   });

@@ -45,7 +45,8 @@ std::optional<Note> Attendance::absence(const CaseInfo& info, std::size_t last_r
   if (*machine.has_stopped) return note(NoteCode::class_stopped, name_run(machine.last_run, runs_));
   const std::vector<bool>& measured = machine.commits_of_suites.at(info.suite);
   const auto since = measured.begin() + static_cast<std::ptrdiff_t>(commits_[last_run]) + 1;
-  if (std::count(since, measured.end(), true) < std::ptrdiff_t{commits_until_gone}) return std::nullopt;
+  if (std::count(since, measured.end(), true) < std::ptrdiff_t{commits_until_gone})
+    return std::nullopt;
   return note(NoteCode::gone, name_run(last_run, runs_));
 }
 

@@ -64,9 +64,9 @@ struct History {
   std::vector<Source> runs;  ///< Oldest first.
   /// Each case as it stands, once for each machine class. Its change is against an earlier level.
   Run standing;
-  std::vector<Series> series;     ///< One for each of those cases.
+  std::vector<Series> series;            ///< One for each of those cases.
   std::vector<HistoryFinding> findings;  ///< Those that matter most first.
-  std::string commit_url;         ///< A commit's page, with {} in the place of the commit.
+  std::string commit_url;                ///< A commit's page, with {} in the place of the commit.
 
   /// The machine classes of the cases, in order of first appearance.
   std::vector<Machine> classes() const {
@@ -88,8 +88,8 @@ struct History {
   }
 };
 
-/// For each run, the number of its commit, counted from 0 in the order of the runs. A run that names
-/// no commit has a number of its own.
+/// For each run, the number of its commit, counted from 0 in the order of the runs. A run that
+/// names no commit has a number of its own.
 std::vector<std::size_t> commit_numbers(const std::vector<Source>& runs);
 
 /// Such as "run 25 (2025-01-26, commit 1a2b3c4d5e)".

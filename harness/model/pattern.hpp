@@ -21,7 +21,9 @@ class Pattern {
   /// Throws InputError if the search passes the engine's bound on its steps or its memory.
   bool matches(const std::string& name) const { return !search_ || search_(name); }
   /// What its first group matches, or else all of it. Empty if nothing matches.
-  std::string part_of(const std::string& name) const { return search_ ? search_(name).value_or("") : ""; }
+  std::string part_of(const std::string& name) const {
+    return search_ ? search_(name).value_or("") : "";
+  }
   const std::string& text() const { return text_; }
 
  private:

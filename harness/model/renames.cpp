@@ -21,7 +21,8 @@ double likeness(const CaseInfo& one, const CaseInfo& other) {
   const auto ends = std::mismatch(a.rbegin(), std::reverse_iterator(rest_of_a), b.rbegin(),
                                   std::reverse_iterator(rest_of_b));
   const auto common = (rest_of_a - a.begin()) + (ends.first - a.rbegin());
-  return static_cast<double>(common) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
+  return static_cast<double>(common) /
+         static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
 }
 
 const CaseInfo& most_like(const CaseInfo& one, const std::vector<CaseInfo>& others) {
@@ -61,7 +62,9 @@ void Renames::apply(std::vector<Case>& cases) const {
   std::set<std::pair<std::string, std::string>> taken;
   for (const Case& item : cases) taken.insert(item.info.identity());
   for (Case& item : cases) {
-    const auto is_taken = [&](const std::string& name) { return taken.contains({item.info.suite, name}); };
+    const auto is_taken = [&](const std::string& name) {
+      return taken.contains({item.info.suite, name});
+    };
     rename(item.info, present_name(item.info.suite, item.info.name, is_taken));
     taken.insert(item.info.identity());
   }

@@ -18,7 +18,8 @@ struct Renames {
   std::vector<Rename> entries = {};  ///< Oldest first, so that one may rename another's result.
 
   /// The name that a case has today. `is_taken` says which names its own run or program has: an
-  /// entry does not apply there if the new name is among them, since the old one is then another case.
+  /// entry does not apply there if the new name is among them, since the old one is then another
+  /// case.
   std::string present_name(const std::string& suite, std::string name,
                            const std::function<bool(const std::string&)>& is_taken) const;
 

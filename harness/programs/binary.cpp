@@ -15,7 +15,7 @@ bool Binary::contains(std::string_view text) const {
 bool Binary::has_the_bytes_of(const Binary& other) const {
   return std::filesystem::equivalent(file_->path(), other.file_->path()) ||
          without_debug_information(os::MappedFile(*file_).bytes()) ==
- without_debug_information(os::MappedFile(*other.file_).bytes());
+             without_debug_information(os::MappedFile(*other.file_).bytes());
 }
 
 void Binary::copy_to(const std::filesystem::path& target, LibrarySearch search) {

@@ -1,6 +1,6 @@
 // The tables of `tare calibrate`.
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 #include "statistics/two_samples.hpp"
 
 namespace tare::report {
@@ -35,8 +35,11 @@ std::string calibration_table(const Calibration& calibration, const Style& style
                              calibration.caught[k], calibration.trials));
   }
   return tabulate(cases, style, 0) + '\n' + tabulate(rates, style, 0) + '\n' +
-         paragraph("The suite was compared with itself; a slowdown is those same launches with one side's "
-         "times scaled.", style);
+         paragraph(
+             "The suite was compared with itself; a slowdown is those same launches with one "
+             "side's "
+             "times scaled.",
+             style);
 }
 
 }  // namespace tare::report

@@ -71,8 +71,7 @@ std::string counters_of(const Case& item, const Metric& metric) {
     if (name == "bytes_per_second" || name == "items_per_second") {
       parts.push_back(now + (name[0] == 'b' ? " bytes/s" : " items/s"));
     } else {
-      parts.push_back(
-          name + " " + (before == now ? now : from_to(before, now)));
+      parts.push_back(name + " " + (before == now ? now : from_to(before, now)));
     }
   }
   if (!item.head.label.empty()) parts.push_back(item.head.label);
@@ -207,7 +206,8 @@ void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::strin
   Line count;
   count.folded = true;
   std::erase_if(lines, [&](const Line& line) {
-    const bool counts = line.verdict == Verdict::unchanged && !line.singled_out && !line.has_cause();
+    const bool counts =
+        line.verdict == Verdict::unchanged && !line.singled_out && !line.has_cause();
     if (counts) count.cases += line.cases;
     return counts;
   });

@@ -44,7 +44,10 @@ constexpr std::array<Topic, 14> topics = {{
     {"Inconclusive", is_undecided, false},
     {"Skipped", has_verdict<Verdict::skipped>, false},
     {"Starred, and far slower than the reference",
-     [](const Line& line) { return line.has_cause() && !line.has_note(NoteCode::more_instructions); }, false},
+     [](const Line& line) {
+       return line.has_cause() && !line.has_note(NoteCode::more_instructions);
+     },
+     false},
     {"Above the budget of other machines", is_noted<NoteCode::above_tight_budget>, false},
     {"More instructions", is_noted<NoteCode::more_instructions>, false},
 }};
@@ -184,7 +187,8 @@ Document document_of(const History& history, std::size_t most_findings) {
     document.counts += fmt::format(" The site has {}.", count_findings(findings, shown));
   for (std::size_t k = shown; k-- != 0;) {
     auto& [title, summary, link, lines, stands] = findings[k];
-    document.sections.insert(document.sections.begin(), {title, std::move(lines), true, summary, link});
+    document.sections.insert(document.sections.begin(),
+                             {title, std::move(lines), true, summary, link});
   }
   document.brief = document.brief && history.standing.count(Verdict::improved) == 0;
   for (const bool of_stopped : {true, false}) {
@@ -198,7 +202,10 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
   const auto any = [&](auto is) { return std::ranges::any_of(lines, is); };
   const bool grouped =
       any([](const Line& line) { return line.cases > 1 && !line.interval.empty(); });
-  std::vector<Column> columns = {{"Class", &Line::machine_class}, {"Change", &Line::change}, {"Level", &Line::levels}, {"Today", &Line::today},
+  std::vector<Column> columns = {{"Class", &Line::machine_class},
+                                 {"Change", &Line::change},
+                                 {"Level", &Line::levels},
+                                 {"Today", &Line::today},
                                  {grouped ? "Interval of the worst" : "Interval", &Line::interval},
                                  {"Base", &Line::before},
                                  {"Time", &Line::time},

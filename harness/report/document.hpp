@@ -61,6 +61,7 @@ std::string html(const Document& document);
 /// The page of a history's site. It holds `json`, the history as tare writes it, and loads the
 /// scripts from files beside it. `remarks` go into its footer.
 std::string site_page(const History& history, std::string_view json,
-                      const std::vector<std::string>& scripts, const std::vector<std::string>& remarks);
+                      const std::vector<std::string>& scripts,
+                      const std::vector<std::string>& remarks);
 
 }  // namespace tare::report

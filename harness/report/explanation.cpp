@@ -1,6 +1,6 @@
 // The text of the two commands that are about one case: `tare explain` and `tare bisect`.
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {
@@ -12,7 +12,8 @@ constexpr std::size_t most_rises = 12;
 using SideNames = std::pair<const char*, const char*>;
 
 std::string side_by_side(const Case& item, const Observation& base,
-                         const std::optional<Estimate>& ratio, SideNames sides, const Style& style) {
+                         const std::optional<Estimate>& ratio, SideNames sides,
+                         const Style& style) {
   std::vector<Row> rows = {{{"per operation", sides.first, sides.second, "ratio"}}};
   if (item.head.time && base.time && ratio) {
     rows.push_back({{"time", duration(base.time->value), duration(item.head.time->value),
@@ -39,7 +40,8 @@ std::string source_of(const Place& place, const Style& style) {
   for (std::size_t k = 0; k != std::min(place.size(), most_frames); ++k) {
     const Frame& frame = place[k];
     text += paragraph((k == 0 ? "In " : "called from ") + frame.spelled(), style);
-    if (!frame.text.empty()) text += paragraph(frame.text, style, fmt::format("{:>6} | ", frame.line));
+    if (!frame.text.empty())
+      text += paragraph(frame.text, style, fmt::format("{:>6} | ", frame.line));
   }
   return text;
 }

@@ -35,7 +35,8 @@ FindingInWords heading_of(const HistoryFinding& finding, const History& history,
   const std::string first = name_run(finding.last_before, history.runs);
   const std::string last = name_run(finding.first_after, history.runs);
   if (finding.is_drift)
-    return {"Drift, with no one commit to blame", fmt::format("{} between {} and {}.", moved, first, last)};
+    return {"Drift, with no one commit to blame",
+            fmt::format("{} between {} and {}.", moved, first, last)};
 
   const bool is_next = commits[finding.first_after] - commits[finding.last_before] <= 1;
   const std::string when = is_next ? fmt::format("{} at {}.", moved, last)
@@ -54,7 +55,9 @@ FindingInWords heading_of(const HistoryFinding& finding, const History& history,
   }
   const bool skips = !after.parent.empty() && commit_key(after.parent) != commit_key(before.commit);
   if (!is_next || skips) {
-    return {fmt::format("Commits {}..{}{}{}", old_id, new_id, after.subject.empty() ? "" : ", up to: ", after.subject), when, link};
+    return {fmt::format("Commits {}..{}{}{}", old_id, new_id,
+                        after.subject.empty() ? "" : ", up to: ", after.subject),
+            when, link};
   }
   return {"Commit " + new_id + (after.subject.empty() ? "" : ": ") + after.subject,
           when + (after.parent.empty() ? " The commit measured before it was " + old_id + "." : ""),
@@ -65,7 +68,9 @@ FindingInWords heading_of(const HistoryFinding& finding, const History& history,
 class MoveWriter {
  public:
   explicit MoveWriter(const History& history)
-      : history_(history), classes_(history.classes()), one_suite_(history.standing.is_one_suite()) {}
+      : history_(history),
+        classes_(history.classes()),
+        one_suite_(history.standing.is_one_suite()) {}
 
   Line operator()(const Move& move) const {
     const Case& item = history_.standing.cases[move.series];
@@ -84,8 +89,11 @@ class MoveWriter {
                  : line.verdict == Verdict::fresh   ? "other work"
                                                     : name_of(line.verdict);
     if (classes_.size() > 1)
-      line.machine_class = std::to_string(std::ranges::find(classes_, info.machine) - classes_.begin() + 1);
-    line.change = move.before == 0 ? "from 0" : move.after == 0 ? "to 0" : percent_change(move.ratio);
+      line.machine_class =
+          std::to_string(std::ranges::find(classes_, info.machine) - classes_.begin() + 1);
+    line.change = move.before == 0  ? "from 0"
+                  : move.after == 0 ? "to 0"
+                                    : percent_change(move.ratio);
     line.levels = from_to(level(move.before), level(move.after));
     line.link = fmt::format("#plot-{}", move.series);
     std::ranges::copy_if(item.notes(), std::back_inserter(line.notes),
@@ -115,9 +123,11 @@ std::vector<FindingInWords> findings_in_words(const History& history, bool of_st
 }
 
 std::string count_findings(const std::vector<FindingInWords>& findings, std::size_t first) {
-  const auto standing = std::ranges::count_if(std::span(findings).subspan(first), &FindingInWords::stands);
+  const auto standing =
+      std::ranges::count_if(std::span(findings).subspan(first), &FindingInWords::stands);
   return fmt::format("{}, {} with a case that is still regressed",
-                     counted(findings.size() - first, "more finding"), standing == 0 ? "none" : std::to_string(standing));
+                     counted(findings.size() - first, "more finding"),
+                     standing == 0 ? "none" : std::to_string(standing));
 }
 
 std::vector<Line> digest(const History& history, bool every_case) {
@@ -130,7 +140,8 @@ std::vector<Line> digest(const History& history, bool every_case) {
       const Case& item = history.standing.cases[k];
       const bool is_told = !history.series[k].steps.empty() || history.series[k].drift ||
                            item.has_note(NoteCode::class_stopped);
-      if (item.info.machine == classes[number] && (every_case || !is_told)) run.cases.push_back(item);
+      if (item.info.machine == classes[number] && (every_case || !is_told))
+        run.cases.push_back(item);
     }
     for (Line& line : digest(run, every_case)) {
       if (classes.size() > 1) line.name.insert(0, fmt::format("class {}, ", number + 1));
@@ -162,8 +173,11 @@ std::vector<std::string> class_legend(const History& history, bool of_stopped) {
     }
     if (has_stopped != of_stopped) continue;
     const std::string traits = describe(classes[number]);
-    std::string sentence = fmt::format("Class {} is {}.", number + 1, traits.empty() ? "not described in its files" : traits);
-    if (has_stopped) sentence += fmt::format(" It has stopped: its last was {}.", name_run(last_run, history.runs));
+    std::string sentence = fmt::format("Class {} is {}.", number + 1,
+                                       traits.empty() ? "not described in its files" : traits);
+    if (has_stopped)
+      sentence +=
+          fmt::format(" It has stopped: its last was {}.", name_run(last_run, history.runs));
     sentences.push_back(sentence);
   }
   return sentences;

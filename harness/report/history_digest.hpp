@@ -7,9 +7,9 @@
 namespace tare::report {
 
 struct FindingInWords {
-  std::string title;    ///< The commit with its subject, or the range.
-  std::string summary;  ///< Sentences: how many cases moved, and when.
-  std::string link = {};     ///< To the commit's page. Empty if there is none.
+  std::string title;      ///< The commit with its subject, or the range.
+  std::string summary;    ///< Sentences: how many cases moved, and when.
+  std::string link = {};  ///< To the commit's page. Empty if there is none.
   std::vector<Line> lines = {};
   bool stands = false;  ///< A case that got worse here is still regressed.
 };

@@ -27,13 +27,17 @@ void count_after(std::vector<Line>& lines, std::size_t most) {
 std::string finding_text(const FindingInWords& finding, const Style& style) {
   constexpr std::size_t most_rows = 6;
   const auto& lines = finding.lines;
-  const std::size_t shown = style.every_case || lines.size() <= most_rows + 1 ? lines.size() : most_rows;
+  const std::size_t shown =
+      style.every_case || lines.size() <= most_rows + 1 ? lines.size() : most_rows;
   std::vector<Row> rows = {{{"today", "case", "class", "change", "level"}}};
   for (const Line& line : std::span(lines).first(shown))
-    rows.push_back({{line.today, line.name, line.machine_class, line.change, line.levels}, line.verdict});
-  std::string text = paragraph(clipped(finding.title, 160), style) + paragraph(clipped(finding.summary, 400), style) + tabulate(rows, style);
+    rows.push_back(
+        {{line.today, line.name, line.machine_class, line.change, line.levels}, line.verdict});
+  std::string text = paragraph(clipped(finding.title, 160), style) +
+                     paragraph(clipped(finding.summary, 400), style) + tabulate(rows, style);
   if (shown != lines.size())
-    text += paragraph(fmt::format("And {} more, which --verbose lists.", lines.size() - shown), style);
+    text +=
+        paragraph(fmt::format("And {} more, which --verbose lists.", lines.size() - shown), style);
   return text + '\n';
 }
 
@@ -52,11 +56,16 @@ std::string findings_text(const History& history, const Style& style) {
 std::string stopped_classes_text(const History& history, const Style& style) {
   const std::vector<std::string> classes = class_legend(history, true);
   if (classes.empty()) return "";
-  std::string text = '\n' + paragraph("These machine classes no longer run, and cannot fail the command:", style);
+  std::string text =
+      '\n' + paragraph("These machine classes no longer run, and cannot fail the command:", style);
   for (const std::string& sentence : classes) text += paragraph(sentence, style, "  ");
   const std::vector<FindingInWords> findings = findings_in_words(history, true);
   if (!findings.empty() && !style.every_case)
-    return text + paragraph("They have " + counted(findings.size(), "finding") + ", which --verbose lists.", style) + '\n';
+    return text +
+           paragraph(
+               "They have " + counted(findings.size(), "finding") + ", which --verbose lists.",
+               style) +
+           '\n';
   text += '\n';
   for (const FindingInWords& finding : findings) text += finding_text(finding, style);
   return text;
@@ -70,7 +79,8 @@ std::string history_table(const History& history, const Style& style) {
   if (!style.every_case) count_after(others, most_other_rows);
   std::string text = findings_text(history, style);
   if (!others.empty()) text += table_of(others, history.standing, style);
-  for (const std::string& sentence : class_legend(history, false)) text += paragraph(sentence, style);
+  for (const std::string& sentence : class_legend(history, false))
+    text += paragraph(sentence, style);
   text += stopped_classes_text(history, style);
   return text + notes_below(history.standing, style) +
          last_line(history.standing, style, span_of(history));

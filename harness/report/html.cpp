@@ -7,8 +7,6 @@
 namespace tare::report {
 namespace {
 
-
-
 std::string base64(const std::string& bytes) {
   namespace iterators = boost::archive::iterators;
   using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;

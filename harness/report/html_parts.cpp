@@ -34,7 +34,8 @@ img { display: block; width: 100%; max-width: 880px; margin: 1.5em 0; border-rad
 
 std::string html_row(const Line& line, const std::vector<Column>& columns) {
   std::string row = "<tr><td class=\"words\">";
-  const std::string name = line.folded ? escaped(line.name) : "<code>" + escaped(line.name) + "</code>";
+  const std::string name =
+      line.folded ? escaped(line.name) : "<code>" + escaped(line.name) + "</code>";
   row += line.link.empty() ? name : html_link(line.link, name);
   if (!line.where.empty()) row += ", " + escaped(line.where);
   if (!line.worst.empty()) {
@@ -62,7 +63,8 @@ std::string html_table(const std::vector<Line>& lines) {
 
 std::string closed_table(const std::string& title, const std::vector<Line>& lines) {
   if (lines.empty()) return "";
-  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", escaped(title), html_table(lines));
+  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", escaped(title),
+                     html_table(lines));
 }
 
 }  // namespace
@@ -94,14 +96,18 @@ std::string page_start(const Document& document, std::string_view allowed) {
 {1}<title>tare: {2}</title>
 <h1 class="{3}">tare: {2}</h1>
 <p>{4}</p>
-)", allowed, page_style, escaped(document.title), moods.at(static_cast<std::size_t>(document.mood)), escaped(document.counts));
+)",
+                     allowed, page_style, escaped(document.title),
+                     moods.at(static_cast<std::size_t>(document.mood)), escaped(document.counts));
 }
 
 std::string html_section(const Section& section) {
   const auto& [title, lines, urgent, summary, link] = section;
   if (!urgent) return closed_table(title, lines);
-  const auto cut = lines.begin() + static_cast<std::ptrdiff_t>(std::min(lines.size(), most_open_html_rows));
-  std::string text = "<h2>" + (link.empty() ? escaped(title) : html_link(link, escaped(title))) + "</h2>\n";
+  const auto cut =
+      lines.begin() + static_cast<std::ptrdiff_t>(std::min(lines.size(), most_open_html_rows));
+  std::string text =
+      "<h2>" + (link.empty() ? escaped(title) : html_link(link, escaped(title))) + "</h2>\n";
   if (!summary.empty()) text += "<p>" + escaped(summary) + "</p>\n";
   return text + html_table({lines.begin(), cut}) +
          closed_table(fmt::format("{} more", lines.end() - cut), {cut, lines.end()});
@@ -110,7 +116,9 @@ std::string html_section(const Section& section) {
 std::string page_end(const Document& document) {
   std::string text = "<footer>\n";
   for (const std::string& sentence : document.context) text += "<p>" + escaped(sentence) + "</p>\n";
-  return text + "<p>Overhead is time over the reference's; * promises to be free.</p>\n</footer>\n</html>\n";
+  return text +
+         "<p>Overhead is time over the reference's; * promises to be "
+         "free.</p>\n</footer>\n</html>\n";
 }
 
 }  // namespace tare::report

@@ -2,8 +2,8 @@
 #include <map>
 #include <set>
 
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {

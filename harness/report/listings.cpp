@@ -1,8 +1,8 @@
 // The listings of cases and of baseline entries, which have no verdicts.
 #include <fmt/ranges.h>
 
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {

@@ -99,7 +99,8 @@ std::string clipped(std::string_view text, std::size_t most) {
 std::string percent_encoded(std::string_view text, std::string_view kept) {
   std::string address;
   for (const unsigned char letter : text) {
-    const bool safe = std::isalnum(letter) != 0 || kept.find(static_cast<char>(letter)) != std::string_view::npos;
+    const bool safe =
+        std::isalnum(letter) != 0 || kept.find(static_cast<char>(letter)) != std::string_view::npos;
     address += safe ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
   }
   return address;

@@ -28,14 +28,16 @@ figcaption, .point { font-size: .85em; overflow-wrap: anywhere } .point { min-he
 std::string finding_sections(std::span<const FindingInWords> findings) {
   std::string text;
   for (const auto& [title, summary, link, lines, stands] : findings) {
-    text += "<section class=\"finding\">\n" + html_section({title, lines, true, summary, link}) + "</section>\n";
+    text += "<section class=\"finding\">\n" + html_section({title, lines, true, summary, link}) +
+            "</section>\n";
   }
   return text;
 }
 
 std::string closed_findings(const std::string& title, std::span<const FindingInWords> findings) {
   if (findings.empty()) return "";
-  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", title, finding_sections(findings));
+  return fmt::format("<details><summary>{}</summary>\n{}</details>\n", title,
+                     finding_sections(findings));
 }
 
 /// JSON has `<` only inside strings. Spelt otherwise, no name can end the element.
@@ -48,7 +50,8 @@ std::string data_element(std::string_view json) {
 }  // namespace
 
 std::string site_page(const History& history, std::string_view json,
-                      const std::vector<std::string>& scripts, const std::vector<std::string>& remarks) {
+                      const std::vector<std::string>& scripts,
+                      const std::vector<std::string>& remarks) {
   Document document = document_of(history, 0);
   const std::vector<FindingInWords> findings = findings_in_words(history, false);
   const std::vector<FindingInWords> of_stopped = findings_in_words(history, true);
@@ -64,10 +67,14 @@ placeholder="Search for a case, a commit or a subject"><p id="shown" role="statu
   if (findings.empty()) page += "<p>No case that still runs has a step or a drift.</p>\n";
   page += finding_sections(std::span(findings).first(open));
   page += closed_findings(count_findings(findings, open), std::span(findings).subspan(open));
-  page += closed_findings(counted(of_stopped.size(), "finding") + " on machine classes that no longer run", of_stopped);
-  page += "</div>\n<div id=\"cases\"><noscript>The search and the plots need JavaScript.</noscript></div>\n";
+  page += closed_findings(
+      counted(of_stopped.size(), "finding") + " on machine classes that no longer run", of_stopped);
+  page +=
+      "</div>\n<div id=\"cases\"><noscript>The search and the plots need "
+      "JavaScript.</noscript></div>\n";
   page += data_element(json);
-  for (const std::string& script : scripts) page += fmt::format("<script defer src=\"{}\"></script>\n", script);
+  for (const std::string& script : scripts)
+    page += fmt::format("<script defer src=\"{}\"></script>\n", script);
   return page + page_end(document);
 }
 

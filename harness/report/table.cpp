@@ -95,7 +95,6 @@ std::string painted(const std::string& text, Verdict verdict, bool colour) {
   return fmt::format(fmt::fg(colours.at(static_cast<std::size_t>(verdict))), "{}", text);
 }
 
-
 std::string paragraph(std::string_view text, const Style& style, const std::string& lead) {
   std::string lines;
   const std::size_t room = style.width - std::min(lead.size(), style.width);

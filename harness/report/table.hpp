@@ -13,7 +13,8 @@ struct Style {
 
 std::string painted(const std::string& text, Verdict verdict, bool colour);
 
-/// Any text as printable lines that fit. The first starts with `lead`, and the others under its end.
+/// Any text as printable lines that fit. The first starts with `lead`, and the others under its
+/// end.
 std::string paragraph(std::string_view text, const Style& style, const std::string& lead = "");
 
 struct Row {

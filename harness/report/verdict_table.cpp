@@ -5,8 +5,8 @@
 #include <cstring>
 #include <map>
 
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {
@@ -88,10 +88,10 @@ std::string last_line(const Run& run, const Style& style, const std::string& ext
   const char* const word = gate.passed()                        ? "PASS"
                            : gate.status == Status::interrupted ? "INTERRUPTED"
                                                                 : "FAIL";
-  std::string text = paragraph(
-      fmt::format("{}{}: {} ({}, {})", word, further_reason(gate), fmt::join(parts, ", "),
-                  counted(run.cases.size(), "case"), extent),
-      style);
+  std::string text =
+      paragraph(fmt::format("{}{}: {} ({}, {})", word, further_reason(gate), fmt::join(parts, ", "),
+                            counted(run.cases.size(), "case"), extent),
+                style);
   return text.replace(
       0, std::strlen(word),
       painted(word, gate.passed() ? Verdict::unchanged : Verdict::failed, style.colour));

@@ -21,9 +21,11 @@ struct Build {
 /// How revisions are built.
 struct Builder {
   std::filesystem::path cache;  ///< Where; if empty, under the user's cache folder.
-  /// For the shell, in the root of the copy. The flags change no code, and let a cause name its line.
+  /// For the shell, in the root of the copy. The flags change no code, and let a cause name its
+  /// line.
   std::string command =
-      "CXXFLAGS=\"$CXXFLAGS -gdwarf-4 -g1\" cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "
+      "CXXFLAGS=\"$CXXFLAGS -gdwarf-4 -g1\" cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && "
+      "cmake --build build --parallel "
       "\"$(nproc)\"";
   bool rebuild = false;                          ///< Nothing from the cache is used.
   std::function<void(const std::string&)> tell;  ///< Gets a line before each build.

@@ -17,8 +17,10 @@ std::map<std::string, Logged> look_up_commits(const std::set<std::string>& ids) 
   const Git here{std::filesystem::current_path(), {"GIT_NO_LAZY_FETCH=1"}};
   std::map<std::string, Logged> by_hash;
   for (const std::string& line :
-       split(here({"log", "--no-walk", "--ignore-missing", "--no-show-signature", "--encoding=UTF-8",
-                   "--format=%H%x00%P%x00%ct%x00%s", "--stdin"}, hashes), '\n')) {
+       split(here({"log", "--no-walk", "--ignore-missing", "--no-show-signature",
+                   "--encoding=UTF-8", "--format=%H%x00%P%x00%ct%x00%s", "--stdin"},
+                  hashes),
+             '\n')) {
     std::vector<std::string> fields = split(line);
     fields.resize(4);
     by_hash[fields[0]] = {{fields[0], utc_date(fields[2]), fields[3]},

@@ -3,8 +3,8 @@
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
 #include "workflows/adoption.hpp"
-#include "workflows/run.hpp"
 #include "workflows/renaming.hpp"
+#include "workflows/run.hpp"
 #include "workflows/storage.hpp"
 
 namespace tare::workflows {
@@ -50,7 +50,8 @@ void require_reason(const UpdateRequest& request, std::vector<Baseline>& baselin
 Run measure_for_update(const UpdateRequest& request, judge::Policy policy, const Context& context) {
   const Measuring& measuring = request.run.measuring;
   const Judging& judging = request.run.judging;
-  Experiment experiment = plan(open_side("head", "", measuring, context), {}, measuring, read_renames(judging));
+  Experiment experiment =
+      plan(open_side("head", "", measuring, context), {}, measuring, read_renames(judging));
   policy.baselines =
       judging.baseline ? present_baselines(judging, {}) : read_baselines(judging, experiment);
   require_reason(request, policy.baselines, experiment.cases());

@@ -30,7 +30,8 @@ class Search {
   Run compare(std::size_t base, std::size_t head, std::optional<double> threshold = {}) {
     Measuring measuring = request_.measuring;
     const Side good = open("good", base);
-    Experiment experiment = plan(open("bad", head), good, measuring, read_renames(request_.judging));
+    Experiment experiment =
+        plan(open("bad", head), good, measuring, read_renames(request_.judging));
     const CaseInfo& info = experiment.narrow_to(name_.empty() ? request_.case_name : name_);
     if (name_.empty()) name_ = info.name;
     if (info.name != name_) throw InputError("it has no case " + name_);

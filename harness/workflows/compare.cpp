@@ -41,7 +41,8 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
     result.notes.push_back({NoteCode::no_gpu_suite, "The head has no GPU cases."});
   }
   if (!request.no_causes)
-    add_causes(experiment, worst_regressions(result), causes::Yardstick::base, result, seconds_for_causes);
+    add_causes(experiment, worst_regressions(result), causes::Yardstick::base, result,
+               seconds_for_causes);
   return result;
 }
 
@@ -88,7 +89,8 @@ Results read_side(const Side& side, const Measuring& measuring, const Renames& r
 }
 
 /// A live side has no verdict of its own to stop at, so it gets as many launches as a baseline.
-Run measure_side(const Side& side, const Measuring& measuring, const Renames& renames, const Context& context) {
+Run measure_side(const Side& side, const Measuring& measuring, const Renames& renames,
+                 const Context& context) {
   return side.blamed([&] {
     Measuring unnamed = measuring;
     unnamed.sources.suites.clear();  // Only the other side could have one that this lacks.
@@ -116,7 +118,8 @@ Notes differences(const Run& base, const Run& head) {
 
 /// The files are read first, since they may be refused, and both at once.
 std::pair<Results, Results> results_of(const Side& base, const Side& head,
-                                       const Measuring& measuring, const Renames& renames, const Context& context) {
+                                       const Measuring& measuring, const Renames& renames,
+                                       const Context& context) {
   const auto read = [&](const Side& side) {
     return side.blamed([&] { return read_side(side, measuring, renames); });
   };
@@ -139,7 +142,8 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
   if (request.again || selection.shard.count > 1)
     throw InputError("--again and --shard need two live builds");
   const double started = os::now();
-  auto [of_base, of_head] = results_of(base, head, request.measuring, read_renames(request.judging), context);
+  auto [of_base, of_head] =
+      results_of(base, head, request.measuring, read_renames(request.judging), context);
   Run& before = of_base.run;
   Run& now = of_head.run;
   if (before.cases.empty() && now.cases.empty() && !selection.filter.text().empty())

@@ -54,9 +54,9 @@ Explanation explain(const ExplainRequest& request, const Context& context) {
 
   if (Case& item = result.run.cases.at(0);
       base ? item.base.has_value() : item.head.measured() && item.head.overhead) {
-    const auto explained = add_causes(experiment, {&item},
-                                      base ? Yardstick::base : Yardstick::reference, result.run,
-                                      sampling::forever);
+    const auto explained =
+        add_causes(experiment, {&item}, base ? Yardstick::base : Yardstick::reference, result.run,
+                   sampling::forever);
     if (!base) result.reference = reference_of(item, explained);
     for (const auto& [yardstick, code, places] : explained) {
       result.places = places;

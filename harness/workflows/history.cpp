@@ -53,7 +53,8 @@ History history(const HistoryRequest& request, const Context& context) {
   const bool is_of_this_repository = ask_git(gathered.runs.arrivals);
   warn(gathered, context);
   if (gathered.runs.arrivals.empty())
-    throw InputError("found no run to read; in folders, only *.json files and Catch2's *.xml count");
+    throw InputError(
+        "found no run to read; in folders, only *.json files and Catch2's *.xml count");
 
   History found = gathered.runs.judged(request.filter, policy, metric);
   found.commit_url = request.commit_url;

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 struct HistoryInput {
   fs::path file;
-  bool named = false;  ///< By the user, and not just found in a folder.
+  bool named = false;    ///< By the user, and not just found in a folder.
   fs::path within = {};  ///< Its path from the folder that was given, or else as it was named.
 };
 
@@ -71,7 +71,8 @@ class Labeller {
   void label(Run& run, const fs::path& within) {
     for (const auto& [key, value] : run.context) keys_.insert(key);
     if (!request_.commit_key.empty())
-      run.commit = noted("--commit-key " + request_.commit_key, formats::context_value(run, request_.commit_key));
+      run.commit = noted("--commit-key " + request_.commit_key,
+                         formats::context_value(run, request_.commit_key));
     std::vector<std::string> traits;
     for (const std::string& key : request_.class_keys) {
       const std::string value = noted("--class-key " + key, formats::context_value(run, key));
@@ -91,10 +92,11 @@ class Labeller {
   void require_all_found() const {
     for (const auto& [option, found] : found_) {
       if (found) continue;
-      if (option.starts_with("--class-path")) throw InputError(option + ": no file's path has that");
-      throw InputError(fmt::format("{}: no file has that key in its \"context\"{}{:.600}", option,
-                                   keys_.empty() ? "" : "; the keys are: ",
-                                   fmt::format("{}", fmt::join(keys_, ", "))));
+      if (option.starts_with("--class-path"))
+        throw InputError(option + ": no file's path has that");
+      throw InputError(fmt::format(
+          "{}: no file has that key in its \"context\"{}{:.600}", option,
+          keys_.empty() ? "" : "; the keys are: ", fmt::format("{}", fmt::join(keys_, ", "))));
     }
   }
 

@@ -73,7 +73,8 @@ std::pair<Side, Side> open_sides(const std::string& base, const std::string& hea
   return {open_side("base", base, measuring, context), std::move(first)};
 }
 
-Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring, const Renames& renames) {
+Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
+                const Renames& renames) {
   std::set<Path> names;
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
   for (const Side* side : {&head, base ? &*base : &head}) {

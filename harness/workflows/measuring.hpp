@@ -20,7 +20,7 @@ std::pair<Side, Side> open_sides(const std::string& base, const std::string& hea
 
 /// Throws InputError if the programs lack a suite or the metric that was asked for.
 Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
- const Renames& renames = {});
+                const Renames& renames = {});
 
 /// How hard a workflow tries.
 struct Effort {

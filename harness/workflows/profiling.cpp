@@ -69,8 +69,8 @@ void profile(const sampling::Experiment& experiment, const std::vector<Case*>& c
 
 /// What the hot code looks like says nothing of a rise in memory or in a counter alone.
 bool bears_on(const Case& item, const Note& found) {
-  const bool only_counts = item.verdict() == Verdict::regressed && item.base &&
-                           !item.has_note(NoteCode::slower);
+  const bool only_counts =
+      item.verdict() == Verdict::regressed && item.base && !item.has_note(NoteCode::slower);
   return !only_counts ||
          (found.code != NoteCode::same_code && found.code != NoteCode::changed_code);
 }

@@ -15,8 +15,7 @@ struct Turnover {
 void suggest(const Turnover& cases, const std::vector<CaseInfo>& kept, const Judging& judging,
              Notes& notes) {
   for (const Rename& entry : likely_renames(cases.lost, cases.gained, kept)) {
-    if (std::ranges::count(notes, NoteCode::maybe_renamed, &Note::code) >= most_suggestions)
-      return;
+    if (std::ranges::count(notes, NoteCode::maybe_renamed, &Note::code) >= most_suggestions) return;
     add_once(notes, note(NoteCode::maybe_renamed, formats::to_json(entry),
                          judging.renamed_file().string()));
   }
@@ -36,8 +35,11 @@ void suggest_renames(Run& run, const Judging& judging) {
   for (const Case& item : run.cases) {
     // A new case may be over its budget, and then has that verdict.
     const bool is_new = item.head.measured() && !item.base && !item.assessment.change &&
-                        item.verdict() != Verdict::unchanged && !item.has_note(NoteCode::not_compared);
-    (item.verdict() == Verdict::missing ? cases.lost : is_new ? cases.gained : kept)
+                        item.verdict() != Verdict::unchanged &&
+                        !item.has_note(NoteCode::not_compared);
+    (item.verdict() == Verdict::missing ? cases.lost
+     : is_new                           ? cases.gained
+                                        : kept)
         .push_back(item.info);
   }
   suggest(cases, kept, judging, run.notes);

@@ -68,23 +68,30 @@ Subject read_subject(const fs::path& file) {
 /// The scripts are copied beside the page, so that the site needs no other host.
 void write_site(const Subject& subject, const fs::path& folder, const Context& context) {
   const char* const chosen = std::getenv("TARE_CHART_JS");
-  const fs::path library = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/javascript/chart.js/chart.min.js";
+  const fs::path library =
+      chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/javascript/chart.js/chart.min.js";
   const fs::path own = home_of_plots() / "tare_site";
   std::vector<std::string> scripts;
   std::vector<std::string> remarks;
-  for (const auto& [name, source] : {std::pair{"chart.min.js", library}, {"plot.js", own / "plot.js"}, {"history.js", own / "history.js"}}) {
+  for (const auto& [name, source] : {std::pair{"chart.min.js", library},
+                                     {"plot.js", own / "plot.js"},
+                                     {"history.js", own / "history.js"}}) {
     if (fs::is_regular_file(source)) {
       os::write_file(folder / name, os::read_file(source));
       scripts.emplace_back(name);
     } else if (remarks.empty()) {
-      remarks.push_back(fmt::format("The site has no plots, since {} is missing: {}.", source.lexically_normal().string(),
-          source == library ? "apt install libjs-chart.js, or set TARE_CHART_JS to the file of Chart.js 3" : "install tare whole"));
+      remarks.push_back(fmt::format(
+          "The site has no plots, since {} is missing: {}.", source.lexically_normal().string(),
+          source == library
+              ? "apt install libjs-chart.js, or set TARE_CHART_JS to the file of Chart.js 3"
+              : "install tare whole"));
       context.tell("tare: " + remarks.back());
     }
   }
   // Without this file, GitHub Pages reads report.md as a template, and fails on a name with {{.
   os::write_file(folder / ".nojekyll", "");
-  os::write_file(folder / "index.html", report::site_page(subject.history.value(), subject.json, scripts, remarks));
+  os::write_file(folder / "index.html",
+                 report::site_page(subject.history.value(), subject.json, scripts, remarks));
 }
 
 }  // namespace

@@ -42,8 +42,8 @@ std::vector<Case> list(const ListRequest& request, const Context& context) {
 
 Run run(const RunRequest& request, const Context& context) {
   const std::string label = request.revision.empty() ? "" : "git:" + request.revision;
-  Experiment experiment =
-      plan(open_side("head", label, request.measuring, context), {}, request.measuring, read_renames(request.judging));
+  Experiment experiment = plan(open_side("head", label, request.measuring, context), {},
+                               request.measuring, read_renames(request.judging));
   judge::Policy policy = read_policy(request.judging, judge::Against::baseline);
   policy.baselines = read_baselines(request.judging, experiment);
   Run result =

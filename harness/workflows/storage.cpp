@@ -40,8 +40,9 @@ std::vector<Baseline> read_baselines(const Judging& judging,
   std::vector<Baseline> baselines;
   if (!judging.baseline) {
     for (const auto& program : programs) {
-      std::ranges::move(formats::read_baselines(judging.baselines, program->name, read_renames(judging)),
-                        std::back_inserter(baselines));
+      std::ranges::move(
+          formats::read_baselines(judging.baselines, program->name, read_renames(judging)),
+          std::back_inserter(baselines));
     }
     return baselines;
   }
@@ -60,7 +61,8 @@ void note_misspelt_suites(const std::vector<Rule>& rules, Run& run) {
   for (const Rule& rule : rules) {
     const auto& named = rule.scope.suite;
     for (const std::string& suite : suites) {
-      if (!named || suites.contains(*named) || bare_letters(*named) != bare_letters(suite)) continue;
+      if (!named || suites.contains(*named) || bare_letters(*named) != bare_letters(suite))
+        continue;
       add_once(run.notes, {NoteCode::idle_rule,
                            fmt::format("The budgets for '{}' do not apply to the suite '{}'.",
                                        *named, suite)});

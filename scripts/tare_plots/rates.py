@@ -23,7 +23,9 @@ Rate = Callable[[Json], float | None]
 
 
 def bandwidth(result: Json) -> Any:
-    return against_size("Bandwidth", "GB/s", result, lambda side: side.get("bandwidth", {}).get("gb_per_s"))
+    return against_size(
+        "Bandwidth", "GB/s", result, lambda side: side.get("bandwidth", {}).get("gb_per_s")
+    )
 
 
 def throughput(result: Json) -> Any:
@@ -62,7 +64,12 @@ def against_size(title: str, unit: str, result: Json, rate: Rate) -> Any:
             line.sort(key=size_of)
             sizes, rates = list(map(size_of, line)), [rate(case) or 0 for case in line]
             colour = draw(axes, sizes, rates, line, label, styles)
-            draw_base(axes, sizes, [base_rate(case, rate) for case in line], colour)
+            before = [base_rate(case, rate) for case in line]
+            draw_base(axes, sizes, before, colour)
+            for case, size, old, new in zip(line, sizes, before, rates, strict=True):
+                if case["verdict"] in ("regressed", "improved") and math.isfinite(old):
+                    arrow = {"arrowstyle": "->", "color": colour, "lw": 1.2, "shrinkB": 6}
+                    axes.annotate("", (size, new), (size, old), arrowprops=arrow, zorder=4)
         axes.set(xscale="log", xlabel=canvas.literal(size_axis(own[0]), 40), ylabel=unit)
         # The panels of one family share a scale, so that they can be held against each other.
         family = name_of_family(own[0], suites)

@@ -18,7 +18,8 @@ function captionOf(item) {
     item.series.of === 'overhead' ? 'time over the reference\'s' : stored.metric,
     item.class && `class ${item.class}: ${[cpu, gpu, compiler, flags].filter(Boolean).join('; ')}`,
   ];
-  caption.append(element('b', hasStopped(item) ? 'no longer runs' : item.verdict, item.verdict),
+  caption.append(
+      element('b', hasStopped(item) ? 'no longer runs' : item.verdict, item.verdict),
       printable(parts.filter(Boolean).map((part) => ' · ' + part).join('')));
   return caption;
 }
@@ -42,7 +43,8 @@ function byClass(...numbers) {
 /** One for each name, those with findings first. Each has the numbers of its series. */
 function layOutCases() {
   const oneSuite = stored.cases.every((item) => item.suite === stored.cases[0].suite);
-  const moved = (stored.findings ?? []).flatMap((finding) => finding.moves.map((move) => move.case));
+  const moved =
+      (stored.findings ?? []).flatMap((finding) => finding.moves.map((move) => move.case));
   const byName = new Map();
   for (const number of new Set([...moved, ...stored.cases.keys()])) {
     const {suite, name} = stored.cases[number];
@@ -65,9 +67,11 @@ function readFindings() {
     const {last_before: before, first_after: after, drift} = stored.findings[k];
     const isNew = ({commit}) => commit !== stored.runs[before].commit;
     const runs = drift ? [] : stored.runs.slice(before + 1, after + 1).filter(isNew);
-    const words = [section.querySelector('h2').textContent, ...runs.flatMap((run) => [run.commit, run.subject])];
-    const rows = [...section.querySelectorAll('td a')].map((link) => (
-        {row: link.closest('tr'), number: Number(link.hash.replace('#plot-', ''))}));
+    const words = [
+      section.querySelector('h2').textContent, ...runs.flatMap((run) => [run.commit, run.subject])
+    ];
+    const rows = [...section.querySelectorAll('td a')].map(
+        (link) => ({row: link.closest('tr'), number: Number(link.hash.replace('#plot-', ''))}));
     return {section, rows, words: words.join(' ').toLowerCase()};
   });
 }
@@ -97,7 +101,8 @@ function search() {
     if (part.tagName === 'DETAILS') part.open = wanted.length > 0 && count <= 20;
   }
   const tally = (all) => `${all.filter(({section}) => !section.hidden).length} of ${all.length}`;
-  document.getElementById('shown').textContent = `Findings: ${tally(findings)}. Names of cases: ${tally(cases)}.`;
+  document.getElementById('shown').textContent =
+      `Findings: ${tally(findings)}. Names of cases: ${tally(cases)}.`;
 }
 
 /** The address keeps the search, so that it can be sent to someone. */
@@ -109,8 +114,12 @@ function followAddress() {
 }
 
 const list = document.getElementById('cases');
-list.append(element('h2', 'Every case'), element('p', canPlot ?
-    'Click a point for its commit. Blue lines are the fitted levels.' : 'The plots need Chart.js 3.'));
+list.append(
+    element('h2', 'Every case'),
+    element(
+        'p',
+        canPlot ? 'Click a point for its commit. Blue lines are the fitted levels.' :
+                  'The plots need Chart.js 3.'));
 for (const {section} of cases) list.append(section);
 document.getElementById('bar').hidden = false;
 box.addEventListener('input', () => {

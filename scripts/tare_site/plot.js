@@ -37,7 +37,8 @@ function speller(history, item) {
 
 function changeInWords(ratio) {
   const word = ratio > 1 ? 'worse' : 'better';
-  if (ratio >= 2 || ratio < 0.1) return `${Number(Math.max(ratio, 1 / ratio).toPrecision(3))}× ${word}`;
+  if (ratio >= 2 || ratio < 0.1)
+    return `${Number(Math.max(ratio, 1 / ratio).toPrecision(3))}× ${word}`;
   return `${(Math.abs(ratio - 1) * 100).toFixed(1)}% ${word}`;
 }
 
@@ -50,7 +51,8 @@ function commitElement(history, run) {
   const name = element('code', shortCommit(run));
   if (!/^https?:\/\/.*\{\}/.test(history.commit_url ?? '')) return name;
   const link = element('a');
-  link.href = history.commit_url.replace('{}', () => encodeURIComponent(run.commit.replace(/-dirty$/, '')));
+  link.href =
+      history.commit_url.replace('{}', () => encodeURIComponent(run.commit.replace(/-dirty$/, '')));
   link.append(name);
   return link;
 }
@@ -74,7 +76,9 @@ function stepLines(steps) {
       const label = changeInWords(step.ratio);
       const half = ctx.measureText(label).width / 2;
       const middle = Math.min(x, chartArea.right - half);
-      if (!largest.includes(step) || taken.some((other) => Math.abs(other - middle) < 2 * half + 10)) continue;
+      if (!largest.includes(step) ||
+          taken.some((other) => Math.abs(other - middle) < 2 * half + 10))
+        continue;
       taken.push(middle);
       ctx.fillText(label, middle - half, chartArea.top - 4);
     }
@@ -84,7 +88,8 @@ function stepLines(steps) {
 }
 
 function datasetsOf({runs, values, levels}) {
-  const fitted = levels.flatMap(({first, last, from, to}) => [{x: first, y: from}, {x: last, y: to}, {x: last, y: NaN}]);
+  const fitted = levels.flatMap(
+      ({first, last, from, to}) => [{x: first, y: from}, {x: last, y: to}, {x: last, y: NaN}]);
   return [
     {
       data: runs.map((x, k) => ({x, y: values[k]})),
@@ -122,7 +127,8 @@ class Plot {
   choose(point) {
     this.point = Math.max(0, Math.min(point, this.item.series.runs.length - 1));
     const run = this.history.runs[this.item.series.runs[this.point]];
-    this.caption.replaceChildren(this.describe(this.point) + ': ',
+    this.caption.replaceChildren(
+        this.describe(this.point) + ': ',
         run.commit ? commitElement(this.history, run) : element('code', run.file),
         ' ' + printable(run.subject ?? ''));
   }
@@ -138,7 +144,9 @@ class Plot {
     canvas.onkeydown = (event) => this.press(event);
     this.frame.append(canvas);
     const data = {datasets: datasetsOf(this.item.series)};
-    this.chart = new Chart(canvas, {type: 'scatter', data, options: this.options(), plugins: [stepLines(this.item.steps)]});
+    this.chart = new Chart(
+        canvas,
+        {type: 'scatter', data, options: this.options(), plugins: [stepLines(this.item.steps)]});
   }
 
   press(event) {
@@ -157,16 +165,27 @@ class Plot {
     const isWide = least > 0 && values.some((value) => value > 10 * least);
     const color = colours.point;
     const grid = {color: colours.grid};
-    const dateOf = (run) => printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run}` : ''));
-    const commitOf = ([{raw}]) => printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 60));
-    const callbacks = {title: ([{dataIndex}]) => this.describe(dataIndex), label: () => null, footer: commitOf};
+    const dateOf = (run) =>
+        printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run}` : ''));
+    const commitOf = ([{raw}]) =>
+        printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 60));
+    const callbacks = {
+      title: ([{dataIndex}]) => this.describe(dataIndex),
+      label: () => null,
+      footer: commitOf
+    };
     // The tooltip must not cover its point.
-    const yAlign = ({chart, tooltipItems}) => (tooltipItems[0]?.element.y < chart.height / 2 ? 'top' : 'bottom');
+    const yAlign = ({chart, tooltipItems}) =>
+        (tooltipItems[0]?.element.y < chart.height / 2 ? 'top' : 'bottom');
     // Every class has all the runs on its axis, so that their steps line up.
     const x = {min: -1, max: runs.length, grid, ticks: {color, maxRotation: 0, callback: dateOf}};
     const marked = new Set([1, 3, 5, 7].map((eighths) => Math.floor(runs.length * eighths / 8)));
     x.afterBuildTicks = (axis) => (axis.ticks = [...marked].map((value) => ({value})));
-    const y = {type: isWide ? 'logarithmic' : 'linear', grid, ticks: {color, maxTicksLimit: 6, callback: this.spell}};
+    const y = {
+      type: isWide ? 'logarithmic' : 'linear',
+      grid,
+      ticks: {color, maxTicksLimit: 6, callback: this.spell}
+    };
     return {
       animation: false,
       parsing: false,
@@ -174,20 +193,25 @@ class Plot {
       layout: {padding: {top: 18}},
       interaction: {mode: 'nearestRun'},
       onClick: (_, [found]) => found && this.choose(found.index),
-      plugins: {legend: {display: false}, tooltip: {displayColors: false, caretPadding: 8, yAlign, callbacks}},
+      plugins: {
+        legend: {display: false},
+        tooltip: {displayColors: false, caretPadding: 8, yAlign, callbacks}
+      },
       scales: {x, y},
     };
   }
 }
 
-const canPlot = typeof Chart !== 'undefined' && Chart.Interaction !== undefined && parseInt(Chart.version) >= 3;
+const canPlot =
+    typeof Chart !== 'undefined' && Chart.Interaction !== undefined && parseInt(Chart.version) >= 3;
 if (canPlot) {
   // The pointer always means a run, and never an end of a fitted level.
   Chart.Interaction.modes.nearestRun = (chart, event) => {
     const {x, y} = Chart.helpers.getRelativePosition(event, chart);
     const points = chart.getDatasetMeta(0).data;
     const distance = (point) => Math.hypot(point.x - x, (point.y - y) / 4);
-    const index = points.reduce((best, point, k) => (distance(point) < distance(points[best]) ? k : best), 0);
+    const index =
+        points.reduce((best, point, k) => (distance(point) < distance(points[best]) ? k : best), 0);
     return [{element: points[index], datasetIndex: 0, index}];
   };
 }

@@ -53,7 +53,9 @@ class Files(DriverTest):
             ["compare", "in.json", "in.json", "--json", "/dev/full"],
         ):
             self.assertIn("No space", self.tare(*command, status=2).stderr)
-        self.tare("report", "history.json", "--out", "in.json/x", status=2, env={"TARE_PYTHON": "-"})
+        self.tare(
+            "report", "history.json", "--out", "in.json/x", status=2, env={"TARE_PYTHON": "-"}
+        )
         for command in (["export", "in.json"], ["history", "in.json"], ["--help"], ["--version"]):
             with open("/dev/full", "w") as full:
                 done = subprocess.run(

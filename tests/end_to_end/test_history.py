@@ -145,7 +145,9 @@ class Series(Runs):
 
 class Findings(Runs):
     def test_one_commit_that_slows_300_cases_is_one_short_finding(self):
-        self.runs(lambda k: [case(f"n{n}", 100 * (1.05 + n / 500) ** (k >= 25)) for n in range(300)])
+        self.runs(
+            lambda k: [case(f"n{n}", 100 * (1.05 + n / 500) ** (k >= 25)) for n in range(300)]
+        )
         self.cases("history", "runs", status=1)
         (finding,) = self.stored["findings"]
         self.assertEqual((finding["last_before"], finding["first_after"]), (24, 25))
@@ -195,9 +197,14 @@ class CommitsAndClasses(Runs):
         keys = ["GIT_COMMIT_HASH", "git_commit", "commit", "Git-SHA", "commitId", "build"]
         for k, key in enumerate(keys):
             self.benchmark_run(f"{k}.json", k, {"a": 1}, **{key: f"c{k}"})
-        for options, commits in (((), "c0 c1 c2 c3 c4 -"), (("--commit-key=BUILD",), "- - - - - c5")):
+        for options, commits in (
+            ((), "c0 c1 c2 c3 c4 -"),
+            (("--commit-key=BUILD",), "- - - - - c5"),
+        ):
             self.cases("history", "runs", *options)
-            self.assertEqual([run.get("commit", "-") for run in self.stored["runs"]], commits.split())
+            self.assertEqual(
+                [run.get("commit", "-") for run in self.stored["runs"]], commits.split()
+            )
         self.assertIn("build", self.tare("history", "runs", "--commit-key=x", status=2).stderr)
 
     def test_compilers_keys_and_folders_tell_classes_apart(self):
@@ -235,6 +242,8 @@ class CommitsAndClasses(Runs):
         entry = '{"from": "add", "to": "sum"}'
         self.assertIn(entry, self.tare("history", "runs").stdout)
         (self.folder / "baselines").mkdir()
-        (self.folder / "baselines/renamed.json").write_text(f'{{"format": 1, "renamed": [{entry}]}}')
+        (self.folder / "baselines/renamed.json").write_text(
+            f'{{"format": 1, "renamed": [{entry}]}}'
+        )
         (found,) = self.cases("history", "runs", status=1).values()
         self.assertEqual((found["name"], places(found)), ("sum/large", [20]))

@@ -57,10 +57,18 @@ class ReportTest(DriverTest):
     def test_a_markdown_parser_shows_every_name_as_it_is(self):
         names = ["`", "``a", "a`", "`a` `b`", "a```b``c", "a|b", "`|`", "<b>*a*_b_</b>", "a\\"]
         notes = [[{"code": "new-call", "message": f"calls {name} here"}] for name in names]
-        self.result(*(variant("f", "v", {"k": str(k)}, 2) | {"name": name, "family": name, "notes": notes[k]} for k, name in enumerate(names)))
+        self.result(
+            *(
+                variant("f", "v", {"k": str(k)}, 2)
+                | {"name": name, "family": name, "notes": notes[k]}
+                for k, name in enumerate(names)
+            )
+        )
         text = self.report(env={"TARE_PYTHON": "none"})
         page = subprocess.check_output(["cmark-gfm", "-e", "table"], input=text, text=True)
-        rows = re.findall(r"<tr>\n<td><code>(.*)</code></td>\n(?:.*\n){3}<td>calls <code>(.*)</code> here", page)
+        rows = re.findall(
+            r"<tr>\n<td><code>(.*)</code></td>\n(?:.*\n){3}<td>calls <code>(.*)</code> here", page
+        )
         self.assertEqual([tuple(map(html.unescape, row)) for row in rows], [(n, n) for n in names])
 
     def test_plots_against_size_have_the_bases_curve(self):
@@ -68,7 +76,11 @@ class ReportTest(DriverTest):
             time = {"time": {"ns": 10, "low": 10, "high": 10}}
             return variant("f", "v", {"elements": size}, bandwidth={"gb_per_s": 6}, **time, **base)
 
-        cases = [sized(1, base={"bandwidth": {"gb_per_s": 9}}), sized(2, base={"time": {"ns": 20}}), sized(3)]
+        cases = [
+            sized(1, base={"bandwidth": {"gb_per_s": 9}}),
+            sized(2, base={"time": {"ns": 20}}),
+            sized(3),
+        ]
         code = f"""from tare_plots.rates import bandwidth
 (axes,) = bandwidth({{"cases": {cases}}}).axes
 print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_ylim()[1] > 9)"""

@@ -16,8 +16,10 @@ causes::Code loop(const Lines& lines, double count = 1000) {
   code.disassembled = true;
   for (const std::string& line : lines) {
     const std::size_t bar = line.find('|');
-    code.executed.push_back({{{"kernel", "a.hpp", 1}}, line.substr(0, bar),
-                             bar == std::string::npos ? "" : line.substr(bar + 1), count});
+    code.executed.push_back({{{"kernel", "a.hpp", 1}},
+                             line.substr(0, bar),
+                             bar == std::string::npos ? "" : line.substr(bar + 1),
+                             count});
     code.instructions += count;
   }
   return code;

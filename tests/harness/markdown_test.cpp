@@ -47,8 +47,8 @@ std::string outside_code(const std::string& text) {
 }
 
 TEST(Markdown, IsThreeLinesWhenAllIsWell) {
-  Document document = document_of(comparison_of({judged_case("a", Verdict::unchanged, 1),
-                                                 judged_case("b/1", Verdict::inconclusive, 1.03)}));
+  Document document = document_of(comparison_of(
+      {judged_case("a", Verdict::unchanged, 1), judged_case("b/1", Verdict::inconclusive, 1.03)}));
   document.plots.push_back({"changes.png", "Changes", ""});
   EXPECT_EQ(markdown(document, "https://example.com/a b)"),
             "### ✅ tare: no regression in 2 cases, 1 undecided\n"
@@ -57,9 +57,9 @@ TEST(Markdown, IsThreeLinesWhenAllIsWell) {
 }
 
 TEST(Markdown, ShowsGainsAndTheMeanOfTheCasesThatBothSidesHave) {
-  tare::Run run = comparison_of({judged_case("a", Verdict::improved, 0.25),
-                                 judged_case("b", Verdict::unchanged, 1),
-                                 judged_case("c", Verdict::fresh, 9)});
+  tare::Run run =
+      comparison_of({judged_case("a", Verdict::improved, 0.25),
+                     judged_case("b", Verdict::unchanged, 1), judged_case("c", Verdict::fresh, 9)});
   run.mean_change = judge::mean_change(run);
   const std::string text = markdown_of(run);
   for (const char* part : {"**Improved: 1 case**", "| `a` | **-75.0%** | -76.0% .. -74.0% |",

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "report/groups.hpp"
-#include "report/words.hpp"
 #include "report/text.hpp"
+#include "report/words.hpp"
 
 namespace tare::report {
 namespace {

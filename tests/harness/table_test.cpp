@@ -11,7 +11,8 @@ namespace tare::report {
 namespace {
 
 TEST(Printable, SpellsOutWhatCouldMislead) {
-  EXPECT_EQ(printable("a\u202e\u202cb\u2066\u2069\u200b\u0085"), R"(a\u202e\u202cb\u2066\u2069\u200b\x85)");
+  EXPECT_EQ(printable("a\u202e\u202cb\u2066\u2069\u200b\u0085"),
+            R"(a\u202e\u202cb\u2066\u2069\u200b\x85)");
   EXPECT_EQ(printable("\xff\xc0\xaf\xed\xa0\x80\xe2\x82"), R"(\xff\xc0\xaf\xed\xa0\x80\xe2\x82)");
   EXPECT_EQ(columns_of_text("größe 行列"), 10U);
 }

@@ -36,9 +36,17 @@ void tare::suite::declare(Suite& suite) {
     return f.largest_of([&](long i) { return f.grid.copied(i); });
   });
   suite.family<F>("squared")
-      .reference("raw", [](F& f) { return f.largest_of([&](long i) { return f.grid.values[i] * f.grid.values[i]; }); })
-      .starred("grid", [](F& f) { return f.largest_of([&](long i) { return f.grid.squared(i); }); });
+      .reference("raw",
+                 [](F& f) {
+                   return f.largest_of([&](long i) { return f.grid.values[i] * f.grid.values[i]; });
+                 })
+      .starred("grid",
+               [](F& f) { return f.largest_of([&](long i) { return f.grid.squared(i); }); });
   suite.family<F>("checked")
-      .reference("raw", [](F& f) { return f.halve_each([&](long i) -> float& { return f.grid.values[i]; }); })
-      .starred("grid", [](F& f) { return f.halve_each([&](long i) -> float& { return f.grid.checked(i); }); });
+      .reference(
+          "raw",
+          [](F& f) { return f.halve_each([&](long i) -> float& { return f.grid.values[i]; }); })
+      .starred("grid", [](F& f) {
+        return f.halve_each([&](long i) -> float& { return f.grid.checked(i); });
+      });
 }

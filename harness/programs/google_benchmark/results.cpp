@@ -8,7 +8,9 @@ namespace tare::programs {
 namespace {
 
 /// The library copies names and labels into its JSON byte for byte.
-std::string only_utf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
+std::string only_utf8(const std::string& text) {
+  return boost::locale::conv::utf_to_utf<char>(text);
+}
 
 std::string as_whole_file(std::string text) {
   text.erase(0, text.find_first_not_of(", \n"));

@@ -189,7 +189,13 @@ class Bench:
         for text in (tare_file, benchmark_file, bare_file):
             file, peak = self.folder / "large.json", self.folder / "peak"
             file.write_text(text(0, [100 * normal() for _ in range(100_000)]))
-            export = [self.tare, "export", file, "--out", self.folder / "exported.json"]
+            export: list[str | Path] = [
+                self.tare,
+                "export",
+                file,
+                "--out",
+                self.folder / "exported.json",
+            ]
             subprocess.run(["time", "-f%M", "-o", peak, *export], check=True)
             size, memory = file.stat().st_size / 1e6, int(peak.read_text()) * 1024 / 1e6
             print(

@@ -75,7 +75,7 @@ std::string cause_of(std::string_view text, std::size_t position, std::string_vi
 
   const std::size_t at = std::max<std::size_t>(position, 1) - 1;
   const bool is_object = text[start] == '{';
-  const std::string slip = slip_at(text.substr(0, at), text.substr(at), complaint);
+  std::string slip = slip_at(text.substr(0, at), text.substr(at), complaint);
   if (!slip.empty() && (is_object || origin != Origin::run)) return slip;
   if (origin == Origin::run && !is_object)
     return std::string("this is not JSON. Console output and CSV cannot be read; ") +

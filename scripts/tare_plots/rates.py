@@ -18,7 +18,6 @@ from .families import (
     variant_of,
 )
 
-
 Rate = Callable[[Json], float | None]
 
 
@@ -38,7 +37,7 @@ def base_rate(case: Json, rate: Rate) -> float:
     if (stored := rate(base)) is not None:
         return stored
     now, before = (side.get("time", {}).get("ns") for side in (case, base))
-    return (rate(case) or 0) * now / before if now and before else math.nan
+    return float((rate(case) or 0) * now / before) if now and before else math.nan
 
 
 def against_size(title: str, unit: str, result: Json, rate: Rate) -> Any:

@@ -4,11 +4,13 @@
 #include <cstdlib>
 
 #include "causes/disassembly.hpp"
+#include "causes/source_lines.hpp"
 #include "formats/baselines.hpp"
 #include "formats/benchmark_file.hpp"
 #include "formats/result_files.hpp"
 #include "formats/rule_files.hpp"
 #include "judge/gate.hpp"
+#include "judge/history_findings.hpp"
 #include "judge/stored.hpp"
 #include "os/command.hpp"
 #include "programs/google_benchmark/names.hpp"
@@ -55,7 +57,7 @@ void use_results(const std::string& path) {
     formats::for_each_case(path, [&](const Case& item) { writer.add(item); });
   });
   unless_refused([&] {
-    for (const auto& baseline : formats::baselines_in(run, path)) report::baseline_table(baseline);
+    for (const auto& baseline : formats::baselines_in(run, path)) report::baseline_table(baseline, {});
   });
   run.cases = judge::compare_stored(run, run, {});
   show(run);
@@ -79,13 +81,18 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   unless_refused([&] { use_results(path); });
   unless_refused([&] { formats::read_budgets(path); });
   unless_refused([&] { formats::read_accepted(path); });
+  unless_refused([&] { formats::read_renames(path); });
   unless_refused([&] {
     auto history = formats::read_history(path);
-    if (history && gated(history->standing)) report::html(report::document_of(*history));
+    if (!history || !gated(history->standing)) return;
+    if (history->findings.empty()) history->findings = judge::findings_of(*history);
+    report::markdown(report::document_of(*history), "");
+    report::site_page(*history, formats::to_json(*history), {}, {});
   });
   causes::parse_callgrind(text, 1);
   programs::listed_names(text.substr(0, size / 2), text.substr(size / 2));
   causes::parse_objdump(text);
+  causes::parse_addr2line(text);
   causes::short_name(text);
   return 0;
 }

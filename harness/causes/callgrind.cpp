@@ -62,6 +62,9 @@ class Profiler {
           "its timed loop cannot be found, as in a stripped, statically linked program");
     const std::string dump = os::read_file(numbered.rbegin()->second);
     for (const auto& [number, file] : numbered) fs::remove(file);
+    if (dump.find("\ntotals:") == std::string::npos)
+      throw std::runtime_error(
+          "its profile could not be written whole; is the temporary folder full?");
     return parse_callgrind(dump, operations);
   }
 

@@ -165,8 +165,11 @@ class Rules {
     const auto rise = risen(base_.executed, head_.executed, kind, 10);
     if (!rise) return;
     const Instruction call = most_added_of(kind);
+    const auto is_alike = [&](auto& each) { return kind(each) && each.callee == call.callee; };
+    const auto own = risen(base_.executed, head_.executed, is_alike, 1e9);
     const bool is_namesake = !call.place.empty() && call.place[0].function == call.callee;
-    add(code, article(), blame(call), call.callee, is_namesake ? " of another type" : "", *rise);
+    add(code, article(), blame(call), call.callee, is_namesake ? " of another type" : "",
+        own.value_or(*rise));
   }
 
   bool vector_rule(const Kind& kind) {

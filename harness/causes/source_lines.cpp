@@ -97,7 +97,8 @@ std::string short_name(const std::string& demangled) {
   if (demangled.starts_with("0x") || demangled.starts_with("??")) return "an unnamed function";
   std::string name;
   int depth = 0;
-  for (const char letter : demangled) {
+  for (const char letter :
+       demangled.substr(0, demangled.find('@'))) {  // Without a symbol's version.
     const bool is_operator = depth == 0 && name.ends_with("operator");
     if (std::string_view("<([{").find(letter) != std::string_view::npos) {
       if (is_operator && letter != '<') name += letter == '(' ? "()" : "[]";

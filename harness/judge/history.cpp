@@ -5,97 +5,24 @@
 #include "judge/evidence.hpp"
 #include "judge/history_findings.hpp"
 #include "judge/history_gaps.hpp"
+#include "judge/history_series.hpp"
 
 namespace tare::judge {
 namespace {
 
-constexpr std::size_t most_step_notes = 3;
+/// So many cases must step in one run for its place to count as known.
+constexpr int steps_that_mark_a_run = 3;
 
-struct Search {
-  double threshold = 0;
-  double alpha = 0;
-  bool higher_is_better = false;
-};
-
-/// Adds what the values from `begin` up to `end`, all of one version, show. Returns where they
-/// stand.
-std::optional<Estimate> search_version(Series& series, std::size_t begin, std::size_t end,
-                                       const Search& search) {
-  const bool inverted = search.higher_is_better && series.basis == Basis::time;
-  // A count may be 0, and has then no logarithm.
-  const double largest = *std::max_element(&series.values[begin], &series.values[end - 1] + 1);
-  const double for_zero = largest == 0 ? 1 : largest / from_zero;
-  const bool has_zero = std::count(&series.values[begin], &series.values[end - 1] + 1, 0.0) != 0;
-  const auto turned = [&](double value) { return inverted ? 1 / value : value; };
-  const auto level = [&](double cost) {
-    return has_zero && turned(cost) < 1.001 * for_zero ? 0 : rounded(turned(cost), 5);
-  };
-  const auto runs_of = [&](statistics::Span span) {
-    return statistics::Span{series.runs[begin + span.first], series.runs[begin + span.last]};
-  };
-  const auto placed = [&](const statistics::Shift& shift) {
-    return statistics::Shift{series.runs[begin + shift.index], rounded(shift.ratio, 5),
-                             runs_of(shift.likely), runs_of(shift.possible)};
-  };
-  std::vector<double> costs;
-  for (std::size_t k = begin; k != end; ++k)
-    costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
-
-  const statistics::Course course = statistics::follow(costs, search.threshold, search.alpha);
-  for (const auto& [first, last, from, to] : course.stretches) {
-    series.levels.push_back(
-        {series.runs[begin + first], series.runs[begin + last], level(from), level(to)});
+std::vector<std::size_t> runs_with_many_steps(const std::vector<Series>& all) {
+  std::map<std::size_t, int> counts;
+  for (const Series& series : all) {
+    for (const statistics::Shift& step : series.steps) ++counts[step.index];
   }
-  for (const statistics::Shift& step : course.steps) series.steps.push_back(placed(step));
-  series.drift = course.drift ? std::optional(placed(*course.drift)) : std::nullopt;
-  return course.standing ? std::optional(rounded(*course.standing, 5)) : std::nullopt;
-}
-
-Notes shift_notes(const Series& series, const std::vector<Source>& runs) {
-  Notes notes;
-  const auto add = [&](NoteCode code, const statistics::Shift& shift) {
-    const double ratio = shift.ratio;
-    const std::string size =
-        ratio >= 2 ? fmt::format("{:.1f}x", ratio) : fmt::format("{:+.1f}%", (ratio - 1) * 100);
-    notes.push_back(note(code, size, name_run(shift.index, runs)));
-  };
-  const std::size_t untold = series.steps.size() - std::min(series.steps.size(), most_step_notes);
-  for (std::size_t k = untold; k != series.steps.size(); ++k) add(NoteCode::step, series.steps[k]);
-  if (untold != 0)
-    notes.push_back({NoteCode::step, fmt::format("and {} more before these", untold)});
-  if (series.drift) add(NoteCode::drift, *series.drift);
-  return notes;
-}
-
-/// Versions are searched apart, and the last one gives the verdict.
-Assessment assess_series(const CaseInfo& info, Series& series, const std::vector<int>& versions,
-                         const std::vector<Source>& runs, const Search& search) {
-  std::size_t begin = 0;
-  std::optional<Estimate> standing;
-  for (std::size_t end = 1; end <= versions.size(); ++end) {
-    if (end != versions.size() && versions[end] == versions[begin]) continue;
-    standing = search_version(series, begin, end, search);
-    if (end != versions.size()) begin = end;
+  std::vector<std::size_t> runs;
+  for (const auto& [run, count] : counts) {
+    if (count >= steps_that_mark_a_run) runs.push_back(run);
   }
-  Assessment result{.verdict = Verdict::unchanged, .notes = shift_notes(series, runs)};
-  if (standing) {
-    result.verdict = standing->value > 1 ? Verdict::regressed : Verdict::improved;
-    result.change = {*standing, series.basis, search.threshold};
-  }
-  if (standing && info.reference && !info.alone) {
-    result.verdict = Verdict::inconclusive;
-    result.notes.push_back(
-        {NoteCode::time_not_gated,
-         "a reference's time moves with the machine; its variants' overheads are judged"});
-  }
-  constexpr std::size_t fewest_runs = 2 * statistics::shortest_stretch;
-  if (versions.size() - begin >= fewest_runs) return result;
-  result.verdict = Verdict::fresh;
-  result.notes.push_back(begin == 0
-                             ? note(NoteCode::few_runs, fewest_runs)
-                             : note(NoteCode::not_compared,
-                                    ": its work changed at " + name_run(series.runs[begin], runs)));
-  return result;
+  return runs;
 }
 
 /// What a case is and what it last measured, without what one run concluded.
@@ -126,6 +53,7 @@ void RunCollection::add(const std::string& file, Run run) {
        of_run});
   for (Case& item : run.cases) {
     const auto& [info, seen] = std::tie(item.info, item.head);
+    if (has_note(seen.notes, NoteCode::unusable)) unusable_.insert(info.name);
     if (!seen.measured() || (!seen.time && !seen.overhead)) continue;
     const auto [place, is_new] =
         places_[info.machine].try_emplace(info.identity(), records_.size());
@@ -151,6 +79,22 @@ std::vector<std::size_t> RunCollection::put_in_order(std::vector<Source>& runs) 
   return places;
 }
 
+Series RunCollection::series_of(const Record& record, const std::vector<std::size_t>& position,
+                                std::vector<int>& versions) {
+  Series series;
+  series.basis = record.latest.head.overhead ? Basis::overhead : Basis::time;
+  std::vector<Point> points = record.points;
+  std::ranges::sort(points, {}, [&](const Point& point) { return position[point.run]; });
+  for (const Point& point : points) {
+    const double value = series.basis == Basis::overhead ? point.overhead : point.time;
+    if (value < 0) continue;
+    series.runs.push_back(position[point.run]);
+    series.values.push_back(value);
+    versions.push_back(point.version);
+  }
+  return series;
+}
+
 History RunCollection::judged(const Pattern& filter, const Policy& policy,
                               const Metric& metric) const {
   History history;
@@ -166,31 +110,38 @@ History RunCollection::judged(const Pattern& filter, const Policy& policy,
     if (filter.matches(record.latest.info.name)) chosen.push_back(&record);
   }
 
-  // Half of the budget is held back for noise with heavier tails than the method assumes.
-  const double alpha = strict_error(chosen.size()) / 2;
+  std::vector<std::vector<int>> versions;
   for (const Record* record : chosen) {
-    Case& item = history.standing.cases.emplace_back(last_measured(record->latest));
-    Series& series = history.series.emplace_back();
-    series.basis = item.head.overhead ? Basis::overhead : Basis::time;
-    std::vector<Point> points = record->points;
-    std::ranges::sort(points, {}, [&](const Point& point) { return position[point.run]; });
-    std::vector<int> versions;
-    for (const Point& point : points) {
-      const double value = item.head.overhead ? point.overhead : point.time;
-      if (value < 0) continue;
-      series.runs.push_back(position[point.run]);
-      series.values.push_back(value);
-      versions.push_back(point.version);
-    }
-    const Search search{threshold_for(item.info, series.basis, policy), alpha,
-                        metric.higher_is_better};
-    item.assessment = assess_series(item.info, series, versions, history.runs, search);
+    history.standing.cases.push_back(last_measured(record->latest));
+    history.series.push_back(series_of(*record, position, versions.emplace_back()));
+  }
+  // Half of the budget is held back for noise with heavier tails than the method assumes.
+  SeriesSearch search{0, strict_error(chosen.size()) / 2, metric, {}};
+  const auto assess_case = [&](std::size_t k) {
+    Case& item = history.standing.cases[k];
+    Series& series = history.series[k];
+    search.threshold = threshold_for(item.info, series.basis, policy);
+    item.assessment = assess_series(item.info, series, versions[k], history.runs, search);
     // A case that is no longer measured no longer stands regressed.
     if (const auto absence = attendance.absence(item.info, series.runs.back())) {
       item.assessment = {.verdict = Verdict::skipped, .notes = shift_notes(series, history.runs)};
       item.assessment.notes.insert(item.assessment.notes.begin(), *absence);
     }
+    item.base = base_across_zero(series, item.assessment);
+  };
+  for (std::size_t k = 0; k != chosen.size(); ++k) assess_case(k);
+  // In much noise, a small step can pass for a slope. The other cases know where to look for it.
+  search.known_steps = runs_with_many_steps(history.series);
+  for (std::size_t k = 0; k != chosen.size(); ++k) {
+    if (history.series[k].drift && !search.known_steps.empty()) assess_case(k);
   }
+
+  std::set<std::string> lost = unusable_;
+  for (const Record& record : records_) lost.erase(record.latest.info.name);
+  std::erase_if(lost, [&](const std::string& name) { return !filter.matches(name); });
+  if (!lost.empty())
+    history.standing.notes.push_back(
+        note(NoteCode::never_usable, counted(lost.size(), "case"), *lost.begin()));
   history.findings = findings_of(history);
   return history;
 }

@@ -1,6 +1,7 @@
-// Judges each case by its figures over many runs: where they stepped or drifted, and where they
-// stand.
+// Gathers many runs into a series for each case and machine class, and has each judged.
 #pragma once
+
+#include <set>
 
 #include "judge/policy.hpp"
 #include "model/history.hpp"
@@ -41,9 +42,13 @@ class RunCollection {
   bool is_earlier(std::size_t one, std::size_t other) const;
   /// Fills `runs` in order, and returns each arrival's place in them.
   std::vector<std::size_t> put_in_order(std::vector<Source>& runs) const;
+  /// Adds the version of each value to `versions`.
+  static Series series_of(const Record& record, const std::vector<std::size_t>& position,
+                          std::vector<int>& versions);
 
   std::map<Machine, std::map<std::pair<std::string, std::string>, std::size_t>> places_;
   std::vector<Record> records_;
+  std::set<std::string> unusable_;  ///< The names that some run gave no usable value.
 };
 
 }  // namespace tare::judge

@@ -110,8 +110,19 @@ void add_steps(const History& history, bool of_stopped, std::vector<HistoryFindi
   std::ranges::stable_sort(piles, {}, [](const Pile& pile) {
     return std::pair(-std::ssize(pile), pile[0].best.to - pile[0].best.from);
   });
+  std::map<std::pair<std::string, std::string>, std::size_t> by_commits;
   for (auto pile = piles.begin(); pile != piles.end(); ++pile) {
-    if (!pile->empty()) findings.push_back(gather(*pile, {pile + 1, piles.end()}));
+    if (pile->empty()) continue;
+    HistoryFinding finding = gather(*pile, {pile + 1, piles.end()});
+    // Runs without dates follow each other class by class, so each class meets a commit anew.
+    const std::pair ends(commit_key(history.runs[finding.last_before].commit),
+                         commit_key(history.runs[finding.first_after].commit));
+    const auto [place, is_new] = by_commits.try_emplace(ends, findings.size());
+    if (is_new || ends.first == ends.second || !history.runs[finding.first_after].date.empty()) {
+      findings.push_back(std::move(finding));
+    } else {
+      std::ranges::copy(finding.moves, std::back_inserter(findings[place->second].moves));
+    }
   }
 }
 
@@ -124,7 +135,10 @@ void add_drifts(const History& history, bool of_stopped, std::vector<HistoryFind
       continue;
     // Its steps are not part of it, so the level that it led to is only reckoned.
     const auto [index, ratio, likely, possible] = *series.drift;
-    const double before = level_at(series, index);
+    const bool starts_with_jump =
+        index != series.runs.front() &&
+        std::ranges::count(series.steps, index, &statistics::Shift::index) == 0;
+    const double before = level_at(series, starts_with_jump ? series.run_before(index) : index);
     const bool inverted = history.standing.metric.higher_is_better && series.basis == Basis::time;
     finding.moves.push_back(
         {k, ratio, before, rounded(inverted ? before / ratio : before * ratio, 5)});

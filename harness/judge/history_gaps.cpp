@@ -21,19 +21,28 @@ void Attendance::add(const CaseInfo& info, const std::vector<std::size_t>& runs)
   }
 }
 
-/// It has been silent for twice as long as it lately ever was. Without dates, the order of the runs
-/// is only that of their files' names, and shows nothing.
+/// It has been silent for twice as long as it lately ever was, both in commits and in time. Without
+/// dates, the order of the runs is only that of their files' names, and shows nothing.
 bool Attendance::has_stopped(const OfClass& machine) const {
-  const std::string& date = runs_[machine.last_run].date;
+  const auto time_of = [&](std::size_t commit) {
+    return seconds_of(
+        runs_[std::ranges::upper_bound(commits_, commit) - commits_.begin() - 1].date);
+  };
   const std::size_t last = commits_[machine.last_run];
-  const std::size_t silence = commits_.back() - last;
-  if (date.empty() || date == runs_.back().date || silence < commits_until_gone) return false;
+  const std::size_t missed = commits_.back() - last;
+  const std::time_t silence = time_of(commits_.back()) - time_of(last);
+  if (runs_[machine.last_run].date.empty() || silence == 0 || missed < commits_until_gone)
+    return false;
   std::size_t later = last;
   int seen = 0;
   for (std::size_t commit = last; commit-- != 0 && seen != recent_commits;) {
     const auto has_it = [&](const auto& suite) { return suite.second[commit]; };
     if (std::ranges::none_of(machine.commits_of_suites, has_it)) continue;
-    if (2 * (std::exchange(later, commit) - commit) >= silence) return false;
+    const bool is_dated = time_of(commit) != 0;
+    if (2 * (later - commit) >= missed ||
+        (is_dated && 2 * (time_of(later) - time_of(commit)) >= silence))
+      return false;
+    later = commit;
     ++seen;
   }
   return true;

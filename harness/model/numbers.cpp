@@ -56,6 +56,11 @@ std::string iso_date(std::time_t time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&time, &parts))};
 }
 
+std::time_t seconds_of(const std::string& date) {
+  std::tm parts{};
+  return strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr ? 0 : timegm(&parts);
+}
+
 std::string utc_date(const std::string& text) {
   if (text.size() == 10 && text.find_first_not_of("0123456789") == std::string::npos)
     return iso_date(std::stoll(text));

@@ -43,6 +43,9 @@ std::string iso_date(std::time_t time);
 /// Empty if it cannot be read.
 std::string utc_date(const std::string& text);
 
+/// Of a date that `iso_date` wrote; 0 for any other text.
+std::time_t seconds_of(const std::string& date);
+
 /// In lower case and without spaces or punctuation, to match a name as people type it.
 std::string bare_letters(std::string name);
 

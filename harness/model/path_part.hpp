@@ -15,8 +15,9 @@ class PathPart {
   /// InputError.
   explicit PathPart(const std::string& text);
 
-  /// Empty if the path has no such part.
-  std::string of(const std::filesystem::path& file) const;
+  /// `within` is the path from the folder that the user gave, which is where the count from 1
+  /// starts. Empty if the path has no such part.
+  std::string of(const std::filesystem::path& file, const std::filesystem::path& within) const;
   const std::string& text() const { return pattern_.text(); }
 
  private:

@@ -62,7 +62,8 @@ std::string instruction_table(const std::vector<InstructionCount>& difference, S
     }
   }
   const std::size_t untold = difference.size() + 1 - rows.size();
-  return "\nHow often one operation executes the instructions that differ most:\n" +
+  return '\n' +
+         paragraph("How often one operation executes the instructions that differ most:", style) +
          tabulate(rows, style, 0) +
          (untold == 0 ? "" : fmt::format("  and {}\n", counted(untold, "smaller difference")));
 }

@@ -25,7 +25,7 @@ void count_after(std::vector<Line>& lines, std::size_t most) {
 }
 
 std::string finding_text(const FindingInWords& finding, const Style& style) {
-  constexpr std::size_t most_rows = 6;
+  constexpr std::size_t most_rows = 5;
   const auto& lines = finding.lines;
   const std::size_t shown =
       style.every_case || lines.size() <= most_rows + 1 ? lines.size() : most_rows;

@@ -115,6 +115,8 @@ std::optional<Estimate> last_over(double level, const Piece& earlier, const Piec
 std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Standard& standard) {
   std::optional<Estimate> worst;
   for (const Piece& piece : pieces) {
+    // A count that dipped for a run has set no standard.
+    if (piece.end - piece.begin < shortest_stretch) continue;
     const auto ratio =
         last_over(std::min(piece.from(), piece.to()), piece, pieces.back(), standard);
     if (ratio && ratio->value > (worst ? worst->value : 1)) worst = ratio;
@@ -124,17 +126,19 @@ std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Stan
 
 /// The stretches of equal values, if the series has no noise: half of its values repeat the one
 /// before, and it does not keep flipping to one value, as a rounded time does.
-std::optional<std::vector<Piece>> exact_pieces(const std::vector<double>& logs) {
+std::optional<std::vector<Piece>> exact_pieces(const std::vector<double>& logs, bool is_count) {
   std::vector<Piece> pieces;
   for (std::size_t k = 0; k != logs.size(); ++k) {
     if (k == 0 || logs[k] != logs[k - 1]) pieces.push_back({k, k, logs[k]});
     ++pieces.back().end;
   }
   std::set<double> brief_values;
+  std::size_t flips = 0;
   for (const Piece& piece : pieces) {
     const bool is_brief = piece.end - piece.begin < shortest_stretch;
-    if (is_brief && !brief_values.insert(piece.mean).second) return std::nullopt;
+    if (is_brief && !brief_values.insert(piece.mean).second) ++flips;
   }
+  if (flips > (is_count ? logs.size() / 10 : 0)) return std::nullopt;
   return 2 * pieces.size() <= logs.size() + 2 ? std::optional(pieces) : std::nullopt;
 }
 
@@ -146,7 +150,7 @@ struct Fit {
 };
 
 Fit fit_noisy(const std::vector<double>& logs, double threshold, double step_chance,
-              double slope_chance) {
+              double slope_chance, const std::vector<std::size_t>& known_steps) {
   const double noise = noise_between_neighbours(logs);
   Fit fit{without_outliers(logs, noise), {}, {noise * noise, 0, threshold}};
   // Neighbours understate slow noise. The errors of a fit show it, and call for a coarser fit.
@@ -160,6 +164,13 @@ Fit fit_noisy(const std::vector<double>& logs, double threshold, double step_cha
     fit.standard.freedom = scatter.freedom;
     fit.noise = std::max(noise, std::sqrt(scatter.variance));
     settled = fit.pieces.size() == 1 || fit.standard.variance < 1.1 * assumed;
+  }
+  for (const Piece& piece : std::exchange(fit.pieces, {})) {
+    const bool may_split = piece.slope != 0 && !known_steps.empty();
+    for (const Piece& part : may_split
+                                 ? split_at_best(piece, fit.values, shortest_stretch, known_steps)
+                                 : std::vector{piece})
+      fit.pieces.push_back(part);
   }
   return fit;
 }
@@ -195,7 +206,8 @@ Shift step_between(const Piece& before, const Piece& after, const Fit& fit) {
 
 }  // namespace
 
-Course follow(const std::vector<double>& values, double threshold, double alpha) {
+Course follow(const std::vector<double>& values, double threshold, double alpha,
+              const Hints& hints) {
   Course course;
   if (values.size() < 2 * shortest_stretch) return course;
   std::vector<double> logs = values;
@@ -204,9 +216,9 @@ Course follow(const std::vector<double>& values, double threshold, double alpha)
   // Half of the error rate is for a slope, and half is split over the places for a step.
   const double slope_chance = alpha / 2;
   const double step_chance = alpha / 2 / static_cast<double>(values.size());
-  const auto exact = exact_pieces(logs);
+  const auto exact = exact_pieces(logs, hints.is_count);
   const Fit fit = exact ? Fit{logs, *exact, {0, 1, threshold}}
-                        : fit_noisy(logs, threshold, step_chance, slope_chance);
+                        : fit_noisy(logs, threshold, step_chance, slope_chance, hints.steps);
   const std::vector<Piece>& pieces = fit.pieces;
   const Standard& standard = fit.standard;
   course.noise = fit.noise;
@@ -218,7 +230,10 @@ Course follow(const std::vector<double>& values, double threshold, double alpha)
         {piece.begin, piece.end - 1, std::exp(piece.from()), std::exp(piece.to())});
     if (k != 0) {
       const double jump = piece.from() - pieces[k - 1].to();
-      if (standard.met(jump, piece.leverage() + pieces[k - 1].leverage(), step_chance)) {
+      // A place that is known beforehand needs no allowance for the search.
+      const bool is_known = std::ranges::binary_search(hints.steps, piece.begin);
+      if (standard.met(jump, piece.leverage() + pieces[k - 1].leverage(),
+                       is_known ? slope_chance : step_chance)) {
         course.steps.push_back(step_between(pieces[k - 1], piece, fit));
       } else {
         creep.push_back({piece.begin, jump});

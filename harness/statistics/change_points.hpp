@@ -46,6 +46,14 @@ struct Course {
   double noise = 0;  ///< The standard deviation of one value, as a fraction of it.
 };
 
+/// What is known of a series beside its values.
+struct Hints {
+  bool is_count = false;  ///< A value that keeps coming back is then less likely to be rounding.
+  /// The indices, in order, at which other series stepped. A slope gives way to a step there that
+  /// fits better.
+  std::vector<std::size_t> steps = {};
+};
+
 /// Finds where a series of positive values changes by more than the fraction `threshold`.
 /// A flat series gets a step or a drift with a probability of about `alpha` at most.
 ///
@@ -54,6 +62,7 @@ struct Course {
 /// independent noise of one size throughout, and roughly normal once its outliers are gone.
 ///
 /// A series without noise, such as a count, is instead split wherever its value changes.
-Course follow(const std::vector<double>& values, double threshold, double alpha);
+Course follow(const std::vector<double>& values, double threshold, double alpha,
+              const Hints& hints = {});
 
 }  // namespace tare::statistics

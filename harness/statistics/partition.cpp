@@ -105,4 +105,20 @@ std::vector<Piece> partition(const std::vector<double>& values, std::size_t shor
   return pieces;
 }
 
+std::vector<Piece> split_at_best(const Piece& piece, const std::vector<double>& values,
+                                 std::size_t shortest, const std::vector<std::size_t>& places) {
+  const LineFitter levels(values, std::numeric_limits<double>::infinity());
+  std::vector<Piece> best = {piece};
+  double least = piece.squared_error;
+  for (const std::size_t place : places) {
+    if (place < piece.begin + shortest || place + shortest > piece.end) continue;
+    const Piece before = levels.fit(piece.begin, place);
+    const Piece after = levels.fit(place, piece.end);
+    if (before.squared_error + after.squared_error >= least) continue;
+    least = before.squared_error + after.squared_error;
+    best = {before, after};
+  }
+  return best;
+}
+
 }  // namespace tare::statistics

@@ -33,4 +33,9 @@ struct Penalties {
 std::vector<Piece> partition(const std::vector<double>& values, std::size_t shortest,
                              const Penalties& penalties);
 
+/// The two level pieces that meet at one of the `places` within `piece` and fit its values best, if
+/// they fit better than it does. Else just `piece`.
+std::vector<Piece> split_at_best(const Piece& piece, const std::vector<double>& values,
+                                 std::size_t shortest, const std::vector<std::size_t>& places);
+
 }  // namespace tare::statistics

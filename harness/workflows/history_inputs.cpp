@@ -68,7 +68,7 @@ class Labeller {
  public:
   explicit Labeller(const HistoryRequest& request) : request_(request) {}
 
-  void label(Run& run, const fs::path& within) {
+  void label(Run& run, const HistoryInput& input) {
     for (const auto& [key, value] : run.context) keys_.insert(key);
     if (!request_.commit_key.empty())
       run.commit = noted("--commit-key " + request_.commit_key,
@@ -79,7 +79,7 @@ class Labeller {
       if (!value.empty()) traits.push_back(fmt::format("{}={}", key, value));
     }
     for (const PathPart& part : request_.class_paths)
-      traits.push_back(noted("--class-path " + part.text(), part.of(within)));
+      traits.push_back(noted("--class-path " + part.text(), part.of(input.file, input.within)));
     std::erase(traits, "");
     if (traits.empty()) return;
     for (Case& item : run.cases) {
@@ -129,7 +129,7 @@ Gathered gather_runs(const HistoryRequest& request) {
     }
     try {
       Run point = points[k].get();
-      labeller.label(point, inputs[k].within);
+      labeller.label(point, inputs[k]);
       renames.apply(point.cases);
       gathered.runs.add(inputs[k].file.string(), std::move(point));
     } catch (const InputError& error) {

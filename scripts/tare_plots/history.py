@@ -1,6 +1,7 @@
 """A panel for each case: its runs, with the levels, steps and drift that tare found."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from . import canvas
@@ -33,6 +34,13 @@ def in_words(ratio: float) -> str:
     """Without a sign, which would contradict the points where higher is better."""
     size = canvas.as_change(ratio if ratio >= 0.1 else 1 / ratio)
     return f"{size.lstrip('+−')} {'worse' if ratio > 1 else 'better'}"
+
+
+def step_in_words(case: Json, step: Json) -> str:
+    """A count that leaves or reaches 0 has only a stand-in for its ratio."""
+    sides = dict(zip(case["series"]["runs"][1:], pairwise(case["series"]["values"]), strict=True))
+    before, after = sides.get(step["index"], (1, 1))
+    return "to 0" if after == 0 else "from 0" if before == 0 else in_words(step["ratio"])
 
 
 def drift_of(case: Json) -> str:
@@ -70,7 +78,7 @@ def draw(axes: Any, case: Json, result: Json) -> None:
         if step in largest:
             late = step["index"] > runs[0] + 0.7 * (runs[-1] - runs[0])
             axes.annotate(
-                canvas.literal(f"{in_words(step['ratio'])} {step.get('commit', '')[:7]}"),
+                canvas.literal(f"{step_in_words(case, step)} {step.get('commit', '')[:7]}"),
                 (step["index"] - 0.5, 0.99 - 0.11 * largest.index(step)),
                 xycoords=axes.get_xaxis_transform(),
                 xytext=(-3 if late else 3, 0),

@@ -14,7 +14,8 @@ function captionOf(item) {
   const {cpu, gpu, compiler, flags} = item.machine ?? {};
   const caption = element('figcaption');
   const parts = [
-    item.change && changeInWords(item.change.ratio),
+    item.base ? (item.time.value === 0 ? 'to 0' : 'from 0') :
+                item.change && changeInWords(item.change.ratio),
     item.series.of === 'overhead' ? 'time over the reference\'s' : stored.metric,
     item.class && `class ${item.class}: ${[cpu, gpu, compiler, flags].filter(Boolean).join('; ')}`,
   ];

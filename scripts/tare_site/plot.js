@@ -24,7 +24,7 @@ function element(tag, text = '', className = '') {
 
 /** Returns a function that spells a value of the case with its unit. */
 function speller(history, item) {
-  const digits = (value) => String(Number(value.toPrecision(Number.isInteger(value) ? 9 : 4)));
+  const digits = (value) => String(Number(value.toPrecision(Number.isInteger(value) ? 9 : 5)));
   const scaled = (units) => (value) => {
     const power = Math.max(0, units.findLastIndex((_, k) => Math.abs(value) >= 1000 ** k));
     return `${Number((value / 1000 ** power).toPrecision(4))} ${units[power]}`;
@@ -40,6 +40,13 @@ function changeInWords(ratio) {
   if (ratio >= 2 || ratio < 0.1)
     return `${Number(Math.max(ratio, 1 / ratio).toPrecision(3))}× ${word}`;
   return `${(Math.abs(ratio - 1) * 100).toFixed(1)}% ${word}`;
+}
+
+/** A count that leaves or reaches 0 has only a stand-in for its ratio. */
+function stepInWords({runs, values}, step) {
+  const point = runs.indexOf(step.index);
+  if (values[point] === 0) return 'to 0';
+  return values[point - 1] === 0 ? 'from 0' : changeInWords(step.ratio);
 }
 
 function shortCommit(run) {
@@ -58,7 +65,7 @@ function commitElement(history, run) {
 }
 
 /** A line at each step. Only the three largest have room for their figures. */
-function stepLines(steps) {
+function stepLines({steps, series}) {
   const size = (step) => Math.abs(Math.log(step.ratio));
   const largest = [...steps].sort((one, other) => size(other) - size(one)).slice(0, 3);
   const afterDatasetsDraw = ({ctx, chartArea, scales}) => {
@@ -73,7 +80,7 @@ function stepLines(steps) {
       ctx.moveTo(x, chartArea.top);
       ctx.lineTo(x, chartArea.bottom);
       ctx.stroke();
-      const label = changeInWords(step.ratio);
+      const label = stepInWords(series, step);
       const half = ctx.measureText(label).width / 2;
       const middle = Math.min(x, chartArea.right - half);
       if (!largest.includes(step) ||
@@ -115,12 +122,13 @@ class Plot {
     this.choose(item.steps.length ? runs.indexOf(item.steps.at(-1).index) : runs.length - 1);
   }
 
-  /** Such as "126 ns, 26.0% worse, in run 25 of 2025-01-26". */
+  /** Such as "126 ns, a step (26.0% worse), in run 25 of 2025-01-26". */
   describe(point) {
     const {runs, values} = this.item.series;
     const step = this.item.steps.find((each) => each.index === runs[point]);
     const date = this.history.runs[runs[point]].date?.slice(0, 10);
-    return this.spell(values[point]) + (step ? `, a step of ${changeInWords(step.ratio)},` : '') +
+    return this.spell(values[point]) +
+        (step ? `, a step (${stepInWords(this.item.series, step)}),` : '') +
         ` in run ${runs[point]}` + (date ? ` of ${printable(date)}` : '');
   }
 
@@ -145,8 +153,7 @@ class Plot {
     this.frame.append(canvas);
     const data = {datasets: datasetsOf(this.item.series)};
     this.chart = new Chart(
-        canvas,
-        {type: 'scatter', data, options: this.options(), plugins: [stepLines(this.item.steps)]});
+        canvas, {type: 'scatter', data, options: this.options(), plugins: [stepLines(this.item)]});
   }
 
   press(event) {
@@ -168,7 +175,7 @@ class Plot {
     const dateOf = (run) =>
         printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run}` : ''));
     const commitOf = ([{raw}]) =>
-        printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 60));
+        printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 44));
     const callbacks = {
       title: ([{dataIndex}]) => this.describe(dataIndex),
       label: () => null,

@@ -56,6 +56,12 @@ class Explain(DriverTest):
         self.assertIn("-g", message(found, "no-debug-information"))
         self.assertNotRegex(self.done.stdout, "timed_loop|tare::suite")
 
+    def test_a_profile_that_was_cut_off_gives_no_figure(self):
+        self.prefix = ("sh", "-c", 'ulimit -f 16; exec "$@"', "sh")
+        text = self.tare("explain", "copied/grid", INLINED_FAULTY, "--fixed-layout").stdout
+        self.assertNotRegex(text, r"\ninstructions +\d")
+        self.assertIn("could not be written", text)
+
     def test_a_run_explains_its_worst_overheads_unless_told_not_to(self):
         self.budgets({"starred": True, "overhead": 1.5})
         chosen = ("run", INLINED_FAULTY, "--filter", "^copied")

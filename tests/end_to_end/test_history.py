@@ -142,8 +142,48 @@ class Series(Runs):
             self.benchmark_run(f"{k}.json", k, {"a": count})
         self.assertEqual(places(self.cases("history", "runs", status=1)["a"]), [50, 51])
 
+    def test_a_counter_may_spike_dip_and_leave_zero(self):
+        counts = {
+            "dip": lambda k: 4 if k == 10 else 5,
+            "spikes": lambda k: 6 if k in (5, 11, 29) else 5,
+            "leaves": lambda k: int(k >= 20),
+            "negative": lambda k: -1,
+        }
+        for k in range(30):
+            rows = [{"name": name, "real_time": 1, "n": of(k)} for name, of in counts.items()]
+            self.write(f"{k}.json", {"benchmarks": rows})
+        cases = self.cases("history", "runs", "--metric=n", "--verbose", status=1)
+        self.assertEqual(
+            {name: (entry["verdict"], places(entry)) for name, entry in cases.items()},
+            {
+                "dip": ("unchanged", [10, 11]),
+                "spikes": ("regressed", [5, 6, 11, 12, 29]),
+                "leaves": ("regressed", [20]),
+            },
+        )
+        self.assertNotIn("0000", self.done.stdout)
+        self.assertIn("without a usable value in any run, such as negative", self.done.stdout)
+
 
 class Findings(Runs):
+    def test_small_steps_in_much_noise_join_the_commit_that_the_others_found(self):
+        for k in range(60):
+            times = {
+                f"n{n}": random.gauss(100, 3) * (1.05 + n / 10000) ** (k >= 30) for n in range(300)
+            }
+            self.benchmark_run(f"{k}.json", k, times, commit=f"c{k}")
+        cases = self.cases("history", "runs", status=1)
+        self.assertLess(sum("drift" in entry for entry in cases.values()), 6)
+        self.assertLessEqual(len(self.done.stdout.splitlines()), 30)
+
+    def test_classes_without_dates_share_the_finding_of_a_commit(self):
+        for k in range(60):
+            row = {"name": "a", "real_time": 200 if k % 20 >= 10 else 100}
+            context = {"commit": f"c{k % 20}", "num_cpus": 1 + k // 20}
+            self.write(f"{k}.json", {"context": context, "benchmarks": [row]})
+        self.cases("history", "runs", status=1)
+        self.assertEqual([len(finding["moves"]) for finding in self.stored["findings"]], [3])
+
     def test_one_commit_that_slows_300_cases_is_one_short_finding(self):
         self.runs(
             lambda k: [case(f"n{n}", 100 * (1.05 + n / 500) ** (k >= 25)) for n in range(300)]
@@ -223,6 +263,7 @@ class CommitsAndClasses(Runs):
         ):
             self.cases("history", f"runs/{folder}", *options)
             self.assertEqual([places(entry) for entry in self.stored["cases"]], [[], []], options)
+        self.tare("history", "runs/filed/a", "runs/filed/b", "--class-path=-2")
         self.tare("history", "runs/filed", status=1)
         self.tare("history", "runs/filed", "--class-path=3", status=2)
 
@@ -236,6 +277,15 @@ class CommitsAndClasses(Runs):
             text = self.tare("history", "runs", status=status).stdout
             self.assertEqual("Class 2 is B. It has stopped" in text, status == 0)
             self.assertEqual("got worse" in text, status == 1)
+
+    def test_a_nightly_class_has_not_stopped_after_one_busy_day(self):
+        for k in range(60):
+            if k < 40:
+                self.benchmark_run(f"night{k}.json", k, {"a": 100 + k // 25 * 50}, commit=f"c{k}")
+            self.benchmark_run(
+                f"{k}.json", min(k, 39 + k / 100), {"a": 1}, commit=f"c{k}", num_cpus=2
+            )
+        self.tare("history", "runs", status=1)
 
     def test_a_renamed_case_is_suggested_and_then_keeps_its_history(self):
         self.runs(lambda k: [case("add/large", 100) if k < 20 else case("sum/large", 150)])

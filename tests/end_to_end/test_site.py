@@ -81,7 +81,7 @@ class Site(Runs):
         self.show()
         self.find(".finding td a")[0].click()
         self.drawn(self.find("figure:target")[0])
-        self.assertRegex(self.texts(":target .point")[0], "200 ns, a step of 2. worse.*Change 20")
+        self.assertRegex(self.texts(":target .point")[0], "200 ns, a step .2. worse.*Change 20")
         (canvas,) = self.find(":target canvas")
         script = """const {x, y} = Chart.getChart(arguments[0]).getDatasetMeta(0).data[9];
             return [x - arguments[0].clientWidth / 2, y - arguments[0].clientHeight / 2 - 2]"""

@@ -57,7 +57,8 @@ void use_results(const std::string& path) {
     formats::for_each_case(path, [&](const Case& item) { writer.add(item); });
   });
   unless_refused([&] {
-    for (const auto& baseline : formats::baselines_in(run, path)) report::baseline_table(baseline, {});
+    for (const auto& baseline : formats::baselines_in(run, path))
+      report::baseline_table(baseline, {});
   });
   run.cases = judge::compare_stored(run, run, {});
   show(run);

@@ -6,6 +6,7 @@ from typing import Any
 
 from . import canvas
 from .cases import Json, foremost, full_name, movement
+from .families import joined
 
 MOST_PANELS = 8
 
@@ -78,7 +79,7 @@ def draw(axes: Any, case: Json, result: Json) -> None:
         if step in largest:
             late = step["index"] > runs[0] + 0.7 * (runs[-1] - runs[0])
             axes.annotate(
-                canvas.literal(f"{step_in_words(case, step)} {step.get('commit', '')[:7]}"),
+                canvas.literal(joined(step_in_words(case, step), step.get("commit", "")[:7])),
                 (step["index"] - 0.5, 0.99 - 0.11 * largest.index(step)),
                 xycoords=axes.get_xaxis_transform(),
                 xytext=(-3 if late else 3, 0),

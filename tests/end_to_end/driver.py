@@ -16,6 +16,7 @@ BUILD = Path(os.environ.get("TARE_BUILD", ROOT / "build"))
 TARE = BUILD / "tare"
 TOY = BUILD / "tests/toy"
 PROGRAM = BUILD / "tests/program"
+os.environ.pop("COLUMNS", None)  # The tables must not depend on the terminal that runs the tests.
 CORES = len(os.sched_getaffinity(0))
 needs_two_cores = unittest.skipIf(CORES < 2, "it needs two cores")
 needs_nvcc = unittest.skipUnless((BUILD / "suites/gpu").exists(), "built without nvcc")

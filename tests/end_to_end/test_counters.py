@@ -16,7 +16,7 @@ class Live(ProgramTest):
             by_rate = 1e9 / side["counters"]["items_per_second"]
             self.assertLess(min(side["samples"]["ns"]) * 0.99, by_rate)
             self.assertLess(by_rate, max(side["samples"]["ns"]) * 1.3)
-        self.assertRegex(self.done.stdout, r"bytes/s, errors 0 -> 3.*items/s.*<b>a\|b")
+        self.assertRegex(self.done.stdout, r"(?s)bytes/s, errors 0 -> 3.*items/s.*<b>a\|b")
         row = json.loads(self.tare("export", "out.json").stdout)["benchmarks"][0]
         self.assertEqual((row["errors"], row["label"]), (3, case["label"]))
         self.assertEqual(row["bytes_per_second"], case["counters"]["bytes_per_second"])

@@ -197,6 +197,12 @@ class Findings(Runs):
         self.assertTrue(self.done.stdout.startswith("Commit c25\n300 cases got worse"))
         self.assertIn("n0 ", self.tare("history", "runs", "--verbose", status=1).stdout)
 
+    def test_long_names_fit_the_terminal(self):
+        self.runs(lambda k: [case("long/" * 400, 200 if k >= 25 else 100)])
+        for command in (["history", "runs", "-v"], ["compare", "runs/0.json", "runs/30.json"]):
+            text = self.tare(*command, status=1, env={"COLUMNS": "60"}).stdout
+            self.assertEqual(max(map(len, text.splitlines())), 60)
+
     def test_what_still_stands_comes_first_and_a_gap_makes_a_range(self):
         def cases_of(k):
             sparse = [case("sparse", 150 if k >= 12 else 100)] if k % 5 == 0 or k < 9 else []

@@ -31,6 +31,14 @@ bool is_system_object(const std::string& object) {
   return starts_with_any(object, {"/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"});
 }
 
+/// In the system's headers, or in those of another prefix that packages are installed into.
+bool is_installed(const std::string& file) {
+  if (starts_with_any(file, {"/usr/include/", "/usr/local/include/"})) return true;
+  const std::size_t end = file.find("/include/");
+  std::error_code absent;
+  return end != std::string::npos && fs::exists(file.substr(0, end) + "/lib/cmake", absent);
+}
+
 /// The file decides where there is one, since debug information may leave a name's namespace out.
 Owner owner_of(const Frame& frame) {
   const auto& [function, file, line, text] = frame;
@@ -45,7 +53,7 @@ Owner owner_of(const Frame& frame) {
       has_any(file, {"/tare/kernels/", "/tare-src/kernels/", "/cases/families/",
                      "/cases/offered.hpp", "/cases/adapter.hpp"}))
     return file.empty() ? Owner::nobody : Owner::shipped_case;
-  return file.starts_with("/usr/include/") ? Owner::library : Owner::user;
+  return is_installed(file) ? Owner::library : Owner::user;
 }
 
 std::string readable_name(const std::string& function) {

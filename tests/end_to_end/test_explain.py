@@ -46,6 +46,8 @@ class Explain(DriverTest):
             function = "offset" if family == "wrapped" else family
             # Against a base, and against the case's own reference.
             for sides, status in (((INLINED, INLINED_FAULTY), 1), ((INLINED_FAULTY,), 0)):
+                if family == "copied" and len(sides) == 1:
+                    continue  # The reference lacks its other allocation too.
                 (found,) = self.cases("explain", f"{family}/grid", *sides, status=status).values()
                 self.assertRegex(said(found), rf"{function} \(\S*inlined_grid.hpp:{number}\)")
                 self.assertIn(line.strip(), self.done.stdout)

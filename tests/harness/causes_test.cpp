@@ -4,6 +4,7 @@
 
 #include "causes/difference.hpp"
 #include "causes/source_lines.hpp"
+#include "os/files.hpp"
 
 namespace tare::testing::explained {
 namespace {
@@ -115,6 +116,12 @@ TEST(Causes, TheUsersFramesAreBlamedBeforeALibrarysAndTheHarnessNever) {
   EXPECT_EQ(causes::to_blame({standard, library, own, loop}), Place{own});
   EXPECT_EQ(causes::to_blame({standard, library, loop}), Place{library});
   EXPECT_EQ(causes::to_blame({standard, loop, {"tare::suite::detail::timed_loop"}}), Place());
+
+  const os::ScratchFolder prefix;
+  const Frame header{"get", prefix.path() / "include/lib.hpp", 5};
+  EXPECT_EQ(causes::to_blame({header, own}), (Place{header, own}));
+  std::filesystem::create_directories(prefix.path() / "lib/cmake");
+  EXPECT_EQ(causes::to_blame({header, own}), Place{own});
 }
 
 TEST(Causes, EachAddressKeepsItsInlinedFrames) {

@@ -33,7 +33,7 @@ class Explain(DriverTest):
             self.assertRegex(message(found, cause), rf"/{file}\.hpp:\d+\)", case)
             self.assertNotIn("tare::suite", said(found))
             self.assertEqual("new-atomic" in codes(found), cause == "new-atomic", case)
-            self.assertRegex(self.done.stdout, r"\n- +\w+.*\n(.*\n)*\+ +\w+|\n\+ +\w+")
+            self.assertRegex(self.done.stdout, r"\n- \w+.*\n(.*\n)*\+ \w+")
             self.assertLess(len(re.findall(r"\n[-+] ", self.done.stdout)), 22)
             self.assertNotRegex(self.done.stdout, r"\n[-+ ] (j\w+|call) [0-9a-f]{4,}\b")
 
@@ -46,11 +46,14 @@ class Explain(DriverTest):
             function = "offset" if family == "wrapped" else family
             # Against a base, and against the case's own reference.
             for sides, status in (((INLINED, INLINED_FAULTY), 1), ((INLINED_FAULTY,), 0)):
-                if family == "copied" and len(sides) == 1:
-                    continue  # The reference lacks its other allocation too.
                 (found,) = self.cases("explain", f"{family}/grid", *sides, status=status).values()
-                self.assertRegex(said(found), rf"{function} \(\S*inlined_grid.hpp:{number}\)")
-                self.assertIn(line.strip(), self.done.stdout)
+                right = {number: line}
+                if family == "copied" and len(sides) == 1:
+                    # The reference lacks the allocation two lines above as well.
+                    right[number - 2] = lines[number - 3]
+                named = re.search(rf"{function} \(\S*inlined_grid.hpp:(\d+)\)", said(found))
+                self.assertIn(named and int(named[1]), right, said(found))
+                self.assertIn(right[int(named[1])].strip(), self.done.stdout)
 
     def test_without_debug_information_it_names_the_flag_and_none_of_its_own_functions(self):
         subprocess.run(["strip", "-g", "-o", self.folder / "bare", INLINED_FAULTY], check=True)

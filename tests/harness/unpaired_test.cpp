@@ -100,6 +100,8 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
   for (const std::string& text : {"Running ./bench\n" + whole, std::string("name,iterations\n")}) {
     EXPECT_PRED_FORMAT2(IsSubstring, "--benchmark_out_format=json", refusal(text));
   }
+  EXPECT_PRED_FORMAT2(IsSubstring, "UTF-16; save it as UTF-8",
+                      refusal(std::string("\xff\xfe{\0", 4)));
   EXPECT_PRED_FORMAT2(IsSubstring, "limit of 64", refusal(std::string(100, '[')));
   EXPECT_EQ(refusal("\xef\xbb\xbf" + whole + "\r\n"), "");
 }

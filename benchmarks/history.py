@@ -233,11 +233,16 @@ def main() -> None:
         if options.part == "accuracy":
             for noise in (normal, with_outliers):
                 bench.accuracy(noise, options.suites)
-        elif options.part == "report":
-            bench.report_speed(options.result)
+        elif options.part == "speed":
+            bench.history_speed()
+        elif options.part == "scaling":
+            bench.scaling()
+        elif options.part == "site":
+            bench.site_speed()
+        elif options.part == "export":
+            bench.export_memory()
         else:
-            parts = {"speed": bench.history_speed, "scaling": bench.scaling}
-            (parts | {"site": bench.site_speed, "export": bench.export_memory})[options.part]()
+            bench.report_speed(options.result)
 
 
 if __name__ == "__main__":

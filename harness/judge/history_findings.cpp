@@ -139,7 +139,7 @@ void add_drifts(const History& history, bool of_stopped, std::vector<HistoryFind
         index != series.runs.front() &&
         std::ranges::count(series.steps, index, &statistics::Shift::index) == 0;
     const double before = level_at(series, starts_with_jump ? series.run_before(index) : index);
-    const bool inverted = history.standing.metric.higher_is_better && series.basis == Basis::time;
+    const bool inverted = series.is_inverted(history.standing.metric);
     finding.moves.push_back(
         {k, ratio, before, rounded(inverted ? before / ratio : before * ratio, 5)});
     finding.last_before = std::min(finding.last_before, index);

@@ -6,7 +6,8 @@
 namespace tare::judge {
 
 /// Every step and drift of the judged series is in one finding. First come those that left a case
-/// regressed, worst first; then the others, latest first; then those of classes that have stopped.
+/// regressed, worst first; then lasting gains and then the others, latest first; then those of
+/// classes that have stopped.
 ///
 /// Noise puts some of one commit's steps a run or two off, and another machine class may not have
 /// measured that commit at all. So the commit with the most steps also takes those that could

@@ -1,6 +1,7 @@
 #include "judge/history_series.hpp"
 
 #include <cmath>
+#include <span>
 
 namespace tare::judge {
 namespace {
@@ -11,11 +12,12 @@ constexpr std::size_t most_step_notes = 3;
 /// stand.
 std::optional<Estimate> search_version(Series& series, std::size_t begin, std::size_t end,
                                        const SeriesSearch& search) {
-  const bool inverted = search.metric.higher_is_better && series.basis == Basis::time;
+  const bool inverted = series.is_inverted(search.metric);
+  const auto values = std::span(series.values).subspan(begin, end - begin);
   // A count may be 0, and has then no logarithm.
-  const double largest = *std::max_element(&series.values[begin], &series.values[end - 1] + 1);
+  const double largest = std::ranges::max(values);
   const double for_zero = largest == 0 ? 1 : largest / from_zero;
-  const bool has_zero = std::count(&series.values[begin], &series.values[end - 1] + 1, 0.0) != 0;
+  const bool has_zero = std::ranges::count(values, 0.0) != 0;
   const auto turned = [&](double value) { return inverted ? 1 / value : value; };
   const auto level = [&](double cost) {
     return has_zero && turned(cost) < 1.001 * for_zero ? 0 : rounded(turned(cost), 5);
@@ -28,10 +30,9 @@ std::optional<Estimate> search_version(Series& series, std::size_t begin, std::s
                              runs_of(shift.likely), runs_of(shift.possible)};
   };
   std::vector<double> costs;
-  for (std::size_t k = begin; k != end; ++k)
-    costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
   statistics::Hints hints{!search.metric.is_time() && series.basis == Basis::time};
   for (std::size_t k = begin; k != end; ++k) {
+    costs.push_back(turned(series.values[k] == 0 ? for_zero : series.values[k]));
     if (std::ranges::binary_search(search.known_steps, series.runs[k]))
       hints.steps.push_back(k - begin);
   }

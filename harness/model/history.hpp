@@ -38,6 +38,11 @@ struct Series {
   std::vector<statistics::Shift> steps;  ///< Above 1 is worse, for every metric.
   std::optional<statistics::Shift> drift;
 
+  /// Whether a rise in its values is for the better. An overhead's never is.
+  bool is_inverted(const Metric& metric) const {
+    return metric.higher_is_better && basis == Basis::time;
+  }
+
   /// The run before `run`, which is one of its own and not the first.
   std::size_t run_before(std::size_t run) const {
     return *(std::max(std::ranges::lower_bound(runs, run), runs.begin() + 1) - 1);

@@ -37,8 +37,7 @@ std::string calibration_table(const Calibration& calibration, const Style& style
   return tabulate(cases, style, 0) + '\n' + tabulate(rates, style, 0) + '\n' +
          paragraph(
              "The suite was compared with itself; a slowdown is those same launches with one "
-             "side's "
-             "times scaled.",
+             "side's times scaled.",
              style);
 }
 

@@ -179,22 +179,24 @@ std::string subject_of(const Run& run) {
 
 Document document_of(const Run& run) { return outline(run, digest(run), subject_of(run)); }
 
-Document document_of(const History& history, std::size_t most_findings) {
+Document without_findings(const History& history) {
   Document document = outline(history.standing, digest(history), span_of(history) + ".");
-  std::vector<FindingInWords> findings = findings_in_words(history, false);
-  const std::size_t shown = std::min(findings.size(), most_findings);
-  if (shown != findings.size() && shown != 0)
-    document.counts += fmt::format(" The site has {}.", count_findings(findings, shown));
-  for (std::size_t k = shown; k-- != 0;) {
-    auto& [title, summary, link, lines, stands] = findings[k];
-    document.sections.insert(document.sections.begin(),
-                             {title, std::move(lines), true, summary, link});
-  }
-  document.brief = document.brief && history.standing.count(Verdict::improved) == 0;
   for (const bool of_stopped : {true, false}) {
     const std::vector<std::string> classes = class_legend(history, of_stopped);
     document.context.insert(document.context.begin() + 1, classes.begin(), classes.end());
   }
+  return document;
+}
+
+Document document_of(const History& history) {
+  Document document = without_findings(history);
+  const std::vector<FindingInWords> findings = findings_in_words(history, false);
+  const std::size_t shown = std::min(findings.size(), most_findings_shown);
+  if (shown != findings.size())
+    document.counts += fmt::format(" The site has {}.", count_findings(findings, shown));
+  for (std::size_t k = shown; k-- != 0;)
+    document.sections.insert(document.sections.begin(), findings[k].section());
+  document.brief = document.brief && history.standing.count(Verdict::improved) == 0;
   return document;
 }
 

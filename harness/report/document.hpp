@@ -37,8 +37,9 @@ struct Document {
 
 /// Every case has a verdict, and the run has its gate.
 Document document_of(const Run& run);
-/// With the first `most_findings` of the findings.
-Document document_of(const History& history, std::size_t most_findings = 10);
+/// With its first findings. The site has them all, and starts from the document without any.
+Document document_of(const History& history);
+Document without_findings(const History& history);
 
 struct Column {
   const char* heading;
@@ -59,7 +60,7 @@ std::string markdown(const Document& document, const std::string& image_base);
 std::string html(const Document& document);
 
 /// The page of a history's site. It holds `json`, the history as tare writes it, and loads the
-/// scripts from files beside it. `remarks` go into its footer.
+/// scripts from files beside it. `remarks` stand under its title.
 std::string site_page(const History& history, std::string_view json,
                       const std::vector<std::string>& scripts,
                       const std::vector<std::string>& remarks);

@@ -1,10 +1,12 @@
 // A history in words, for every kind of output: its findings, its classes and its other cases.
 #pragma once
 
-#include "model/history.hpp"
-#include "report/digest.hpp"
+#include "report/document.hpp"
 
 namespace tare::report {
+
+/// On the terminal without --verbose, and in Markdown.
+inline constexpr std::size_t most_findings_shown = 10;
 
 struct FindingInWords {
   std::string title;      ///< The commit with its subject, or the range.
@@ -12,12 +14,14 @@ struct FindingInWords {
   std::string link = {};  ///< To the commit's page. Empty if there is none.
   std::vector<Line> lines = {};
   bool stands = false;  ///< A case that got worse here is still regressed.
+
+  Section section() const { return {title, lines, true, summary, link}; }
 };
 
 /// Those of the classes that still run, or else of those that have stopped.
 std::vector<FindingInWords> findings_in_words(const History& history, bool of_stopped);
 
-/// Such as "3 more findings, of which 1 still stands", for those from `first` on.
+/// Such as "3 more findings, 1 with a case that is still regressed", for those from `first` on.
 std::string count_findings(const std::vector<FindingInWords>& findings, std::size_t first);
 
 /// The cases of running classes that are in no finding, or else a line for every case.

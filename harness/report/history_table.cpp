@@ -42,11 +42,10 @@ std::string finding_text(const FindingInWords& finding, const Style& style) {
 }
 
 std::string findings_text(const History& history, const Style& style) {
-  constexpr std::size_t most_findings = 10;
   const std::vector<FindingInWords> findings = findings_in_words(history, false);
   std::string text;
   for (std::size_t k = 0; k != findings.size(); ++k) {
-    if (k == most_findings && !style.every_case)
+    if (k == most_findings_shown && !style.every_case)
       return text + paragraph("--verbose lists " + count_findings(findings, k) + ".", style) + '\n';
     text += finding_text(findings[k], style);
   }

@@ -32,6 +32,10 @@ img { display: block; width: 100%; max-width: 880px; margin: 1.5em 0; border-rad
 </style>
 )";
 
+std::string html_link(const std::string& url, const std::string& inner_html) {
+  return fmt::format("<a href=\"{}\">{}</a>", escaped(percent_encoded(url)), inner_html);
+}
+
 std::string html_row(const Line& line, const std::vector<Column>& columns) {
   std::string row = "<tr><td class=\"words\">";
   const std::string name =
@@ -79,10 +83,6 @@ std::string escaped(std::string_view text) {
                               : std::string(1, letter);
   }
   return result;
-}
-
-std::string html_link(const std::string& url, const std::string& inner_html) {
-  return fmt::format("<a href=\"{}\">{}</a>", escaped(percent_encoded(url)), inner_html);
 }
 
 std::string page_start(const Document& document, std::string_view allowed) {

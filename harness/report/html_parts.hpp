@@ -8,8 +8,6 @@ namespace tare::report {
 /// Any text, as HTML that shows it.
 std::string escaped(std::string_view text);
 
-std::string html_link(const std::string& url, const std::string& inner_html);
-
 /// Up to the counts under the title. `allowed` is what the page may load or run, in the words of a
 /// Content-Security-Policy.
 std::string page_start(const Document& document, std::string_view allowed);

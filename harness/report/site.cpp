@@ -27,10 +27,8 @@ figcaption, .point { font-size: .85em; overflow-wrap: anywhere } .point { min-he
 
 std::string finding_sections(std::span<const FindingInWords> findings) {
   std::string text;
-  for (const auto& [title, summary, link, lines, stands] : findings) {
-    text += "<section class=\"finding\">\n" + html_section({title, lines, true, summary, link}) +
-            "</section>\n";
-  }
+  for (const FindingInWords& finding : findings)
+    text += "<section class=\"finding\">\n" + html_section(finding.section()) + "</section>\n";
   return text;
 }
 
@@ -52,7 +50,7 @@ std::string data_element(std::string_view json) {
 std::string site_page(const History& history, std::string_view json,
                       const std::vector<std::string>& scripts,
                       const std::vector<std::string>& remarks) {
-  Document document = document_of(history, 0);
+  const Document document = without_findings(history);
   const std::vector<FindingInWords> findings = findings_in_words(history, false);
   const std::vector<FindingInWords> of_stopped = findings_in_words(history, true);
   const std::size_t open = std::min(findings.size(), most_open_findings);

@@ -37,18 +37,15 @@ std::map<std::string, Logged> look_up_commits(const std::set<std::string>& ids) 
   return {};
 }
 
-std::string commit_url_of(const std::string& remote) {
+std::string commit_url_of_origin() {
+  const Git here{std::filesystem::current_path()};
+  const std::string remote = here.attempt({"remote", "get-url", "origin"}).value_or("");
   static const boost::regex web(R"((https?)://(?:[^/]*@)?([\w.:-]+)/([\w./~-]+?)(?:\.git)?/?)");
   static const boost::regex ssh(
       R"((?|(?:ssh|git)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|[\w.-]+@([\w.-]+):/?)([\w./~-]+?)(?:\.git)?/?)");
   boost::smatch parts;
   if (boost::regex_match(remote, parts, web)) return parts.format("$1://$2/$3/commit/{}");
   return boost::regex_match(remote, parts, ssh) ? parts.format("https://$1/$2/commit/{}") : "";
-}
-
-std::string commit_url_of_origin() {
-  const Git here{std::filesystem::current_path()};
-  return commit_url_of(here.attempt({"remote", "get-url", "origin"}).value_or(""));
 }
 
 }  // namespace tare::revisions

@@ -16,9 +16,8 @@ struct Logged {
 /// Those of `ids` that are hashes of its commits, whole or cut short.
 std::map<std::string, Logged> look_up_commits(const std::set<std::string>& ids);
 
-/// The address of a commit's page for a remote such as git@host:owner/name.git, with {} in the
-/// place of the commit, and never a password. Empty for a remote that has no host.
-std::string commit_url_of(const std::string& remote);
+/// The address of a commit's page on the host of `origin`, with {} in the place of the commit, and
+/// never a password. Empty for a remote that has no host.
 std::string commit_url_of_origin();
 
 }  // namespace tare::revisions

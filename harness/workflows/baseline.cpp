@@ -17,12 +17,13 @@ constexpr std::size_t baseline_launches = 20;
 
 /// Those that an update of these cases would write to.
 std::vector<Baseline> present_baselines(const Judging& judging, const std::vector<Case>& cases) {
+  const Renames renames = read_renames(judging);
   std::vector<Baseline> baselines;
   if (!judging.baseline) {
     std::set<std::string> suites;
     for (const Case& item : cases) suites.insert(item.info.suite);
     for (const std::string& suite : suites) {
-      std::ranges::move(formats::read_baselines(judging.baselines, suite, read_renames(judging)),
+      std::ranges::move(formats::read_baselines(judging.baselines, suite, renames),
                         std::back_inserter(baselines));
     }
   } else if (fs::exists(*judging.baseline)) {
@@ -31,7 +32,7 @@ std::vector<Baseline> present_baselines(const Judging& judging, const std::vecto
       throw InputError(judging.baseline->string() +
                        " is a result file, whose samples an update would drop; give it to --from");
     }
-    baselines = formats::baselines_in(stored, *judging.baseline, read_renames(judging));
+    baselines = formats::baselines_in(stored, *judging.baseline, renames);
   }
   return baselines;
 }

@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 
 /// The system's matplotlib belongs to the system's Python, which another often hides on PATH.
 std::vector<std::string> interpreters() {
-  const char* const chosen = std::getenv("TARE_PYTHON");
-  if (chosen == nullptr || *chosen == '\0') return {"python3", "/usr/bin/python3"};
+  const std::string chosen = os::variable("TARE_PYTHON");
+  if (chosen.empty()) return {"python3", "/usr/bin/python3"};
   return {fs::path(chosen).has_parent_path() ? fs::absolute(chosen).string() : chosen};
 }
 

@@ -6,6 +6,7 @@
 #include "judge/mean_change.hpp"
 #include "judge/stored.hpp"
 #include "os/files.hpp"
+#include "os/host.hpp"
 #include "report/document.hpp"
 #include "workflows/plotter.hpp"
 #include "workflows/workflows.hpp"
@@ -67,9 +68,8 @@ Subject read_subject(const fs::path& file) {
 
 /// The scripts are copied beside the page, so that the site needs no other host.
 void write_site(const Subject& subject, const fs::path& folder, const Context& context) {
-  const char* const chosen = std::getenv("TARE_CHART_JS");
-  const fs::path library =
-      chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/javascript/chart.js/chart.min.js";
+  const std::string chosen = os::variable("TARE_CHART_JS");
+  const fs::path library = chosen.empty() ? "/usr/share/javascript/chart.js/chart.min.js" : chosen;
   const fs::path own = home_of_plots() / "tare_site";
   std::vector<std::string> scripts;
   std::vector<std::string> remarks;

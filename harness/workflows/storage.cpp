@@ -37,17 +37,17 @@ judge::Policy read_policy(const Judging& judging, judge::Against against,
 std::vector<Baseline> read_baselines(const Judging& judging,
                                      const sampling::Experiment& experiment) {
   const auto& programs = experiment.head().programs;
+  const Renames renames = read_renames(judging);
   std::vector<Baseline> baselines;
   if (!judging.baseline) {
     for (const auto& program : programs) {
-      std::ranges::move(
-          formats::read_baselines(judging.baselines, program->name, read_renames(judging)),
-          std::back_inserter(baselines));
+      std::ranges::move(formats::read_baselines(judging.baselines, program->name, renames),
+                        std::back_inserter(baselines));
     }
     return baselines;
   }
   const Run stored = formats::read_run(*judging.baseline);
-  baselines = formats::baselines_in(stored, *judging.baseline, read_renames(judging));
+  baselines = formats::baselines_in(stored, *judging.baseline, renames);
   // Two single suites are matched by their cases' names, whatever their files are called.
   if (programs.size() == 1 && stored.is_one_suite()) {
     for (Baseline& baseline : baselines) baseline.suite = programs.front()->name;

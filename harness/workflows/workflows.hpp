@@ -73,7 +73,6 @@ struct CompareRequest : TwoBuilds {
 };
 Run compare(const CompareRequest& request, const Context& context);
 
-/// Without a `head`, the case in `base` is held against its reference.
 struct ExplainRequest : TwoBuilds {
   std::string case_name;           ///< Or a pattern that matches one.
   bool against_reference = false;  ///< Then `base` is the one side, and there is no `head`.

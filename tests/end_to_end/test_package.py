@@ -80,6 +80,23 @@ class Package(DriverTest):
         cases = self.cases("run", "out/mine", "--filter", "^kernel")
         self.assertEqual(cases["kernel/arch:sm_90/clear"]["kernel"]["widest_store"], 4)
 
+    @needs_nvcc
+    def test_an_optional_search_survives_any_missing_dependency(self):
+        self.cmake("--install", BUILD, "--prefix", "prefix")
+        (self.folder / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.25)\n"
+            "project(mine LANGUAGES CXX CUDA)\n"
+            "set(CMAKE_DISABLE_FIND_PACKAGE_${MISSING} ON)\n"
+            "find_package(tare QUIET)\n"
+            'file(WRITE found "${tare_FOUND}")\n'
+        )
+        prefix = f"-DCMAKE_PREFIX_PATH={self.folder}/prefix"
+        for missing in ("nothing", "benchmark", "Boost", "fmt", "tare_core", "CUDAToolkit"):
+            with self.subTest(missing):
+                self.cmake("-S.", "-Bout", "-GNinja", prefix, f"-DMISSING={missing}")
+                found = (self.folder / "found").read_text()
+                self.assertEqual(found, "1" if missing == "nothing" else "0")
+
     def test_fetch_content_builds_none_of_our_cases_or_tests(self):
         origin = self.folder / "origin"
         shutil.copytree(ROOT, origin, ignore=lambda at, _: IGNORED if Path(at) == ROOT else [])

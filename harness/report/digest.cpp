@@ -141,6 +141,21 @@ std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_ca
             "absolute times moved, as they do on a shared machine (--gate-time gates them)"}}};
 }
 
+/// Says so if some cases have no budget, whose overhead could otherwise seem to be over it.
+std::string budgets_of(const Group& group) {
+  std::size_t limited = 0;
+  bool provisional = false;
+  for (const Case* item : group.cases) {
+    if (!budget_of(*item)) continue;
+    ++limited;
+    provisional = provisional || item->assessment.budget.value().provisional;
+  }
+  std::string text = span(group, budget_of, figure);
+  if (limited != 0 && limited != group.cases.size())
+    text += fmt::format(" in {} of {}", limited, group.cases.size());
+  return provisional ? text + " (provisional)" : text;
+}
+
 Line line_of(const Group& group, const Metric& metric, bool every_case) {
   const Case& item = worst(group);
   Line line;
@@ -163,9 +178,7 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.before = span(group, base_time_of, amount);
   (metric.is_time() ? line.time : line.value) = span(group, time_of, amount);
   line.overhead = span(group, overhead_of, figure);
-  line.budget = span(group, budget_of, figure);
-  if (item.assessment.budget && item.assessment.budget->provisional)
-    line.budget += " (provisional)";
+  line.budget = budgets_of(group);
   line.change = span(group, change_of, percent_change);
   if (!line.change.empty() && item.base && item.base->is_zero() != item.head.is_zero())
     line.change = item.head.is_zero() ? "to 0" : "from 0";

@@ -83,6 +83,17 @@ TEST(Table, LeadsWithWhatNeedsAttention) {
             "FAIL: 4 regressed, 4 unchanged (8 cases, 0.0 s)\n");
 }
 
+TEST(Table, SaysWhenABudgetHoldsForOnlySomeCasesOfARow) {
+  for (std::size_t limited = 0; limited != 8; ++limited) {
+    tare::Run run;
+    run.cases = grid([](auto, auto&) { return false; });
+    run.gate = Gate();
+    run.cases.at(limited).assessment.budget = {{.overhead = 1.15}, BudgetStatus::within, true};
+    const std::string table = verdict_table(run, {});
+    EXPECT_NE(table.find("1.15 in 1 of 8 (provisional)"), std::string::npos) << table;
+  }
+}
+
 TEST(Table, NamesALoneCaseThatHasACauseOnce) {
   tare::Run run;
   run.cases = {grid([](auto, auto&) { return false; }).at(0)};

@@ -51,6 +51,7 @@ FILENAME ~ /json$/ && /"name":"/ {
   if (!sub(/\/elements:100000000/, "", name)) next
   if (name ~ /^reset\/gpu\//) overhead[name] = ratio
   if (name ~ /^reset\/gpu\/.*\/(fill|scalar-fill|scalar-broadcast)$/) add("fill", fills[name] = ratio, name)
+  if (name ~ /^other-elements\/.*\/fill$/) add("other", ratio, name)
   if (name ~ /^resize\/gpu\/.*\/core$/) add("resize", ratio, name)
   if (name ~ /^(view|reinterpret)\/gpu\// && name !~ /\/raw$/) add("view", ratio, name)
 }
@@ -82,6 +83,7 @@ END {
   print ""
   row("At 10^8 elements", "target", "figure", "outcome")
   ratio_row("fill", "Fill and broadcast over memset", "1.03", worst["fill"] <= 1.03)
+  ratio_row("other", "Other elements, unaligned", "1.03", worst["other"] <= 1.03)
   ratio_row("thrust", "Fill and broadcast over thrust::fill", "below 1", worst["thrust"] < 1)
   ratio_row("resize", "Resize and fill within capacity", "1.05", worst["resize"] <= 1.05)
   ratio_row("view", "Views and reinterpreted over raw", "1.03", worst["view"] <= 1.03)

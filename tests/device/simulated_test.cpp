@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include <set>
 #include <tare/core/device.hpp>
 #include <vector>
 
@@ -43,6 +44,32 @@ TEST_F(Simulated, ADiscardingResizeWithinCapacityQueuesNothing) {
   EXPECT_EQ(calls_of([&] { array.resize(discard, {7, 3}); }), Calls(0, 0));
 }
 
+TEST_F(Simulated, EveryWarpStoresAlignedVectorsWhereverTheBlockStarts) {
+  constexpr unsigned threads = 96;
+  const std::byte pattern[] = {std::byte{1}, std::byte{2}, std::byte{3}};
+  for (Index start = 0; start < 512; start += 7) {
+    for (const unsigned thread : {15U, 31U, 32U, 50U, 95U}) {
+      alignas(512) std::byte memory[4096]{};
+      detail::repeat<std::uint8_t>({memory + start, 3300}, pattern, 3, thread, threads);
+      const auto written = [](std::byte each) { return each != std::byte{}; };
+      ASSERT_GE(std::ranges::count_if(memory, written), 32);
+      for (unsigned k = 0; k != sizeof memory; ++k) {
+        ASSERT_TRUE(!written(memory[k]) || k / 16 % 32 == thread % 32) << start << " " << k;
+      }
+    }
+  }
+}
+
+TEST_F(Simulated, NoPatternTakesAWarpManyReadsForEachStore) {
+  for (Index size = 1; size <= detail::longest_pattern; ++size) {
+    std::set<Index> starts;
+    for (Index thread = 0; thread != 32; ++thread) starts.insert(thread * 16 % size);
+    const auto stores = detail::suited_to<std::uint8_t>(size).vectors_per_thread;
+    ASSERT_LE(starts.size() * 16, 16 * stores) << size;
+  }
+  EXPECT_EQ(detail::suited_to<std::uint32_t>(12, {256, 1}).vectors_per_thread, 1);
+}
+
 TEST_F(Simulated, OffsetsPast4GiBDoNotWrap) {
   const Index bytes = 12 * (Index{1} << 29) + 24;
   void* const reserved = mmap(nullptr, bytes + 4, PROT_READ | PROT_WRITE,
@@ -50,13 +77,15 @@ TEST_F(Simulated, OffsetsPast4GiBDoNotWrap) {
   ASSERT_NE(reserved, MAP_FAILED);
   auto* const floats = static_cast<float*>(reserved) + 1;
   const Triple value{1, 2, 3};
-  const auto threads = static_cast<unsigned>(detail::blocks_for(bytes, 12, {}) * 256);
+  const auto threads = static_cast<unsigned>(detail::blocks_for(bytes, 12, {256, 8}) * 256);
   // Only the first and the last thread run, so only a few pages are touched.
   for (const unsigned thread : {0U, threads - 1}) {
     detail::repeat<std::uint32_t>({reinterpret_cast<std::byte*>(floats), bytes},
                                   reinterpret_cast<const std::byte*>(&value), 12, thread, threads);
     Index furthest = 0;
-    for (Index k = 3 + Index{4} * thread; k + 4 <= bytes / 4; k += Index{4} * threads) {
+    // The first whole vector is the second of its warp's.
+    const Index first = (Index{thread} + threads - 1) % threads;
+    for (Index k = 3 + 4 * first; k + 4 <= bytes / 4; k += Index{4} * threads) {
       for (Index i = k; i != k + 4; ++i) ASSERT_EQ(floats[i], value[i % 3]);
       furthest = k * 4;
     }

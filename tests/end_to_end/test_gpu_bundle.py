@@ -60,7 +60,7 @@ class Packed(BundleTest):
         self.assertIn("compiled kernels", done.stdout)
         self.assertIn("no CUDA driver", done.stdout)
         summary, _ = self.left_in(moved / "tare-gpu/out")
-        self.assertEqual(summary.count("not measured"), 8)
+        self.assertEqual(summary.count("not measured"), 9)
         self.assertIn("No baseline was written", summary)
 
 
@@ -89,7 +89,7 @@ class OnAFakeCard(BundleTest):
             (self.top / name).write_text(text)
             (self.top / name).chmod(0o755)
         self.result("gpu", {"non-zero/scalar-broadcast": 1.2, "thrust-fill": 1.1, "shrink/core": 0})
-        self.result("sweep", {"threads:512/vectors:4/": 0.98})
+        self.result("sweep", {"threads:512/vectors:4/": 0.98, "bytes:63/": 1.5, "bytes:3/": 0.9})
 
     def result(self, name, overheads):
         """Every overhead is 1.01 but these, and 0 stands for a skipped case."""
@@ -137,6 +137,7 @@ class OnAFakeCard(BundleTest):
         for line in [
             "GPU: simulated grid",
             "over memset 1.03 1.200 MISSED, worst: reset/gpu/value:non-zero/scalar-broadcast",
+            "unaligned 1.03 1.500 MISSED, worst: other-elements/bytes:63/fill",
             "over thrust::fill below 1 1.091 MISSED",
             "within capacity 1.05 1.010 partly measured",
             "over raw 1.03 1.010 met",

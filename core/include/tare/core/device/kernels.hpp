@@ -23,6 +23,7 @@ using core::detail::Loop;
 using core::detail::Transfer;
 
 inline constexpr Index vector_bytes = 16;
+inline constexpr unsigned warp_threads = 32;
 
 /// A value that travels with the launch. Kernels take it as `TARE_GRID_CONSTANT`, so that indexing
 /// it needs no copy on the stack.
@@ -68,7 +69,7 @@ struct Nest {
 ///
 /// `threads` vectors must be a whole number of patterns. Each thread then keeps one vector in
 /// registers while neighbouring threads write neighbouring vectors. The first few threads also
-/// write the words before the first aligned vector and after the last.
+/// write the words before the first aligned vector and after the last. There is at least one warp.
 template <class Word>
 TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned period,
                         unsigned thread, unsigned threads) {
@@ -88,9 +89,16 @@ TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned pe
     Transfer<Word>::store(block.first + block.bytes - Index{thread + 1} * size,
                           word(words - 1 - thread % words));
   }
-  if (thread >= vectors) return;
 
-  unsigned phase = (head / size + thread % words * unsigned{vector_bytes / size}) % words;
+  // Each warp's store starts at a multiple of its own length. One that splits a sector of the cache
+  // with the next warp's is much slower.
+  auto* const out = reinterpret_cast<uint4*>(block.first + head);
+  const auto skew =
+      static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(out) / vector_bytes % warp_threads);
+  const unsigned first = thread - skew + (thread < skew ? threads : 0);
+  if (first >= vectors) return;
+
+  unsigned phase = (head / size + first % words * unsigned{vector_bytes / size}) % words;
   const auto next_four_bytes = [&] {
     unsigned bits = 0;
     for (unsigned shift = 0; shift != 32; shift += 8 * size) {
@@ -100,8 +108,7 @@ TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned pe
     return bits;
   };
   const uint4 vector{next_four_bytes(), next_four_bytes(), next_four_bytes(), next_four_bytes()};
-  auto* const out = reinterpret_cast<uint4*>(block.first + head);
-  for (Index k = thread; k < vectors; k += threads) out[k] = vector;
+  for (Index k = first; k < vectors; k += threads) out[k] = vector;
 }
 
 template <class Word>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the figures of docs/history.md and docs/reports.md, through the real command line."""
+"""Print the figures of histories, reports and exports, through the real command line."""
 
 import argparse
 import itertools

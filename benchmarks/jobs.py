@@ -34,7 +34,7 @@ def overhead(options: argparse.Namespace) -> None:
     for push in range(1 + options.runs):
         event = project.push(f"Push {push}", {"notes": str(push)})
         job = project.new_job("pull_request", event)
-        project.run_job(job, adopter.workflow("on: pull_request")["jobs"]["tare"], True)
+        project.run_job(job, adopter.pull_request_job(), True)
         steps = {name: took for name, took in job.seconds.items() if "OWNER" not in name}
         built = len(re.findall("^Building ", job.log, re.MULTILINE))
         print(f"{'warm' if push else 'cold'}: {sum(steps.values()):.1f} s, {built} revisions built")

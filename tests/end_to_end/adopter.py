@@ -62,6 +62,14 @@ def guides_workflow(containing):
     return yaml.safe_load(text.replace("bench --suite grid", "my_benchmarks --suite my_suite"))
 
 
+def pull_request_job():
+    return guides_workflow("on: pull_request")["jobs"]["tare"]
+
+
+def nightly_job():
+    return guides_workflow("name: Nightly")["jobs"]["tare"]
+
+
 class AdopterTest(JobTest):
     server = "https://github.com"
 

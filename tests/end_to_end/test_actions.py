@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 
-from adopter import AdopterTest, guides_workflow, work, workflow
+from adopter import AdopterTest, nightly_job, pull_request_job, work, workflow
 from driver import ROOT
 from fake_gh import BOT, TOKEN
 
@@ -13,14 +13,6 @@ QUICK = {
     "build": "sh build.sh",
     "options": "--suite=toy --filter=^sum.*/rank:6/count:1000/ --threshold=100%",
 }
-
-
-def pull_request_job():
-    return guides_workflow("on: pull_request")["jobs"]["tare"]
-
-
-def nightly_job():
-    return guides_workflow("name: Nightly")["jobs"]["tare"]
 
 
 def builds(job):

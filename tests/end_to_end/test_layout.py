@@ -1,3 +1,4 @@
+import importlib
 import re
 import unittest
 
@@ -93,3 +94,15 @@ class Layout(unittest.TestCase):
             files += [*(ROOT / folder).rglob("CMakeLists.txt"), *(ROOT / folder).rglob("*.cmake")]
         searching = [file.name for file in files if re.search(r"\(CUDAToolkit\b", file.read_text())]
         self.assertEqual(searching, ["cuda_toolkit.cmake"])
+
+    def test_the_benchmarks_borrow_only_helpers_that_exist_and_read_no_page_themselves(self):
+        borrowed = []
+        for script in (ROOT / "benchmarks").glob("*.py"):
+            text = script.read_text()
+            for module in re.findall(r'import_module\("(\w+)"\)', text):
+                borrowed += re.findall(rf"\b({module})\.(\w+)", text)
+        self.assertTrue(borrowed)
+        for module, name in borrowed:
+            self.assertTrue(hasattr(importlib.import_module(module), name), f"{module}.{name}")
+            # No test would notice if the example that a benchmark asks for left its page.
+            self.assertNotIn(name, ("example", "workflow", "guides_workflow"))

@@ -22,7 +22,10 @@ BudgetStatus judge_overhead(const Case& item, double limit, std::size_t tests,
   } else if (over && (!item.base || (in_base && in_base->ordinary.high <= limit))) {
     own.push_back({Verdict::over_budget, what});
   } else {
-    const char* const doubt = over ? "; the base may be over it too" : "";
+    // Measuring stops once a case has regressed, so the base's overhead may never be settled.
+    const bool has_regressed = std::ranges::any_of(
+        parts, [](const PartialVerdict& part) { return part.verdict == Verdict::regressed; });
+    const char* const doubt = over && !has_regressed ? "; the base may be over it too" : "";
     own.push_back({Verdict::inconclusive, note(NoteCode::budget_undecided, what.message + doubt)});
   }
   parts.insert(parts.end(), own.begin(), own.end());

@@ -17,6 +17,7 @@ fi
 unset CC CXX CFLAGS CXXFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE CMAKE_PREFIX_PATH
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-cmake --preset release -B "$folder" -DTARE_SUITES=OFF --log-level=ERROR >/dev/null
+cmake --preset release -B "$folder" -DTARE_SUITES=OFF --log-level=ERROR --no-warn-unused-cli >/dev/null
 cmake --build "$folder" --parallel "$(nproc)"
 cmake --install "$folder" --prefix "$prefix" >/dev/null
+echo "Installed tare as $prefix/bin/tare"

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <set>
+#include <tare/core.hpp>
 #include <tare/core/device.hpp>
 #include <vector>
 
@@ -42,6 +43,15 @@ TEST_F(Simulated, FifteenArraysTakeOneLaunch) {
 TEST_F(Simulated, ADiscardingResizeWithinCapacityQueuesNothing) {
   Array<Triple, 2> array({10, 10});
   EXPECT_EQ(calls_of([&] { array.resize(discard, {7, 3}); }), Calls(0, 0));
+}
+
+TEST_F(Simulated, EveryKernelThatTakesALaunchShapeRefusesABadOne) {
+  Array<Triple, 2> array({3, 100});
+  const auto rows = slice(array.view(), full_extent, Range{0, 99});
+  for (const LaunchShape shape : {LaunchShape{8, 1}, {2048, 1}, {256, 0}}) {
+    EXPECT_THROW(fill(array.view(), {1, 2, 3}, nullptr, shape), ShapeError);
+    EXPECT_THROW(fill(rows, {1, 2, 3}, nullptr, shape), ShapeError);
+  }
 }
 
 TEST_F(Simulated, EveryWarpStoresAlignedVectorsWhereverTheBlockStarts) {

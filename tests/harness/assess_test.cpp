@@ -106,6 +106,20 @@ TEST(Assess, TheHeadIsOverBudgetOnlyIfTheBaseIsShownToBeWithinIt) {
   }
 }
 
+TEST(Assess, DoubtAboutTheBasesOverheadIsVoicedOnlyWhereItDecidesTheVerdict) {
+  Rule rule;
+  rule.terms.limits.overhead = 1.5;
+  rule.named = {"overhead"};
+  for (const double change : {1.0, 2.0}) {
+    Case item = paired(spread(change, change));
+    item.head = observed(spread(2, 2.1));
+    item.base = observed(spread(1.3, 1.65));
+    const Notes notes = judge::assess(item, {.against = Against::paired, .rules = {rule}}).notes;
+    const auto doubts = [](const Note& note) { return note.message.ends_with("over it too"); };
+    EXPECT_EQ(std::ranges::any_of(notes, doubts), change == 1.0);
+  }
+}
+
 TEST(Assess, ABaselinesUncertaintyCountsAgainstAnyDecision) {
   for (const auto& [today, if_certain] : {std::pair(1.0, Verdict::unchanged),
                                           {1.15, Verdict::regressed},

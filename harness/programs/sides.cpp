@@ -78,12 +78,13 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
   }
   if (sources.suites.empty() && fs::is_directory(roots.back())) suites = programs_in(roots.back());
   if (suites.empty()) {
-    throw InputError(sources.suites.empty()
-                         ? fmt::format("there is no executable in {}; name yours with --suite PATH",
-                                       roots.back().string())
-                         : fmt::format("there is no {} in {} (--suite); give the path within the build "
-"folder, such as benchmarks/sort",
-                                       fmt::join(sources.suites, " or "), roots.front().string()));
+    throw InputError(
+        sources.suites.empty()
+            ? fmt::format("there is no executable in {}; name yours with --suite PATH",
+                          roots.back().string())
+            : fmt::format("there is no {} in {} (--suite); give the path within the build "
+                          "folder, such as benchmarks/sort",
+                          fmt::join(sources.suites, " or "), roots.front().string()));
   }
   return suites;
 }

@@ -33,7 +33,9 @@ class Explain(DriverTest):
             self.assertRegex(message(found, cause), rf"/{file}\.hpp:\d+\)", case)
             self.assertNotIn("tare::suite", said(found))
             self.assertEqual("new-atomic" in codes(found), cause == "new-atomic", case)
-            self.assertRegex(self.done.stdout, r"\n- \w+.*\n(.*\n)*\+ \w+")
+            # The other faults may only add instructions, depending on the compiler.
+            removed = r"\n- \w+.*(\n.*)*" if cause == "lost-vectorisation" else ""
+            self.assertRegex(self.done.stdout, removed + r"\n\+ \w+")
             self.assertLess(len(re.findall(r"\n[-+] ", self.done.stdout)), 22)
             self.assertNotRegex(self.done.stdout, r"\n[-+ ] (j\w+|call) [0-9a-f]{4,}\b")
 

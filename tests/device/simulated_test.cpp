@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include <set>
 #include <tare/core.hpp>
 #include <tare/core/device.hpp>
 #include <vector>
@@ -67,6 +68,17 @@ TEST_F(Simulated, EveryWarpStoresAlignedVectorsWhereverTheBlockStarts) {
       }
     }
   }
+}
+
+TEST_F(Simulated, NoPatternTakesAWarpManyReadsForEachStore) {
+  for (Index size = 1; size <= detail::longest_pattern; ++size) {
+    std::set<Index> starts;
+    for (Index thread = 0; thread != 32; ++thread) starts.insert(thread * 16 % size);
+    const auto stores = detail::suited_to<std::uint8_t>(size).vectors_per_thread;
+    ASSERT_LE(starts.size() * 16, 16 * stores) << size;
+    ASSERT_GE(detail::suited_to_a_search<std::uint8_t>(size).vectors_per_thread, stores) << size;
+  }
+  EXPECT_EQ(detail::suited_to<std::uint32_t>(12, {256, 1}).vectors_per_thread, 1);
 }
 
 TEST_F(Simulated, OffsetsPast4GiBDoNotWrap) {

@@ -11,11 +11,9 @@
 namespace tare::core::device {
 
 /// How pattern stores are spread over threads. The `gpu-sweep` suite measures the alternatives.
-/// Fewer vectors are slightly faster for a short pattern, but each thread must read the pattern
-/// before it stores, and a long one takes many reads.
 struct LaunchShape {
   unsigned threads = 256;
-  unsigned vectors_per_thread = 8;
+  unsigned vectors_per_thread = 2;  ///< At least. Long patterns, rows and batches get more.
 };
 
 namespace detail {
@@ -33,15 +31,32 @@ inline constexpr Index shortest_patterned_row = warp_threads * vector_bytes;
 
 inline Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
-inline void require_valid(const LaunchShape& shape) {
+/// A warp reads the pattern before it stores, one address after another. So the more reads a
+/// pattern takes, the more vectors each thread gets, until the stores outweigh them.
+template <class Word>
+LaunchShape suited_to(Index period, LaunchShape shape = {}) {
   core::detail::require(
       shape.threads >= warp_threads && shape.threads <= 1024 && shape.vectors_per_thread > 0,
       "a launch shape has 32 to 1024 threads, with at least one vector each");
+  constexpr Index reads_that_a_store_hides = 12;
+  const Index unlike_vectors =
+      std::min<Index>(period / std::gcd(period, vector_bytes), warp_threads);
+  const Index reads = unlike_vectors * vector_bytes / Index{sizeof(Word)};
+  shape.vectors_per_thread =
+      std::max(shape.vectors_per_thread, static_cast<unsigned>(reads / reads_that_a_store_hides));
+  return shape;
+}
+
+/// For kernels whose threads must also find their row or their array before they store.
+template <class Word>
+LaunchShape suited_to_a_search(Index period, LaunchShape shape = {}) {
+  shape = suited_to<Word>(period, shape);
+  shape.vectors_per_thread = std::max(shape.vectors_per_thread, 8U);
+  return shape;
 }
 
 /// Enough thread blocks for `bytes`, rounded up until one sweep of them is whole patterns.
 inline Index blocks_for(Index bytes, Index period, const LaunchShape& shape) {
-  require_valid(shape);
   const Index sweep = shape.threads * vector_bytes;
   const Index wanted =
       std::min(divide_up(bytes, sweep * shape.vectors_per_thread), most_threads / shape.threads);
@@ -102,7 +117,7 @@ void copy_nest(const LoopNest<Rank>& nest, cudaStream_t stream) {
                           cudaMemcpyDeviceToDevice, stream),
           "cudaMemcpyAsync");
   } else if (period != 0 && period <= std::max(longest_pattern, nest.element_size)) {
-    const LaunchShape shape{};
+    const LaunchShape shape = suited_to<Word>(period);
     launch(pattern_broadcast<Word>, blocks_for(bytes, period, shape), shape.threads, stream,
            Block{nest.to, bytes}, nest.from, static_cast<unsigned>(period));
   } else if (moves_in_vectors(nest)) {
@@ -131,10 +146,11 @@ void fill_nest(LoopNest<Rank> nest, const std::byte* value, cudaStream_t stream,
     nest.from = staged.data();
     copy_nest<Word>(nest, stream);
   } else if (nest.target_is_one_block()) {
+    shape = suited_to<Word>(size, shape);
     launch(pattern_fill<Word>, blocks_for(row.bytes, size, shape), shape.threads, stream, row,
            pack(value, size));
   } else if (nest.loops[0].to == size && row.bytes >= shortest_patterned_row) {
-    require_valid(shape);
+    shape = suited_to_a_search<Word>(size, shape);
     const Index warps = divide_up(row.bytes, shortest_patterned_row * shape.vectors_per_thread);
     shape.threads = static_cast<unsigned>(std::min<Index>(shape.threads, warp_threads * warps));
     const Index share = blocks_for(row.bytes, size, shape);
@@ -152,26 +168,26 @@ template <class Word>
 class BatchFiller {
  public:
   BatchFiller(const std::byte* value, Index size, cudaStream_t stream)
-      : value_(pack(value, size)), stream_(stream) {}
+      : value_(pack(value, size)), shape_(suited_to_a_search<Word>(size)), stream_(stream) {}
 
   void add(const Block& block) {
     if (block.bytes == 0) return;
     if (count_ == Batch::capacity) flush();
     batch_.blocks[count_] = block;
     batch_.starts[count_ + 1] =
-        batch_.starts[count_] + static_cast<unsigned>(blocks_for(block.bytes, value_.size, {}));
+        batch_.starts[count_] + static_cast<unsigned>(blocks_for(block.bytes, value_.size, shape_));
     ++count_;
   }
 
   void flush() {
     if (count_ == 0) return;
-    launch(pattern_batch<Word>, batch_.starts[count_], LaunchShape{}.threads, stream_, batch_,
-           value_);
+    launch(pattern_batch<Word>, batch_.starts[count_], shape_.threads, stream_, batch_, value_);
     count_ = 0;
   }
 
  private:
   Value value_;
+  LaunchShape shape_;
   cudaStream_t stream_;
   Batch batch_{};
   unsigned count_ = 0;

@@ -31,8 +31,8 @@ inline constexpr Index shortest_patterned_row = warp_threads * vector_bytes;
 
 inline Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
-/// A warp reads the pattern before it stores, one address after another. So the more reads a
-/// pattern takes, the more vectors each thread gets, until the stores outweigh them.
+/// A warp reads a `Value` one address after another, unlike a pattern in device memory. So the more
+/// reads it takes, the more vectors each thread gets, until the stores outweigh them.
 template <class Word>
 LaunchShape suited_to(Index period, LaunchShape shape = {}) {
   core::detail::require(
@@ -117,7 +117,7 @@ void copy_nest(const LoopNest<Rank>& nest, cudaStream_t stream) {
                           cudaMemcpyDeviceToDevice, stream),
           "cudaMemcpyAsync");
   } else if (period != 0 && period <= std::max(longest_pattern, nest.element_size)) {
-    const LaunchShape shape = suited_to<Word>(period);
+    const LaunchShape shape{};
     launch(pattern_broadcast<Word>, blocks_for(bytes, period, shape), shape.threads, stream,
            Block{nest.to, bytes}, nest.from, static_cast<unsigned>(period));
   } else if (moves_in_vectors(nest)) {

@@ -18,13 +18,15 @@ if(NOT TARE_SUITES)
 endif()
 
 tare_add_array_suites(core LIBRARIES tare::core
-  HEADER adapters/core.hpp ADAPTER tare::cases::Core
-  DEVICE_HEADER suites/gpu.hpp DEVICE_ADAPTER tare::cases::CoreDevice GPU_NAME gpu)
+  HEADER adapters/core.hpp ADAPTER tare::cases::Core)
 tare_add_array_suites(faulty LIBRARIES tare::core
   HEADER adapters/faulty.hpp ADAPTER tare::cases::Faulty)
 set(installed suite_core suite_faulty)
 
 if(TARE_HAS_CUDA)
+  tare_add_gpu_suite(suite_gpu SOURCES suites/gpu.cu LIBRARIES tare::cases tare::core)
+  set_target_properties(suite_gpu PROPERTIES
+    OUTPUT_NAME gpu RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suites)
   list(APPEND installed suite_gpu)
   add_executable(suite_gpu_sweep suites/gpu_sweep.cu)
   target_link_libraries(suite_gpu_sweep PRIVATE tare::gpu_suite tare::cases tare::core)

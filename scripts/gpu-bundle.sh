@@ -35,7 +35,8 @@ trap 'rm -rf "$stage"' EXIT
 top=$stage/tare-gpu
 mkdir -p "$top"/{bin/suites,lib/runtime,baselines,source/tests}
 cp "$built"/{tare,tests/device_test,benchmarks/gpu-planted-{100,105}} "$top/bin"
-cp "$built"/suites/{gpu,gpu-sweep} "$top/bin/suites"
+cp "$built"/suites/gpu* "$top/bin/suites"
+if [[ -x $built/suites/mdspan-gpu ]]; then cp "$built/suites/mdspan-gpu" "$top/bin/suites"; fi
 cp -r baselines/budgets.json baselines/gpu "$top/baselines"
 cp scripts/gpu_machine/* "$top"
 git describe --always --dirty --abbrev=40 --exclude='*' >"$top/COMMIT" 2>/dev/null || true
@@ -54,6 +55,7 @@ ldd "$top"/bin/{tare,device_test,suites/*} | awk '$2 == "=>" { print $1, $3 }' |
 # What `run.sh --rebuild` needs beside nvcc: the CUDA sources, headers and libraries.
 cp -r cases kernels core/include/tare cmake/keep_kernels.sh "$top/source"
 cp -r harness/{gpu,include/tare,suite/main.cpp} benchmarks/gpu_planted.cu "$top/source"
+mkdir "$top/source/suite" && cp harness/suite/live_bytes.hpp "$top/source/suite"
 cp -r tests/{core,device} "$top/source/tests"
 cp "$built"/harness/{libtare_suite.a,tare-record-kernels} "$top/source"
 cp "$(c++ -print-file-name=libgtest.a)" "$(c++ -print-file-name=libgtest_main.a)" "$top/source"

@@ -44,9 +44,13 @@ target_link_libraries(fuzz_readers PRIVATE tare_compiled -fsanitize=fuzzer)
 
 # The device code and the GPU suite, as plain C++ over the simulated grid. The setting of a file's
 # language holds for a whole folder, so nvcc's share of the tests is in device/.
-add_library(simulated_cuda STATIC simulated_cuda/runtime.cpp)
+add_library(simulated_cuda SHARED simulated_cuda/runtime.cpp simulated_cuda/cupti.cpp)
+# Under the driver's name, by which the suite library looks for it.
+set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/simulated_cuda)
 target_include_directories(simulated_cuda BEFORE PUBLIC simulated_cuda)
 set(cuda_as_cpp device/device_test.cu ${PROJECT_SOURCE_DIR}/benchmarks/gpu_planted.cu
+  ${PROJECT_SOURCE_DIR}/harness/gpu/clock_rate.cu
   ${PROJECT_SOURCE_DIR}/harness/gpu/hold.cu ${PROJECT_SOURCE_DIR}/harness/gpu/inspect.cu
   ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu ${PROJECT_SOURCE_DIR}/cases/suites/gpu_sweep.cu)
 set_source_files_properties(${cuda_as_cpp} PROPERTIES LANGUAGE CXX)

@@ -8,13 +8,15 @@
 
 namespace tare::cases {
 
+inline constexpr int non_zero_byte = 0x3f;
+
 /// What a reset writes. For a non-zero value, memset writes a non-zero byte, since zeroing can be
 /// faster, and a fill of the scalars writes one number.
 template <class Triple>
 struct ResetValue {
   explicit ResetValue(const suite::Point& point)
       : zero(point.word("value") == "zero"),
-        byte(zero ? 0 : 0x3f),
+        byte(zero ? 0 : non_zero_byte),
         triple(zero ? Triple{0, 0, 0} : Triple{1.5F, -2.25F, 3.125F}),
         scalar(triple[0]) {}
 

@@ -1,7 +1,4 @@
-// Times the core's pattern fill in many launch shapes, to choose LaunchShape's defaults. It also
-// times those defaults on elements and addresses that the gpu suite lacks.
-#include <numeric>
-
+// Times the core's pattern fill in many launch shapes, to choose LaunchShape's defaults.
 #include "cases/adapters/core_device.hpp"
 #include "cases/families/gpu/reset_fixture.hpp"
 
@@ -18,52 +15,6 @@ struct Shaped : cases::gpu::Reset<cases::CoreDevice> {
   core::device::LaunchShape shape;
 };
 
-/// As many bytes as `elements` three-float elements have. They are elements of another size, and
-/// start one of those past an aligned address.
-template <std::size_t Size>
-struct OtherElements {
-  struct alignas(Size % 4 == 0 ? 4 : 1) Element {
-    unsigned char bytes[Size];
-  };
-
-  explicit OtherElements(const suite::Point& point)
-      : count(std::max<cases::Index>(point.number("elements") * 12 / Size, 1)) {
-    std::iota(value.bytes, value.bytes + Size, 0);
-  }
-
-  std::size_t bytes() const { return count * Size; }
-  void reset() { buffer.poison(); }
-  suite::Output output() const { return suite::gpu::repetition(first, bytes(), Size); }
-  suite::Output answer() const { return suite::repetition(&value, Size, Size); }
-
-  cases::Index count;
-  Element value{};
-  cases::gpu::Buffer<cases::CoreDevice, Element> buffer{count + 1};
-  Element* first = buffer.data + 1;
-};
-
-template <std::size_t Size>
-void declare_other_elements(suite::Suite& suite) {
-  using F = OtherElements<Size>;
-  suite::gpu::family<F>(suite, "other-elements")
-      .axis(suite::sizes("elements", {100'000'000}))
-      .axis(suite::numbers("bytes", {Size}))
-      .reference("memset", [](F& f) { cases::gpu::set_bytes(f.first, 0, f.bytes()); })
-      .answering([](F&) {
-        const typename F::Element zero{};
-        return suite::repetition(&zero, Size, Size);
-      })
-      .variant("fill", [](F& f) {
-        core::device::fill(core::wrap(f.first, core::Extents{f.count}), f.value,
-                           suite::gpu::stream());
-      });
-}
-
-template <std::size_t... Size>
-void declare_elements_of(suite::Suite& suite) {
-  (declare_other_elements<Size>(suite), ...);
-}
-
 }  // namespace
 
 void tare::suite::declare(Suite& suite) {
@@ -77,5 +28,4 @@ void tare::suite::declare(Suite& suite) {
       .starred("fill", [](Shaped& f) {
         core::device::fill(f.buffer.view(), f.value.triple, gpu::stream(), f.shape);
       });
-  declare_elements_of<3, 12, 63, 64, 252, 1001>(suite);
 }

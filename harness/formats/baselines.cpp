@@ -88,14 +88,16 @@ fs::path baseline_path(const fs::path& folder, const std::string& suite,
 
 Case baseline_entry(const Case& judged) {
   Case entry{judged.info, judged.head};
-  entry.head.time_samples = entry.head.overhead_samples = {};
+  entry.head.forget_samples();
   // Other counters may move with the time, and gate nothing.
   auto& details = entry.head.counter_details;
   std::erase_if(details, [](auto& each) { return each.second.worse == Worse::neither; });
   std::erase_if(entry.head.counters, [&](auto& each) { return !details.contains(each.first); });
   std::erase_if(entry.head.notes, [](const Note& note) { return !note.is(method); });
-  if (entry.head.time) entry.head.time = rounded(*entry.head.time, 4);
-  if (entry.head.overhead) entry.head.overhead = rounded(*entry.head.overhead, 4);
+  Observation& seen = entry.head;
+  for (auto* figure : {&seen.time, &seen.overhead, &seen.host.time, &seen.host.overhead}) {
+    if (*figure) *figure = rounded(**figure, 4);
+  }
   return entry;
 }
 

@@ -69,7 +69,7 @@ Assessment read_assessment(const Fields& fields) {
   if (fields.has("change")) {
     const Fields change = fields.object("change");
     read.change = {read_estimate(change, "ratio"), read_enum<Basis>(change, "basis", basis_names),
-                   change.number("threshold")};
+                   change.number("threshold"), change.flag("on_host")};
   }
   if (fields.has("budget")) {
     const Fields budget = fields.object("budget");
@@ -109,12 +109,32 @@ void read_own_counters(const Fields& fields, Observation& seen) {
   }
 }
 
-Observation read_observation(const Fields& fields, const Metric& metric) {
+/// `seen` is an Observation or its HostTime.
+void read_times(const Fields& fields, const Metric& metric, auto& seen) {
   const char* const unit = unit_key(metric);
   const bool may_be_zero = !metric.is_time();
-  Observation seen;
   if (fields.has("overhead")) seen.overhead = read_estimate(fields.object("overhead"), "ratio");
   if (fields.has("time")) seen.time = read_estimate(fields.object("time"), unit, may_be_zero);
+  if (fields.has("samples")) {
+    seen.time_samples = fields.object("samples").positive_numbers(unit, may_be_zero);
+    seen.overhead_samples = fields.object("samples").positive_numbers("overhead");
+  }
+  const auto is_valid = [&](double value) {
+    return is_within_range(value) || (may_be_zero && value == 0);
+  };
+  const auto fits = [&](const std::vector<double>& samples,
+                        const std::optional<Estimate>& summary) {
+    return std::ranges::all_of(samples, is_valid) &&
+           (!summary || (is_valid(summary->low) && is_valid(summary->high)));
+  };
+  if (!fits(seen.time_samples, seen.time) || !fits(seen.overhead_samples, seen.overhead)) {
+    fields.refuse("a time or an overhead is outside the limits of 1e-50 to 1e50");
+  }
+}
+
+Observation read_observation(const Fields& fields, const Metric& metric) {
+  Observation seen;
+  read_times(fields, metric, seen);
   const bool is_kernel = fields.has("kernel");
   for (const CountedMetric& count : counted_metrics()) {
     const char* const name = count.metric.name.c_str();
@@ -137,21 +157,7 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
     const Fields bandwidth = fields.object("bandwidth");
     seen.bandwidth = {bandwidth.number("gb_per_s"), bandwidth.optional_number("share_of_peak")};
   }
-  if (fields.has("samples")) {
-    seen.time_samples = fields.object("samples").positive_numbers(unit, may_be_zero);
-    seen.overhead_samples = fields.object("samples").positive_numbers("overhead");
-  }
-  const auto is_valid = [&](double value) {
-    return is_within_range(value) || (may_be_zero && value == 0);
-  };
-  const auto fits = [&](const std::vector<double>& samples,
-                        const std::optional<Estimate>& summary) {
-    return std::ranges::all_of(samples, is_valid) &&
-           (!summary || (is_valid(summary->low) && is_valid(summary->high)));
-  };
-  if (!fits(seen.time_samples, seen.time) || !fits(seen.overhead_samples, seen.overhead)) {
-    fields.refuse("a time or an overhead is outside the limits of 1e-50 to 1e50");
-  }
+  if (fields.has("host")) read_times(fields.object("host"), Metric(), seen.host);
   return seen;
 }
 

@@ -51,6 +51,7 @@ void put_assessment(Json& object, const Assessment& assessment) {
     Json& json = object["change"] = encode(change->ratio, "ratio");
     json["basis"] = basis_names[static_cast<int>(change->basis)];
     json["threshold"] = change->threshold;
+    if (change->on_host) json["on_host"] = true;
   }
   if (const auto& budget = assessment.budget) {
     Json& json = object["budget"];
@@ -61,7 +62,8 @@ void put_assessment(Json& object, const Assessment& assessment) {
   }
 }
 
-void put_estimates(Json& object, const Observation& seen, const char* unit) {
+/// `seen` is an Observation or its HostTime, here and in `put_samples`.
+void put_estimates(Json& object, const auto& seen, const char* unit) {
   if (seen.overhead) object["overhead"] = encode(*seen.overhead, "ratio");
   if (seen.time) object["time"] = encode(*seen.time, unit);
 }
@@ -87,9 +89,15 @@ void put_exact_figures(Json& object, const Observation& seen) {
   put(object["bandwidth"], "share_of_peak", seen.bandwidth->share_of_peak);
 }
 
-void put_samples(Json& object, const Observation& seen, const char* unit) {
+void put_samples(Json& object, const auto& seen, const char* unit) {
   if (!seen.time_samples.empty()) object["samples"][unit] = seen.time_samples;
   if (!seen.overhead_samples.empty()) object["samples"]["overhead"] = seen.overhead_samples;
+}
+
+void put_host_time(Json& object, const HostTime& host) {
+  if (!host.time) return;
+  put_estimates(object["host"], host, "ns");
+  put_samples(object["host"], host, "ns");
 }
 
 }  // namespace
@@ -133,8 +141,10 @@ Json encode_case(const Case& item, const Run& head) {
     Json& base = object["base"] = Json::object();
     put_estimates(base, *item.base, unit);
     put_exact_figures(base, *item.base);
+    put_host_time(base, item.base->host);
     put_samples(base, *item.base, unit);
   }
+  put_host_time(object, item.head.host);
   put_samples(object, item.head, unit);
   if (!item.change_samples.empty()) object["samples"]["change"] = item.change_samples;
   return object;

@@ -1,7 +1,7 @@
 #include <atomic>
 
 #include "gpu/hold.hpp"
-#include "tare/gpu_suite.hpp"
+#include "gpu/shared.hpp"
 
 namespace tare::suite::gpu {
 namespace {
@@ -10,6 +10,7 @@ constexpr long long longest_hold = 2'000'000;  // Cycles of a clock of 1 to 3 GH
 
 /// In host memory that the device can read.
 std::atomic<volatile int*> is_held = nullptr;
+std::atomic<std::chrono::steady_clock::time_point> released;
 
 __global__ void wait_for_host(const volatile int* held) {
   const long long started = clock64();
@@ -20,23 +21,23 @@ __global__ void wait_for_host(const volatile int* held) {
 }  // namespace
 
 void hold_device() {
-  static const volatile int* const on_device = [] {
-    void* host = nullptr;
-    void* device = nullptr;
-    check(cudaHostAlloc(&host, sizeof(int), cudaHostAllocMapped), "cudaHostAlloc");
-    check(cudaHostGetDevicePointer(&device, host, 0), "cudaHostGetDevicePointer");
-    is_held = static_cast<int*>(host);
-    return static_cast<int*>(device);
-  }();
+  static const Shared<int> flag;
+  is_held = flag.on_host;
   *is_held = 1;
   cudaLaunchConfig_t config{};
   config.gridDim = config.blockDim = dim3(1);
   config.stream = cudaStreamLegacy;
-  check(cudaLaunchKernelEx(&config, wait_for_host, on_device), "cudaLaunchKernelEx");
+  check(cudaLaunchKernelEx(&config, wait_for_host, flag.on_device), "cudaLaunchKernelEx");
 }
 
 void release_device() {
-  if (is_held != nullptr) *is_held = 0;
+  if (is_held == nullptr || *is_held == 0) return;
+  released = std::chrono::steady_clock::now();
+  *is_held = 0;
+}
+
+std::chrono::steady_clock::time_point held_until() {
+  return *is_held != 0 ? std::chrono::steady_clock::now() : released.load();
 }
 
 }  // namespace tare::suite::gpu

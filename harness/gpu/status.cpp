@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 
+#include "gpu/driver_calls.hpp"
 #include "tare/gpu_suite.hpp"
 
 namespace tare::suite::gpu {
@@ -82,6 +83,7 @@ DeviceStatus probe() {
   check(cudaGetDeviceProperties(&properties, current_device()), "cudaGetDeviceProperties");
   status.model = properties.name;
   status.exclusive = is_exclusive();
+  status.counts_allocations = watch_driver_calls();
   // Two transfers in each cycle of a clock that is given in kHz, over a bus that is given in bits.
   status.peak_bytes_per_second =
       2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;

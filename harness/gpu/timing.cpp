@@ -1,7 +1,9 @@
 // Times one GPU operation: between two events, or by the wall clock.
 #include <chrono>
 
-#include "gpu/allocations.hpp"
+#include "gpu/all_streams.hpp"
+#include "gpu/clock_rate.hpp"
+#include "gpu/driver_calls.hpp"
 #include "gpu/hold.hpp"
 #include "gpu/status.hpp"
 #include "tare/gpu_suite.hpp"
@@ -24,9 +26,11 @@ void wait_for_device() {
 struct Resources {
   Resources() {
     if (const std::string reason = unavailability(); !reason.empty()) throw Skip(reason);
+    watch_driver_calls();
     check(cudaStreamCreate(&stream), "cudaStreamCreate");
     check(cudaEventCreate(&started), "cudaEventCreate");
     check(cudaEventCreate(&stopped), "cudaEventCreate");
+    orders_all_streams = can_order_all_streams();
     cache_bytes = static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize));
     check(cudaMalloc(&cache_filler, cache_bytes), "cudaMalloc");
 
@@ -45,12 +49,15 @@ struct Resources {
   cudaEvent_t stopped = nullptr;
   void* cache_filler = nullptr;
   std::size_t cache_bytes = 0;
+  bool orders_all_streams = false;
 };
 
 const Resources* opened = nullptr;
 
-class CudaDevice : public Device {
+class CudaDevice final : public Device {
  public:
+  explicit CudaDevice(Timing timing) : timing_(timing) {}
+
   DeviceStatus status() override { return probe(); }
   void open() override {
     static const Resources resources;
@@ -63,65 +70,62 @@ class CudaDevice : public Device {
   void settle() override { wait_for_device(); }
   bool ran_out_of_memory() const override { return last_allocation_failed(); }
   AllocationCount allocations() const override { return device_allocations(); }
+  void start_following_blocks() override { start_following_device_blocks(); }
+  std::uint64_t stop_following_blocks() override { return stop_following_device_blocks(); }
+  bool is_throttled() override { return clock_is_throttled(); }
+  double host_seconds() const override { return host_seconds_; }
 
   /// An exclusive card has room for one context, which the timed launches need. The open driver
   /// alone must then keep it started.
   void keep_started() override {
     if (unavailability().empty() && !is_exclusive()) check(cudaFree(nullptr), "cudaFree");
   }
-};
 
-/// The events are on the legacy default stream. Every blocking stream waits for that one, and it
-/// for them, so their work falls between the events too.
-class EventTimer final : public CudaDevice {
- public:
   void start() override {
     opened->evict_cache();
     wait_for_device();
-    hold_device();
-    check(cudaEventRecord(opened->started, cudaStreamLegacy), "cudaEventRecord");
-  }
-
-  double stop() override {
-    check(cudaEventRecord(opened->stopped, cudaStreamLegacy), "cudaEventRecord");
-    release_device();
-    check(cudaEventSynchronize(opened->stopped), "cudaEventSynchronize");
-    // Work on a non-blocking stream escapes the events. The wait for it counts, once it is longer
-    // than an idle device takes to answer.
-    const auto finished = Clock::now();
-    wait_for_device();
-    const double overhang = seconds_since(finished);
-
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, opened->started, opened->stopped),
-          "cudaEventElapsedTime");
-    return milliseconds * 1e-3 + (overhang > 50e-6 ? overhang : 0);
-  }
-};
-
-class WallTimer final : public CudaDevice {
- public:
-  void start() override {
-    opened->evict_cache();
-    wait_for_device();
+    if (uses_events()) {
+      hold_device();
+      check(cudaEventRecord(opened->started, cudaStreamLegacy), "cudaEventRecord");
+      start_all_streams_after(opened->started);
+    }
     started_ = Clock::now();
   }
 
   double stop() override {
+    if (!uses_events()) {
+      wait_for_device();
+      return seconds_since(started_);
+    }
+    // Once a variant has waited for the device, the rest of its time falls between the events.
+    host_seconds_ += std::chrono::duration<double>(held_until() - started_).count();
+    join_all_streams(cudaStreamLegacy);
+    check(cudaEventRecord(opened->stopped, cudaStreamLegacy), "cudaEventRecord");
+    release_device();
     wait_for_device();
-    return seconds_since(started_);
+
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, opened->started, opened->stopped),
+          "cudaEventElapsedTime");
+    return milliseconds * 1e-3;
   }
 
  private:
+  /// Where work could escape the events, the wall clock stands in. It is less precise, and misses
+  /// nothing.
+  bool uses_events() const { return timing_ == Timing::events && opened->orders_all_streams; }
+
+  Timing timing_;
   Clock::time_point started_;
+  double host_seconds_ = 0;
 };
 
 }  // namespace
 
 Device& device(Timing timing) {
-  static EventTimer events;
-  static WallTimer wall_clock;
-  return timing == Timing::events ? static_cast<Device&>(events) : wall_clock;
+  static CudaDevice events(Timing::events);
+  static CudaDevice wall_clock(Timing::wall_clock);
+  return timing == Timing::events ? events : wall_clock;
 }
 
 cudaStream_t stream() {

@@ -1,5 +1,6 @@
 #include "judge/assess.hpp"
 
+#include "judge/host_time.hpp"
 #include "judge/partial_verdicts.hpp"
 
 namespace tare::judge {
@@ -85,7 +86,7 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
                  PartialVerdicts& parts, Notes& remarks) {
   const Observation& head = item.head;
   if (policy.against == Against::baseline && item.info.starred && head.overhead &&
-      terms.overhead_elsewhere && head.overhead->value > *terms.overhead_elsewhere &&
+      terms.overhead_elsewhere && head.overhead->low > *terms.overhead_elsewhere &&
       head.overhead->value <= terms.limits.overhead.value_or(INFINITY)) {
     parts.push_back({Verdict::unchanged, note(NoteCode::above_tight_budget, spelled(*head.overhead),
                                               *terms.overhead_elsewhere)});
@@ -100,7 +101,7 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
 bool is_decided_early(const Case& item, const Assessment& result, const Policy& policy) {
   if (identical_sides_agree(item, policy)) return result.verdict != Verdict::inconclusive;
   const auto has = [&](NoteCode code) { return has_note(result.notes, code); };
-  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget);
+  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget) || has(NoteCode::host_over_budget);
 }
 
 std::optional<Note> too_few_launches(const Case& item, const Assessment& result,
@@ -124,7 +125,7 @@ std::optional<Note> unconfirmed(const Case& item, const Assessment& result) {
       return note(NoteCode::unconfirmed, change.ratio.value, "slower");
   }
   if (!item.base && item.head.overhead && has_note(result.notes, NoteCode::budget_undecided)) {
-    const double overhead = item.head.overhead->value;
+    const double overhead = weigh_overhead(item.head, 1).value().shown.value;
     if (overhead >= std::max(plain_ratio, result.budget.value().limits.overhead.value()))
       return note(NoteCode::unconfirmed, overhead, "slower than its reference");
   }
@@ -197,7 +198,7 @@ Contrasts contrasts_needed(const Case& item, const Policy& policy) {
   if (so_far.verdict == Verdict::inconclusive &&
       has_note(so_far.notes, NoteCode::budget_undecided)) {
     const bool looks_over =
-        statistics::median(item.head.overhead_samples) > so_far.budget->limits.overhead;
+        statistics::median(budgeted_overheads(item.head)) > so_far.budget->limits.overhead;
     return looks_over ? Contrasts::base_overhead : Contrasts::overhead;
   }
   if (has_note(so_far.notes, NoteCode::wide_baseline)) return Contrasts::none;
@@ -210,7 +211,7 @@ bool leans_to_alarm(const Case& item, const Policy& policy) {
     return limit && !samples.empty() && statistics::median(samples) > *limit;
   };
   return past(item.change_samples, 1 + threshold_for(item.info, Basis::paired, policy)) ||
-         past(item.head.overhead_samples, terms_for(policy.rules, item.info).limits.overhead);
+         past(budgeted_overheads(item.head), terms_for(policy.rules, item.info).limits.overhead);
 }
 
 }  // namespace tare::judge

@@ -14,7 +14,10 @@ BudgetStatus judge_overhead(const Case& item, double limit, std::size_t tests,
   if (!overhead || overhead->ordinary.high <= limit) return BudgetStatus::within;
   PartialVerdicts own;
   const bool over = is_above(*overhead, limit, own);
-  const Note what = note(NoteCode::overhead_over_budget, spelled(overhead->shown), limit);
+  const std::vector<double>& on_device = item.head.overhead_samples;
+  const bool by_host = !on_device.empty() && overhead->shown.value > statistics::median(on_device);
+  const Note what = note(by_host ? NoteCode::host_over_budget : NoteCode::overhead_over_budget,
+                         spelled(overhead->shown), limit);
 
   const auto in_base = item.base ? weigh_overhead(*item.base, tests) : std::nullopt;
   if (in_base && in_base->ordinary.low > 0 && in_base->ordinary.value > limit) {

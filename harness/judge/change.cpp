@@ -1,4 +1,5 @@
 // Whether a case got worse or better than its base, and whether that was accepted.
+#include "judge/host_time.hpp"
 #include "judge/partial_verdicts.hpp"
 
 namespace tare::judge {
@@ -61,6 +62,65 @@ Note acceptance_note(const Acceptance& accepted) {
   return note(NoteCode::accepted, "accepted up to " + limits, accepted.reason);
 }
 
+/// What one of a case's times shows.
+struct TimeVerdict {
+  std::optional<Change> change;  ///< If it is to be shown.
+  PartialVerdicts parts;
+  bool needed_acceptance = false;
+
+  Verdict worst() const {
+    return parts.empty() ? Verdict::unchanged
+                         : std::ranges::min(parts, {}, &PartialVerdict::verdict).verdict;
+  }
+};
+
+/// `change` has its basis and its threshold.
+TimeVerdict judge_time(const Case& item, const Base& base, Change change, const Policy& policy,
+                       Look look, Notes& remarks) {
+  TimeVerdict result;
+  const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);
+  if (!evidence) {
+    if (!item.info.kernel) result.parts.push_back({Verdict::inconclusive});
+    return result;
+  }
+  if (!base.times_comparable) {
+    result.parts.push_back({Verdict::fresh});
+    return result;
+  }
+  const double limit = 1 + change.threshold;
+  const double worse =
+      std::max(limit, base.accepted != nullptr ? base.accepted->ratio.value_or(1) : 1);
+  if (worse > limit) change.threshold = worse - 1;
+  change.ratio = rounded(evidence->shown);
+  std::string subject = change.basis == Basis::overhead                           ? "overhead"
+                        : policy.against == Against::stored || !policy.is_of_time ? "cost"
+                                                                                  : "time";
+  if (change.on_host) subject += " on the host";
+  Note what =
+      note(NoteCode::slower, subject, spelled(change.ratio), base.noun, change.threshold * 100);
+  if (item.head.is_zero() != base.observation->is_zero() && item.head.time &&
+      base.observation->time) {
+    what.message = fmt::format("it went from {:g} to {:g}", base.observation->time->value,
+                               item.head.time->value);
+  }
+  if (!judge_ratio(item, *evidence, what, 1 / limit, worse, policy, result.parts)) return result;
+  result.change = change;
+  result.needed_acceptance = worse > limit && result.parts.empty() && change.ratio.value > limit;
+  return result;
+}
+
+/// The same for the time that a GPU case takes on the host. `change` is as for the device.
+TimeVerdict judge_host_time(const Case& item, Base base, Change change, const Policy& policy,
+                            Look look) {
+  const auto host = on_host(item, *base.observation);
+  if (!host || (change.basis == Basis::overhead && !host->base.overhead)) return {};
+  base.observation = &host->base;
+  change.threshold = rounded(change.threshold + host->slack, 3);
+  change.on_host = true;
+  Notes said_of_the_device;
+  return judge_time(host->item, base, change, policy, look, said_of_the_device);
+}
+
 }  // namespace
 
 std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
@@ -70,37 +130,21 @@ std::optional<Change> judge_change(const Case& item, const Base& base, const Pol
   // A stored overhead may drift twofold, which is all that the loss of a second core costs.
   if (has_lost_threads(item, base, policy) && !policy.threshold && basis == Basis::overhead)
     change.threshold = std::min(change.threshold, 0.1);
-  const double limit = 1 + change.threshold;
-  bool accepted = judge_counts(item, base, change.threshold, policy, parts);
-  const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);
+  const bool counts_accepted = judge_counts(item, base, change.threshold, policy, parts);
+  const TimeVerdict own = judge_time(item, base, change, policy, look, remarks);
+  const TimeVerdict host = judge_host_time(item, base, change, policy, look);
+  parts.insert(parts.end(), own.parts.begin(), own.parts.end());
+  parts.insert(parts.end(), host.parts.begin(), host.parts.end());
+  if (counts_accepted || own.needed_acceptance || host.needed_acceptance)
+    parts.push_back({Verdict::unchanged, acceptance_note(*base.accepted)});
 
-  bool shown = false;
-  if (evidence && !base.times_comparable) {
-    parts.push_back({Verdict::fresh});
-  } else if (evidence) {
-    const double worse =
-        std::max(limit, base.accepted != nullptr ? base.accepted->ratio.value_or(1) : 1);
-    if (worse > limit) change.threshold = worse - 1;
-    change.ratio = rounded(evidence->shown);
-    const char* const subject = basis == Basis::overhead ? "overhead"
-                                : policy.against == Against::stored || !policy.is_of_time ? "cost"
-                                                                                          : "time";
-    Note what =
-        note(NoteCode::slower, subject, spelled(change.ratio), base.noun, change.threshold * 100);
-    if (item.head.is_zero() != base.observation->is_zero() && item.head.time &&
-        base.observation->time) {
-      what.message = fmt::format("it went from {:g} to {:g}", base.observation->time->value,
-                                 item.head.time->value);
-    }
-    const std::size_t before = parts.size();
-    shown = judge_ratio(item, *evidence, what, 1 / limit, worse, policy, parts);
-    accepted = accepted ||
-               (shown && worse > limit && parts.size() == before && change.ratio.value > limit);
-  } else if (!item.info.kernel) {
-    parts.push_back({Verdict::inconclusive});
-  }
-  if (accepted) parts.push_back({Verdict::unchanged, acceptance_note(*base.accepted)});
-  return shown ? std::optional(change) : std::nullopt;
+  // Of two with one verdict, the one that is further past its threshold says more.
+  const auto rank = [](const TimeVerdict& time) {
+    const Change shown = time.change.value_or(Change());
+    const bool alarming = time.worst() <= Verdict::inconclusive;
+    return std::pair(time.worst(), alarming ? -shown.ratio.value / (1 + shown.threshold) : 0);
+  };
+  return (rank(host) < rank(own) ? host : own).change;
 }
 
 }  // namespace tare::judge

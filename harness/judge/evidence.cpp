@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "judge/host_time.hpp"
+
 namespace tare::judge {
 namespace {
 
@@ -57,7 +59,7 @@ Evidence weigh(const std::vector<double>& times, const std::vector<double>& rati
 
 std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests) {
   if (!seen.overhead_samples.empty() && !seen.time_samples.empty()) {
-    return weigh(seen.time_samples, seen.overhead_samples, tests);
+    return weigh(seen.time_samples, budgeted_overheads(seen), tests);
   }
   if (!seen.overhead) return std::nullopt;
   const Estimate stored = *seen.overhead;

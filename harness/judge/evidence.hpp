@@ -38,7 +38,7 @@ double strict_error(std::size_t tests);
 Evidence weigh(const std::vector<double>& times, const std::vector<double>& ratios,
                std::size_t tests);
 
-/// On a case's overhead, if it has one.
+/// On the overhead that a case's budget limits, if it has one.
 std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests);
 
 /// Whether more samples may follow.

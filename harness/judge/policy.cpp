@@ -106,10 +106,11 @@ std::size_t count_tests(const std::vector<Case>& cases, const Policy& policy, in
   std::size_t tests = 0;
   for (const Case& item : cases) {
     if (!item.head.measured() || item.info.kernel) continue;
+    const std::size_t times = item.info.machine.gpu.empty() ? 1 : 2;  // A GPU case has the host's.
     if (policy.against == Against::paired) {
-      tests += (item.base ? 1 : 0) + (terms_for(policy.rules, item.info).limits.overhead ? 1 : 0);
+      tests += (item.base ? times : 0) + (terms_for(policy.rules, item.info).limits.overhead ? 1 : 0);
     } else if (!item.info.reference || policy.gate_time) {
-      ++tests;
+      tests += times;
     }
   }
   return tests * static_cast<std::size_t>(shards);

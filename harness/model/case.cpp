@@ -9,8 +9,16 @@ Estimate reported_interval(const std::vector<double>& samples) {
 }
 
 void Observation::summarise() {
-  if (!time_samples.empty()) time = rounded(reported_interval(time_samples));
-  if (!overhead_samples.empty()) overhead = rounded(reported_interval(overhead_samples));
+  const auto sum_up = [](auto& of) {
+    if (!of.time_samples.empty()) of.time = rounded(reported_interval(of.time_samples));
+    if (!of.overhead_samples.empty()) of.overhead = rounded(reported_interval(of.overhead_samples));
+  };
+  sum_up(*this);
+  sum_up(host);
+}
+
+void Observation::forget_samples() {
+  time_samples = overhead_samples = host.time_samples = host.overhead_samples = {};
 }
 
 Range Observation::range_of(const std::string& count) const {

@@ -79,6 +79,17 @@ struct Bandwidth {
   bool operator==(const Bandwidth&) const = default;
 };
 
+/// How long the host takes to queue a GPU case's work. The fields are those of an `Observation`,
+/// whose own tell of the device.
+struct HostTime {
+  std::vector<double> time_samples = {};
+  std::vector<double> overhead_samples = {};
+  std::optional<Estimate> time = {};
+  std::optional<Estimate> overhead = {};
+
+  bool operator==(const HostTime&) const = default;
+};
+
 /// What one program showed for one case. There is one sample for each launch.
 struct Observation {
   Outcome outcome = Outcome::measured;
@@ -100,6 +111,7 @@ struct Observation {
   std::optional<double> speed_up = {};   ///< Over the same case with one thread.
   int cores = 0;  ///< How many it had, if it or its family uses threads. Otherwise it had one.
   bool uses_threads = false;
+  HostTime host = {};  ///< Empty, unless the case is timed on a GPU by events.
 
   bool measured() const { return outcome == Outcome::measured; }
   bool is_zero() const { return time && time->value == 0; }  ///< Only a counter can be.
@@ -109,8 +121,9 @@ struct Observation {
   /// Widens the range of a count, before the count itself takes in the new values.
   void extend_range(const std::string& count, const Range& seen);
   void add_counter(const Counter& counter);
-  /// Sets `time` and `overhead` from the samples.
+  /// Sets each `time` and `overhead` from its samples.
   void summarise();
+  void forget_samples();
   bool operator==(const Observation&) const = default;
 };
 
@@ -142,6 +155,7 @@ struct Change {
   Estimate ratio;  ///< Above 1 is worse, for every metric.
   Basis basis = Basis::overhead;
   double threshold = 0;
+  bool on_host = false;  ///< It is of a GPU case's `HostTime`, since that gave the verdict.
 
   bool operator==(const Change&) const = default;
 };

@@ -26,7 +26,7 @@ namespace tare::suite {
 TARE_MESSAGE(Axis, name, values, nightly, largest, counts_threads)
 TARE_MESSAGE(AllocationCount, calls, bytes, other_calls, other_bytes)
 TARE_MESSAGE(DeviceStatus, unavailable, model, driver, compiler, busy, peak_bytes_per_second,
-             exclusive)
+             exclusive, counts_allocations)
 TARE_MESSAGE(KernelFacts, registers, stack, spills, widest_store)
 TARE_MESSAGE(KernelRecord, name, arch, facts)
 TARE_MESSAGE(KernelRecords, compiler, kernels, of_toolkit)
@@ -39,11 +39,11 @@ namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
 TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, reports_stalls,
-             counts_allocations, holds_stream, reports_peak)
+             counts_allocations, times_host, reports_peak)
 TARE_MESSAGE(Workload, operations, bytes, flops)
 TARE_MESSAGE(Checked, counters)
 TARE_MESSAGE(Peak, bytes)
-TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds)
+TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds, host_seconds, discarded, throttled)
 
 /// A message is one line.
 inline std::string encode(const nlohmann::json& message) {

@@ -39,8 +39,8 @@ struct Catalog {
   bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
   bool reports_stalls = false;
   bool counts_allocations = true;  ///< Not where another allocator keeps them from it.
-  bool holds_stream = false;  ///< Its GPU times leave out how long the host took to queue the work.
-  bool reports_peak = false;  ///< It can tell the most bytes that a call on the CPU holds at once.
+  bool times_host = false;    ///< It times a GPU's work and the host's part in it apart.
+  bool reports_peak = false;  ///< It can tell the most bytes that a call holds at once.
 };
 
 /// What one call of a variant amounts to, at the open point.
@@ -68,6 +68,9 @@ struct Timing {
   /// The part of `seconds` in which the machine ran something else. 0 if it cannot be told, as when
   /// the job itself waited.
   double stalled_seconds = 0;
+  double host_seconds = 0;  ///< What the host took to queue a GPU's work, if `seconds` lacks that.
+  int discarded = 0;        ///< The tries before this one, in which the GPU was throttled.
+  bool throttled = false;   ///< It was in this one too.
 };
 
 }  // namespace tare::protocol

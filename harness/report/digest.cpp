@@ -34,6 +34,10 @@ Value base_time_of(const Case& item) {
   return item.base && !(change && change->basis == Basis::overhead) ? value_of(item.base->time)
                                                                     : Value();
 }
+Value host_time_of(const Case& item) { return value_of(item.head.host.time); }
+Value base_host_time_of(const Case& item) {
+  return item.base ? value_of(item.base->host.time) : Value();
+}
 Value overhead_of(const Case& item) { return value_of(item.head.overhead); }
 Value change_of(const Case& item) {
   return item.assessment.change ? Value(item.assessment.change->ratio.value) : Value();
@@ -177,11 +181,16 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   const auto amount = [&](double value) { return in_unit_of(metric, value); };
   line.before = span(group, base_time_of, amount);
   (metric.is_time() ? line.time : line.value) = span(group, time_of, amount);
+  line.host = span(group, host_time_of, duration);
+  if (const std::string before = span(group, base_host_time_of, duration);
+      !before.empty() && !line.host.empty() && line.cases == 1)
+    line.host = from_to(before, line.host);
   line.overhead = span(group, overhead_of, figure);
   line.budget = budgets_of(group);
   line.change = span(group, change_of, percent_change);
   if (!line.change.empty() && item.base && item.base->is_zero() != item.head.is_zero())
     line.change = item.head.is_zero() ? "to 0" : "from 0";
+  if (item.assessment.change && item.assessment.change->on_host) line.change += " on the host";
   if (line.cases == 1) line.counters = counters_of(item, metric);
   line.budget_at_stake = is_about_budget(item);
   line.suspect =
@@ -193,6 +202,58 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.share =
       span(group, share_of, [](double part) { return fmt::format("{:.0f}%", part * 100); });
   return line;
+}
+
+/// A variant without a star or a budget is slow on purpose, and would hide those that matter. So it
+/// is the worst only where the family has no others.
+Line family_line(const Group& family) {
+  const Case& item = *std::ranges::max(family.cases, {}, [](const Case* each) {
+    return std::tuple(budget_of(*each).has_value(), each->info.starred, overhead_of(*each));
+  });
+  Line line;
+  line.verdict = item.verdict().value();
+  line.cases = family.cases.size();
+  line.name = item.info.family + (item.info.starred ? "*" : "");
+  line.overhead = figure(item.head.overhead.value().value);
+  line.budget = budgets_of({{&item}, ""});
+  return line;
+}
+
+/// A line for each of the `families`, and then the lines of the other `groups`.
+std::vector<Line> lines_of(const std::vector<Group>& families, const std::vector<Group>& groups,
+                           const Run& run, bool every_case) {
+  const bool several_suites = !run.is_one_suite();
+  const auto prefix = [&](const std::string& suite) { return several_suites ? suite + ": " : ""; };
+
+  std::vector<Line> lines;
+  for (const Group& family : families)
+    lines.emplace_back(family_line(family)).name.insert(0, prefix(family.cases[0]->info.suite));
+  std::map<std::tuple<Verdict, std::string, std::string, std::string, NoteCode>, std::size_t>
+      counts;
+  for (const Group& group : groups) {
+    const Case& first = *group.cases.front();
+    const auto folding = fold(first, every_case);
+    if (!folding) {
+      lines.push_back(line_of(group, run.metric, every_case));
+      lines.back().name.insert(0, prefix(first.info.suite));
+      continue;
+    }
+    for (const Case* item : group.cases) {
+      const auto [noun, note] = fold(*item, every_case).value_or(*folding);
+      ++counts[{first.verdict().value(), first.info.suite, noun, note.message, note.code}];
+    }
+  }
+  for (const auto& [key, count] : counts) {
+    const auto& [verdict, suite, noun, message, code] = key;
+    Line& line = lines.emplace_back();
+    line.verdict = verdict;
+    line.cases = count;
+    line.folded = true;
+    line.name = prefix(suite) + counted(count, noun);
+    if (!message.empty()) line.notes.push_back({code, message});
+  }
+  put_in_order(lines);
+  return lines;
 }
 
 }  // namespace
@@ -236,36 +297,18 @@ std::vector<Line> digest(const Run& run, bool every_case) {
   } else {
     groups = group_along_axes(run.cases);
   }
-  const bool several_suites = !run.is_one_suite();
-  const auto prefix = [&](const std::string& suite) { return several_suites ? suite + ": " : ""; };
+  return lines_of({}, groups, run, every_case);
+}
 
-  std::vector<Line> lines;
-  std::map<std::tuple<Verdict, std::string, std::string, std::string, NoteCode>, std::size_t>
-      counts;
-  for (const Group& group : groups) {
-    const Case& first = *group.cases.front();
-    const auto folding = fold(first, every_case);
-    if (!folding) {
-      lines.push_back(line_of(group, run.metric, every_case));
-      lines.back().name.insert(0, prefix(first.info.suite));
-      continue;
-    }
-    for (const Case* item : group.cases) {
-      const auto [noun, note] = fold(*item, every_case).value_or(*folding);
-      ++counts[{first.verdict().value(), first.info.suite, noun, note.message, note.code}];
-    }
+std::vector<Line> digest_by_family(const Run& run) {
+  std::vector<Case> calm;
+  std::vector<Case> others;
+  for (const Case& item : run.cases) {
+    const bool is_calm =
+        item.head.overhead && !needs_attention(item.verdict().value()) && !is_singled_out(item);
+    (is_calm ? calm : others).push_back(item);
   }
-  for (const auto& [key, count] : counts) {
-    const auto& [verdict, suite, noun, message, code] = key;
-    Line& line = lines.emplace_back();
-    line.verdict = verdict;
-    line.cases = count;
-    line.folded = true;
-    line.name = prefix(suite) + counted(count, noun);
-    if (!message.empty()) line.notes.push_back({code, message});
-  }
-  put_in_order(lines);
-  return lines;
+  return lines_of(group_by_family(calm), group_along_axes(others), run, false);
 }
 
 }  // namespace tare::report

@@ -22,6 +22,7 @@ struct Line {
 
   std::string before;  ///< The base's time or value.
   std::string time;
+  std::string host;  ///< A GPU case's time on the host, after the base's if there is one.
   std::string value;  ///< Of a metric that is no time.
   std::string overhead;
   std::string budget;
@@ -53,6 +54,10 @@ bool looks_slower(const Case& item);
 
 /// What needs attention, worst first; then the rest; then what is only counted.
 std::vector<Line> digest(const Run& run, bool every_case = false);
+
+/// The same for a run that is too long to read: the variants that need no attention get one line
+/// for each family, with its worst overhead.
+std::vector<Line> digest_by_family(const Run& run);
 
 /// That order.
 void put_in_order(std::vector<Line>& lines);

@@ -218,7 +218,8 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
                                  {grouped ? "Interval of the worst" : "Interval", &Line::interval},
                                  {"Base", &Line::before},
                                  {"Time", &Line::time},
-                                 {"Value", &Line::value}};
+                                 {"Value", &Line::value},
+                                 {"On the host", &Line::host}};
   columns.insert(columns.end(), {{"Speed-up", &Line::speed_up}, {"GFLOP/s", &Line::gigaflops}});
   if (any([](const Line& line) { return line.change.empty() && !line.rate.empty(); }))
     columns.insert(columns.end(), {{"GB/s", &Line::rate}, {"Of peak", &Line::share}});

@@ -10,6 +10,12 @@ namespace {
 
 using Cases = std::vector<const Case*>;
 
+Cases pointers_to(const std::vector<Case>& cases) {
+  Cases pointers;
+  for (const Case& item : cases) pointers.push_back(&item);
+  return pointers;
+}
+
 /// Splits by a key, in order of first appearance.
 template <class KeyOf>
 std::vector<Cases> partition(const Cases& cases, const KeyOf& key_of) {
@@ -80,9 +86,14 @@ bool is_singled_out(const Case& item) {
   return std::ranges::any_of(item.notes(), [](const Note& note) { return note.is(singles_out); });
 }
 
+std::vector<Group> group_by_family(const std::vector<Case>& cases) {
+  const auto family = [](const Case& item) { return std::pair(item.info.suite, item.info.family); };
+  std::vector<Group> groups;
+  for (const Cases& all : partition(pointers_to(cases), family)) groups.push_back({all, ""});
+  return groups;
+}
+
 std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
-  Cases pointers;
-  for (const Case& item : cases) pointers.push_back(&item);
   const auto variant = [](const Case& item) {
     std::vector<std::string> key = {item.info.suite, item.info.family, item.info.variant};
     if (item.info.variant.empty() && item.info.axes.empty()) key.push_back(item.info.name);
@@ -101,7 +112,7 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
                       is_singled_out(item), excuse);
   };
   std::vector<Group> groups;
-  for (const Cases& all : partition(pointers, variant)) {
+  for (const Cases& all : partition(pointers_to(cases), variant)) {
     for (const Cases& alike : partition(all, finding)) add_groups(alike, all, 0, groups);
   }
   return groups;

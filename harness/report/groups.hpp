@@ -18,4 +18,7 @@ bool is_singled_out(const Case& item);
 /// group: a set that is no product of axis values is split until its parts are.
 std::vector<Group> group_along_axes(const std::vector<Case>& cases);
 
+/// One group for each family, whatever its cases' verdicts.
+std::vector<Group> group_by_family(const std::vector<Case>& cases);
+
 }  // namespace tare::report

@@ -14,7 +14,7 @@ namespace {
 Row row_of(const Line& line) {
   Row row{{std::string(name_of(line.verdict)),
            line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
-           line.value, line.overhead, line.budget, line.change, line.speed_up, line.gigaflops,
+           line.value, line.host, line.overhead, line.budget, line.change, line.speed_up, line.gigaflops,
            line.rate, line.share, line.counters},
           line.verdict};
   if (!line.worst.empty()) {
@@ -54,7 +54,7 @@ std::vector<std::string> footnotes(const Run& run) {
 
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
   const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
-  std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "overhead", "budget",
+  std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "host", "overhead", "budget",
                              "change", "speed-up", "GFLOP/s", "GB/s", "of peak", "counters"}}};
   bool after_attention = false;
   for (const Line& line : lines) {
@@ -98,10 +98,16 @@ std::string last_line(const Run& run, const Style& style, const std::string& ext
 }
 
 std::string verdict_table(const Run& run, const Style& style) {
+  constexpr std::size_t short_screen = 20;
   constexpr std::size_t most_rows = 80;
   std::vector<Line> lines = digest(run, style.every_case);
+  const bool by_family =
+      !style.every_case && run.base.empty() && lines.size() > short_screen &&
+      std::ranges::any_of(run.cases, [](const Case& item) { return item.head.overhead.has_value(); });
+  if (by_family) lines = digest_by_family(run);
   if (!style.every_case && lines.size() > most_rows) count_unchanged(lines, "other case", "");
   std::string text = table_of(lines, run, style);
+  if (by_family) text += paragraph("A family's line has its worst case; --verbose shows every case.", style);
   for (const std::string& sentence : footnotes(run)) text += paragraph(sentence, style);
   text += notes_below(run, style) + library_table(run, style);
   if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);

@@ -82,7 +82,7 @@ void Experiment::describe(Run& run) const {
                                        toolchain_of(base), toolchain_of(head))});
     }
     if (base.program && std::ranges::any_of(head.points, &PlannedPoint::gpu) &&
-        base.program->catalog.holds_stream != head.program->catalog.holds_stream)
+        base.program->catalog.times_host != head.program->catalog.times_host)
       add_once(run.notes, note(NoteCode::other_gpu_timing));
     if (head.points.empty()) continue;
     for (const auto& program : {base.program, head.program}) {

@@ -132,6 +132,9 @@ Arm Runner::arm(std::size_t variant, programs::Start start) {
     return [this, variant, how](std::int64_t iterations) {
       protocol::Timing timing = enter(variant).slice(variant, iterations, how);
       if (!shared_->has_stalls) timing.stalled_seconds = 0;
+      if (timing.discarded != 0 && !timing.throttled)
+        add_once(shared_->notes, note(NoteCode::gpu_throttled));
+      if (timing.throttled) add_once(shared_->notes, note(NoteCode::gpu_stayed_throttled));
       return timing;
     };
   };

@@ -22,6 +22,7 @@ struct SharedByRunners {
   /// have all cores, and each is stopped during the other's turn, since idle workers spin.
   std::set<std::size_t> threaded;
   std::weak_ptr<programs::Launch> last_to_run;
+  Notes notes;  ///< On how the programs had to be run.
   // What may be used only where both sides offer it.
   bool has_stalls = false;
   bool has_lead_in = false;
@@ -64,7 +65,7 @@ class Runner {
   /// same moments keeps one bad first guess from doing that to every launch of the run.
   void pace_by(std::size_t variant, const Slices& slices);
 
-  bool reports_peak() const { return program_->catalog.reports_peak; }
+  bool reports_peak() const { return program_->catalog.reports_peak && (!point_is_on_gpu_ || program_->catalog.times_host); }
   double peak_bytes(std::size_t variant);
 
  private:

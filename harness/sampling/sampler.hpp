@@ -47,7 +47,7 @@ class Sampler {
     return std::max(any_quick_ ? schedule_.slow_seconds() : 0, std::min(set_up_seconds_, 300.0));
   }
   /// On how the programs had to be run.
-  Notes notes() const { return loops_ ? loops_->notes() : notes_; }
+  Notes notes() const { return loops_ ? loops_->notes() : shared_->notes; }
   const std::vector<Case>& cases() const { return plan_.cases; }
 
   /// While other jobs measure too, the cases that need the whole machine wait: those that use
@@ -97,7 +97,7 @@ class Sampler {
   struct Turn {
     protocol::Workload workload = {};
     Slices slices = {};
-    std::optional<double> overhead = {};
+    std::optional<PairedSlices> against_reference = {};
     double seconds = 0;
     std::optional<programs::ProgramError> failure = {};
     Activity failed_in = {};
@@ -138,6 +138,8 @@ class Sampler {
   void sample_memory_and_counters(const Visit& visit, std::size_t variant);
   void record(Observation& into, const Slices& slices, const protocol::Workload& workload,
               bool on_gpu) const;
+  /// `pairs` are of a variant and its reference, whose times have this `ratio`.
+  static void record_overhead(Observation& into, const PairedSlices& pairs, double ratio);
 
   void launch_whole(const std::vector<std::size_t>& order, const std::function<bool()>& proceed);
   void visit_alone(Runner& runner, std::size_t point, Turns& turns);
@@ -177,7 +179,6 @@ class Sampler {
   double set_up_seconds_ = 0;
   Phase phase_ = Phase::only_job;
   double waited_for_machine_ = 0;
-  Notes notes_;
   std::vector<Contrasts> needs_;  ///< For each case: what this launch still owes it.
   std::vector<CaseState> states_;
   Schedule schedule_{plan_.cases.size()};

@@ -49,6 +49,10 @@ void Sampler::record(Observation& into, const Slices& slices, const protocol::Wo
                      bool on_gpu) const {
   const double nanoseconds = slices.mean.value_or(slices.typical()) * 1e9 / workload.operations;
   into.time_samples.push_back(rounded(nanoseconds, 5));
+  if (!slices.host_seconds.empty()) {
+    into.host.time_samples.push_back(
+        rounded(statistics::median(slices.host_seconds) * 1e9 / workload.operations, 5));
+  }
   into.batch = workload.operations;
   if (counts_allocations_) count_allocations(into, slices, workload);
   const auto per_nanosecond = [&](double of_a_call) {
@@ -63,10 +67,17 @@ void Sampler::record(Observation& into, const Slices& slices, const protocol::Wo
   }
 }
 
+void Sampler::record_overhead(Observation& into, const PairedSlices& pairs, double ratio) {
+  into.overhead_samples.push_back(rounded(ratio, 5));
+  if (pairs.head.host_seconds.empty() || pairs.base.host_seconds.empty()) return;
+  into.host.overhead_samples.push_back(rounded(
+      statistics::median(pairs.head.host_seconds) / statistics::median(pairs.base.host_seconds), 5));
+}
+
 void Sampler::sample_memory_and_counters(const Visit& visit, std::size_t variant) {
   const auto add = [&](Observation& side, Runner& runner, std::size_t its_variant) {
     for (const Counter& counter : runner.counters(its_variant)) side.add_counter(counter);
-    if (!visit.point.gpu) sample_peak(side, runner, its_variant);
+    sample_peak(side, runner, its_variant);
   };
   Case& item = plan_.cases[visit.point.cases.at(variant)];
   add(item.head, head_, variant);
@@ -76,7 +87,7 @@ void Sampler::sample_memory_and_counters(const Visit& visit, std::size_t variant
 void Sampler::note_threads(const Visit& visit, std::size_t variant, Case& item) {
   item.head.cores = CPU_COUNT(&os::all_cores());
   item.head.uses_threads = head_.uses_threads(variant);
-  add_once(notes_, note(NoteCode::all_cores, item.head.cores));
+  add_once(shared_->notes, note(NoteCode::all_cores, item.head.cores));
   if (!item.base) return;
   item.base->cores = item.head.cores;
   item.base->uses_threads = base_.uses_threads(visit.point.base_variants.at(variant));

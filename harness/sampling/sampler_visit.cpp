@@ -128,7 +128,7 @@ void Sampler::sample_alone(Visit& visit, std::size_t variant, Case& item) {
     PairedSlices pairs = against_reference(head_, visit, variant, item);
     const Arm reference = head_.arm(0);
     include_slow_calls(index, &reference, head_.arm(variant), pairs);
-    item.head.overhead_samples.push_back(rounded(pairs.ratio, 5));
+    record_overhead(item.head, pairs, pairs.ratio);
     visit.reference_slices.absorb(pairs.base);
     return record(item.head, pairs.head, visit.workload, visit.point.gpu);
   }
@@ -189,7 +189,7 @@ void Sampler::sample_overheads(const Visit& visit, std::size_t variant, Contrast
     const bool by_means =
         has_note(item.head.notes, NoteCode::uneven) &&
         run_windows(&reference, runner.arm(its_variant), pairs, /*two_builds=*/false, nullptr);
-    side.overhead_samples.push_back(rounded(by_means ? pairs.ratio_of_means() : pairs.ratio, 5));
+    record_overhead(side, pairs, by_means ? pairs.ratio_of_means() : pairs.ratio);
   };
   if (need >= Contrasts::overhead) add(item.head, head_, variant);
   if (need >= Contrasts::base_overhead)

@@ -73,9 +73,7 @@ void Sampler::time_alone(Runner& runner, const Visit& visit, std::size_t variant
                          Turn& turn) {
   const double started = os::now();
   if (variant != 0) {
-    const PairedSlices pairs = against_reference(runner, visit, variant, item);
-    turn.slices = pairs.head;
-    turn.overhead = rounded(pairs.ratio, 5);
+    turn.slices = turn.against_reference.emplace(against_reference(runner, visit, variant, item)).head;
   } else {
     const Arm reference = runner.arm(0);
     turn.slices.run(reference.timer, iterations_for(reference.pace, visit.slice_seconds));
@@ -101,7 +99,7 @@ void Sampler::add_change(const PlannedPoint& point, std::size_t index, const Tur
   Case& item = plan_.cases[index];
   for (const auto& [seen, turn] : {std::pair(&item.head, &head), {&item.base.value(), &base}}) {
     record(*seen, turn->slices, turn->workload, point.gpu);
-    if (turn->overhead) seen->overhead_samples.push_back(*turn->overhead);
+    if (const auto& pairs = turn->against_reference) record_overhead(*seen, *pairs, pairs->ratio);
   }
   item.change_samples.push_back(
       rounded(item.head.time_samples.back() / item.base.value().time_samples.back(), 5));
@@ -109,7 +107,7 @@ void Sampler::add_change(const PlannedPoint& point, std::size_t index, const Tur
   ++states_[index].launches;
   needs_[index] = Contrasts::none;
   schedule_.charge(index, head.seconds + base.seconds, head.seconds + base.seconds);
-  add_once(notes_, note(NoteCode::gpu_exclusive));
+  add_once(shared_->notes, note(NoteCode::gpu_exclusive));
 }
 
 }  // namespace tare::sampling

@@ -2,11 +2,6 @@
 #include "sampling/sampler.hpp"
 
 namespace tare::sampling {
-namespace {
-
-void forget_samples(Observation& seen) { seen.time_samples = seen.overhead_samples = {}; }
-
-}  // namespace
 
 bool Sampler::run_windows(const Arm* base, const Arm& head, PairedSlices& pairs, bool two_builds,
                           const WindowCheck* check) {
@@ -48,8 +43,8 @@ void Sampler::include_slow_calls(std::size_t index, const Arm* base, const Arm& 
       if (base != nullptr && !pairs.base.mean)
         timed = run_windows(base, head, pairs, item.base.has_value(), nullptr);
       item.change_samples.clear();
-      forget_samples(item.head);
-      if (item.base) forget_samples(*item.base);
+      item.head.forget_samples();
+      if (item.base) item.base->forget_samples();
     } else if (timed && check.leans_uneven()) {
       notes.push_back(note(NoteCode::may_be_uneven));
     }

@@ -39,6 +39,7 @@ void Slices::run(const Timer& timer, std::int64_t count) {
   const protocol::Timing timing = timer(count);
   seconds.push_back(per_iteration(timing.seconds, count));
   paces.push_back(per_iteration(timing.wall_seconds, count));
+  if (timing.host_seconds > 0) host_seconds.push_back(per_iteration(timing.host_seconds, count));
   iterations += count;
   total_seconds += timing.seconds - timing.stalled_seconds;
   allocations.add({}, timing.allocations);
@@ -63,6 +64,7 @@ suite::AllocationCount Slices::own_allocations() const {
 
 void Slices::absorb(const Slices& other) {
   seconds.insert(seconds.end(), other.seconds.begin(), other.seconds.end());
+  host_seconds.insert(host_seconds.end(), other.host_seconds.begin(), other.host_seconds.end());
   iterations += other.iterations;
   allocations.add({}, other.allocations);
   others_always_allocated = others_always_allocated && other.others_always_allocated;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "suite/closeness.hpp"
@@ -42,16 +43,38 @@ class HostStopwatch final : public Stopwatch {
 /// Stands where a stopwatch would, so that it sees the call and nothing of the loop around it.
 class PeakWatch final : public Stopwatch {
  public:
-  ~PeakWatch() override { stop_following_blocks(); }
-  void start() override { start_following_blocks(); }
+  /// Follows the memory of `device`, or the host's if that is null.
+  explicit PeakWatch(Device* device) : device_(device) {}
+  ~PeakWatch() override { stop_following(); }
+
+  void settle() override {
+    if (device_ != nullptr) device_->settle();
+  }
+  void start() override {
+    device_ != nullptr ? device_->start_following_blocks() : start_following_blocks();
+  }
   double stop() override {
-    bytes = stop_following_blocks();
+    bytes = stop_following();
+    settle();
     return 1;
   }
   AllocationCount allocations() const override { return {}; }
 
   std::uint64_t bytes = 0;
+
+ private:
+  std::uint64_t stop_following() const {
+    return device_ != nullptr ? device_->stop_following_blocks() : stop_following_blocks();
+  }
+
+  Device* device_;
 };
+
+/// How long a throttled device gets to recover, and how often in a row. One that has not recovered
+/// by then runs at that clock for good, and is not waited for again in this launch.
+constexpr std::chrono::milliseconds recovery{50};
+constexpr int most_discarded = 4;
+bool stays_throttled = false;
 
 bool is_exact(const FamilyDefinition& family) {
   return Tolerance{family.tolerance, family.absolute_tolerance}.is_exact();
@@ -204,6 +227,19 @@ std::optional<std::string> Bench::difference_after_a_call(std::size_t variant) {
 }
 
 protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool lead_in) {
+  for (int discarded = 0;; ++discarded) {
+    protocol::Timing timing = time_once(variant, iterations, lead_in);
+    timing.discarded = discarded;
+    timing.throttled = family_.device != nullptr && family_.device->is_throttled();
+    if (timing.throttled && discarded == most_discarded) stays_throttled = true;
+    if (!timing.throttled || stays_throttled) return timing;
+    std::this_thread::sleep_for(recovery);
+  }
+}
+
+protocol::Timing Bench::time_once(std::size_t variant, std::int64_t iterations, bool lead_in) {
+  const Device* const device = family_.device;
+  const double host_before = device != nullptr ? device->host_seconds() : 0;
   HostStopwatch wall;
   Slice slice = new_slice();
   const StallClock stalls;
@@ -213,11 +249,12 @@ protocol::Timing Bench::time(std::size_t variant, std::int64_t iterations, bool 
   const double share = static_cast<double>(iterations) / static_cast<double>(iterations + untimed);
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
   return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations,
-          family_.device == nullptr ? stalls.lost_from(seconds) : 0};
+          device == nullptr ? stalls.lost_from(seconds) : 0,
+          device == nullptr ? 0 : (device->host_seconds() - host_before) * share};
 }
 
 protocol::Peak Bench::peak(std::size_t variant) {
-  PeakWatch watch;
+  PeakWatch watch(family_.device);
   Slice slice = new_slice();
   slice.stopwatch = &watch;
   run_loop(family_.variants.at(variant), slice, 1);

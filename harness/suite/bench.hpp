@@ -33,6 +33,7 @@ class Bench {
   /// The reference is checked first.
   protocol::Checked check(std::size_t variant);
 
+  /// A slice after which the device is found throttled is discarded, and run again after a pause.
   protocol::Timing time(std::size_t variant, std::int64_t iterations, bool lead_in);
 
   /// Makes one call, untimed, since following every block is slow.
@@ -40,6 +41,7 @@ class Bench {
 
  private:
   Slice new_slice();
+  protocol::Timing time_once(std::size_t variant, std::int64_t iterations, bool lead_in);
   Output observe();
   std::vector<Counter> read_counters() const;
   std::optional<std::string> difference_after_a_call(std::size_t variant);

@@ -1,18 +1,9 @@
 #include "suite/live_bytes.hpp"
 
-#include <algorithm>
 #include <mutex>
-#include <unordered_map>
-#include <utility>
 
 namespace tare::suite {
 namespace {
-
-struct LiveBlocks {
-  std::unordered_map<const void*, std::size_t> sizes;
-  std::uint64_t bytes = 0;
-  std::uint64_t peak = 0;
-};
 
 std::mutex blocks_mutex;
 LiveBlocks live_blocks;
@@ -38,21 +29,16 @@ void start_following_blocks() {
 std::uint64_t stop_following_blocks() {
   __atomic_store_n(&is_following_blocks, false, __ATOMIC_SEQ_CST);
   std::uint64_t peak = 0;
-  change_blocks([&](LiveBlocks& blocks) { peak = std::exchange(blocks, {}).peak; });
+  change_blocks([&](LiveBlocks& blocks) { peak = std::exchange(blocks, {}).peak(); });
   return peak;
 }
 
 void add_block(const void* block, std::size_t size) {
-  change_blocks([&](LiveBlocks& blocks) {
-    blocks.bytes += size - std::exchange(blocks.sizes[block], size);
-    blocks.peak = std::max(blocks.peak, blocks.bytes);
-  });
+  change_blocks([&](LiveBlocks& live) { live.add(reinterpret_cast<std::uintptr_t>(block), size); });
 }
 
 void remove_block(const void* block) {
-  change_blocks([&](LiveBlocks& blocks) {
-    if (const auto entry = blocks.sizes.extract(block)) blocks.bytes -= entry.mapped();
-  });
+  change_blocks([&](LiveBlocks& live) { live.remove(reinterpret_cast<std::uintptr_t>(block)); });
 }
 
 }  // namespace tare::suite

@@ -2,12 +2,33 @@
 // once. The sizes are those that were asked for, so the result does not depend on the heap's state.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <unordered_map>
+#include <utility>
 
 namespace tare::suite {
 
-/// Blocks from before this are ignored, also when they are freed.
+class LiveBlocks {
+ public:
+  void add(std::uint64_t address, std::size_t size) {
+    bytes_ += size - std::exchange(sizes_[address], size);
+    peak_ = std::max(peak_, bytes_);
+  }
+  /// Ignores a block that was not added.
+  void remove(std::uint64_t address) {
+    if (const auto entry = sizes_.extract(address)) bytes_ -= entry.mapped();
+  }
+  std::uint64_t peak() const { return peak_; }
+
+ private:
+  std::unordered_map<std::uint64_t, std::size_t> sizes_;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t peak_ = 0;
+};
+
+/// Follows the host's blocks. Those from before this are ignored, also when they are freed.
 void start_following_blocks();
 /// Returns the peak since the start.
 std::uint64_t stop_following_blocks();

@@ -2,7 +2,7 @@
 
 #include "formats/case_json.hpp"
 #include "formats/rule_files.hpp"
-#include "judge/policy.hpp"
+#include "judge/evidence.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -35,7 +35,8 @@ double room_for(const Case& item) {
 /// It never loosens a budget that already gates here, and is otherwise no tighter than that of
 /// every other class.
 double tight_overhead(const Case& item, const Terms& present) {
-  const double top = item.head.overhead.value().high * (1 + room_for(item));
+  const double top =
+      rounded(judge::weigh_overhead(item.head, 1).value().shown).high * (1 + room_for(item));
   return std::min(std::max(std::ceil(top * 100) / 100, present.overhead_elsewhere.value_or(0)),
                   present.limits.overhead.value_or(INFINITY));
 }

@@ -7,8 +7,10 @@ cd "$(dirname "$(realpath "$0")")"
 read -ra flags <source/flags
 nvcc=(nvcc -std=c++20 -Isource "${flags[@]/#/-Xcompiler=}" -DNDEBUG -arch="${TARE_ARCH:-native}")
 release=$(nvcc --version | sed -nE 's/.*release ([0-9]+\.[0-9]+).*/\1/p')
-mapfile -t wrapped < <(sed -nE 's/^TARE_[A-Z_]+\((cuda\w+),.*/-Xlinker=--wrap=\1/p' source/gpu/*.cpp)
 libraries=(lib/lib{benchmark,fmt}.*)
+# Where CUPTI is, if it is not with the toolkit's other libraries.
+cupti=$(dirname "$(realpath "$(command -v nvcc)")")/../extras/CUPTI
+nvcc+=("-I$cupti/include" "-L$cupti/lib64")
 
 # suite PROGRAM SOURCE [OPTION...]
 suite() {
@@ -18,7 +20,7 @@ suite() {
   # Only the gpu suite offers its kernels as cases.
   if [[ $1 != suites/gpu ]]; then : >"$object.cpp"; fi
   "${nvcc[@]}" "-DTARE_BUILD_FLAGS=\"${flags[*]}\"" source/main.cpp "$object.cpp" "$object" \
-    source/libtare_{gpu_suite,suite}.a "${libraries[@]/#/-Xlinker=}" "${wrapped[@]}" -o "bin/$1"
+    source/libtare_{gpu_suite,suite}.a "${libraries[@]/#/-Xlinker=}" -lcupti -ldl -o "bin/$1"
 }
 
 rm -f source/libtare_gpu_suite.a

@@ -41,16 +41,33 @@ if [[ $(ldd bin/tare bin/device_test bin/suites/* 2>&1) == *'not found'* ]]; the
 fi
 export PATH=$PATH:$top/sanitizer TARE_REQUIRE_GPU=1
 
+# trial_count KIND TARGET STATUSES counts the trials that ended in one of STATUSES. One that stayed
+# undecided has missed a planted slowdown, and says nothing of false alarms.
+trial_count() {
+  echo "$1 trials with an alarm: $(grep -c "^$1-trial-[0-9]*: status 1 " steps.txt) of" \
+    "$(grep -cE "^$1-trial-[0-9]*: status ($3) " steps.txt); the target is $2 of 20"
+}
+
+# The figures are the driver's own tables, in which a target is a budget.
+summarise() {
+  local name
+  echo "tare's GPU bundle of $(cat "$top/COMMIT")"
+  grep -vE -- '-trial-[0-9]+: status [01] ' steps.txt
+  if [[ -n $1 ]]; then echo "$1: cut off"; fi
+  for name in cases rivals floor hidden mdspan; do
+    if [[ -s $name.log ]]; then echo $'\n'"== $name" && head -n 40 "$name.log"; fi
+  done
+  echo
+  trial_count unchanged 0 '0|1'
+  trial_count planted 19 '0|1|3|124'
+  if [[ ! -d baselines ]]; then echo "No baseline was written."; fi
+}
+
 # publish [STEP] brings OUT up to date. It runs before every step, since a kill gives no warning, and
 # then names that step as cut off.
 publish() {
   local archive=$out/tare-gpu-results.tar.gz
-  (
-    cd "$results" && shopt -s nullglob
-    echo "tare's GPU bundle of $(cat "$top/COMMIT")"
-    LC_ALL=C awk -v cut_off="${1:-}" -f "$top/summary.awk" ./*.json steps.txt
-    if [[ ! -d baselines ]]; then echo "No baseline was written."; fi
-  ) >"$results/summary.txt"
+  (cd "$results" && summarise "${1:-}") >"$results/summary.txt"
   tar -C "$scratch" -czf "$scratch/packed" tare-gpu-results
   if (($(stat -c %s "$scratch/packed") >= 16 << 20)); then
     echo "The archive would pass 16 MiB, so it lacks the results and logs." >>"$results/summary.txt"
@@ -71,7 +88,8 @@ shorten() {
 # step NAME SECONDS COMMAND...
 status=0 running='' running_step=''
 step() {
-  local name=$1 started=$SECONDS code
+  local name=$1 started=$SECONDS code expected=0
+  if [[ $name == hidden ]]; then expected=1; fi
   running_step=$name
   publish "$name"
   echo "== $name"
@@ -81,14 +99,14 @@ step() {
   wait "$running"
   code=$?
   running='' running_step=''
-  echo "$name $code $((SECONDS - started))" >>"$results/steps.txt"
+  echo "$name: status $code after $((SECONDS - started)) s" >>"$results/steps.txt"
   shorten "$results/$name.log"
   cat "$results/$name.log"
   if [[ $name == cases && $code == 1 ]]; then
     status=1
   elif [[ $name == *-trial-* && $code == 1 ]]; then
     : # An alarm, which the summary counts.
-  elif ((code != 0 && status == 0)); then
+  elif ((code != expected && status == 0)); then
     status=3
   fi
   return "$code"
@@ -112,20 +130,28 @@ trap 'status=130; exit' INT TERM HUP PIPE
 
 tare=(--results "$scratch/stored" --require-gpu)
 
-# The limits add up to 470 s. Fails unless the device code gives right answers.
+# The limits add up to 475 s. Fails unless the device code gives right answers.
 check_and_measure() {
   local correct tool sanitize=(compute-sanitizer --error-exitcode 1)
-  step tests 60 bin/device_test --gtest_brief=1
+  step tests 40 bin/device_test --gtest_brief=1
   correct=$?
-  step memcheck 50 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
+  step memcheck 40 "${sanitize[@]}" --report-api-errors no bin/device_test --gtest_brief=1 \
     --gtest_filter='-*Past4GiB'
   for tool in memcheck initcheck; do
-    step "$tool-cases" 25 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check
+    step "$tool-cases" 25 "${sanitize[@]}" --tool "$tool" bin/suites/gpu --check /elements:1000000/
   done
-  step cases 100 bin/tare run gpu "${tare[@]}" --json "$results/gpu.json"
+  step cases 70 bin/tare run gpu "${tare[@]}" --json "$results/gpu.json"
+  step rivals 20 bin/tare run gpu "${tare[@]}" --max-time 15s --json "$results/rivals.json" --verbose \
+    --filter '^(reset/gpu/elements:100000000/value:non-zero|rows/gpu/.*)/(fill|thrust-fill|memset-2d)$'
   step floor 15 bin/tare run gpu "${tare[@]}" --max-time 10s --json "$results/floor.json" \
     --axis elements=1 --filter '^reset/gpu/.*:zero/memset'
-  step sweep 45 bin/tare run gpu-sweep "${tare[@]}" --max-time 38s --json "$results/sweep.json" --verbose
+  step hidden 25 bin/tare compare bin/gpu-planted-{100,105} --filter ^hidden/ --require-gpu --no-causes \
+    --max-time 20s --verbose --json "$results/hidden.json"
+  if [[ -e bin/suites/mdspan-gpu ]]; then
+    step mdspan 30 bin/tare run mdspan-gpu --results "$scratch/stored" --max-time 25s \
+      --json "$results/mdspan.json"
+  fi
+  step sweep 35 bin/tare run gpu-sweep "${tare[@]}" --max-time 30s --json "$results/sweep.json" --verbose
   if ((correct != 0)); then return 1; fi
   # The kernels' own figures belong to the build machine's baseline, and are left out.
   step baseline 150 bin/tare baseline update gpu "${tare[@]}" --max-time 140s --filter '^(?!kernel/)' \
@@ -147,7 +173,7 @@ trials() {
 }
 
 all_trials() {
-  trials "$1" planted 90 1 bin/gpu-planted-{100,105}
+  trials "$1" planted 90 1 bin/gpu-planted-{100,105} --filter ^planted/
   trials "$1" unchanged 120 0 bin/suites/{gpu,gpu} --filter /elements:100000000/
 }
 

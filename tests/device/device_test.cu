@@ -100,6 +100,45 @@ TEST_F(Device, BroadcastsRowsOf1To64BytesAtEveryMisalignment) {
   }
 }
 
+/// Rows of every short length, at random alignments and with random gaps.
+template <class T>
+void check_rows() {
+  constexpr Index size = sizeof(T);
+  Dice dice(size);
+  for (Index length = 1; length <= 40; ++length) {
+    const Extents extents{dice.between(1, 3), dice.between(2, 40), length};
+    const Index pitch = length + dice.between(1, 9);
+    const Strides<3> strides{pitch * extents[1] + dice.between(0, 3), pitch, 1};
+    const Index start = dice.between(0, 31) * Index{alignof(T)};
+    const Index source = (start + extents[0] * strides[0] * size + 64) / 4 * 4;
+    // A fill, and then copies of a value for each row, of one row, and of a whole array.
+    for (const Strides<3> from : {Strides<3>{0, 0, 0}, {3, 1, 0}, {0, 0, 1}, strides}) {
+      Bytes buffer = dice.bytes(2 * source + 100 * size);
+      Bytes expected = buffer;
+      for (const auto& at : all_indices(extents)) {
+        const auto offset = [&](const Strides<3>& by) { return size * Mapping<3, LayoutStride>{extents, by}(at); };
+        std::memcpy(&expected[start + offset(strides)], &buffer[source + offset(from)], size);
+      }
+      T value;
+      std::memcpy(&value, &buffer[source], size);
+      OnDevice::with(buffer, [&](unsigned char* data) {
+        const auto target = wrap(reinterpret_cast<T*>(data + start), extents, strides);
+        if (from == Strides<3>{}) return OnDevice::fill(target, value);
+        OnDevice::assign(target, wrap(reinterpret_cast<const T*>(data + source), extents, from));
+      });
+      ASSERT_EQ(buffer, expected) << length << " of " << size << " bytes, from " << from[0];
+    }
+  }
+}
+
+TEST_F(Device, WritesRowsOfAnyLengthAndLeavesTheirGaps) {
+  check_rows<Blob<1>>();
+  check_rows<Blob<7>>();
+  check_rows<Blob<4, 4>>();
+  check_rows<Blob<12, 4>>();
+  check_rows<Blob<16, 4>>();
+}
+
 TEST_F(Device, EveryLaunchShapeWritesTheSameBytes) {
   device::Array<Triple, 1> array({20'011}, stream());
   float mark = 0;
@@ -208,6 +247,19 @@ TEST_F(Device, FillsPast4GiB) {
   std::vector<Triple> expected(2000, {1, 2, 3});
   expected.push_back({0, 0, 0});
   EXPECT_EQ(download(array.data() + count - 2000, 2001), expected);
+
+  // By rows and by words, each of which takes several launches.
+  for (const Index row : {99, 1}) {
+    const Index rows = count / (row + 1);
+    const Triple value{4, 5, static_cast<float>(row)};
+    device::fill(array.view(), {1, 2, 3}, stream());
+    device::fill(wrap(array.data(), Extents{rows, row}, Strides<2>{row + 1, 1}), value, stream());
+    for (const Index last : {rows / 2 + 1, rows}) {
+      const auto end = download(array.data() + (last - 2) * (row + 1), 2 * (row + 1));
+      for (Index k = 0; k != 2 * (row + 1); ++k)
+        ASSERT_EQ(end[k], k % (row + 1) == row ? (Triple{1, 2, 3}) : value) << row;
+    }
+  }
 }
 #endif
 

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
+#include <random>
 #include <set>
 #include <tare/core.hpp>
 #include <tare/core/device.hpp>
@@ -70,15 +71,39 @@ TEST_F(Simulated, EveryWarpStoresAlignedVectorsWhereverTheBlockStarts) {
   }
 }
 
-TEST_F(Simulated, NoPatternTakesAWarpManyReadsForEachStore) {
-  for (Index size = 1; size <= detail::longest_pattern; ++size) {
-    std::set<Index> starts;
-    for (Index thread = 0; thread != 32; ++thread) starts.insert(thread * 16 % size);
-    const auto stores = detail::suited_to<std::uint8_t>(size).vectors_per_thread;
-    ASSERT_LE(starts.size() * 16, 16 * stores) << size;
-    ASSERT_GE(detail::suited_to_a_search<std::uint8_t>(size).vectors_per_thread, stores) << size;
+TEST_F(Simulated, APreparedDivisionIsExactForAll31BitNumbers) {
+  std::mt19937 random(1);
+  const auto of_any_width = [&] { return static_cast<unsigned>(random() >> (1 + random() % 31)); };
+  for (int round = 0; round != 20'000; ++round) {
+    const unsigned by = round < 31 ? 1U << round : std::max(of_any_width(), 1U);
+    const unsigned multiple = std::max(of_any_width() / by, 1U) * by;
+    for (const unsigned number : {0U, multiple - 1, multiple, of_any_width(), 0x7fffffffU}) {
+      const auto [quotient, remainder] = detail::Divisor(by).divide(number);
+      ASSERT_EQ(std::pair(quotient, remainder), std::pair(number / by, number % by)) << by;
+    }
   }
-  EXPECT_EQ(detail::suited_to<std::uint32_t>(12, {256, 1}).vectors_per_thread, 1);
+}
+
+TEST_F(Simulated, ThePartsOfANestAreShortAndCoverItOnce) {
+  std::vector<float> memory(400);
+  const auto view = wrap(memory.data(), Extents{3, 5, 7}, Strides<3>{100, 16, 2});
+  const auto whole = core::detail::plan(view, core::detail::first_byte(view), Strides<3>{50, 9, 1});
+  const auto steps_of = [](const auto& nest) {
+    detail::Nest loops;
+    loops.add(nest, 0);
+    std::multiset<std::pair<const void*, const void*>> steps;
+    for (unsigned step = 0; step != nest.size(); ++step)
+      steps.emplace(nest.to + loops.offsets(step).to, nest.from + loops.offsets(step).from);
+    return steps;
+  };
+  for (const Index longest : {1, 4, 20, 28, 100, 419, 420}) {
+    decltype(steps_of(whole)) steps;
+    detail::for_each_part(whole, longest, [&](const auto& part) {
+      EXPECT_LE(part.size() * 4, std::max<Index>(longest, 4));
+      steps.merge(steps_of(part));
+    });
+    EXPECT_EQ(steps, steps_of(whole)) << longest;
+  }
 }
 
 TEST_F(Simulated, OffsetsPast4GiBDoNotWrap) {

@@ -11,7 +11,9 @@
 //   START     the milliseconds that making a context takes, unless another process has one
 //   CARD      a file through which processes see each other's contexts; each adds "cold" or "warm"
 //   LATENCY   the microseconds that queueing anything takes. The device then runs ahead as it can.
+//   DRIVER    the version of CUDA that the driver supports, such as 12040
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 
@@ -49,13 +51,14 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaDeviceAttr {
+  cudaDevAttrClockRate,
   cudaDevAttrComputeMode,
   cudaDevAttrL2CacheSize,
   cudaDevAttrMemoryClockRate,
   cudaDevAttrGlobalMemoryBusWidth
 };
 enum { cudaMemAllocationTypePinned, cudaMemLocationTypeDevice, cudaMemPoolAttrReleaseThreshold };
-enum { cudaStreamNonBlocking = 1, cudaHostAllocMapped };
+enum { cudaStreamNonBlocking = 1, cudaHostAllocMapped, cudaEventDisableTiming };
 enum { cudaComputeModeDefault, cudaComputeModeProhibited = 2, cudaComputeModeExclusiveProcess };
 
 using cudaStream_t = struct SimulatedStream*;
@@ -92,12 +95,14 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
 cudaError_t cudaStreamSynchronize(cudaStream_t);
 cudaError_t cudaStreamQuery(cudaStream_t);
 cudaError_t cudaEventCreate(cudaEvent_t*);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned);
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned);
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t);
-cudaError_t cudaEventSynchronize(cudaEvent_t);
 cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
 cudaError_t cudaMemPoolCreate(cudaMemPool_t*, const cudaMemPoolProps*);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, int, void*);
 cudaError_t cudaMalloc(void**, size_t);
+cudaError_t cudaMallocPitch(void**, size_t*, size_t, size_t);
 cudaError_t cudaMallocAsync(void**, size_t, cudaStream_t);
 cudaError_t cudaMallocFromPoolAsync(void**, size_t, cudaMemPool_t, cudaStream_t);
 cudaError_t cudaHostAlloc(void**, size_t, unsigned);
@@ -105,6 +110,8 @@ cudaError_t cudaHostGetDevicePointer(void**, void*, unsigned);
 cudaError_t cudaFree(void*);
 cudaError_t cudaFreeAsync(void*, cudaStream_t);
 cudaError_t cudaMemsetAsync(void*, int, size_t, cudaStream_t);
+cudaError_t cudaMemset2DAsync(void*, size_t, int, size_t, size_t, cudaStream_t);
+cudaError_t cudaMemcpy(void*, const void*, size_t, cudaMemcpyKind);
 cudaError_t cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t);
 }
 
@@ -112,6 +119,8 @@ namespace simulated {
 
 inline int launches = 0;
 inline int memsets = 0;
+/// Until then, the clock runs at half its rate.
+inline std::chrono::steady_clock::time_point throttled_until;
 /// Once set, every synchronisation returns it, as after a fault in a kernel.
 inline cudaError_t sticky_error = cudaSuccess;
 

@@ -1,4 +1,5 @@
 #include <cuda_runtime.h>
+#include <cupti.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ struct SimulatedStream {
 
 struct SimulatedEvent {
   std::optional<Clock::time_point> reached;
-  cudaStream_t stream = nullptr;
+  bool is_of_context = false;
 };
 
 namespace {
@@ -33,6 +34,8 @@ struct Work {
   cudaStream_t stream;
   std::function<void()> run;
   std::optional<Clock::time_point> began = {};
+  bool follows_all = false;   ///< It waits for the earlier work of every stream.
+  bool precedes_all = false;  ///< The later work of every stream waits for it.
 };
 
 /// Ends a kernel that is waiting for the host, to be run again later.
@@ -76,10 +79,28 @@ cudaError_t make_context() {
   return result;
 }
 
-cudaError_t allocate(void** block, size_t bytes) {
+cudaError_t reserve(void** block, size_t bytes) {
   if (make_context() != cudaSuccess) return make_context();
   const bool fits = bytes <= static_cast<size_t>(setting("SIMULATED_CUDA_MEMORY", 1L << 30));
   return fits && posix_memalign(block, 256, bytes) == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t allocate(const char* name, void** block, size_t bytes) {
+  const cudaError_t code = reserve(block, bytes);
+  auto address = reinterpret_cast<CUdeviceptr>(code == cudaSuccess ? *block : nullptr);
+  const cuMemAlloc_v2_params given{&address, bytes};
+  simulated::announce(name, CUPTI_API_EXIT, &given, static_cast<CUresult>(code));
+  return code;
+}
+
+void announce_free(const char* name, void* block) {
+  const auto address = reinterpret_cast<CUdeviceptr>(block);
+  simulated::announce(name, CUPTI_API_ENTER, &address);
+}
+
+cudaError_t wait_for(const char* name, cudaStream_t stream) {
+  simulated::announce(name, CUPTI_API_ENTER);
+  return simulated::finish(stream);
 }
 
 /// Whether work on one of them waits for earlier work on the other.
@@ -108,22 +129,27 @@ void run_ahead() {
 
 }  // namespace
 
-/// Two cycles a nanosecond. A kernel's first reading is when it began, also if it is run again.
+/// Two cycles a nanosecond, or one while throttled. A kernel's first reading is when it began, also
+/// if it is run again.
 long long clock64() {
   if (++clock_readings > 2 && running_ahead) throw StillWaiting();
-  return 2 * std::chrono::nanoseconds(
-                 (clock_readings == 1 ? kernel_began : Clock::now()).time_since_epoch())
-                 .count();
+  const Clock::duration passed = clock_readings == 1 ? Clock::duration() : Clock::now() - kernel_began;
+  return (kernel_began < simulated::throttled_until ? 1 : 2) * std::chrono::nanoseconds(passed).count();
 }
 
 cudaError_t simulated::finish(cudaStream_t stream) {
   run_ahead();
   std::set<cudaStream_t> waiting;
+  bool needs_all = false;
   std::deque<std::list<Work>::iterator> needed;
   for (auto work = queue.end(); work != queue.begin();) {
     --work;
     const auto waits_for_it = [&](cudaStream_t later) { return are_ordered(later, work->stream); };
-    if (work->stream != stream && std::ranges::none_of(waiting, waits_for_it)) continue;
+    const bool is_needed = needs_all || work->stream == stream ||
+                           (work->precedes_all && !needed.empty()) ||
+                           std::ranges::any_of(waiting, waits_for_it);
+    if (!is_needed) continue;
+    needs_all = needs_all || work->follows_all;
     waiting.insert(work->stream);
     needed.push_front(work);
   }
@@ -158,35 +184,51 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
   if (which == cudaDevAttrComputeMode)
     return give(value, static_cast<int>(setting("SIMULATED_CUDA_MODE", 0)));
+  if (which == cudaDevAttrClockRate) return give(value, 2'000'000);
   return give(value, which == cudaDevAttrMemoryClockRate ? 1'000'000 : 4096);
 }
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int) {
   std::strncpy(text, "0000:00:01.0", static_cast<size_t>(length));
   return cudaSuccess;
 }
-cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
+cudaError_t cudaDriverGetVersion(int* version) { return give(version, static_cast<int>(setting("SIMULATED_CUDA_DRIVER", CUDART_VERSION))); }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   *stream = &streams.emplace_back(SimulatedStream{flags != cudaStreamNonBlocking});
   return make_context();
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return simulated::finish(stream); }
-cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t stream) { return simulated::finish(stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return wait_for("cuStreamSynchronize", stream); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return wait_for("cuStreamQuery_ptsz", stream); }
 cudaError_t cudaDeviceSynchronize() {
+  simulated::announce("cuCtxSynchronize_v2", CUPTI_API_ENTER);
+  // A non-blocking stream's work comes as late as it may, or as early with a latency.
+  simulated::finish(nullptr);
   while (!queue.empty()) run(queue.begin());
   return simulated::sticky_error;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return give(event, &events.emplace_back()); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  *event = {std::nullopt, stream};
+  *event = {};
   return simulated::enqueue(stream, [=] { event->reached = Clock::now(); });
 }
-cudaError_t cudaEventSynchronize(cudaEvent_t event) { return simulated::finish(event->stream); }
-cudaError_t cudaEventQuery(cudaEvent_t event) { return simulated::finish(event->stream); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return simulated::finish(stream); }
-cudaError_t cudaStreamQuery_ptsz(cudaStream_t stream) { return simulated::finish(stream); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cudaEventCreate(event); }
+
+// The driver's own calls. Each event is taken to be the last that was recorded.
+int cuCtxGetCurrent(void** context) { return give<void*>(context, &queue); }
+int cuCtxWaitEvent(void*, cudaEvent_t) {
+  queue.push_back({.stream = nullptr, .run = [] {}, .precedes_all = true});
+  return 0;
+}
+int cuCtxRecordEvent(void*, cudaEvent_t event) {
+  event->is_of_context = true;
+  return 0;
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  queue.push_back({.stream = stream, .run = [] {}, .follows_all = event->is_of_context});
+  return cudaSuccess;
+}
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   if (!start->reached || !stop->reached) return cudaErrorNotReady;
   const std::chrono::duration<float, std::milli> elapsed = *stop->reached - *start->reached;
@@ -198,34 +240,46 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
 }
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, int, void*) { return cudaSuccess; }
 
-cudaError_t cudaMalloc(void** p, size_t n) { return allocate(p, n); }
-cudaError_t cudaMallocManaged(void** p, size_t n, unsigned) { return allocate(p, n); }
+cudaError_t cudaMalloc(void** p, size_t n) { return allocate("cuMemAlloc_v2", p, n); }
 cudaError_t cudaMallocPitch(void** p, size_t* pitch, size_t width, size_t height) {
-  return allocate(p, (*pitch = width) * height);
+  const cudaError_t code = reserve(p, (*pitch = width + 64) * height);
+  auto address = reinterpret_cast<CUdeviceptr>(*p);
+  const cuMemAllocPitch_v2_params given{&address, pitch, width, height};
+  simulated::announce("cuMemAllocPitch_v2", CUPTI_API_EXIT, &given, static_cast<CUresult>(code));
+  return code;
 }
-cudaError_t cudaMallocAsync(void** p, size_t n, cudaStream_t) { return allocate(p, n); }
-cudaError_t cudaMallocAsync_ptsz(void** p, size_t n, cudaStream_t) { return allocate(p, n); }
+cudaError_t cudaMallocAsync(void** p, size_t n, cudaStream_t) { return allocate("cuMemAllocAsync", p, n); }
 cudaError_t cudaMallocFromPoolAsync(void** p, size_t n, cudaMemPool_t, cudaStream_t) {
-  return allocate(p, n);
+  return allocate("cuMemAllocFromPoolAsync", p, n);
 }
-cudaError_t cudaMallocFromPoolAsync_ptsz(void** p, size_t n, cudaMemPool_t, cudaStream_t) {
-  return allocate(p, n);
-}
-cudaError_t cudaHostAlloc(void** p, size_t n, unsigned) { return allocate(p, n); }
+cudaError_t cudaHostAlloc(void** p, size_t n, unsigned) { return reserve(p, n); }
 cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned) {
   return give(device, host);
 }
 cudaError_t cudaFree(void* block) {
+  announce_free("cuMemFree_v2", block);
   std::free(block);
   return make_context();
 }
 cudaError_t cudaFreeAsync(void* block, cudaStream_t stream) {
+  announce_free("cuMemFreeAsync", block);
   return simulated::enqueue(stream, [=] { std::free(block); });
 }
 
 cudaError_t cudaMemsetAsync(void* data, int byte, size_t bytes, cudaStream_t stream) {
   ++simulated::memsets;
   return simulated::enqueue(stream, [=] { std::memset(data, byte, bytes); });
+}
+cudaError_t cudaMemset2DAsync(void* data, size_t pitch, int byte, size_t width, size_t height,
+                              cudaStream_t stream) {
+  return simulated::enqueue(stream, [=] {
+    for (size_t row = 0; row != height; ++row)
+      std::memset(static_cast<char*>(data) + row * pitch, byte, width);
+  });
+}
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  cudaMemcpyAsync(to, from, bytes, kind, nullptr);
+  return wait_for("cuMemcpyDtoH_v2", nullptr);
 }
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {

@@ -37,10 +37,10 @@ struct Allocation<A, T> {
   offered::Array<A, T, cudaStream_t> array;
 };
 
-/// Device memory with guards on both sides that keep its alignment.
-template <class A, class T>
+/// Device memory with a guard of so many elements on each side. The usual one keeps its alignment.
+template <class A, class T, Index Guard = 256>
 struct Buffer {
-  static constexpr Index guard = 256;
+  static constexpr Index guard = Guard;
 
   explicit Buffer(Index elements) : count(elements), owner(count + 2 * guard) {}
 

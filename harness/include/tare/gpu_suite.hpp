@@ -14,7 +14,7 @@
 namespace tare::suite::gpu {
 
 enum class Timing {
-  events,      ///< What the device spends between two events, once the work is queued.
+  events,      ///< The device's time once the work is queued, and the host's for queueing it.
   wall_clock,  ///< From one idle device to the next, for work that the host has a part in.
 };
 

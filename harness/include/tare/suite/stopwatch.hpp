@@ -46,6 +46,7 @@ struct DeviceStatus {
   std::string busy;  ///< Signs of other work on the card. Empty if there are none.
   double peak_bytes_per_second = 0;
   bool exclusive = false;  ///< Only one process at a time can use it.
+  bool counts_allocations = true;
 };
 
 /// An accelerator on which a family runs. <tare/gpu_suite.hpp> supplies CUDA's.
@@ -58,6 +59,13 @@ class Device : public Stopwatch {
   virtual bool ran_out_of_memory() const = 0;
   /// Keeps the device started for as long as this process lives, so that others start quickly.
   virtual void keep_started() {}
+  /// What the host has spent on queueing work so far, where `stop` leaves that out.
+  virtual double host_seconds() const = 0;
+  /// Whether its clock is now far below its rating.
+  virtual bool is_throttled() = 0;
+  /// The second returns the most bytes that were held at once, in blocks from after the first.
+  virtual void start_following_blocks() = 0;
+  virtual std::uint64_t stop_following_blocks() = 0;
 };
 
 /// Thrown by a fixture or a variant that cannot run here. The case is `skipped`, with the reason.

@@ -13,12 +13,10 @@ namespace tare::core::device {
 /// How pattern stores are spread over threads. The `gpu-sweep` suite measures the alternatives.
 struct LaunchShape {
   unsigned threads = 256;
-  unsigned vectors_per_thread = 2;  ///< At least. Long patterns, rows and batches get more.
+  unsigned vectors_per_thread = 2;  ///< At least. Rows and batches get more.
 };
 
 namespace detail {
-
-using core::detail::LoopNest;
 
 template <class T>
 using WordOf = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8_t>;
@@ -26,32 +24,14 @@ using WordOf = std::conditional_t<alignof(T) % 4 == 0, std::uint32_t, std::uint8
 inline constexpr Index most_threads = Index{1} << 30;
 /// A longer source is copied, since rounding the grid up to its period could double the grid.
 inline constexpr Index longest_pattern = 4096;
-/// What one warp stores at once.
-inline constexpr Index shortest_patterned_row = warp_threads * vector_bytes;
+/// A shorter row seldom holds a whole vector, and is written by words.
+inline constexpr Index shortest_row = 2 * vector_bytes;
 
 inline Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
-/// A warp reads a `Value` one address after another, unlike a pattern in device memory. So the more
-/// reads it takes, the more vectors each thread gets, until the stores outweigh them.
-template <class Word>
-LaunchShape suited_to(Index period, LaunchShape shape = {}) {
-  core::detail::require(
-      shape.threads >= warp_threads && shape.threads <= 1024 && shape.vectors_per_thread > 0,
-      "a launch shape has 32 to 1024 threads, with at least one vector each");
-  constexpr Index reads_that_a_store_hides = 12;
-  const Index unlike_vectors =
-      std::min<Index>(period / std::gcd(period, vector_bytes), warp_threads);
-  const Index reads = unlike_vectors * vector_bytes / Index{sizeof(Word)};
-  shape.vectors_per_thread =
-      std::max(shape.vectors_per_thread, static_cast<unsigned>(reads / reads_that_a_store_hides));
-  return shape;
-}
-
 /// For kernels whose threads must also find their row or their array before they store.
-template <class Word>
-LaunchShape suited_to_a_search(Index period, LaunchShape shape = {}) {
-  shape = suited_to<Word>(period, shape);
-  shape.vectors_per_thread = std::max(shape.vectors_per_thread, 8U);
+inline LaunchShape suited_to_a_search(LaunchShape shape) {
+  shape.vectors_per_thread = std::max(shape.vectors_per_thread, 4U);
   return shape;
 }
 
@@ -71,28 +51,69 @@ inline Value pack(const std::byte* bytes, Index size) {
   return value;
 }
 
+/// What a kernel reads: a value that travels with the launch, or else the nest's own source.
 template <std::size_t Rank>
-Nest loops_from(std::size_t first, const LoopNest<Rank>& nest, Nest result = {}) {
-  // GCC 16 cannot tell that the depth is within the capacity, and would warn.
-  const std::size_t depth = std::min(nest.depth, LoopNest<Rank>::capacity);
-  for (std::size_t k = first; k < depth; ++k) result.loops[result.depth++] = nest.loops[k];
-  return result;
+const Value& source_of(const LoopNest<Rank>&, const Value& value) {
+  return value;
+}
+template <std::size_t Rank>
+const std::byte* source_of(const LoopNest<Rank>& nest, std::nullptr_t) {
+  return nest.from;
 }
 
-/// Launches a kernel that moves one word in each step, with the words of a run innermost. A run is
-/// a whole row where rows are blocks on both sides, and one element otherwise.
+/// Whether the target has rows without gaps, each of which copies a block or repeats an element.
+template <std::size_t Rank>
+bool has_rows(const LoopNest<Rank>& nest) {
+  const auto [count, to, from] = nest.loops[0];
+  return to == nest.element_size && (from == to || from == 0) && count * to >= shortest_row;
+}
+
+/// Launches a kernel that writes such rows.
 template <class Word, std::size_t Rank, class Kernel, class Source>
-void launch_by_word(Kernel kernel, const LoopNest<Rank>& nest, const Source& source,
+void launch_by_row(Kernel kernel, const LoopNest<Rank>& whole, const Source& value,
+                   cudaStream_t stream, const LaunchShape& wanted) {
+  const LaunchShape shape = suited_to_a_search(wanted);
+  for_each_part(whole, longest_part, [&](const LoopNest<Rank>& nest) {
+    const Index bytes = nest.loops[0].count * nest.element_size;
+    // All rows start at multiples of `step` from each other, and so at most `skew` into a sector.
+    Index step = sector_bytes;
+    for (std::size_t k = 1; k != nest.capacity; ++k) step = std::gcd(step, nest.loops[k].to);
+    const Index skew =
+        sector_bytes - step + static_cast<Index>(reinterpret_cast<std::uintptr_t>(nest.to) % step);
+    const Index slots = divide_up(skew + bytes, sector_bytes) * (sector_bytes / vector_bytes);
+    const Index period = nest.loops[0].from == 0 ? nest.element_size : bytes;
+    Rows rows{nest.to,
+              {},
+              static_cast<int>(bytes),
+              Divisor(slots),
+              Divisor(period / Index{sizeof(Word)}),
+              static_cast<unsigned>(nest.size() / nest.loops[0].count * slots),
+              shape.vectors_per_thread};
+    rows.nest.add(nest, 1);
+    launch(kernel, divide_up(rows.all_slots, Index{shape.threads} * shape.vectors_per_thread),
+           shape.threads, stream, rows, source_of(nest, value));
+  });
+}
+
+/// Launches a kernel that moves one word in each step, with an element's words innermost.
+template <class Word, std::size_t Rank, class Kernel, class Source>
+void launch_by_word(Kernel kernel, LoopNest<Rank> whole, const Source& value,
                     cudaStream_t stream) {
   constexpr Index word = sizeof(Word);
-  const bool whole_rows = nest.rows_are_blocks();
-  const Index run = nest.element_size * (whole_rows ? nest.loops[0].count : 1);
-  Nest words{};
-  if (run != word) words.loops[words.depth++] = {run / word, word, word};
-  const Index steps = nest.size() * nest.element_size / word;
   constexpr unsigned threads = 256;
-  launch(kernel, std::min(divide_up(steps, Index{4} * threads), most_threads / threads), threads,
-         stream, nest.to, source, loops_from(whole_rows ? 1 : 0, nest, words), steps);
+  // Rows that are blocks on both sides are just words, whatever their elements.
+  if (whole.rows_are_blocks()) {
+    whole.loops[0] = {whole.loops[0].count * whole.element_size / word, word, word};
+    whole.element_size = word;
+  }
+  for_each_part(whole, longest_part, [&](const LoopNest<Rank>& nest) {
+    Nest words;
+    if (nest.element_size != word) words.add({nest.element_size / word, word, word});
+    words.add(nest, 0);
+    const Index steps = nest.size() * nest.element_size / word;
+    launch(kernel, divide_up(steps, Index{4} * threads), threads, stream, nest.to,
+           source_of(nest, value), words, static_cast<unsigned>(steps));
+  });
 }
 
 template <std::size_t Rank>
@@ -121,16 +142,21 @@ void copy_nest(const LoopNest<Rank>& nest, cudaStream_t stream) {
     launch(pattern_broadcast<Word>, blocks_for(bytes, period, shape), shape.threads, stream,
            Block{nest.to, bytes}, nest.from, static_cast<unsigned>(period));
   } else if (moves_in_vectors(nest)) {
-    launch_by_word<uint4>(strided_copy<uint4>, nest, nest.from, stream);
+    launch_by_word<uint4>(strided_copy<uint4>, nest, nullptr, stream);
+  } else if (has_rows(nest)) {
+    launch_by_row<Word>(copy_rows<Word>, nest, nullptr, stream, {});
   } else {
-    launch_by_word<Word>(strided_copy<Word>, nest, nest.from, stream);
+    launch_by_word<Word>(strided_copy<Word>, nest, nullptr, stream);
   }
 }
 
 /// `value` is one element, on the host.
 template <class Word, std::size_t Rank>
 void fill_nest(LoopNest<Rank> nest, const std::byte* value, cudaStream_t stream,
-               LaunchShape shape) {
+               const LaunchShape& shape) {
+  core::detail::require(
+      shape.threads >= warp_threads && shape.threads <= 1024 && shape.vectors_per_thread > 0,
+      "a launch shape has 32 to 1024 threads, with at least one vector each");
   const Index size = nest.element_size;
   const Block row{nest.to, nest.loops[0].count * size};
   if (nest.target_is_one_block() &&
@@ -146,18 +172,10 @@ void fill_nest(LoopNest<Rank> nest, const std::byte* value, cudaStream_t stream,
     nest.from = staged.data();
     copy_nest<Word>(nest, stream);
   } else if (nest.target_is_one_block()) {
-    shape = suited_to<Word>(size, shape);
     launch(pattern_fill<Word>, blocks_for(row.bytes, size, shape), shape.threads, stream, row,
            pack(value, size));
-  } else if (nest.loops[0].to == size && row.bytes >= shortest_patterned_row) {
-    shape = suited_to_a_search<Word>(size, shape);
-    const Index warps = divide_up(row.bytes, shortest_patterned_row * shape.vectors_per_thread);
-    shape.threads = static_cast<unsigned>(std::min<Index>(shape.threads, warp_threads * warps));
-    const Index share = blocks_for(row.bytes, size, shape);
-    const Index blocks = nest.size() / nest.loops[0].count * share;
-    core::detail::require(blocks <= INT32_MAX, "fill: the view has too many rows for one launch");
-    launch(pattern_rows<Word>, blocks, shape.threads, stream, row, loops_from(1, nest),
-           static_cast<unsigned>(share), pack(value, size));
+  } else if (has_rows(nest)) {
+    launch_by_row<Word>(pattern_rows<Word>, nest, pack(value, size), stream, shape);
   } else {
     launch_by_word<Word>(strided_fill<Word>, nest, pack(value, size), stream);
   }
@@ -168,7 +186,7 @@ template <class Word>
 class BatchFiller {
  public:
   BatchFiller(const std::byte* value, Index size, cudaStream_t stream)
-      : value_(pack(value, size)), shape_(suited_to_a_search<Word>(size)), stream_(stream) {}
+      : value_(pack(value, size)), shape_(suited_to_a_search({})), stream_(stream) {}
 
   void add(const Block& block) {
     if (block.bytes == 0) return;
@@ -181,6 +199,7 @@ class BatchFiller {
 
   void flush() {
     if (count_ == 0) return;
+    std::fill(batch_.starts + count_ + 1, std::end(batch_.starts), batch_.starts[count_]);
     launch(pattern_batch<Word>, batch_.starts[count_], shape_.threads, stream_, batch_, value_);
     count_ = 0;
   }

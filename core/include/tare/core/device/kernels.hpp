@@ -1,13 +1,13 @@
 // The CUDA kernels that fill and copy; dispatch.hpp chooses among them. The kernels know bytes, not
 // element types. `Word` is the widest unit to which every address and length involved is aligned.
-// Offsets are 64 bits wide; thread numbers fit in 32.
+// Offsets are 64 bits wide; the numbers of threads and of steps fit in 31.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <cstdint>
 
-#include "tare/core/loop_nest.hpp"
+#include "tare/core/device/nest.hpp"
 
 // Lets a kernel index a parameter without copying it to local memory. Cards before sm_70 lack that,
 // and nvcc 12 compiles for one of them by default.
@@ -19,11 +19,12 @@
 
 namespace tare::core::device::detail {
 
-using core::detail::Loop;
 using core::detail::Transfer;
 
 inline constexpr Index vector_bytes = 16;
 inline constexpr unsigned warp_threads = 32;
+/// The unit in which the cache writes memory. One that two warps share is much slower to write.
+inline constexpr int sector_bytes = 32;
 
 /// A value that travels with the launch. Kernels take it as `TARE_GRID_CONSTANT`, so that indexing
 /// it needs no copy on the stack.
@@ -32,6 +33,16 @@ struct Value {
 
   alignas(vector_bytes) std::byte bytes[capacity];
   unsigned size;
+
+  /// The bytes, by a pointer that is not known to lead to a parameter. A warp reads a parameter one
+  /// address after another, and any other memory all at once.
+  __device__ const std::byte* as_memory() const {
+    const std::byte* first = bytes;
+#ifdef __CUDA_ARCH__
+    asm("" : "+l"(first));
+#endif
+    return first;
+  }
 };
 
 struct Block {
@@ -47,23 +58,18 @@ struct Batch {
   unsigned starts[capacity + 1];
 };
 
-/// Loops, innermost first, whose steps are numbered consecutively.
-struct Nest {
-  Loop loops[max_rank + 1];
-  unsigned depth;
-
-  TARE_INLINE Loop offsets(Index step) const {
-    Loop sum{0, 0, 0};
-    for (unsigned k = 0; k != depth; ++k) {
-      const Index outer = k + 1 == depth ? 0 : step / loops[k].count;
-      const Index i = step - outer * loops[k].count;
-      sum.to += i * loops[k].to;
-      sum.from += i * loops[k].from;
-      step = outer;
+/// The vector that starts with the next words.
+template <class Word, class Next>
+__device__ inline uint4 vector_of(const Next& next_word) {
+  const auto next_four_bytes = [&] {
+    unsigned bits = 0;
+    for (unsigned shift = 0; shift != 32; shift += 8 * sizeof(Word)) {
+      bits |= unsigned{next_word()} << shift;
     }
-    return sum;
-  }
-};
+    return bits;
+  };
+  return {next_four_bytes(), next_four_bytes(), next_four_bytes(), next_four_bytes()};
+}
 
 /// One thread's part in repeating `period` bytes over a block that ends on a whole pattern.
 ///
@@ -71,7 +77,7 @@ struct Nest {
 /// registers while neighbouring threads write neighbouring vectors. The first few threads also
 /// write the words before the first aligned vector and after the last. There is at least one warp.
 template <class Word>
-TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned period,
+__device__ inline void repeat(const Block block, const std::byte* pattern, unsigned period,
                         unsigned thread, unsigned threads) {
   constexpr unsigned size = sizeof(Word);
   const unsigned words = period / size;
@@ -90,8 +96,7 @@ TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned pe
                           word(words - 1 - thread % words));
   }
 
-  // Each warp's store starts at a multiple of its own length. One that splits a sector of the cache
-  // with the next warp's is much slower.
+  // Each warp's store starts at a multiple of its own length. It then shares no sector with another.
   auto* const out = reinterpret_cast<uint4*>(block.first + head);
   const auto skew =
       static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(out) / vector_bytes % warp_threads);
@@ -99,21 +104,17 @@ TARE_INLINE void repeat(const Block block, const std::byte* pattern, unsigned pe
   if (first >= vectors) return;
 
   unsigned phase = (head / size + first % words * unsigned{vector_bytes / size}) % words;
-  const auto next_four_bytes = [&] {
-    unsigned bits = 0;
-    for (unsigned shift = 0; shift != 32; shift += 8 * size) {
-      bits |= unsigned{word(phase)} << shift;
-      phase = phase + 1 == words ? 0 : phase + 1;
-    }
-    return bits;
-  };
-  const uint4 vector{next_four_bytes(), next_four_bytes(), next_four_bytes(), next_four_bytes()};
+  const uint4 vector = vector_of<Word>([&] {
+    const Word next = word(phase);
+    phase = phase + 1 == words ? 0 : phase + 1;
+    return next;
+  });
   for (Index k = first; k < vectors; k += threads) out[k] = vector;
 }
 
 template <class Word>
 __global__ void pattern_fill(const Block block, const TARE_GRID_CONSTANT Value value) {
-  repeat<Word>(block, value.bytes, value.size, blockIdx.x * blockDim.x + threadIdx.x,
+  repeat<Word>(block, value.as_memory(), value.size, blockIdx.x * blockDim.x + threadIdx.x,
                gridDim.x * blockDim.x);
 }
 
@@ -128,26 +129,73 @@ template <class Word>
 __global__ void pattern_batch(const TARE_GRID_CONSTANT Batch batch,
                               const TARE_GRID_CONSTANT Value value) {
   unsigned k = 0;
-  while (blockIdx.x >= batch.starts[k + 1]) ++k;
-  repeat<Word>(batch.blocks[k], value.bytes, value.size,
+  for (unsigned half = Batch::capacity / 2; half != 0; half /= 2) {
+    if (blockIdx.x >= batch.starts[k + half]) k += half;
+  }
+  repeat<Word>(batch.blocks[k], value.as_memory(), value.size,
                (blockIdx.x - batch.starts[k]) * blockDim.x + threadIdx.x,
                (batch.starts[k + 1] - batch.starts[k]) * blockDim.x);
 }
 
-/// Rows like `first`, at the offsets of `rows`, with `share` thread blocks for each.
+/// Rows that are each one block of the target. The aligned vectors that cover a row's sectors are
+/// its slots, and the slots of all rows are numbered consecutively.
+struct Rows {
+  std::byte* first;
+  Nest nest;  ///< One step for each row.
+  int bytes;
+  Divisor slots;   ///< Of each row: as many as the worst alignment needs.
+  Divisor period;  ///< The words after which a row's source starts again.
+  unsigned all_slots;
+  unsigned slots_per_thread;
+};
+
+/// One thread's part in writing the rows. A slot that lies inside its row takes one store, and one
+/// at either end takes a store for each word.
 template <class Word>
-__global__ void pattern_rows(const Block first, const TARE_GRID_CONSTANT Nest rows, unsigned share,
+__device__ inline void write_rows(const Rows& rows, const std::byte* __restrict__ from) {
+  constexpr int size = sizeof(Word);
+  constexpr int words = vector_bytes / size;
+  unsigned slot = blockIdx.x * blockDim.x * rows.slots_per_thread + threadIdx.x;
+  for (unsigned n = 0; n != rows.slots_per_thread && slot < rows.all_slots; ++n, slot += blockDim.x) {
+    const auto [number, place] = rows.slots.divide(slot);
+    const Loop at = rows.nest.offsets(number);
+    std::byte* const row = rows.first + at.to;
+    const int start = static_cast<int>(place * vector_bytes) -
+                      static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % sector_bytes);
+    unsigned phase = rows.period.divide(start < 0 ? 0 : start / size).remainder;
+    const auto next_word = [&] {
+      const Word word = Transfer<Word>::load(from + at.from + Index{phase} * size);
+      phase = phase + 1 == rows.period.value() ? 0 : phase + 1;
+      return word;
+    };
+    if (0 <= start && start + vector_bytes <= rows.bytes) {
+      *reinterpret_cast<uint4*>(row + start) = vector_of<Word>(next_word);
+      continue;
+    }
+    for (int k = 0; k != words; ++k) {
+      const int offset = start + k * size;
+      if (0 <= offset && offset < rows.bytes) Transfer<Word>::store(row + offset, next_word());
+    }
+  }
+}
+
+template <class Word>
+__global__ void pattern_rows(const TARE_GRID_CONSTANT Rows rows,
                              const TARE_GRID_CONSTANT Value value) {
-  const Block row{first.first + rows.offsets(blockIdx.x / share).to, first.bytes};
-  repeat<Word>(row, value.bytes, value.size, blockIdx.x % share * blockDim.x + threadIdx.x,
-               share * blockDim.x);
+  write_rows<Word>(rows, value.as_memory());
+}
+
+template <class Word>
+__global__ void copy_rows(const TARE_GRID_CONSTANT Rows rows, const std::byte* from) {
+  write_rows<Word>(rows, from);
 }
 
 /// Moves one word for each step of the nest.
 template <class Word>
-TARE_INLINE void move_words(std::byte* to, const std::byte* from, const Nest& nest, Index steps,
-                            Index thread, Index threads) {
-  for (Index step = thread; step < steps; step += threads) {
+__device__ inline void move_words(std::byte* to, const std::byte* from, const Nest& nest,
+                                  unsigned steps) {
+  for (unsigned step = blockIdx.x * blockDim.x + threadIdx.x; step < steps;
+       step += gridDim.x * blockDim.x) {
     const Loop at = nest.offsets(step);
     if constexpr (sizeof(Word) == vector_bytes) {
       *reinterpret_cast<Word*>(to + at.to) = *reinterpret_cast<const Word*>(from + at.from);
@@ -159,16 +207,14 @@ TARE_INLINE void move_words(std::byte* to, const std::byte* from, const Nest& ne
 
 template <class Word>
 __global__ void strided_copy(std::byte* to, const std::byte* from,
-                             const TARE_GRID_CONSTANT Nest nest, Index steps) {
-  move_words<Word>(to, from, nest, steps, blockIdx.x * blockDim.x + threadIdx.x,
-                   gridDim.x * blockDim.x);
+                             const TARE_GRID_CONSTANT Nest nest, unsigned steps) {
+  move_words<Word>(to, from, nest, steps);
 }
 
 template <class Word>
 __global__ void strided_fill(std::byte* to, const TARE_GRID_CONSTANT Value value,
-                             const TARE_GRID_CONSTANT Nest nest, Index steps) {
-  move_words<Word>(to, value.bytes, nest, steps, blockIdx.x * blockDim.x + threadIdx.x,
-                   gridDim.x * blockDim.x);
+                             const TARE_GRID_CONSTANT Nest nest, unsigned steps) {
+  move_words<Word>(to, value.as_memory(), nest, steps);
 }
 
 }  // namespace tare::core::device::detail

@@ -31,6 +31,9 @@ TARE_FLATTEN Index raw_offset(const RawArray<Rank>& array, const Shape<Rank>& at
     Index offset = 0;
     if constexpr (L == Layout::strided) {
       ((offset += indices[P] * array.strides[P]), ...);
+    } else if constexpr (Given < Rank) {
+      const Shape<Rank> strides = packed_strides<L>(array.extents);
+      ((offset += indices[P] * strides[dimension<L, Rank>(P)]), ...);
     } else {
       ((offset = offset * array.extents[dimension<L, Rank>(P)] + indices[P]), ...);
     }

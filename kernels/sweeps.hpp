@@ -60,6 +60,7 @@ TARE_FLATTEN void view_rows(const View& to, const View& from, Index sum, Outer..
   const Index length = A::extent(to, sizeof...(Outer));
   if constexpr (sizeof...(Outer) == Rank - 1) {
     TARE_NO_OVERLAP
+#pragma GCC unroll 4
     for (Index i = 0; i != length; ++i) {
       A::at(to, outer..., i) = A::at(from, outer..., i) + static_cast<float>(sum);
     }

@@ -11,17 +11,18 @@ using detail::StorePolicy;
 std::byte* raw(Bytes& bytes) { return reinterpret_cast<std::byte*>(bytes.data()); }
 
 std::vector<bool> vector_widths() {
-  return detail::store_policy().avx2 ? std::vector{false, true} : std::vector{false};
+  return detail::store_policy.avx2 ? std::vector{false, true} : std::vector{false};
 }
 
-/// Vector stores, memcpy and streaming stores, each for a block of any size.
+/// Vector stores, string instructions and streaming stores, each for a block of any size.
 std::vector<StorePolicy> every_policy() {
-  std::vector<StorePolicy> policies = {{false, 0, 0}};
+  // The first is what a fill finds before the policy is initialised.
+  std::vector<StorePolicy> policies = {{false, 0, 0, false, 0}};
   for (const bool avx2 : vector_widths()) {
     policies.push_back({avx2, SIZE_MAX, SIZE_MAX});
     policies.push_back({avx2, 0, SIZE_MAX});
   }
-  if (detail::store_policy().avx512) {
+  if (detail::store_policy.avx512) {
     policies.push_back({.avx2 = true, .avx512 = true});
     policies.push_back({.avx2 = true, .avx512 = true, .longest_unfetched = 0});
   }
@@ -53,9 +54,9 @@ TEST(Stores, AllWriteTheSameBytesAtEveryPeriodAndMisalignment) {
 TEST(Stores, AllWriteTheSameBytesAroundWholeTiles) {
   Dice dice(2);
   for (const StorePolicy& policy : every_policy()) {
-    for (const Index period : {12, 20, 255}) {
-      const std::size_t tile = detail::memcpy_tile / period;
-      for (const std::size_t count : {tile, tile + 1, 2 * tile, 2 * tile + 777}) {
+    for (const Index period : {2, 4, 8, 12, 20, 255}) {
+      const std::size_t tile = detail::string_distance / period;
+      for (const std::size_t count : {tile, tile + 1, tile + 64, 2 * tile, 5 * tile + 777}) {
         check_repeats(policy, dice.bytes(period), count, dice.between(0, 63));
       }
     }
@@ -112,7 +113,7 @@ TEST(Stores, StreamPastWhatOneCoreCanCacheWhateverTheLibraryReports) {
   EXPECT_EQ(detail::policy_for({.last_cache = 8 << 20}).longest_cached, 8U << 20);
 }
 
-TEST(Stores, MemcpyTakesOverBeyondTheSecondCacheOnlyWithFastStringsAndALargeFirstCache) {
+TEST(Stores, StringsTakeOverBeyondTheSecondCacheOnlyWithFastStringsAndALargeFirstCache) {
   const auto longest_stored = [](bool fast_strings, long first_cache, long second_cache) {
     return detail::policy_for({true, fast_strings, first_cache, second_cache, 32 << 20})
         .longest_stored;
@@ -123,7 +124,7 @@ TEST(Stores, MemcpyTakesOverBeyondTheSecondCacheOnlyWithFastStringsAndALargeFirs
   EXPECT_EQ(longest_stored(true, 48 << 10, -1), 32U << 20);
 }
 
-TEST(Stores, Avx512NeedsALargeFirstCacheAndGivesWayToMemcpyOnlyWithClzero) {
+TEST(Stores, Avx512NeedsALargeFirstCacheAndGivesWayToStringsOnlyWithClzero) {
   detail::CpuReport cpu{true, true, 32 << 10, 1 << 20, 32 << 20, true, false};
   EXPECT_FALSE(detail::policy_for(cpu).avx512);
   cpu.first_cache = 48 << 10;
@@ -132,6 +133,7 @@ TEST(Stores, Avx512NeedsALargeFirstCacheAndGivesWayToMemcpyOnlyWithClzero) {
   EXPECT_EQ(detail::policy_for(cpu).longest_stored, 32U << 20);
   cpu.zeroes_lines = true;
   EXPECT_EQ(detail::policy_for(cpu).longest_stored, 1U << 20);
+  EXPECT_EQ(detail::policy_for(cpu).longest_unfetched, 1U << 20);
 }
 
 }  // namespace

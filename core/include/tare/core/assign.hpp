@@ -49,7 +49,7 @@ inline constexpr Index shortest_patterned_row = 1024;
 template <class T>
 void fill_block(std::byte* to, Index count, const T& value) {
   repeat_pattern<sizeof(T)>(to, static_cast<std::size_t>(count) * sizeof(T),
-                            reinterpret_cast<const std::byte*>(&value), store_policy());
+                            reinterpret_cast<const std::byte*>(&value), store_policy);
 }
 
 template <class T, std::size_t Rank>
@@ -102,7 +102,7 @@ void copy_blocks(const LoopNest<Rank>& nest) {
   const auto bytes = static_cast<std::size_t>(nest.loops[0].count * nest.element_size);
   if constexpr (Rank >= 2) {
     if (shortest_short_row <= bytes && bytes <= longest_short_row) {
-      const RowCopier copy = copier_for(bytes, store_policy().avx2);
+      const RowCopier copy = copier_for(bytes, store_policy.avx2);
       return for_each_row<1>(
           nest, [copy, bytes, &rows = nest.loops[1]](std::byte* to, const std::byte* from) {
             copy(to, from, bytes, rows);
@@ -118,7 +118,7 @@ void copy_rows(const LoopNest<Rank>& nest) {
   const Loop row = nest.loops[0];
   if (const Index period = nest.repeated_bytes(); period != 0) {
     repeat_elements<Size>(nest.to, static_cast<std::size_t>(nest.size() * Size), nest.from,
-                          static_cast<std::size_t>(period), store_policy());
+                          static_cast<std::size_t>(period), store_policy);
   } else if (nest.rows_are_blocks()) {
     copy_blocks(nest);
   } else if (row.to == Size && row.from == 0) {
@@ -163,7 +163,7 @@ __attribute__((always_inline)) inline bool assign_one_run(const Target& target,
   const auto ahead = reinterpret_cast<std::uintptr_t>(from) - reinterpret_cast<std::uintptr_t>(to);
   if (ahead < bytes || -ahead < period) return false;
   if (repeats) {
-    repeat_elements<size>(to, bytes, from, period, store_policy());
+    repeat_elements<size>(to, bytes, from, period, store_policy);
   } else {
     std::memcpy(to, from, bytes);
   }
@@ -211,7 +211,8 @@ __attribute__((always_inline)) inline void assign(const Target& target, const So
   if constexpr (!std::is_same_v<typename Target::layout_type, LayoutStride>) {
     if (detail::assign_one_run(target, detail::first_byte(source), strides)) return;
   }
-  detail::assign_by_plan(target, source);
+  // Copies, so that only this path has to put the views into memory.
+  detail::assign_by_plan(Target(target), Source(source));
 }
 
 /// Broadcasts one value.

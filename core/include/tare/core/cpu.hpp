@@ -30,7 +30,7 @@ __attribute__((always_inline)) inline void copy_vectors(std::byte* to, const std
 /// Which stores write a block of a given number of bytes. The defaults work on any CPU.
 struct StorePolicy {
   bool avx2 = false;
-  /// Up to here, vector stores. A longer block is written as a tile that memcpy repeats.
+  /// Up to here, vector stores. A longer block is written by string instructions.
   std::size_t longest_stored = SIZE_MAX;
   /// A block longer than this is written with streaming stores, which bypass the caches.
   std::size_t longest_cached = SIZE_MAX;
@@ -58,13 +58,14 @@ inline StorePolicy policy_for(const CpuReport& cpu) {
   // Those with less gain nothing from AVX-512, and some of them lower their clock for it.
   const bool stores_lines = cpu.first_cache >= 48 << 10;
   const bool avx512 = cpu.avx512 && stores_lines;
-  // Beyond the second cache, their string instructions outrun plain vector stores. Repeating a tile
-  // by memcpy made up for that on a CPU with CLZERO; on one without, prefetching did better.
+  // Beyond the second cache, their string instructions outrun plain vector stores. Using them for a
+  // pattern too wins on a CPU with CLZERO; on one without, prefetching did better.
   const bool strings_win =
       cpu.fast_strings && stores_lines && cpu.second_cache > 0 && (cpu.zeroes_lines || !avx512);
   const long stored = strings_win ? std::min(cpu.second_cache, cached) : cached;
   // Prefetching only costs time while the block fits the first cache beside the caller's data.
-  const long unfetched = cpu.first_cache / 8 * 7;
+  // Where strings win, it costs time in the second cache too.
+  const long unfetched = strings_win ? stored : cpu.first_cache / 8 * 7;
   return {cpu.avx2, static_cast<std::size_t>(stored), static_cast<std::size_t>(cached), avx512,
           static_cast<std::size_t>(unfetched)};
 }
@@ -87,11 +88,9 @@ __attribute__((cold, noinline)) inline StorePolicy ask_the_cpu() {
 #endif
 }
 
-/// The policy for the CPU that runs this program.
-__attribute__((always_inline)) inline const StorePolicy& store_policy() {
-  static const StorePolicy policy = ask_the_cpu();
-  return policy;
-}
+/// The policy for the CPU that runs this program. A fill that runs before this is initialised finds
+/// zeros, which are a slow policy that works on any CPU. So no fill has to test for that.
+inline const StorePolicy store_policy = ask_the_cpu();
 
 }  // namespace tare::core::detail
 

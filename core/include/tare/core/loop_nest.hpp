@@ -112,8 +112,7 @@ std::string describe(const Extents<Rank>& extents) {
 }
 
 template <std::size_t From, std::size_t To>
-[[noreturn]] void refuse_shapes(const char* verb, const Extents<From>& from,
-                                const Extents<To>& to) {
+[[noreturn]] void refuse_shapes(const char* verb, Extents<From> from, Extents<To> to) {
   throw ShapeError(std::string("cannot ") + verb + " " + describe(from) + " to " + describe(to));
 }
 

@@ -2,12 +2,17 @@
 // is the pattern's length. A block is a whole number of periods long.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
 #include "tare/core/loop_nest.hpp"
 #include "tare/core/tiles.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace tare::core::detail {
 
@@ -83,6 +88,48 @@ TARE_AVX512 void store_bursts_avx512(std::byte* to, std::size_t bytes, std::size
                          TARE_JOIN(y, z, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
+#ifdef __x86_64__
+/// The vector that starts at word number `first` of a pattern of `Count` words.
+template <unsigned Count>
+TARE_AVX512 __attribute__((always_inline)) inline __m512i from_word(__m512i pattern, std::size_t first) {
+  alignas(cache_line) static constexpr auto indices = [] {
+    std::array<unsigned, 64> all{};
+    for (unsigned k = 0; k != all.size(); ++k) all[k] = k % Count;
+    return all;
+  }();
+  return _mm512_maskz_permutexvar_epi32(0xffff, _mm512_loadu_si512(indices.data() + first), pattern);
+}
+
+/// For a pattern of up to four words, and a block of at least one vector. It has little to set up,
+/// which is most of what a short block costs, and only its first and last store are unaligned.
+template <unsigned Count>
+TARE_AVX512 void store_words_avx512(std::byte* to, std::size_t bytes, const std::byte* words) {
+  // Word by word, since a wider load would wait for the narrow stores that made the value.
+  Sixteen loaded{};
+  for (unsigned k = 0; k != Count; ++k) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, words + k * sizeof word, sizeof word);
+    loaded[k] = word;
+  }
+  const __m512i pattern = _mm512_zextsi128_si512(reinterpret_cast<__m128i>(loaded));
+  const std::size_t head = 16 - reinterpret_cast<std::uintptr_t>(to) / 4 % 16;
+  const __m512i a = from_word<Count>(pattern, head);
+  const __m512i b = from_word<Count>(pattern, head + 16);
+  const __m512i c = from_word<Count>(pattern, head + 32);
+  std::byte* const last = to + bytes - 64;
+  _mm512_storeu_si512(to, from_word<Count>(pattern, 0));
+  _mm512_storeu_si512(last, from_word<Count>(pattern, 32));
+  Index at = 4 * static_cast<Index>(head);
+  for (const Index end = last - to - 128; at < end; at += 192) {
+    _mm512_storeu_si512(to + at, a);
+    _mm512_storeu_si512(to + at + 64, b);
+    _mm512_storeu_si512(to + at + 128, c);
+  }
+  if (at < last - to) _mm512_storeu_si512(to + at, a);
+  if (at + 64 < last - to) _mm512_storeu_si512(to + at + 64, b);
+}
+#endif
+
 /// The bytes of whole periods after which, within three vectors of `to`, the address is a multiple
 /// of `Width`. Where there is no such place, the stores stay unaligned, which is only slower.
 template <std::size_t Period, unsigned Width>
@@ -140,12 +187,26 @@ __attribute__((always_inline)) inline void repeat_pattern(std::byte* to, std::si
     std::memset(to, std::to_integer<int>(*pattern), bytes);
     return;
   }
+#ifdef __x86_64__
+  if constexpr (Period % 4 == 0 && Period <= 16) {
+    if (__builtin_expect(policy.avx512 && cache_line <= bytes && bytes <= policy.longest_unfetched, 1))
+      return store_words_avx512<Period / 4>(to, bytes, pattern);
+  }
+#endif
   if constexpr (burst % Period == 0) {
     if (burst <= bytes && bytes <= policy.longest_stored) {
       return repeat_from_registers<Period>(to, bytes, pattern, policy);
     }
   }
   repeat_copy_by_tiles<Period>(to, bytes, pattern, policy);
+}
+
+/// Out of line, so that a caller which chooses among many periods stays short.
+template <std::size_t Period>
+__attribute__((noinline)) void repeat_pattern_apart(std::byte* to, std::size_t bytes,
+                                                    const std::byte* pattern,
+                                                    const StorePolicy& policy) {
+  repeat_pattern<Period>(to, bytes, pattern, policy);
 }
 
 /// For any period. The pattern lies outside the block.
@@ -162,11 +223,11 @@ __attribute__((noinline)) inline void repeat_bytes(std::byte* to, std::size_t by
 /// The same for a pattern of elements of `Size` bytes, from registers if its period divides a
 /// burst.
 template <std::size_t Size>
-void repeat_elements(std::byte* to, std::size_t bytes, const std::byte* pattern, std::size_t period,
+__attribute__((always_inline)) inline void repeat_elements(std::byte* to, std::size_t bytes, const std::byte* pattern, std::size_t period,
                      const StorePolicy& policy) {
   const auto repeats_as = [&]<std::size_t Period>() __attribute__((always_inline)) {
     if constexpr (Period % Size == 0) {
-      if (period == Period) repeat_pattern<Period>(to, bytes, pattern, policy);
+      if (period == Period) repeat_pattern_apart<Period>(to, bytes, pattern, policy);
     }
     return Period % Size == 0 && period == Period;
   };

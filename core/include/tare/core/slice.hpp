@@ -127,7 +127,7 @@ TARE_INLINE constexpr auto slice(const View<T, Rank, Layout, Access>& view,
   using Result = std::conditional_t<stays_contiguous<Layout, Specs...>(), Layout, LayoutStride>;
 
   // The address comes first because its multiplications take longest, and Clang keeps this order.
-  const auto handle = advance<Result>(view, view.mapping()(Indices<Rank>(first_of(specs)...)));
+  const auto handle = advance<Result>(view, (Index{0} + ... + (first_of(specs) * view.stride(R))));
   Mapping<rank, Result> mapping{};
   std::size_t kept = 0;
   (keep_dimension<R>(view, specs, mapping, kept), ...);

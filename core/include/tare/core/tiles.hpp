@@ -19,8 +19,9 @@ inline constexpr std::size_t longest_tiled_pattern = 256;
 /// The bytes that one step of a loop stores from a tile.
 inline constexpr std::size_t tile_step = 2 * cache_line;
 
-/// A tile for memcpy is long enough to pay for starting a string instruction.
-inline constexpr std::size_t memcpy_tile = 192 << 10;
+/// How far a string instruction's source is behind its target: within the first cache, and far
+/// enough for its stores to have landed.
+inline constexpr std::size_t string_distance = 8 << 10;
 
 /// `tile` holds the pattern over `period + tile_step` bytes, and the block is at least a step long.
 /// `StoreStep(to, from)` copies one step to the start of a cache line.
@@ -54,34 +55,49 @@ __attribute__((always_inline)) inline void stream_step(std::byte* to, const std:
                      _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
   }
 }
+
+/// Continues a block whose first `done` bytes are written, and are whole patterns. The CPU's string
+/// instructions write a line without reading it first, as memset does.
+inline void continue_by_string(std::byte* block, std::size_t done, std::size_t bytes,
+                               unsigned period) {
+  std::byte* to = block + done;
+  if (std::uint64_t word = 0; sizeof word % period == 0) {
+    std::memcpy(&word, block, sizeof word);
+    std::size_t words = (bytes - done) / sizeof word;
+    asm volatile("rep stosq" : "+D"(to), "+c"(words) : "a"(word) : "memory");
+  }
+  // The copy goes forwards, and so it reads what it has itself written.
+  const std::byte* from = to - done;
+  auto left = static_cast<std::size_t>(block + bytes - to);
+  asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(left) : : "memory");
+}
 #endif
 
 /// Like `store_from_tile`, in the way that the policy names for a block of this size.
 __attribute__((noinline)) inline void store_block(std::byte* to, std::size_t bytes,
                                                   const std::byte* tile, unsigned period,
                                                   const StorePolicy& policy) {
+  std::size_t stored = bytes;
 #ifdef __x86_64__
   if (bytes > policy.longest_cached) {
     store_from_tile<stream_step>(to, bytes, tile, period);
     return _mm_sfence();
   }
-#endif
-  // Where memcpy takes over, the start of the block is its tile. That holds whole patterns and
-  // whole cache lines, since string instructions are slow between addresses that are aligned
-  // differently.
-  std::size_t stored = bytes;
+  // The start holds whole patterns and whole cache lines, since string instructions are slow between
+  // addresses that are aligned differently.
   if (bytes > policy.longest_stored) {
     const std::size_t unit = std::lcm(std::size_t{period}, cache_line);
-    stored = std::min(bytes, memcpy_tile / unit * unit);
+    stored = std::min(bytes, (string_distance / unit + 1) * unit);
   }
+#endif
   if (policy.avx2) {
     store_from_tile_avx2(to, stored, tile, period);
   } else {
     store_from_tile<copy_vectors<tile_step, 16>>(to, stored, tile, period);
   }
-  for (std::size_t at = stored; at < bytes; at += stored) {
-    std::memcpy(to + at, to, std::min(stored, bytes - at));
-  }
+#ifdef __x86_64__
+  if (stored != bytes) continue_by_string(to, stored, bytes, period);
+#endif
 }
 
 /// `bytes` is a multiple of `period`, and the pattern lies outside the block.

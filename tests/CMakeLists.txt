@@ -69,7 +69,9 @@ add_executable(simulated_gpu_planted ${PROJECT_SOURCE_DIR}/benchmarks/gpu_plante
 target_compile_definitions(simulated_gpu_planted PRIVATE WORK_PERCENT=105)
 target_link_libraries(simulated_gpu_planted PRIVATE simulated_gpu_suite tare::cases tare::core)
 add_executable(gpu_toy suites/gpu_toy.cpp)
-target_link_libraries(gpu_toy PRIVATE simulated_gpu_suite)
+add_library(gpu_toy_library SHARED suites/gpu_toy_library.cpp)
+target_link_libraries(gpu_toy_library PRIVATE simulated_cuda)
+target_link_libraries(gpu_toy PRIVATE simulated_gpu_suite gpu_toy_library)
 
 add_library(toy_library SHARED suites/toy_library.cpp)
 target_include_directories(toy_library PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)

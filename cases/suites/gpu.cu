@@ -6,7 +6,8 @@
 
 // No family has rows that are aligned only to a byte. These put their kernels under the gate.
 namespace tare::core::device::detail {
-template void fill_nest<std::uint8_t, 2>(LoopNest<2>, const std::byte*, cudaStream_t, const LaunchShape&);
+template void fill_nest<std::uint8_t, 2>(LoopNest<2>, const std::byte*, cudaStream_t,
+                                         const LaunchShape&);
 template class BatchFiller<std::uint8_t>;
 }  // namespace tare::core::device::detail
 

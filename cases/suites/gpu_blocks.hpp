@@ -50,7 +50,9 @@ void declare_odd_elements(suite::Suite& suite) {
 struct ManyArrays : Reset<CoreDevice> {
   explicit ManyArrays(const suite::Point& point) : Reset(point) {
     constexpr Index arrays = 32;
-    const auto start = [&](Index k) { return buffer.count * k * (k + arrays) / (2 * arrays * arrays); };
+    const auto start = [&](Index k) {
+      return buffer.count * k * (k + arrays) / (2 * arrays * arrays);
+    };
     for (Index k = 0; k != arrays; ++k)
       views.push_back(core::slice(buffer.view(), core::Range{start(k), start(k + 1)}));
   }

@@ -87,7 +87,8 @@ using Triple = core::Vec<float, 3>;
 /// Declares the reference and the fill, after the family's own axes.
 template <class F>
 auto& with_fill(suite::Family<F>& family) {
-  return family.reference("memset", [](F& f) { set_bytes(f.target.data, non_zero_byte, f.bytes()); })
+  return family
+      .reference("memset", [](F& f) { set_bytes(f.target.data, non_zero_byte, f.bytes()); })
       .answering([](F& f) { return f.after_memset(f.packed); })
       .starred("fill", [](F& f) { core::device::fill(f.view(), f.value, stream()); })
       .answering([](F& f) { return f.after_filling(f.strides, f.value); });
@@ -100,9 +101,10 @@ inline void declare_matrix_rows(suite::Suite& suite) {
                 .axis(suite::numbers("row", {50, 100})))
       .variant("memset-2d",
                [](F& f) {
-                 check(cudaMemset2DAsync(f.target.data, f.strides[0] * sizeof(Triple), non_zero_byte,
-                                         f.extents[1] * sizeof(Triple), f.extents[0], stream()),
-                       "cudaMemset2DAsync");
+                 check(
+                     cudaMemset2DAsync(f.target.data, f.strides[0] * sizeof(Triple), non_zero_byte,
+                                       f.extents[1] * sizeof(Triple), f.extents[0], stream()),
+                     "cudaMemset2DAsync");
                })
       .answering([](F& f) { return f.after_memset(f.strides); });
 }

@@ -1,5 +1,5 @@
-// A card that is too hot, or that draws too much power, lowers its clock. Times from then would tell
-// of the card and not of the code.
+// A card that is too hot, or that draws too much power, lowers its clock. Times from then would
+// tell of the card and not of the code.
 #pragma once
 
 namespace tare::suite::gpu {

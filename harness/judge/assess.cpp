@@ -101,7 +101,8 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
 bool is_decided_early(const Case& item, const Assessment& result, const Policy& policy) {
   if (identical_sides_agree(item, policy)) return result.verdict != Verdict::inconclusive;
   const auto has = [&](NoteCode code) { return has_note(result.notes, code); };
-  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget) || has(NoteCode::host_over_budget);
+  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget) ||
+         has(NoteCode::host_over_budget);
 }
 
 std::optional<Note> too_few_launches(const Case& item, const Assessment& result,

@@ -21,7 +21,8 @@ std::optional<OnHost> on_host(const Case& item, const Observation& base) {
   // Two sides that took turns have a sample from each launch that gave a change.
   const std::vector<double>& now = item.head.host.time_samples;
   const std::vector<double>& before = base.host.time_samples;
-  for (std::size_t k = 0; k != std::min({item.change_samples.size(), now.size(), before.size()}); ++k)
+  for (std::size_t k = 0; k != std::min({item.change_samples.size(), now.size(), before.size()});
+       ++k)
     host.item.change_samples.push_back(now[k] / before[k]);
   return host;
 }

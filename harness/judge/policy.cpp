@@ -108,7 +108,8 @@ std::size_t count_tests(const std::vector<Case>& cases, const Policy& policy, in
     if (!item.head.measured() || item.info.kernel) continue;
     const std::size_t times = item.info.machine.gpu.empty() ? 1 : 2;  // A GPU case has the host's.
     if (policy.against == Against::paired) {
-      tests += (item.base ? times : 0) + (terms_for(policy.rules, item.info).limits.overhead ? 1 : 0);
+      tests +=
+          (item.base ? times : 0) + (terms_for(policy.rules, item.info).limits.overhead ? 1 : 0);
     } else if (!item.info.reference || policy.gate_time) {
       tests += times;
     }

@@ -43,7 +43,8 @@ TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, repor
 TARE_MESSAGE(Workload, operations, bytes, flops)
 TARE_MESSAGE(Checked, counters)
 TARE_MESSAGE(Peak, bytes)
-TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds, host_seconds, discarded, throttled)
+TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds, host_seconds, discarded,
+             throttled)
 
 /// A message is one line.
 inline std::string encode(const nlohmann::json& message) {

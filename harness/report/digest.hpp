@@ -22,7 +22,7 @@ struct Line {
 
   std::string before;  ///< The base's time or value.
   std::string time;
-  std::string host;  ///< A GPU case's time on the host, after the base's if there is one.
+  std::string host;   ///< A GPU case's time on the host, after the base's if there is one.
   std::string value;  ///< Of a metric that is no time.
   std::string overhead;
   std::string budget;

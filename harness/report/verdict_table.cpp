@@ -14,8 +14,8 @@ namespace {
 Row row_of(const Line& line) {
   Row row{{std::string(name_of(line.verdict)),
            line.name + (line.where.empty() ? "" : ", ") + line.where, line.before, line.time,
-           line.value, line.host, line.overhead, line.budget, line.change, line.speed_up, line.gigaflops,
-           line.rate, line.share, line.counters},
+           line.value, line.host, line.overhead, line.budget, line.change, line.speed_up,
+           line.gigaflops, line.rate, line.share, line.counters},
           line.verdict};
   if (!line.worst.empty()) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
@@ -54,8 +54,9 @@ std::vector<std::string> footnotes(const Run& run) {
 
 std::string table_of(const std::vector<Line>& lines, const Run& run, const Style& style) {
   const std::string metric = run.metric.is_real_time() ? "time" : run.metric.name;
-  std::vector<Row> rows = {{{"verdict", "case", "base", metric, metric, "host", "overhead", "budget",
-                             "change", "speed-up", "GFLOP/s", "GB/s", "of peak", "counters"}}};
+  std::vector<Row> rows = {
+      {{"verdict", "case", "base", metric, metric, "host", "overhead", "budget", "change",
+        "speed-up", "GFLOP/s", "GB/s", "of peak", "counters"}}};
   bool after_attention = false;
   for (const Line& line : lines) {
     const bool attention = needs_attention(line.verdict);
@@ -101,13 +102,15 @@ std::string verdict_table(const Run& run, const Style& style) {
   constexpr std::size_t short_screen = 20;
   constexpr std::size_t most_rows = 80;
   std::vector<Line> lines = digest(run, style.every_case);
-  const bool by_family =
-      !style.every_case && run.base.empty() && lines.size() > short_screen &&
-      std::ranges::any_of(run.cases, [](const Case& item) { return item.head.overhead.has_value(); });
+  const bool by_family = !style.every_case && run.base.empty() && lines.size() > short_screen &&
+                         std::ranges::any_of(run.cases, [](const Case& item) {
+                           return item.head.overhead.has_value();
+                         });
   if (by_family) lines = digest_by_family(run);
   if (!style.every_case && lines.size() > most_rows) count_unchanged(lines, "other case", "");
   std::string text = table_of(lines, run, style);
-  if (by_family) text += paragraph("A family's line has its worst case; --verbose shows every case.", style);
+  if (by_family)
+    text += paragraph("A family's line has its worst case; --verbose shows every case.", style);
   for (const std::string& sentence : footnotes(run)) text += paragraph(sentence, style);
   text += notes_below(run, style) + library_table(run, style);
   if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);

@@ -65,7 +65,9 @@ class Runner {
   /// same moments keeps one bad first guess from doing that to every launch of the run.
   void pace_by(std::size_t variant, const Slices& slices);
 
-  bool reports_peak() const { return program_->catalog.reports_peak && (!point_is_on_gpu_ || program_->catalog.times_host); }
+  bool reports_peak() const {
+    return program_->catalog.reports_peak && (!point_is_on_gpu_ || program_->catalog.times_host);
+  }
   double peak_bytes(std::size_t variant);
 
  private:

@@ -71,7 +71,8 @@ void Sampler::record_overhead(Observation& into, const PairedSlices& pairs, doub
   into.overhead_samples.push_back(rounded(ratio, 5));
   if (pairs.head.host_seconds.empty() || pairs.base.host_seconds.empty()) return;
   into.host.overhead_samples.push_back(rounded(
-      statistics::median(pairs.head.host_seconds) / statistics::median(pairs.base.host_seconds), 5));
+      statistics::median(pairs.head.host_seconds) / statistics::median(pairs.base.host_seconds),
+      5));
 }
 
 void Sampler::sample_memory_and_counters(const Visit& visit, std::size_t variant) {

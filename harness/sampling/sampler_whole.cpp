@@ -73,7 +73,8 @@ void Sampler::time_alone(Runner& runner, const Visit& visit, std::size_t variant
                          Turn& turn) {
   const double started = os::now();
   if (variant != 0) {
-    turn.slices = turn.against_reference.emplace(against_reference(runner, visit, variant, item)).head;
+    turn.slices =
+        turn.against_reference.emplace(against_reference(runner, visit, variant, item)).head;
   } else {
     const Arm reference = runner.arm(0);
     turn.slices.run(reference.timer, iterations_for(reference.pace, visit.slice_seconds));

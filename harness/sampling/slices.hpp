@@ -29,8 +29,8 @@ double find_pace(const Timer& timer, double slice_seconds);
 
 /// The slices of one arm in one launch.
 struct Slices {
-  std::vector<double> seconds;  ///< For one iteration.
-  std::vector<double> paces;    ///< Likewise, by the wall clock.
+  std::vector<double> seconds;       ///< For one iteration.
+  std::vector<double> paces;         ///< Likewise, by the wall clock.
   std::vector<double> host_seconds;  ///< Likewise, for queueing it, where a GPU is timed by events.
   std::int64_t iterations = 0;
   double total_seconds = 0;    ///< Without the machine's stalls.

@@ -116,7 +116,9 @@ void check_rows() {
       Bytes buffer = dice.bytes(2 * source + 100 * size);
       Bytes expected = buffer;
       for (const auto& at : all_indices(extents)) {
-        const auto offset = [&](const Strides<3>& by) { return size * Mapping<3, LayoutStride>{extents, by}(at); };
+        const auto offset = [&](const Strides<3>& by) {
+          return size * Mapping<3, LayoutStride>{extents, by}(at);
+        };
         std::memcpy(&expected[start + offset(strides)], &buffer[source + offset(from)], size);
       }
       T value;

@@ -1,8 +1,11 @@
 import json
 import os
+import re
 import shutil
+import subprocess
+from pathlib import Path
 
-from driver import BUILD, ROOT, DriverTest, needs_nvcc, with_verdict
+from driver import BUILD, ROOT, DriverTest, codes, needs_nvcc, with_verdict
 
 SIMULATED = BUILD / "tests/simulated_gpu"
 GPU_TOY = BUILD / "tests/gpu_toy"
@@ -20,7 +23,9 @@ class SimulatedGpu(DriverTest):
         self.cases("run", f"{SIMULATED}_sweep", "--axis", "elements=2003", "--axis", "vectors=1,8")
 
     def test_the_planted_slowdown_fills_5_percent_more_under_the_same_name(self):
-        cases = self.cases("run", f"{SIMULATED}_planted", "--axis", "elements=2000")
+        cases = self.cases(
+            "run", f"{SIMULATED}_planted", "--filter", "^planted/", "--axis", "elements=2000"
+        )
         case = cases["planted/elements:2000/fill"]
         filled = case["bandwidth"]["gb_per_s"] * case["time"]["ns"]
         self.assertAlmostEqual(filled / (2000 * 12), 1.05, delta=0.01)
@@ -31,17 +36,58 @@ class SimulatedGpu(DriverTest):
         for case in cases.values():
             self.assertGreaterEqual(case["time"]["ns"], 2e6, case["name"])
 
-    def test_brief_work_counts_on_any_blocking_stream_and_where_the_variant_waits_for_it(self):
-        # With any latency the simulated device runs ahead, as a real one would during the wait.
-        for variant in ("blocking", "waits-for-its-own", "polls", "waits-unseen"):
-            env = {"SIMULATED_CUDA_LATENCY": "0" if variant == "blocking" else "1"}
-            (case,) = self.cases("run", GPU_TOY, "--filter", f"^brief/{variant}", env=env).values()
-            self.assertGreaterEqual(case["time"]["ns"], 30e3, variant)
+    def test_brief_work_counts_on_any_stream_and_however_the_variant_waits_for_it(self):
+        # Without a latency the simulated device is as late as it may be, and with one as early.
+        # A driver for CUDA 12.4 cannot order all streams.
+        for variable, value in [("LATENCY", "0"), ("LATENCY", "1"), ("DRIVER", "12040")]:
+            env = {f"SIMULATED_CUDA_{variable}": value}
+            cases = self.cases("run", GPU_TOY, "--filter", "^brief/(?!memset)", env=env)
+            self.assertEqual(len(cases), 6)
+            for name, case in cases.items():
+                self.assertGreaterEqual(case["time"]["ns"], 30e3, (name, env))
+                self.assertEqual("host" in case, variable != "DRIVER")
 
-    def test_the_hosts_launch_latency_is_no_part_of_the_time(self):
+    def test_a_wait_for_the_device_is_no_part_of_the_hosts_time(self):
+        cases = self.cases("run", GPU_TOY, "--filter", "^brief/(copies|waits-for|polls|waits-un)")
+        unseen = cases.pop("brief/waits-unseen")["host"]["time"]["ns"]
+        for name, case in cases.items():
+            self.assertLess(case["host"]["time"]["ns"], unseen / 10, name)
+
+    def test_the_hosts_launch_latency_is_timed_apart(self):
         slow_host = {"SIMULATED_CUDA_LATENCY": "150"}
         (case,) = self.cases("run", GPU_TOY, "--filter", "^brief/memset", env=slow_host).values()
         self.assertLess(case["time"]["ns"], 150e3)
+        self.assertGreaterEqual(case["host"]["time"]["ns"], 150e3)
+
+    def test_a_wrapper_that_only_costs_the_host_regresses_and_is_shown(self):
+        sides = [self.wrapped(GPU_TOY, f"adds-{us}", GPU_TOY_WRAPPER=us) for us in (0, 500)]
+        options = ("--filter", "^work/", "--threshold", "40%", "--no-causes")
+        cases = self.cases("compare", *sides, *options, status=1)
+        self.assertEqual(with_verdict(cases, "regressed"), ["work/changing"])
+        self.assertTrue(cases["work/changing"]["change"]["on_host"])
+        self.assertRegex(self.done.stdout, r" -> \d+ us .*x on the host")
+
+    def test_what_a_throttled_card_ran_is_discarded_unless_it_stays_so(self):
+        for hot, code, kept in [
+            ("40", "gpu-throttled", False),
+            ("1000000", "gpu-stayed-throttled", True),
+        ]:
+            env = {"GPU_TOY_HOT": hot}
+            (case,) = self.cases("run", GPU_TOY, "--filter", "^hot/", env=env).values()
+            self.assertIn(code, codes(self.stored))
+            self.assertEqual(case["time"]["ns"] >= 5e6, kept)
+
+    def test_a_shared_librarys_allocations_and_their_peak_are_counted(self):
+        (case,) = self.cases("run", GPU_TOY, "--filter", "^clear/library").values()
+        counts = [case[key] for key in ("allocations", "allocated_bytes", "peak_bytes")]
+        self.assertEqual(counts, [3, 350, 300])
+
+    def test_without_cupti_cases_are_timed_and_no_count_is_made_up(self):
+        env = {"SIMULATED_CUDA_PROFILED": "1"}
+        (case,) = self.cases("run", GPU_TOY, "--filter", "^clear/library", env=env).values()
+        self.assertIn("time", case)
+        self.assertFalse({"allocations", "peak_bytes"} & set(case))
+        self.assertIn("no-allocation-counts", codes(self.stored))
 
     def test_faults_cost_one_case_and_device_allocations_are_counted(self):
         cases = self.cases("run", GPU_TOY, "--filter", "^(clear/(?!.*stream)|undeclared)", status=3)
@@ -110,6 +156,24 @@ class KernelGate(DriverTest):
         budget = cases["reset/gpu/elements:100000000/value:zero/fill"]["budget"]
         self.assertEqual((budget["overhead"], budget["provisional"]), (1.15, True))
         self.tare("run", "gpu", "--require-gpu", status=3, env=NO_DEVICE)
+
+    def test_the_suite_and_the_library_have_code_for_every_card(self):
+        cache = (BUILD / "CMakeCache.txt").read_text()
+        nvcc = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)", cache, re.MULTILINE)[1]
+        listed = subprocess.run(
+            [nvcc, "--list-gpu-arch"], capture_output=True, text=True, check=True
+        )
+        cards = sorted(int(number) for number in re.findall(r"compute_(\d+)", listed.stdout))
+        commands = {
+            Path(entry["file"]).name: entry["command"]
+            for entry in json.loads((BUILD / "compile_commands.json").read_text())
+            if re.search(r"/(tare_gpu_suite|suite_gpu_kernels)\.dir/.*\.cu\.o", entry["command"])
+        }
+        # A card runs the PTX of any earlier one.
+        self.assertIn(f"code=[compute_{cards[0]}", commands.pop("gpu.cu"))
+        self.assertIn("hold.cu", commands)
+        for command in commands.values():
+            self.assertIn("-arch=all-major", command)
 
     def test_lost_wide_stores_and_spills_are_caught_by_budgets_and_by_the_baseline(self):
         planted = ("run", BUILD / "tests/planted/gpu", "--filter", "^kernel/")

@@ -10,18 +10,16 @@ from driver import BUILD, ROOT, TARE, DriverTest, needs_nvcc, wait_until
 
 LEFT = ["summary.txt", "tare-gpu-results.tar.gz"]
 
-# Stands in for the driver on a card. The results that it hands out were written by the real one.
+# Stands in for the driver on a card. What it prints and hands out was written by the real one.
 FAKE_TARE = """#!/bin/bash
 after() { local wanted=$1; shift; while [[ $1 != "$wanted" ]]; do shift; done; echo "$2"; }
 hang_at() { if [[ $HANGS == "$1" ]]; then touch hanging; exec sleep 20; fi; }
 case "$1 $2" in
-  "run gpu") if [[ $* != *floor* ]]; then cp made/gpu.json "$(after --json "$@")"; fi ;;
-  "run gpu-sweep")
-    hang_at sweep
-    cp made/sweep.json "$(after --json "$@")"
-    after --json "$@" >place ;;
+  "run gpu") if [[ $* == */gpu.json ]]; then cp made/gpu.json "$(after --json "$@")"; cat made/gpu.txt; fi ;;
+  "run gpu-sweep") hang_at sweep; after --json "$@" >place ;;
   "baseline update") cp -r made/baselines "$(after --baselines "$@")" ;;
   compare*)
+    if [[ $* == *hidden* ]]; then exit "${HIDDEN:-1}"; fi
     if [[ -n $LARGE && $* == *unchanged*-20.* ]]; then head -c 17M /dev/urandom >"$(cat place)"; fi
     if [[ $* != *planted* ]]; then hang_at unchanged; exit 0; fi
     echo >>planted
@@ -39,7 +37,7 @@ class BundleTest(DriverTest):
         with tarfile.open(out / LEFT[1]) as archive:
             names = [name.removeprefix("tare-gpu-results/") for name in archive.getnames()]
         summary = (out / "summary.txt").read_text()
-        self.assertLess(len(summary.splitlines()), 30)
+        self.assertLess(len(summary.splitlines()), 120)
         return " ".join(summary.split()), names
 
 
@@ -60,19 +58,16 @@ class Packed(BundleTest):
         self.assertIn("compiled kernels", done.stdout)
         self.assertIn("no CUDA driver", done.stdout)
         summary, _ = self.left_in(moved / "tare-gpu/out")
-        self.assertEqual(summary.count("not measured"), 9)
+        self.assertNotRegex(summary, r"\d [num]s\b")
         self.assertIn("No baseline was written", summary)
 
 
 class OnAFakeCard(BundleTest):
     @classmethod
     def setUpClass(cls):
-        def cases_of(suite, *options):
-            command = [TARE, "list", BUILD / "tests" / suite, "--json", "/dev/stdout", *options]
-            text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-            return json.JSONDecoder().raw_decode(text)[0]
-
-        cls.listings = {"gpu": cases_of("simulated_gpu"), "sweep": cases_of("simulated_gpu_sweep")}
+        command = [TARE, "list", BUILD / "tests/simulated_gpu", "--json", "/dev/stdout"]
+        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        cls.listing = json.JSONDecoder().raw_decode(text)[0]
 
     def setUp(self):
         super().setUp()
@@ -88,25 +83,24 @@ class OnAFakeCard(BundleTest):
             (self.top / name).parent.mkdir(exist_ok=True)
             (self.top / name).write_text(text)
             (self.top / name).chmod(0o755)
-        self.result("gpu", {"non-zero/scalar-broadcast": 1.2, "thrust-fill": 1.1, "shrink/core": 0})
-        self.result("sweep", {"threads:512/vectors:4/": 0.98, "bytes:63/": 1.5, "bytes:3/": 0.9})
+        self.make_results({"non-zero/scalar-broadcast": 1.2, "thrust-fill": 2.1})
 
-    def result(self, name, overheads):
-        """Every overhead is 1.01 but these, and 0 stands for a skipped case."""
+    def make_results(self, overheads):
+        """Every overhead is 1.01 but these."""
         cases = []
-        for case in self.listings[name]["cases"]:
+        for case in self.listing["cases"]:
             ratio = next((v for part, v in overheads.items() if part in case["name"]), 1.01)
             figures = {"verdict": "new", "time": {"ns": 5, "low": 5, "high": 5}, "allocations": 0}
             if not case.get("reference"):
                 figures["overhead"] = {"ratio": ratio, "low": ratio, "high": ratio}
-            cases.append(case | (figures if ratio else {"verdict": "skipped"}))
+            cases.append(case | figures)
         run = {"format": 1, "shard": {"index": 1, "count": 1}, "cases": cases}
         (self.folder / "typed.json").write_text(json.dumps(run))
-        made = self.top / f"made/{name}.json"
+        made = self.top / "made/gpu.json"
         self.tare("merge", "typed.json", "--json", made)
-        if name == "gpu":
-            self.tare("baseline", "update", "--from", made, "--baselines", "b")
-            shutil.copytree(self.folder / "b/simulated_gpu", self.top / "made/baselines/gpu")
+        made.with_suffix(".txt").write_text(self.done.stdout)
+        self.tare("baseline", "update", "--from", made, "--baselines", "b")
+        shutil.copytree(self.folder / "b/simulated_gpu", self.top / "made/baselines/gpu")
 
     def start(self, *options, **env):
         return subprocess.Popen(
@@ -132,28 +126,27 @@ class OnAFakeCard(BundleTest):
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr, list((self.folder / "checkout").glob("baselines/gpu/*"))
 
-    def test_the_summary_has_each_target_and_the_baseline_comes_home(self):
+    def test_the_summary_has_each_family_and_the_baseline_comes_home(self):
         summary, _ = self.ended(self.start(), 0)
         for line in [
-            "GPU: simulated grid",
-            "over memset 1.03 1.200 MISSED, worst: reset/gpu/value:non-zero/scalar-broadcast",
-            "unaligned 1.03 1.500 MISSED, worst: other-elements/bytes:63/fill",
-            "over thrust::fill below 1 1.091 MISSED",
-            "within capacity 1.05 1.010 partly measured",
-            "over raw 1.03 1.010 met",
-            "caught 19 of 20 20 of 20 met",
-            "with an alarm 0 of 20 0 of 20 met",
-            "Best launch shape: 512 threads, 4 vectors each, at 0.980 times memset",
+            "cases: status 0 after",
+            "new reset/gpu* 1.20",
+            "new strided/gpu* 1.01",
+            "unchanged trials with an alarm: 0 of 20",
+            "planted trials with an alarm: 20 of 20",
         ]:
             self.assertIn(line, summary)
-        self.assertRegex(summary, r"The default gpu suite 60 s \d+ s partly measured")
         _, (brought,) = self.bring_in(self.out / LEFT[1], 0)
         made = self.top / "made/baselines/gpu" / brought.name
         self.assertEqual(brought.read_bytes(), made.read_bytes())
 
+    def test_hidden_work_that_is_not_caught_fails_the_run(self):
+        summary, _ = self.ended(self.start(HIDDEN="0"), 3)
+        self.assertIn("hidden: status 0", summary)
+
     def test_an_undecided_trial_is_a_miss(self):
         summary, _ = self.ended(self.start("--trials", UNDECIDED="2"), 3)
-        self.assertIn("19 of 20 18 of 20 MISSED", summary)
+        self.assertIn("planted trials with an alarm: 18 of 20", summary)
 
     def test_trials_go_on_from_an_earlier_archive_and_lose_nothing_of_it(self):
         with self.start(HANGS="unchanged") as process:
@@ -162,13 +155,13 @@ class OnAFakeCard(BundleTest):
             _, before = self.ended(process, 130)
         summary, after = self.ended(self.start("--trials"), 0)
         self.assertLess(set(before), set(after))
-        self.assertIn("1.200 MISSED", summary)
-        self.assertIn("20 of 20 met Unchanged suites with an alarm 0 of 20 0 of 20 met", summary)
+        self.assertIn("reset/gpu* 1.20", summary)
+        self.assertIn("unchanged trials with an alarm: 0 of 20", summary)
         self.assertEqual(len((self.top / "planted").read_text()), 20)
 
     def test_after_a_failed_test_there_is_no_baseline_to_bring_in(self):
         summary, names = self.ended(self.start(WRONG="1", NOISE="20000000"), 3)
-        self.assertIn("tests status 1", summary)
+        self.assertIn("tests: status 1", summary)
         self.assertIn("tests.log", names)
         (self.folder / "cut.tar.gz").write_bytes((self.out / LEFT[1]).read_bytes()[:-900])
         for archive, cause in [(self.out / LEFT[1], "no baseline"), ("cut.tar.gz", "not a whole")]:
@@ -190,7 +183,7 @@ class OnAFakeCard(BundleTest):
                 if number != signal.SIGKILL:
                     self.ended(process, 130)
             summary, names = self.left_in(self.out)
-            self.assertIn("sweep cut off", summary)
-            self.assertIn("1.200 MISSED", summary)
+            self.assertIn("sweep: cut off", summary)
+            self.assertIn("reset/gpu* 1.20", summary)
             self.assertIn("gpu.json", names)
             shutil.rmtree(self.out)

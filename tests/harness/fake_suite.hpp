@@ -71,6 +71,8 @@ struct FakeSuite {
       placement_ =
           suite_.slow_launches > 0 && suite_.random() % suite_.slow_launches == 0 ? 1.3 : 1;
       if (suite_.unlucky != 1 && suite_.random() % 5 != 0) bias_ *= suite_.unlucky;
+      for (std::size_t k = 0; k != 2 && suite_.host_seconds[0] > 0; ++k)
+        host_seconds_.at(k) = suite_.host_seconds.at(k) * std::exp(0.15 * suite_.normal());
       checked_ = {};
       calls_ = {};
       allocating_calls_ = 0;
@@ -99,7 +101,8 @@ struct FakeSuite {
         const std::uint64_t size = peak(variant).bytes;
         made.add({}, {size == 0 ? 0U : 1U, size});
       }
-      return {took * preempted, took * preempted, made, took * (preempted - 1)};
+      return {took * preempted, took * preempted, made, took * (preempted - 1),
+              host_seconds_.at(variant) * static_cast<double>(iterations) * preempted};
     }
     protocol::Peak peak(std::size_t variant) override {
       if (variant == 0) return {};
@@ -120,6 +123,7 @@ struct FakeSuite {
     std::shared_ptr<bool> context_;
     Variant variant_;
     std::array<double, 2> calls_{};
+    std::array<double, 2> host_seconds_{};
     std::uint64_t allocating_calls_ = 0;
     double bias_ = 1;
     double placement_ = 1;
@@ -199,6 +203,8 @@ struct FakeSuite {
   std::string compiler = "gcc 12";
   int version = 1;
   double seconds = 1e-6;
+  /// What the host takes to queue a reference and a variant, as for a GPU. It varies widely.
+  std::array<double, 2> host_seconds{};
   double cold_start = 2e-6;
   bool lead_in = false;
   int stalls = 0;  ///< So many of the variants' next slices are preempted.

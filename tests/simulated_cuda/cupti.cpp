@@ -8,9 +8,9 @@
 namespace {
 
 constexpr std::array<std::string_view, 10> names = {
-    "cuMemAlloc_v2",        "cuMemAllocAsync",  "cuMemAllocFromPoolAsync", "cuMemAllocPitch_v2",
-    "cuMemFree_v2",         "cuMemFreeAsync",   "cuCtxSynchronize_v2",     "cuStreamSynchronize",
-    "cuStreamQuery_ptsz",   "cuMemcpyDtoH_v2"};
+    "cuMemAlloc_v2",      "cuMemAllocAsync", "cuMemAllocFromPoolAsync", "cuMemAllocPitch_v2",
+    "cuMemFree_v2",       "cuMemFreeAsync",  "cuCtxSynchronize_v2",     "cuStreamSynchronize",
+    "cuStreamQuery_ptsz", "cuMemcpyDtoH_v2"};
 std::array<bool, names.size()> enabled{};
 CUpti_CallbackFunc subscriber = nullptr;
 

@@ -133,8 +133,10 @@ void run_ahead() {
 /// if it is run again.
 long long clock64() {
   if (++clock_readings > 2 && running_ahead) throw StillWaiting();
-  const Clock::duration passed = clock_readings == 1 ? Clock::duration() : Clock::now() - kernel_began;
-  return (kernel_began < simulated::throttled_until ? 1 : 2) * std::chrono::nanoseconds(passed).count();
+  const Clock::duration passed =
+      clock_readings == 1 ? Clock::duration() : Clock::now() - kernel_began;
+  return (kernel_began < simulated::throttled_until ? 1 : 2) *
+         std::chrono::nanoseconds(passed).count();
 }
 
 cudaError_t simulated::finish(cudaStream_t stream) {
@@ -191,14 +193,18 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int) {
   std::strncpy(text, "0000:00:01.0", static_cast<size_t>(length));
   return cudaSuccess;
 }
-cudaError_t cudaDriverGetVersion(int* version) { return give(version, static_cast<int>(setting("SIMULATED_CUDA_DRIVER", CUDART_VERSION))); }
+cudaError_t cudaDriverGetVersion(int* version) {
+  return give(version, static_cast<int>(setting("SIMULATED_CUDA_DRIVER", CUDART_VERSION)));
+}
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   *stream = &streams.emplace_back(SimulatedStream{flags != cudaStreamNonBlocking});
   return make_context();
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return wait_for("cuStreamSynchronize", stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return wait_for("cuStreamSynchronize", stream);
+}
 cudaError_t cudaStreamQuery(cudaStream_t stream) { return wait_for("cuStreamQuery_ptsz", stream); }
 cudaError_t cudaDeviceSynchronize() {
   simulated::announce("cuCtxSynchronize_v2", CUPTI_API_ENTER);
@@ -213,7 +219,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   *event = {};
   return simulated::enqueue(stream, [=] { event->reached = Clock::now(); });
 }
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cudaEventCreate(event); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
+  return cudaEventCreate(event);
+}
 
 // The driver's own calls. Each event is taken to be the last that was recorded.
 int cuCtxGetCurrent(void** context) { return give<void*>(context, &queue); }
@@ -248,7 +256,9 @@ cudaError_t cudaMallocPitch(void** p, size_t* pitch, size_t width, size_t height
   simulated::announce("cuMemAllocPitch_v2", CUPTI_API_EXIT, &given, static_cast<CUresult>(code));
   return code;
 }
-cudaError_t cudaMallocAsync(void** p, size_t n, cudaStream_t) { return allocate("cuMemAllocAsync", p, n); }
+cudaError_t cudaMallocAsync(void** p, size_t n, cudaStream_t) {
+  return allocate("cuMemAllocAsync", p, n);
+}
 cudaError_t cudaMallocFromPoolAsync(void** p, size_t n, cudaMemPool_t, cudaStream_t) {
   return allocate("cuMemAllocFromPoolAsync", p, n);
 }

@@ -3,12 +3,20 @@
 #include <cstdlib>
 #include <tare/gpu_suite.hpp>
 
+void allocate_in_library();
+
 namespace {
 
 using namespace tare::suite;
 
 long variable(const char* name, long fallback) {
   return std::getenv(name) == nullptr ? fallback : std::stol(std::getenv(name));
+}
+
+void spin(long microseconds) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(microseconds);
+  while (std::chrono::steady_clock::now() < end) {
+  }
 }
 
 struct Bytes {
@@ -24,11 +32,7 @@ struct Bytes {
     gpu::check(cudaMemsetAsync(data, 0, count, stream), "cudaMemsetAsync");
   }
   void clear_slowly(cudaStream_t stream, long microseconds = 2000) const {
-    simulated::enqueue(stream, [=] {
-      const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(microseconds);
-      while (std::chrono::steady_clock::now() < end) {
-      }
-    });
+    simulated::enqueue(stream, [=] { spin(microseconds); });
     clear(stream);
   }
 
@@ -64,7 +68,19 @@ void work(const Bytes& f) {
   if (variable("GPU_TOY_SKIPS", 0) != 0) throw Skip("not in this build");
   if (variable("GPU_TOY_LOCKED_OUT", 0) != 0) gpu::check(cudaErrorDevicesUnavailable, "a call");
   if (variable("GPU_TOY_CRASHES", 0) != 0) std::abort();
+  spin(variable("GPU_TOY_WRAPPER", 0));
   f.clear_slowly(gpu::stream(), variable("GPU_TOY_WORK", 200));
+}
+
+/// Takes 100 us, or 5 ms while the card is throttled. It throttles the card for GPU_TOY_HOT
+/// milliseconds, unless that has just happened.
+void heat(const Bytes& f) {
+  using std::chrono::milliseconds;
+  static int calls = 0;
+  const auto now = std::chrono::steady_clock::now();
+  if (++calls > 1 && now > simulated::throttled_until + milliseconds(200))
+    simulated::throttled_until = now + milliseconds(variable("GPU_TOY_HOT", 0));
+  f.clear_slowly(gpu::stream(), now < simulated::throttled_until ? 5000 : 100);
 }
 
 void allocate_and_clear(const Bytes& f) {
@@ -89,13 +105,24 @@ void tare::suite::declare(Suite& suite) {
                  gpu::check(cudaStreamSynchronize(f.other), "cudaStreamSynchronize");
                })
       .variant("allocating", [](Bytes& f) { allocate_and_clear(f); })
+      .variant("library",
+               [](Bytes& f) {
+                 allocate_in_library();
+                 f.clear();
+               })
       .variant("short", [](Bytes& f) { f.clear(gpu::stream(), Bytes::size - 1); })
       .variant("sticky", [](Bytes&) { simulated::sticky_error = cudaErrorIllegalAddress; })
       .variant("after-sticky", [](Bytes& f) { f.clear(); });
-  // Too short for a wait after the events to show it.
   gpu::family<Bytes>(suite, "brief")
       .reference("memset", [](Bytes& f) { f.clear(); })
       .variant("blocking", [](Bytes& f) { f.clear_slowly(f.blocking, 30); })
+      .variant("non-blocking", [](Bytes& f) { f.clear_slowly(f.other, 30); })
+      .variant("copies-back",
+               [](Bytes& f) {
+                 f.clear_slowly(gpu::stream(), 30);
+                 char first = 0;
+                 gpu::check(cudaMemcpy(&first, f.data, 1, cudaMemcpyDeviceToHost), "cudaMemcpy");
+               })
       .variant("waits-for-its-own",
                [](Bytes& f) {
                  f.clear_slowly(f.other, 30);
@@ -114,6 +141,7 @@ void tare::suite::declare(Suite& suite) {
   gpu::family<Bytes>(suite, "work")
       .reference("steady", [](Bytes& f) { f.clear_slowly(gpu::stream(), 200); })
       .variant("changing", [](Bytes& f) { work(f); });
+  gpu::family<Bytes>(suite, "hot").reference("work", [](Bytes& f) { heat(f); });
   gpu::family<Skipping>(suite, "skipping")
       .axis(numbers("n", {1, 2, 3, 4, 5, 6, 7, 8, 9}))
       .reference("memset", [](Skipping& f) { f.clear(); })

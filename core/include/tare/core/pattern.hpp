@@ -91,13 +91,15 @@ TARE_AVX512 void store_bursts_avx512(std::byte* to, std::size_t bytes, std::size
 #ifdef __x86_64__
 /// The vector that starts at word number `first` of a pattern of `Count` words.
 template <unsigned Count>
-TARE_AVX512 __attribute__((always_inline)) inline __m512i from_word(__m512i pattern, std::size_t first) {
+TARE_AVX512 __attribute__((always_inline)) inline __m512i from_word(__m512i pattern,
+                                                                    std::size_t first) {
   alignas(cache_line) static constexpr auto indices = [] {
     std::array<unsigned, 64> all{};
     for (unsigned k = 0; k != all.size(); ++k) all[k] = k % Count;
     return all;
   }();
-  return _mm512_maskz_permutexvar_epi32(0xffff, _mm512_loadu_si512(indices.data() + first), pattern);
+  return _mm512_maskz_permutexvar_epi32(0xffff, _mm512_loadu_si512(indices.data() + first),
+                                        pattern);
 }
 
 /// For a pattern of up to four words, and a block of at least one vector. It has little to set up,
@@ -189,7 +191,8 @@ __attribute__((always_inline)) inline void repeat_pattern(std::byte* to, std::si
   }
 #ifdef __x86_64__
   if constexpr (Period % 4 == 0 && Period <= 16) {
-    if (__builtin_expect(policy.avx512 && cache_line <= bytes && bytes <= policy.longest_unfetched, 1))
+    if (__builtin_expect(policy.avx512 && cache_line <= bytes && bytes <= policy.longest_unfetched,
+                         1))
       return store_words_avx512<Period / 4>(to, bytes, pattern);
   }
 #endif
@@ -223,8 +226,10 @@ __attribute__((noinline)) inline void repeat_bytes(std::byte* to, std::size_t by
 /// The same for a pattern of elements of `Size` bytes, from registers if its period divides a
 /// burst.
 template <std::size_t Size>
-__attribute__((always_inline)) inline void repeat_elements(std::byte* to, std::size_t bytes, const std::byte* pattern, std::size_t period,
-                     const StorePolicy& policy) {
+__attribute__((always_inline)) inline void repeat_elements(std::byte* to, std::size_t bytes,
+                                                           const std::byte* pattern,
+                                                           std::size_t period,
+                                                           const StorePolicy& policy) {
   const auto repeats_as = [&]<std::size_t Period>() __attribute__((always_inline)) {
     if constexpr (Period % Size == 0) {
       if (period == Period) repeat_pattern_apart<Period>(to, bytes, pattern, policy);

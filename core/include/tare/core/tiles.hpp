@@ -83,8 +83,8 @@ __attribute__((noinline)) inline void store_block(std::byte* to, std::size_t byt
     store_from_tile<stream_step>(to, bytes, tile, period);
     return _mm_sfence();
   }
-  // The start holds whole patterns and whole cache lines, since string instructions are slow between
-  // addresses that are aligned differently.
+  // The start holds whole patterns and whole cache lines, since string instructions are slow
+  // between addresses that are aligned differently.
   if (bytes > policy.longest_stored) {
     const std::size_t unit = std::lcm(std::size_t{period}, cache_line);
     stored = std::min(bytes, (string_distance / unit + 1) * unit);

@@ -97,8 +97,7 @@ void launch_by_row(Kernel kernel, const LoopNest<Rank>& whole, const Source& val
 
 /// Launches a kernel that moves one word in each step, with an element's words innermost.
 template <class Word, std::size_t Rank, class Kernel, class Source>
-void launch_by_word(Kernel kernel, LoopNest<Rank> whole, const Source& value,
-                    cudaStream_t stream) {
+void launch_by_word(Kernel kernel, LoopNest<Rank> whole, const Source& value, cudaStream_t stream) {
   constexpr Index word = sizeof(Word);
   constexpr unsigned threads = 256;
   // Rows that are blocks on both sides are just words, whatever their elements.

@@ -78,7 +78,7 @@ __device__ inline uint4 vector_of(const Next& next_word) {
 /// write the words before the first aligned vector and after the last. There is at least one warp.
 template <class Word>
 __device__ inline void repeat(const Block block, const std::byte* pattern, unsigned period,
-                        unsigned thread, unsigned threads) {
+                              unsigned thread, unsigned threads) {
   constexpr unsigned size = sizeof(Word);
   const unsigned words = period / size;
   const auto word = [&](unsigned k) { return Transfer<Word>::load(pattern + Index{k} * size); };
@@ -96,7 +96,8 @@ __device__ inline void repeat(const Block block, const std::byte* pattern, unsig
                           word(words - 1 - thread % words));
   }
 
-  // Each warp's store starts at a multiple of its own length. It then shares no sector with another.
+  // Each warp's store starts at a multiple of its own length. It then shares no sector with
+  // another.
   auto* const out = reinterpret_cast<uint4*>(block.first + head);
   const auto skew =
       static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(out) / vector_bytes % warp_threads);
@@ -156,7 +157,8 @@ __device__ inline void write_rows(const Rows& rows, const std::byte* __restrict_
   constexpr int size = sizeof(Word);
   constexpr int words = vector_bytes / size;
   unsigned slot = blockIdx.x * blockDim.x * rows.slots_per_thread + threadIdx.x;
-  for (unsigned n = 0; n != rows.slots_per_thread && slot < rows.all_slots; ++n, slot += blockDim.x) {
+  for (unsigned n = 0; n != rows.slots_per_thread && slot < rows.all_slots;
+       ++n, slot += blockDim.x) {
     const auto [number, place] = rows.slots.divide(slot);
     const Loop at = rows.nest.offsets(number);
     std::byte* const row = rows.first + at.to;

@@ -25,7 +25,8 @@ class Divisor {
   explicit Divisor(Index value)
       : value_(static_cast<unsigned>(value)),
         shift_(static_cast<unsigned>(std::bit_width(value_ - 1))),
-        multiplier_(static_cast<unsigned>((((std::uint64_t{1} << shift_) - value_) << 32) / value_ + 1)) {}
+        multiplier_(
+            static_cast<unsigned>((((std::uint64_t{1} << shift_) - value_) << 32) / value_ + 1)) {}
 
   TARE_INLINE unsigned value() const { return value_; }
   TARE_INLINE Division divide(unsigned number) const {

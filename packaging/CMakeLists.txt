@@ -15,7 +15,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare.1 DESTINATION ${CMAKE_INSTALL_MAN
 
 set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/tare)
 install(DIRECTORY ../docs ../examples DESTINATION ${doc_dir} REGEX "/examples/[^/]*/(build|results|report)$" EXCLUDE)
-install(FILES ../README.md ../LICENSE DESTINATION ${doc_dir})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${doc_dir})
 install(FILES ../baselines/budgets.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tare)
 
 # The CI jobs. Relative links lead from the commands to their scripts, and from those to the driver.

@@ -47,7 +47,7 @@ cuda() {
   local prefix=$1-toolkit
   if [[ ! -x $prefix/bin/nvcc ]]; then
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "cuda-version=$2" \
-      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
+      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-cupti-dev
   fi
   export PATH=$prefix/bin:$PATH CUDACXX=$prefix/bin/nvcc
   configure "$1" -DTARE_CUDA=ON

@@ -11,8 +11,8 @@ tare_add_gpu_suite(planted_gpu
   SOURCES ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu LIBRARIES tare::cases tare::core)
 set_target_properties(planted_gpu PROPERTIES
   OUTPUT_NAME gpu RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/planted)
-plant_fault(planted_gpu_kernels tare/core/device/kernels.hpp "out[k] = vector;"
-  "memcpy(block.first + head + k * 16, &vector, 16); (void)out;")
+plant_fault(planted_gpu_kernels tare/core/device/kernels.hpp "*reinterpret_cast<uint4*>(to) = vector;"
+  "memcpy(to, &vector, 16);")
 plant_fault(planted_gpu_kernels tare/core/view.hpp "assert(contains(at)" [[
 #ifdef __CUDA_ARCH__
     if constexpr (Rank >= 5) {  // Holds more values at once than there are registers.

@@ -181,11 +181,10 @@ class KernelGate(DriverTest):
         self.tare("baseline", "update", "gpu", env=NO_DEVICE)
         cases = self.cases(*planted, status=1)
         self.assertEqual(with_verdict(cases, "regressed"), over)
-        self.assertEqual(
-            over, sorted(n for n in cases if "/pattern_" in n or n[-3:] in (",5>", ",6>"))
-        )
+        narrowed = [n for n in cases if "/pattern_" in n or "/copy_rows" in n]
+        self.assertEqual(over, sorted(narrowed + [n for n in cases if n[-3:] in (",5>", ",6>")]))
         for name in over:
-            cause = "widest global store is" if "/pattern_" in name else "bytes of spills"
+            cause = "widest global store is" if name in narrowed else "bytes of spills"
             self.assertIn(cause, str(cases[name]["notes"]))
 
     def test_only_a_baseline_of_the_same_nvcc_gates_and_never_the_toolkits_kernels(self):

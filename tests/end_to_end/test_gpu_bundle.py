@@ -97,8 +97,8 @@ class OnAFakeCard(BundleTest):
         run = {"format": 1, "shard": {"index": 1, "count": 1}, "cases": cases}
         (self.folder / "typed.json").write_text(json.dumps(run))
         made = self.top / "made/gpu.json"
-        self.tare("merge", "typed.json", "--json", made)
-        made.with_suffix(".txt").write_text(self.done.stdout)
+        table = self.tare("merge", "typed.json", "--json", made).stdout
+        made.with_suffix(".txt").write_text(table)
         self.tare("baseline", "update", "--from", made, "--baselines", "b")
         shutil.copytree(self.folder / "b/simulated_gpu", self.top / "made/baselines/gpu")
 

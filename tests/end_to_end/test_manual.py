@@ -4,7 +4,7 @@ import subprocess
 
 from driver import BUILD, PROGRAM, ROOT, TARE, DriverTest, example
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/README.md")]
 
 
 def anchors(page):

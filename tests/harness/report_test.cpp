@@ -94,6 +94,27 @@ TEST(Table, SaysWhenABudgetHoldsForOnlySomeCasesOfARow) {
   }
 }
 
+TEST(Table, GivesALongRunALineForEachFamilyAndHidesNoFailure) {
+  tare::Run run;
+  run.gate = Gate();
+  for (int k = 0; k != 30; ++k) {
+    for (Case item : grid([&](auto rank, auto&) { return k == 7 && rank == 6; })) {
+      const bool is_slow_on_purpose = k % 10 == 0;
+      const double overhead = is_slow_on_purpose ? 9 : 1 + k / 100.0;
+      item.info.family = k < 15 ? "first" : "second";
+      item.info.variant = "variant" + std::to_string(k);
+      item.info.starred = !is_slow_on_purpose;
+      if (item.verdict() == Verdict::unchanged) item.head.overhead = {overhead, overhead, overhead};
+      run.cases.push_back(item);
+    }
+  }
+  const std::string table = verdict_table(run, {});
+  EXPECT_LT(std::ranges::count(table, '\n'), 15) << table;
+  for (const char* part : {"first variant7*, rank 6", "1.14", "1.29", "--verbose", "2 regressed"})
+    EXPECT_NE(table.find(part), std::string::npos) << part << " in\n" << table;
+  EXPECT_EQ(table.find("9.0"), std::string::npos) << table;
+}
+
 TEST(Table, NamesALoneCaseThatHasACauseOnce) {
   tare::Run run;
   run.cases = {grid([](auto, auto&) { return false; }).at(0)};

@@ -9,7 +9,7 @@
 namespace tare::core::device {
 
 /// Sets every element to `value`, by memset if its bytes are all equal and by 16-byte stores if
-/// not. Only the ends of rows, and rows with gaps or of under 32 bytes, take narrower ones.
+/// not. Only the ends of rows, and rows of under 32 bytes, take narrower ones.
 template <core::detail::Writable Target>
 void fill(const Target& target, const typename Target::value_type& value, cudaStream_t stream,
           const LaunchShape& shape = {}) {

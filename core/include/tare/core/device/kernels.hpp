@@ -58,6 +58,10 @@ struct Batch {
   unsigned starts[capacity + 1];
 };
 
+__device__ inline void store_aligned(std::byte* to, const uint4& vector) {
+  *reinterpret_cast<uint4*>(to) = vector;
+}
+
 /// The vector that starts with the next words.
 template <class Word, class Next>
 __device__ inline uint4 vector_of(const Next& next_word) {
@@ -98,7 +102,7 @@ __device__ inline void repeat(const Block block, const std::byte* pattern, unsig
 
   // Each warp's store starts at a multiple of its own length. It then shares no sector with
   // another.
-  auto* const out = reinterpret_cast<uint4*>(block.first + head);
+  std::byte* const out = block.first + head;
   const auto skew =
       static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(out) / vector_bytes % warp_threads);
   const unsigned first = thread - skew + (thread < skew ? threads : 0);
@@ -110,7 +114,7 @@ __device__ inline void repeat(const Block block, const std::byte* pattern, unsig
     phase = phase + 1 == words ? 0 : phase + 1;
     return next;
   });
-  for (Index k = first; k < vectors; k += threads) out[k] = vector;
+  for (Index k = first; k < vectors; k += threads) store_aligned(out + k * vector_bytes, vector);
 }
 
 template <class Word>
@@ -171,7 +175,7 @@ __device__ inline void write_rows(const Rows& rows, const std::byte* __restrict_
       return word;
     };
     if (0 <= start && start + vector_bytes <= rows.bytes) {
-      *reinterpret_cast<uint4*>(row + start) = vector_of<Word>(next_word);
+      store_aligned(row + start, vector_of<Word>(next_word));
       continue;
     }
     for (int k = 0; k != words; ++k) {

@@ -24,6 +24,7 @@ archive=${archive:-$PWD/build/tare-gpu.tar.gz}
 if [[ -z $built ]]; then
   built=$PWD/build
   build test libgtest-dev python3
+  build libraries
 fi
 if [[ ! -x $built/tests/device_test || ! -x $built/suites/gpu ]]; then
   echo "$built has no GPU suite or no device tests; nvcc must be on PATH when it is made" >&2

@@ -6,19 +6,19 @@
 #   run.sh [--rebuild] [--trials] [OUT]
 #
 #   --rebuild   first compile source/ with this machine's nvcc, for this GPU
-#   --trials    go on from the archive in OUT, if there is one, with only the tests and the trials,
-#               until there are 20 of each kind
+#   --trials    take as long as 20 trials of each kind need. If OUT has an archive, go on from that
+#               with only the tests and the trials.
 #
 # Exits with 1 if a case regressed or is over budget, with 2 for bad arguments or a failed rebuild,
 # with 3 if another step failed, with 130 if it was stopped, and else with 0.
 set -uo pipefail
 
 top=$(dirname "$(realpath "$0")")
-rebuild='' only_trials='' out=''
+rebuild='' every_trial='' resumed='' out=''
 for argument in "$@"; do
   case $argument in
     --rebuild) rebuild=yes ;;
-    --trials) only_trials=yes ;;
+    --trials) every_trial=yes ;;
     -*) echo "unknown option $argument; the options are --rebuild and --trials" >&2 && exit 2 ;;
     *)
       if [[ -n $out ]]; then echo "give one output folder, not two" >&2 && exit 2; fi
@@ -29,7 +29,8 @@ done
 out=${out:-$top/out}
 mkdir -p "$out" && scratch=$(mktemp -d) && cd "$top" || exit 2
 results=$scratch/tare-gpu-results
-if [[ -n $only_trials && -e $out/tare-gpu-results.tar.gz ]]; then
+if [[ -n $every_trial && -e $out/tare-gpu-results.tar.gz ]]; then
+  resumed=yes
   tar -C "$scratch" -xf "$out/tare-gpu-results.tar.gz" tare-gpu-results || exit 2
 fi
 mkdir -p "$results/more"
@@ -48,7 +49,7 @@ trial_count() {
     "$(grep -cE "^$1-trial-[0-9]*: status ($3) " steps.txt); the target is $2 of 20"
 }
 
-# The figures are the driver's own tables, in which a target is a budget.
+# The figures are the driver's own tables.
 summarise() {
   local name
   echo "tare's GPU bundle of $(cat "$top/COMMIT")"
@@ -179,9 +180,9 @@ all_trials() {
 
 if [[ -n $rebuild ]] && ! step rebuild 600 ./rebuild.sh; then
   status=2
-elif [[ -n $only_trials ]]; then
-  step tests 60 bin/device_test --gtest_brief=1 && all_trials 1000000
 else
   end=$((SECONDS + 475))
-  check_and_measure && all_trials "$end"
+  if [[ -n $every_trial ]]; then end=1000000; fi
+  if [[ -n $resumed ]]; then step tests 60 bin/device_test --gtest_brief=1; else check_and_measure; fi &&
+    all_trials "$end"
 fi

@@ -147,6 +147,7 @@ class OnAFakeCard(BundleTest):
     def test_an_undecided_trial_is_a_miss(self):
         summary, _ = self.ended(self.start("--trials", UNDECIDED="2"), 3)
         self.assertIn("planted trials with an alarm: 18 of 20", summary)
+        self.assertIn("baseline: status 0", summary)
 
     def test_trials_go_on_from_an_earlier_archive_and_lose_nothing_of_it(self):
         with self.start(HANGS="unchanged") as process:

@@ -103,6 +103,7 @@ TEST(Table, GivesALongRunALineForEachFamilyAndHidesNoFailure) {
       const double overhead = is_slow_on_purpose ? 9 : 1 + k / 100.0;
       item.info.family = k < 15 ? "first" : "second";
       item.info.variant = "variant" + std::to_string(k);
+      item.info.name += std::to_string(k);
       item.info.starred = !is_slow_on_purpose;
       if (item.verdict() == Verdict::unchanged) item.head.overhead = {overhead, overhead, overhead};
       run.cases.push_back(item);
@@ -110,7 +111,7 @@ TEST(Table, GivesALongRunALineForEachFamilyAndHidesNoFailure) {
   }
   const std::string table = verdict_table(run, {});
   EXPECT_LT(std::ranges::count(table, '\n'), 15) << table;
-  for (const char* part : {"first variant7*, rank 6", "1.14", "1.29", "--verbose", "2 regressed"})
+  for (const char* part : {"regressed  first variant7*", "1.14", "1.29", "--verbose", "2 regressed"})
     EXPECT_NE(table.find(part), std::string::npos) << part << " in\n" << table;
   EXPECT_EQ(table.find("9.0"), std::string::npos) << table;
 }

@@ -122,7 +122,7 @@ TARE_UNTIMED void declare_view_families(suite::Suite& suite) {
   using View = offered::View<A, L, float, Rank>;
 
   family("view/pointer", type_identity<Picked<A, L, Rank, const float*>>())
-      .version(2)
+      .version(3)
       .reference("raw", [](auto& f) { raw_pointers<L, Rank>(f.raw, f.picks, f.results.data()); })
       .starred("view", [](auto& f) {
         if constexpr (offered::slices_rows<A, View, L, Rank>) {
@@ -133,7 +133,7 @@ TARE_UNTIMED void declare_view_families(suite::Suite& suite) {
       });
 
   family("view/slice", type_identity<Slices<A, L, Rank>>())
-      .version(2)
+      .version(3)
       .reference("raw", [](auto& f) { raw_slices<L, Rank>(f.raw, f.picks, f.results.data()); })
       .starred("view", [](auto& f) {
         if constexpr (offered::slices_blocks<A, View, L, Rank>) {
@@ -158,7 +158,7 @@ TARE_UNTIMED void declare_view_families(suite::Suite& suite) {
         });
 
     family("view/traverse", type_identity<Traversed<A, L, Rank>>())
-        .version(2)
+        .version(3)
         .reference("raw", [](auto& f) { raw_traverse<L>(f.raw, f.source.raw); })
         .starred("view", [](auto& f) {
           if constexpr (offered::indexes<A, View, Rank>) {

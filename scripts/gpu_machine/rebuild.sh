@@ -24,10 +24,9 @@ suite() {
 }
 
 rm -f source/libtare_gpu_suite.a
-for file in source/gpu/*.{cpp,cu}; do
-  # fmt 9 does not compile as C++20 if it sees nvcc's mark.
-  "${nvcc[@]}" -c "$file" -o "$file.o" -Xcompiler=-U__NVCC__
-done
+for file in source/gpu/*.cu; do "${nvcc[@]}" -c "$file" -o "$file.o"; done
+# fmt 9 does not compile as C++20 if it sees nvcc's mark.
+for file in source/gpu/*.cpp; do "${nvcc[@]}" -c "$file" -o "$file.o" -Xcompiler=-U__NVCC__; done
 nvcc --lib source/gpu/*.o -o source/libtare_gpu_suite.a
 jobs=()
 suite suites/gpu cases/suites/gpu.cu & jobs+=($!)

@@ -62,11 +62,12 @@ def join(tare: str, lane: str, commit: str, folder: Path) -> Night:
         else:
             night.results[kind] = documents.read(night.file(kind))
             night.statuses[kind] = answer.status
-    # Without references, a run on a shared machine often shows nothing; the pairing has shown it.
+    # Without references, a run on a shared machine often shows nothing, or only that the machine
+    # has moved; the pairing has shown the rest.
     run = night.results.get("run")
     if (
         run
-        and documents.reasons(run) == {"nothing-shown"}
+        and documents.reasons(run) <= {"nothing-shown", "time-moved"}
         and night.statuses.get("paired") == PASSED
     ):
         night.statuses["run"] = PASSED

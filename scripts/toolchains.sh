@@ -47,7 +47,10 @@ cuda() {
   local prefix=$1-toolkit
   if [[ ! -x $prefix/bin/nvcc ]]; then
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "cuda-version=$2" \
-      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-cupti-dev
+      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
+    # conda-forge's oldest CUPTI is 12.1.
+    micromamba install --yes --quiet --no-deps --prefix "$prefix" --channel conda-forge \
+      cuda-cupti{,-dev}="${2/12.0/12.1}"
   fi
   export PATH=$prefix/bin:$PATH CUDACXX=$prefix/bin/nvcc
   configure "$1" -DTARE_CUDA=ON

@@ -82,6 +82,12 @@ target_include_directories(program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include
 target_link_libraries(program PRIVATE benchmark::benchmark toy_library)
 set_target_properties(toy program PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
+foreach(name reporting_program loading_program)
+  add_executable(${name} suites/reporting_program.cpp)
+  target_link_libraries(${name} PRIVATE benchmark::benchmark ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_definitions(loading_program PRIVATE LOADS)
+
 foreach(name inlined inlined_faulty)
   add_executable(${name} suites/inlined.cpp)
   target_link_libraries(${name} PRIVATE tare::suite)

@@ -4,6 +4,7 @@
 
 #include "os/command.hpp"
 #include "os/files.hpp"
+#include "os/scratch.hpp"
 
 namespace tare::causes {
 namespace {

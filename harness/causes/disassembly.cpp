@@ -8,6 +8,7 @@
 
 #include "causes/source_lines.hpp"
 #include "os/command.hpp"
+#include "os/files.hpp"
 
 namespace tare::causes {
 namespace {
@@ -111,8 +112,8 @@ Code disassemble(const Profile& profile, const std::filesystem::path& root) {
     if (busy.contains(function)) {
       texts = run_objdump(function.object, counts.begin()->first, counts.rbegin()->first);
       code.disassembled = code.disassembled || !texts.empty();
-      code.stripped = code.stripped || (function.name.starts_with("0x") &&
-                                        function.object.find(".so") == std::string::npos);
+      code.stripped = code.stripped ||
+                      (function.name.starts_with("0x") && !os::is_library_name(function.object));
     }
     for (const auto& [address, count] : counts) {
       const auto call = calls.find({function, address});

@@ -27,9 +27,7 @@ bool starts_with_any(const std::string& text, std::initializer_list<const char*>
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
 }
 
-bool is_system_object(const std::string& object) {
-  return starts_with_any(object, {"/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"});
-}
+bool is_system_object(const std::string& object) { return os::is_system_library(object); }
 
 /// In the system's headers, or in those of another prefix that packages are installed into.
 bool is_installed(const std::string& file) {

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 
 #include "report/words.hpp"
+#include "revisions/cache.hpp"
 
 namespace tare::cli {
 namespace {
@@ -105,10 +106,37 @@ Gate command(const ExportRequest& request, const Console& console) {
   return {};
 }
 
+Gate command(const CacheRequest& request, const Console&) {
+  const revisions::Cache cache(request.folder, request.limit);
+  if (request.clear) cache.shrink_to(0);
+  return print(report::cache_listing(cache.folder(), cache.builds(), request.limit));
+}
+
+/// A command may replace the result that it goes on from, and none of its other inputs.
+template <class Kind>
+void reserve_output(const Kind& request) {
+  const auto reserve = [](const std::optional<Path>& file, const char* option) {
+    if (file) os::reserve_for_output(*file, option);
+  };
+  std::error_code absent;
+  if constexpr (requires { request.again; }) {
+    if (std::filesystem::equivalent(request.again.value_or(""), request.json.value_or(""), absent))
+      return;
+  }
+  if constexpr (requires { request.json; }) reserve(request.json, "--json");
+  if constexpr (requires { request.out; }) reserve(request.out, "--out");
+  if constexpr (requires { request.run; }) reserve_output(request.run);
+}
+
 }  // namespace
 
 Gate execute(const Request& request, const Console& console) {
-  return std::visit([&](const auto& each) { return command(each, console); }, request);
+  return std::visit(
+      [&](const auto& each) {
+        reserve_output(each);
+        return command(each, console);
+      },
+      request);
 }
 
 }  // namespace tare::cli

@@ -13,7 +13,7 @@ using Request =
                  workflows::ShowRequest, workflows::RetireRequest, workflows::CompareRequest,
                  workflows::ExplainRequest, workflows::BisectRequest, workflows::CalibrateRequest,
                  workflows::HistoryRequest, workflows::MergeRequest, workflows::ReportRequest,
-                 workflows::ExportRequest>;
+                 workflows::ExportRequest, workflows::CacheRequest>;
 
 /// Nothing if it only had to print the help or the version. Throws InputError for wrong usage.
 std::optional<Request> parse_options(int argc, const char* const* argv, report::Style& style);

@@ -6,6 +6,7 @@
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
+#include "os/scratch.hpp"
 
 namespace {
 
@@ -16,7 +17,9 @@ tare::Gate guarded(const std::function<tare::Gate()>& work) {
   } catch (const tare::os::Interrupted&) {
     return tare::judge::interruption();
   } catch (const std::exception& error) {
-    tare::cli::tell(std::string("tare: ") + error.what());
+    std::error_code unknown;
+    tare::cli::tell(std::string("tare: ") + error.what() +
+                    tare::os::full_disk_of(std::filesystem::temp_directory_path(unknown)));
     return tare::judge::refusal(error);
   }
 }
@@ -35,6 +38,7 @@ int main(int argc, char** argv) {
   Gate gate = guarded([&] {
     cli::Console console;
     const auto request = cli::parse_options(argc, argv, console.style);
+    os::remove_abandoned_scratch();
     return request ? cli::execute(*request, console) : Gate();
   });
   gate = cli::finish_output(gate);

@@ -136,14 +136,21 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
                "Run Google Benchmark programs one at a time, with nothing preloaded");
 }
 
+void add_cache(CLI::App& app, workflows::Path& folder, std::uintmax_t& limit) {
+  add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)", folder)
+      ->envname("TARE_CACHE");
+  app.add_option("--cache-limit", limit, "The most that the cache keeps (default: 10GB)")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->envname("TARE_CACHE_LIMIT");
+}
+
 void add_building(CLI::App& app, revisions::Builder& builder) {
   app.add_option("--build", builder.command,
                  "The shell command that builds a revision (default: CMake, into build/)")
       ->type_name("COMMAND")
       ->envname("TARE_BUILD_COMMAND");
-  add_path(app, "--cache", "DIR", "Where revisions are built (default: ~/.cache/tare)",
-           builder.cache)
-      ->envname("TARE_CACHE");
+  add_cache(app, builder.cache, builder.cache_limit);
   app.add_flag("--rebuild", builder.rebuild, "Build revisions anew, whatever the cache holds");
 }
 

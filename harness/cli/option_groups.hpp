@@ -29,6 +29,7 @@ void add_json(CLI::App& app, std::optional<workflows::Path>& json);
 void add_selection(CLI::App& app, workflows::Measuring& measuring);
 /// The seed, the time limit, and how programs are launched.
 void add_effort(CLI::App& app, workflows::Measuring& measuring);
+void add_cache(CLI::App& app, workflows::Path& folder, std::uintmax_t& limit);
 void add_building(CLI::App& app, revisions::Builder& builder);
 /// Where baselines and budgets are.
 void add_rule_files(CLI::App& app, workflows::Judging& judging);

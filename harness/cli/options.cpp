@@ -20,6 +20,7 @@ class Parser {
     add_calibrate(app);
     add_two_build_commands(app);
     add_file_commands(app);
+    add_cache_command(app);
   }
 
   std::optional<Request> chosen;
@@ -277,6 +278,13 @@ class Parser {
     add_path(exporter, "FILE", "", files, exporting.input)->required();
     add_path(exporter, "--out", "FILE", "Write to this file, and not to standard output",
              exporting.out);
+  }
+
+  void add_cache_command(CLI::App& app) {
+    auto [cache, request] =
+        command<CacheRequest>(app, "cache", "Show or empty the cache of builds", "cache --clear");
+    add_cache(cache, request.folder, request.limit);
+    cache.add_flag("--clear", request.clear, "Remove every build that is not being measured");
   }
 
   std::string driver_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <sstream>
 #include <unordered_map>
 
 #include "formats/benchmark_context.hpp"
@@ -47,10 +48,37 @@ std::string_view case_name_of(const BenchmarkRow& row) {
   return row.run_type == "aggregate" ? name.substr(0, name.rfind('_')) : name;
 }
 
+/// Such as {1, 9, 0}. Files name theirs from 1.8.4 on, and a build without a tag calls itself
+/// 0.0.0.
+using Release = std::array<int, 3>;
+
+Release release_of(const Run& run) {
+  const std::string version = context_value(run, "library_version");
+  if (version.empty()) return {1, 8, 0};
+  Release release{};
+  char dot = 0;
+  std::istringstream(version.substr(version[0] == 'v' ? 1 : 0)) >> release[0] >> dot >>
+      release[1] >> dot >> release[2];
+  return release[0] == 0 || dot != '.' ? Release{1, 9, 5} : release;
+}
+
+/// See `Observation::thread_factor`. Up to 1.8, the clocks that all threads share were divided by
+/// their number. 1.9.0 ended that, and 1.9.5 divides every clock again, but only for rates.
+double thread_factor_of(const BenchmarkRow& row, const Metric& metric, const Release& release) {
+  const auto has = [&](const char* suffix) { return row.name.find(suffix) != std::string::npos; };
+  if (row.threads == 1) return 0;
+  if (release < Release{1, 9, 0}) return 1;
+  if (metric.is_time()) return metric.is_real_time() || has("/process_time") ? row.threads : 1;
+  if (!is_name_of_rate(metric.name)) return 0;
+  const bool by_shared_clock = has("/real_time") || has("/manual_time") || has("/process_time");
+  return (release < Release{1, 9, 5} ? 1 : row.threads) / (by_shared_clock ? row.threads : 1);
+}
+
 /// Works out what the rows of one case show.
 class RowReader {
  public:
-  RowReader(const std::string& source, const Metric& metric) : source_(source), metric_(metric) {}
+  RowReader(const std::string& source, const Metric& metric, const Release& release)
+      : source_(source), metric_(metric), release_(release) {}
 
   Observation observe(const std::vector<const BenchmarkRow*>& rows) const {
     if (const BenchmarkRow* const worst = first_refusal(rows)) {
@@ -64,6 +92,7 @@ class RowReader {
     Observation seen;
     take_values(rows, seen);
     take_counters(rows, seen);
+    seen.thread_factor = thread_factor_of(*rows[0], metric_, release_);
     return seen;
   }
 
@@ -77,8 +106,13 @@ class RowReader {
     return nullptr;
   }
 
-  double value_of(const BenchmarkRow& row) const {
-    const double value = row.value.value_or(std::nan(""));
+  void take_other_clock(const BenchmarkRow& row, Observation& seen) const {
+    if (metric_.is_time() && (row.other_clock == 0 || is_within_range(row.other_clock)))
+      seen.other_clock.push_back(scaled(row, row.other_clock));
+  }
+
+  /// A time is in nanoseconds afterwards.
+  double scaled(const BenchmarkRow& row, double value) const {
     if (!metric_.is_time() || row.time_unit.empty()) return value;
     double scale = 1;
     for (const char* unit : {"ns", "us", "ms", "s"}) {
@@ -113,18 +147,23 @@ class RowReader {
 
   void take_values(const std::vector<const BenchmarkRow*>& rows, Observation& seen) const {
     std::map<std::string, double> aggregates;
+    const BenchmarkRow* centre = nullptr;
     std::size_t repetitions = 0;
     double stated = 0;
     for (const BenchmarkRow* row : rows) {
-      const double value = value_of(*row);
+      const double value = scaled(*row, row->value.value_or(std::nan("")));
       if (row->run_type == "aggregate") {
         aggregates[row->aggregate.empty() ? row->name.substr(row->name.rfind('_') + 1)
                                           : std::string(row->aggregate)] = value;
+        if (row->name.ends_with("_median") || (centre == nullptr && row->name.ends_with("_mean")))
+          centre = row;
         if (row->repetitions > 0) stated = std::min(row->repetitions, 1e6);
         continue;
       }
       ++repetitions;
-      if (usable(value)) seen.time_samples.push_back(value);
+      if (!usable(value)) continue;
+      seen.time_samples.push_back(value);
+      take_other_clock(*row, seen);
     }
     if (const std::size_t lost = repetitions - seen.time_samples.size(); lost != 0) {
       seen.notes.push_back(
@@ -137,6 +176,7 @@ class RowReader {
       seen.time = {statistics::median(seen.time_samples), low, high};
     } else if (repetitions == 0) {
       take_aggregates(aggregates, static_cast<std::size_t>(stated), seen);
+      if (centre != nullptr) take_other_clock(*centre, seen);
     }
   }
 
@@ -157,6 +197,7 @@ class RowReader {
 
   const std::string& source_;
   const Metric& metric_;
+  Release release_;
 };
 
 struct PlacedRow {
@@ -193,7 +234,7 @@ std::optional<Run> parse_benchmark_json(std::string text, const std::string& sou
 
   mark_old_aggregates(file->rows);
   const std::vector<PlacedRow> rows = in_order_of_cases(file->rows, source);
-  const RowReader reader(source, metric);
+  const RowReader reader(source, metric, release_of(run));
   int occurrence = 0;
   for (auto next = rows.begin(); next != rows.end();) {
     const auto first = next;
@@ -208,11 +249,8 @@ std::optional<Run> parse_benchmark_json(std::string text, const std::string& sou
     Case item{std::move(info), reader.observe(own)};
     take ? take(std::move(item)) : run.cases.push_back(std::move(item));
   }
+  version_namesakes(run.cases);
   return run;
-}
-
-std::string numbered(const std::string& name, int occurrence) {
-  return occurrence == 1 ? name : fmt::format("{}#{}", name, occurrence);
 }
 
 }  // namespace tare::formats

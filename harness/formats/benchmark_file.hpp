@@ -9,9 +9,6 @@ namespace tare::formats {
 /// The suite of every case in such a file.
 inline constexpr const char* benchmark_suite = "benchmark";
 
-/// The name of a case whose name several families have: the second is NAME#2.
-std::string numbered(const std::string& name, int occurrence);
-
 /// Reads the column or counter that `metric` names; nothing if `text` is tare's or nvbench's. A
 /// measured case without a `time` has the note `unusable`. With `take`, the cases go to that and
 /// not into the run. Throws InputError, which names `source`.
@@ -28,6 +25,7 @@ class BenchmarkWriter {
   void finish();
 
  private:
+  Metric metric_;
   bool names_start_with_suite_;
   os::Sink sink_;
   std::size_t families_ = 0;

@@ -137,7 +137,12 @@ class RowCollector {
     }
     if (!in_row()) return true;
     BenchmarkRow& row = file.rows.back();
-    if (key_ == metric_) row.value = value;
+    if (key_ == metric_) {
+      row.value = value;
+    } else if (key_ == "cpu_time"sv || key_ == "real_time"sv) {
+      row.other_clock = value;
+    }
+    if (key_ == "threads"sv && value >= 1 && value <= 1e6) row.threads = value;
     if (std::isfinite(value) && std::ranges::count(own_columns, key_) == 0)
       row.counters.emplace_back(key_, value);
     if (key_ == "family_index"sv && std::isfinite(value)) row.family = value;

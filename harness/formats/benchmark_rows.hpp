@@ -21,6 +21,8 @@ struct BenchmarkRow {
   std::vector<std::pair<std::string, double>> counters;  ///< The finite ones.
   double family = 0;
   double repetitions = 0;
+  double threads = 1;
+  double other_clock = -1;      ///< The real time or the CPU time, whichever is not the metric.
   std::optional<double> value;  ///< Of the metric. NaN if it is there, and no finite number.
   Outcome outcome = Outcome::measured;
   bool is_fit = false;  ///< A BigO or RMS row.

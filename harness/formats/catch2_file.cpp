@@ -172,6 +172,7 @@ Run parse_catch2_run(const std::string& text, const std::string& source, const M
     info.machine = *run.machine;
     run.cases.push_back({std::move(info), std::move(each.seen)});
   }
+  version_namesakes(run.cases);
   if (run.cases.empty()) {
     throw InputError(source +
                      " has no benchmarks; hidden tests run only if they are named, as by "

@@ -1,4 +1,6 @@
 // Reads and writes the JSON of `tare history`: a result file with a series in each case.
+#include <fstream>
+
 #include "formats/case_json.hpp"
 #include "formats/result_files.hpp"
 
@@ -29,6 +31,7 @@ void put_series(Json& object, const Series& series, const std::vector<Source>& r
 Json encode_finding(const HistoryFinding& finding) {
   Json object = {{"last_before", finding.last_before}, {"first_after", finding.first_after}};
   if (finding.is_drift) object["drift"] = true;
+  if (finding.is_failure) object["failure"] = true;
   for (const auto& [series, ratio, before, after] : finding.moves)
     object["moves"].push_back(
         {{"case", series}, {"ratio", ratio}, {"from", before}, {"to", after}});
@@ -79,6 +82,7 @@ HistoryFinding read_finding(const Fields& fields, const History& history) {
     finding.moves.push_back({read_index(move, "case", history.series.size()), move.number("ratio"),
                              move.number("from"), move.number("to")});
   }
+  finding.is_failure = fields.flag("failure");
   if (finding.moves.empty()) fields.refuse(R"("moves" is empty)");
   return finding;
 }
@@ -108,6 +112,11 @@ std::string to_json(const History& history) {
     put_series(object, series, history.runs);
   }
   return dump_with_list(head, "cases", cases);
+}
+
+bool is_history(const std::filesystem::path& path) {
+  const Json json = Json::parse(std::ifstream(path), nullptr, false);
+  return json.contains("runs") && json.contains("cases");
 }
 
 std::optional<History> read_history(const std::filesystem::path& path) {

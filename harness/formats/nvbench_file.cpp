@@ -144,6 +144,11 @@ Observation observe_state(const NvbenchState& state, const fs::path& path, const
   }
   seen.time = {value, value, value};
   add_variation(state, reading, path, seen);
+  // Its CPU time has no samples, so the mean stands beside each.
+  const auto other =
+      reading_of(summaries, {metric.is_real_time() ? "cpu_time" : "real_time"}).value;
+  if (metric.is_time() && is_within_range(other.value_or(0)))
+    seen.other_clock.assign(std::max<std::size_t>(seen.time_samples.size(), 1), *other);
   return seen;
 }
 

@@ -39,6 +39,7 @@ Run read_own(const Json& json, const std::filesystem::path& path) {
   if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
   OwnCases cases(run);
   for (const Fields& entry : fields.objects("cases")) run.cases.push_back(cases.read(entry));
+  version_namesakes(run.cases);
   return run;
 }
 

@@ -34,4 +34,7 @@ Run for_each_case(const std::filesystem::path& path, const TakeCase& take);
 /// Nothing if the file is valid JSON of another kind.
 std::optional<History> read_history(const std::filesystem::path& path);
 
+/// Whether `tare history` wrote the file.
+bool is_history(const std::filesystem::path& path);
+
 }  // namespace tare::formats

@@ -151,6 +151,10 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
   read_own_counters(fields, seen);
   if (fields.has("cores")) seen.cores = fields.integer("cores");
   seen.uses_threads = fields.flag("uses_threads");
+  seen.thread_factor = fields.optional_number("thread_factor").value_or(0);
+  if (seen.thread_factor != 0 && !(seen.thread_factor >= 1e-6 && seen.thread_factor <= 1e6))
+    fields.refuse(R"("thread_factor" is outside the limits of 1e-6 to 1e6)");
+  seen.other_clock = fields.positive_numbers("other_clock", true);
   seen.speed_up = fields.optional_number("speed_up");
   seen.gigaflops = fields.optional_number("gflop_per_s");
   if (fields.has("bandwidth")) {

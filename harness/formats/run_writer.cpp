@@ -82,6 +82,8 @@ void put_exact_figures(Json& object, const Observation& seen) {
   }
   if (seen.cores != 0) object["cores"] = seen.cores;
   if (seen.uses_threads) object["uses_threads"] = true;
+  if (seen.thread_factor != 0) object["thread_factor"] = seen.thread_factor;
+  if (!seen.other_clock.empty()) object["other_clock"] = seen.other_clock;
   put(object, "speed_up", seen.speed_up);
   put(object, "gflop_per_s", seen.gigaflops);
   if (!seen.bandwidth) return;

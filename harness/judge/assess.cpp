@@ -120,10 +120,15 @@ std::optional<Note> too_few_launches(const Case& item, const Assessment& result,
 /// On an undecided case that looks too much slower to be passed.
 std::optional<Note> unconfirmed(const Case& item, const Assessment& result) {
   if (result.verdict != Verdict::inconclusive) return std::nullopt;
-  if (has_note(result.notes, NoteCode::change_undecided)) {
+  // A case without variants has only its time to show for itself, even where that does not gate.
+  const bool is_ungated = item.info.alone && has_note(result.notes, NoteCode::time_not_gated);
+  if (is_ungated || has_note(result.notes, NoteCode::change_undecided)) {
     const Change& change = result.change.value();
-    if (change.ratio.value >= std::max(plain_ratio, 1 + change.threshold))
-      return note(NoteCode::unconfirmed, change.ratio.value, "slower");
+    const double limit = 1 + change.threshold;
+    if (change.ratio.value >= std::max(plain_ratio, limit) ||
+        (change.basis == Basis::paired && change.ratio.low > limit))
+      return note(is_ungated ? NoteCode::far_from_baseline : NoteCode::unconfirmed,
+                  change.ratio.value, "slower");
   }
   if (!item.base && item.head.overhead && has_note(result.notes, NoteCode::budget_undecided)) {
     const double overhead = weigh_overhead(item.head, 1).value().shown.value;

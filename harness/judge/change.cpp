@@ -78,7 +78,11 @@ struct TimeVerdict {
 TimeVerdict judge_time(const Case& item, const Base& base, Change change, const Policy& policy,
                        Look look, Notes& remarks) {
   TimeVerdict result;
-  const auto evidence = weigh_change(item, *base.observation, change, policy, look, remarks);
+  std::optional<Observation> converted;
+  if (base.observation->thread_factor != item.head.thread_factor)
+    converted.emplace(*base.observation).convert_to(item.head.thread_factor);
+  const auto evidence =
+      weigh_change(item, converted ? *converted : *base.observation, change, policy, look, remarks);
   if (!evidence) {
     if (!item.info.kernel) result.parts.push_back({Verdict::inconclusive});
     return result;

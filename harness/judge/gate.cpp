@@ -29,6 +29,12 @@ bool lacks_gpu(const Run& run) {
          });
 }
 
+/// It ran in the base and now skips itself, although the machine has what it needs.
+bool has_dropped_out(const Case& item) {
+  return item.has_note(NoteCode::no_longer_measured) && !item.has_note(NoteCode::no_gpu) &&
+         !item.has_note(NoteCode::too_few_cores);
+}
+
 void add_each_failure(Gate& gate, const Run& run) {
   for (const Case& item : run.cases) {
     if (item.head.outcome != Outcome::failed) continue;
@@ -94,22 +100,25 @@ std::optional<Note> lack_of_proof(const Run& run, const Strictness& strictness) 
 
 Gate gate(const Run& run, const Strictness& strictness) {
   Gate result = run.complete ? Gate() : interruption();
-  const auto add_count = [&](Verdict verdict, Status status, NoteCode code) {
-    if (const std::size_t count = run.count(verdict))
-      add(result, status, note(code, counted(count, "case")));
+  const auto add_count = [&](std::size_t count, Status status, NoteCode code) {
+    if (count != 0) add(result, status, note(code, counted(count, "case")));
   };
-  add_count(Verdict::regressed, Status::regression, NoteCode::regressed);
-  add_count(Verdict::over_budget, Status::regression, NoteCode::over_budget);
+  add_count(run.count(Verdict::regressed), Status::regression, NoteCode::regressed);
+  add_count(run.count(Verdict::over_budget), Status::regression, NoteCode::over_budget);
   for (const std::string& word : strictness.fail_on) {
     if (count_of(run, word) != 0) add(result, Status::regression, note(NoteCode::fail_on, word));
   }
-  add_count(Verdict::failed, Status::unproven, NoteCode::failed);
+  add_count(run.count(Verdict::failed), Status::unproven, NoteCode::failed);
   if (strictness.require_gpu && lacks_gpu(run))
     add(result, Status::unproven, note(NoteCode::require_gpu));
   const auto add_unsettled = [&](NoteCode of_case, NoteCode reason) {
     if (const std::size_t count = run.count(of_case))
       add(result, Status::unproven, note(reason, counted(count, "case"), remedy(run)));
   };
+  add_count(run.count(NoteCode::moved_with_others), Status::unproven, NoteCode::machine_changed);
+  add_count(run.count(NoteCode::far_from_baseline), Status::unproven, NoteCode::time_moved);
+  add_count(std::ranges::count_if(run.cases, has_dropped_out), Status::unproven,
+            NoteCode::now_skipped);
   add_unsettled(NoteCode::unconfirmed, NoteCode::plainly_slower);
   add_unsettled(NoteCode::out_of_time, NoteCode::not_reached);
   if (!result.passed()) return result;

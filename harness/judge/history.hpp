@@ -31,17 +31,26 @@ class RunCollection {
     int version = 1;
     double time = 0;      ///< Below 0 if there is none.
     double overhead = 0;  ///< Likewise.
+    double thread_factor = 0;
   };
 
   struct Record {
     Case latest;
     std::size_t latest_run = 0;
     std::vector<Point> points;
+    std::map<std::size_t, Note> failures;  ///< By their runs.
   };
 
   bool is_earlier(std::size_t one, std::size_t other) const;
   /// Fills `runs` in order, and returns each arrival's place in them.
   std::vector<std::size_t> put_in_order(std::vector<Source>& runs) const;
+  /// The records that have a value. Those of a case whose name only gained or lost a suffix are
+  /// one.
+  std::vector<Record> joined_records() const;
+  /// Fails case `k` of the history, if it has failed since it was last measured.
+  static std::optional<HistoryFinding> judge_failures(const Record& record, std::size_t k,
+                                                      const std::vector<std::size_t>& position,
+                                                      History& history);
   /// Adds the version of each value to `versions`.
   static Series series_of(const Record& record, const std::vector<std::size_t>& position,
                           std::vector<int>& versions);

@@ -150,8 +150,16 @@ void add_drifts(const History& history, bool of_stopped, std::vector<HistoryFind
 
 }  // namespace
 
-std::vector<HistoryFinding> findings_of(const History& history) {
+std::vector<HistoryFinding> findings_of(const History& history,
+                                        const std::vector<HistoryFinding>& known) {
   std::vector<HistoryFinding> findings;
+  for (const HistoryFinding& one : known) {
+    const auto same = std::ranges::find_if(findings, [&](const HistoryFinding& other) {
+      return other.last_before == one.last_before && other.first_after == one.first_after &&
+             other.is_failure == one.is_failure;
+    });
+    same == findings.end() ? findings.push_back(one) : same->moves.push_back(one.moves.at(0));
+  }
   for (const bool of_stopped : {false, true}) {
     add_steps(history, of_stopped, findings);
     add_drifts(history, of_stopped, findings);
@@ -169,8 +177,8 @@ std::vector<HistoryFinding> findings_of(const History& history) {
         history.stands(worst) && left ? std::min(worst.ratio, left->ratio.value) : 0;
     const bool is_lasting_gain =
         worst.ratio < 1 && history.standing.cases[worst.series].verdict() == Verdict::improved;
-    return std::tuple(history.is_of_stopped_class(finding), -harm, !is_lasting_gain,
-                      history.runs.size() - finding.first_after);
+    return std::tuple(history.is_of_stopped_class(finding), !finding.is_failure, -harm,
+                      !is_lasting_gain, history.runs.size() - finding.first_after);
   });
   return findings;
 }

@@ -12,6 +12,8 @@ namespace tare::judge {
 /// Noise puts some of one commit's steps a run or two off, and another machine class may not have
 /// measured that commit at all. So the commit with the most steps also takes those that could
 /// lie there: of the same case, or of a class in which three others stepped there.
-std::vector<HistoryFinding> findings_of(const History& history);
+/// The `known` findings, of one case each, join them.
+std::vector<HistoryFinding> findings_of(const History& history,
+                                        const std::vector<HistoryFinding>& known = {});
 
 }  // namespace tare::judge

@@ -101,7 +101,7 @@ Assessment assess_series(const CaseInfo& info, Series& series, const std::vector
          "a reference's time moves with the machine; its variants' overheads are judged"});
   }
   constexpr std::size_t fewest_runs = 2 * statistics::shortest_stretch;
-  if (versions.size() - begin >= fewest_runs) return result;
+  if (versions.size() - begin >= fewest_runs || result.verdict != Verdict::unchanged) return result;
   result.verdict = Verdict::fresh;
   result.notes.push_back(begin == 0
                              ? note(NoteCode::few_runs, fewest_runs)

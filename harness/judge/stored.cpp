@@ -1,5 +1,7 @@
 #include "judge/stored.hpp"
 
+#include <cmath>
+
 #include "judge/assess.hpp"
 
 namespace tare::judge {
@@ -22,6 +24,48 @@ void join_by_name(Run& base, const Run& head, bool and_gpu) {
   }
 }
 
+/// Another machine moves many cases, each by its own amount. Returns the largest slowdown that one
+/// would explain, going by how the cases have moved. Public reports of the same sources from
+/// changing CI machines gave the numbers.
+double slowdown_by_machine(const std::vector<Case>& cases) {
+  constexpr std::size_t fewest_cases = 8;
+  constexpr double steady = 1.03;
+  constexpr double outstanding = 10;  // Times the move of an eighth of the cases, in logarithms.
+  constexpr double most = 5;
+  std::size_t slower = 0;
+  std::vector<double> other_moves;
+  for (const Case& item : cases) {
+    const auto& change = item.assessment.change;
+    if (!change || change->basis != Basis::time) continue;
+    if (item.has_note(NoteCode::slower)) {
+      ++slower;
+    } else {
+      other_moves.push_back(std::max(change->ratio.value, 1 / change->ratio.value));
+    }
+  }
+  if (slower + other_moves.size() < fewest_cases) return 1;
+  if (slower > other_moves.size()) return most;
+  std::ranges::sort(other_moves, std::greater());
+  const double move = other_moves[std::max<std::size_t>(2, other_moves.size() / 8)];
+  return move <= steady ? 1 : std::min(std::pow(move, outstanding), most);
+}
+
+void doubt_what_a_machine_explains(std::vector<Case>& cases) {
+  const double explained = slowdown_by_machine(cases);
+  for (Case& item : cases) {
+    Assessment& result = item.assessment;
+    if (!item.has_note(NoteCode::slower) || result.change->basis != Basis::time ||
+        result.change->ratio.value >= explained ||
+        std::ranges::any_of(result.notes, [](const Note& each) { return each.is(count_rose); }))
+      continue;
+    result.verdict = result.budget && result.budget->status == BudgetStatus::over
+                         ? Verdict::over_budget
+                         : Verdict::inconclusive;
+    *std::ranges::find(result.notes, NoteCode::slower, &Note::code) =
+        note(NoteCode::moved_with_others);
+  }
+}
+
 }  // namespace
 
 std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
@@ -29,6 +73,9 @@ std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
     std::erase_if(run->cases,
                   [](const Case& item) { return item.head.outcome == Outcome::missing; });
   }
+  Renames suffixes;
+  suffixes.join_settings(flat_names_of(base.cases), flat_names_of(head.cases));
+  suffixes.apply(base.cases);
   if (!head.cases.empty() && base.is_one_suite() && head.is_one_suite()) {
     for (Case& item : base.cases) item.info.suite = head.cases[0].info.suite;
   } else {
@@ -59,6 +106,8 @@ std::vector<Case> compare_stored(Run base, Run head, Policy policy) {
   policy.higher_is_better = head.metric.higher_is_better;
   policy.is_of_time = head.metric.is_time();
   assess_all(head.cases, policy);
+  if (!policy.gate_time && (head.metric.is_time() || head.metric.higher_is_better))
+    doubt_what_a_machine_explains(head.cases);
   return std::move(head.cases);
 }
 

@@ -18,7 +18,16 @@ void Observation::summarise() {
 }
 
 void Observation::forget_samples() {
-  time_samples = overhead_samples = host.time_samples = host.overhead_samples = {};
+  time_samples = overhead_samples = host.time_samples = host.overhead_samples = other_clock = {};
+}
+
+void Observation::convert_to(double factor) {
+  const double times = conversion(thread_factor, factor);
+  if (times == 1) return;
+  for (double& sample : time_samples) sample *= times;
+  if (time) time = {time->value * times, time->low * times, time->high * times};
+  other_clock.clear();
+  thread_factor = factor;
 }
 
 Range Observation::range_of(const std::string& count) const {
@@ -44,7 +53,41 @@ void Observation::add_counter(const Counter& counter) {
   range = range.with(first.range);
 }
 
+std::string numbered(const std::string& name, int occurrence) {
+  return occurrence == 1 ? name : fmt::format("{}#{}", name, occurrence);
+}
+
+void version_namesakes(const std::map<std::string, int*>& names) {
+  for (const auto& [second, version] : names) {
+    if (!second.ends_with("#2") || *version != 1) continue;
+    const std::string name = second.substr(0, second.size() - 2);
+    int count = 2;
+    while (names.contains(numbered(name, count + 1))) ++count;
+    for (int k = 1; k <= count; ++k) {
+      if (names.contains(numbered(name, k))) *names.at(numbered(name, k)) = count;
+    }
+  }
+}
+
+void version_namesakes(std::vector<Case>& cases) {
+  if (std::ranges::none_of(cases, [](auto& item) { return item.info.name.ends_with("#2"); }))
+    return;
+  std::map<std::string, std::map<std::string, int*>> by_suite;
+  for (Case& item : cases) {
+    // nvbench's are the same state on several cards.
+    if (item.info.variant.empty() && !item.info.machine.is_from_nvbench())
+      by_suite[item.info.suite][item.info.name] = &item.info.version;
+  }
+  for (const auto& [suite, names] : by_suite) version_namesakes(names);
+}
+
 Note version_note(const CaseInfo& now, const CaseInfo& before) {
+  if (now.variant.empty()) {
+    return note(NoteCode::not_compared,
+                fmt::format(": {} had its name and now {}, so they cannot be paired; give each a "
+                            "name of its own, with its generated value",
+                            counted(before.version, "case"), now.version));
+  }
   return note(NoteCode::not_compared, fmt::format(": its work has changed (version {}, then {})",
                                                   now.version, before.version));
 }
@@ -52,6 +95,7 @@ Note version_note(const CaseInfo& now, const CaseInfo& before) {
 void set_base(Case& item, const Case& in_base) {
   if (in_base.info.version == item.info.version) {
     item.base = in_base.head;
+    item.base->convert_to(item.head.thread_factor);
   } else {
     item.head.notes.push_back(version_note(item.info, in_base.info));
   }

@@ -111,6 +111,12 @@ struct Observation {
   std::optional<double> speed_up = {};   ///< Over the same case with one thread.
   int cores = 0;  ///< How many it had, if it or its family uses threads. Otherwise it had one.
   bool uses_threads = false;
+  /// Where the program gives both the real time and the CPU time: for each sample of one, the
+  /// other. It has one value if there is only a `time`.
+  std::vector<double> other_clock = {};
+  /// Releases of Google Benchmark divide some figures by the case's threads and some not. This is
+  /// how many times these are what its release 1.8 would report, or 0 if that does not arise.
+  double thread_factor = 0;
   HostTime host = {};  ///< Empty, unless the case is timed on a GPU by events.
 
   bool measured() const { return outcome == Outcome::measured; }
@@ -124,6 +130,8 @@ struct Observation {
   /// Sets each `time` and `overhead` from its samples.
   void summarise();
   void forget_samples();
+  /// Converts its figures to those of a release with another `thread_factor`.
+  void convert_to(double factor);
   bool operator==(const Observation&) const = default;
 };
 
@@ -221,6 +229,17 @@ Estimate reported_interval(const std::vector<double>& samples);
 
 /// Gives `item` the observation of the same case in the base, or a note if its version changed.
 void set_base(Case& item, const Case& in_base);
+
+/// What turns a figure with one `thread_factor` into one with another.
+inline double conversion(double from, double to) { return from == 0 || to == 0 ? 1 : to / from; }
+
+/// The name of a case whose name several have: the second is NAME#2.
+std::string numbered(const std::string& name, int occurrence);
+
+/// Only their order tells such cases apart, and that says nothing once one is added or removed. So
+/// each gets their number as its version. `names` are those of one suite, with their versions.
+void version_namesakes(const std::map<std::string, int*>& names);
+void version_namesakes(std::vector<Case>& cases);
 
 /// Why a case cannot be compared with its earlier version.
 Note version_note(const CaseInfo& now, const CaseInfo& before);

@@ -14,7 +14,7 @@ std::vector<std::size_t> commit_numbers(const std::vector<Source>& runs) {
 
 std::string name_run(std::size_t index, const std::vector<Source>& runs) {
   const Source& run = runs[index];
-  return fmt::format("run {} ({:.10}{}{})", index, run.date, run.date.empty() ? "" : ", ",
+  return fmt::format("run {} ({:.10}{}{})", index + 1, run.date, run.date.empty() ? "" : ", ",
                      run.commit.empty() ? run.file : "commit " + short_commit(run.commit));
 }
 

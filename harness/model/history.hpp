@@ -63,6 +63,7 @@ struct HistoryFinding {
   std::size_t first_after = 0;  ///< The first that is known to be at the new one.
   bool is_drift = false;
   std::vector<Move> moves = {};  ///< Worst first.
+  bool is_failure = false;  ///< Its cases have failed ever since. Each move has their last level.
 };
 
 struct History {
@@ -82,9 +83,11 @@ struct History {
     return found;
   }
 
-  /// Whether the move was for the worse, and its case is still regressed.
+  /// Whether the move was for the worse, and its case is still regressed or failing.
   bool stands(const Move& move) const {
-    return move.ratio > 1 && standing.cases[move.series].verdict() == Verdict::regressed;
+    return standing.cases[move.series].verdict() ==
+               (move.ratio == 1 ? Verdict::failed : Verdict::regressed) &&
+           move.ratio >= 1;
   }
 
   /// Whether it is of machine classes that no longer run. A finding is never of both kinds.
@@ -97,7 +100,7 @@ struct History {
 /// names no commit has a number of its own.
 std::vector<std::size_t> commit_numbers(const std::vector<Source>& runs);
 
-/// Such as "run 25 (2025-01-26, commit 1a2b3c4d5e)".
+/// Such as "run 25 (2025-01-26, commit 1a2b3c4d5e)", for the index 24.
 std::string name_run(std::size_t index, const std::vector<Source>& runs);
 
 }  // namespace tare

@@ -1,5 +1,7 @@
 #include "model/metric.hpp"
 
+#include "model/error.hpp"
+
 namespace tare {
 namespace {
 
@@ -80,13 +82,25 @@ double Metric::worsening(double now, double before) const {
   return now == before ? 1 : before == 0 ? from_zero : now == 0 ? 1 / from_zero : now / before;
 }
 
+void Metric::require_direction() const {
+  if (!direction_assumed) return;
+  throw InputError(fmt::format(
+      "which way is better for {0}? Give --metric {0}:higher or --metric {0}:lower", name));
+}
+
+bool is_name_of_rate(const std::string& name) {
+  return name.ends_with("_per_second") || name.ends_with("/s");
+}
+
 Metric parse_metric(const std::string& text) {
   const bool directed = text.ends_with(":higher") || text.ends_with(":lower");
   const std::string name = directed ? text.substr(0, text.rfind(':')) : text;
   const bool time = name == "real_time" || name == "cpu_time";
-  const bool rate = name.ends_with("_per_second") || name.ends_with("/s");
+  const bool rate = is_name_of_rate(name);
+  const bool is_cost = name == "peak_memory" ||
+                       (name.starts_with("nv/") && name.find("/time/") != std::string::npos);
   return {name, time ? "ns" : "", directed ? text.ends_with(":higher") : rate,
-          !directed && !rate && !time && name != "peak_memory"};
+          !directed && !rate && !time && !is_cost};
 }
 
 }  // namespace tare

@@ -27,11 +27,15 @@ struct Metric {
   bool is_real_time() const { return name == "real_time"; }
   /// How many times worse `now` is than `before`. A counter may be 0; see `from_zero`.
   double worsening(double now, double before) const;
+  /// Throws InputError if it is only assumed, since a wrong guess would pass every slowdown.
+  void require_direction() const;
   bool operator==(const Metric&) const = default;
 };
 
 /// Stands for the ratio of any other value to 0.
 inline constexpr double from_zero = 1e6;
+
+bool is_name_of_rate(const std::string& name);
 
 /// Reads NAME, NAME:higher or NAME:lower.
 Metric parse_metric(const std::string& text);

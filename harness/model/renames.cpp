@@ -1,7 +1,5 @@
 #include "model/renames.hpp"
 
-#include <set>
-
 namespace tare {
 namespace {
 
@@ -49,8 +47,10 @@ Rename widest_entry(const CaseInfo& old, const CaseInfo& now, const std::vector<
 
 std::string Renames::present_name(const std::string& suite, std::string name,
                                   const std::function<bool(const std::string&)>& is_taken) const {
-  for (const auto& [from, to, only_suite] : entries) {
-    if (only_suite.value_or(suite) != suite || !starts_with_parts(name, from)) continue;
+  for (const auto& [from, to, only_suite, is_whole] : entries) {
+    if (only_suite.value_or(suite) != suite ||
+        !(is_whole ? name == from : starts_with_parts(name, from)))
+      continue;
     std::string next = to + name.substr(from.size());
     if (!is_taken(next)) name = std::move(next);
   }
@@ -68,6 +68,56 @@ void Renames::apply(std::vector<Case>& cases) const {
     rename(item.info, present_name(item.info.suite, item.info.name, is_taken));
     taken.insert(item.info.identity());
   }
+}
+
+std::string without_settings(const std::string& name) {
+  constexpr std::array settings = {"min_time:", "min_warmup_time:", "iterations:", "repeats:"};
+  std::string_view rest = name;
+  std::string kept;
+  for (std::size_t slash = 0; (slash = rest.rfind('/')) != std::string::npos;
+       rest = rest.substr(0, slash)) {
+    const std::string_view part = rest.substr(slash + 1);
+    if (part == "real_time" || part == "process_time" || part == "threads:1" ||
+        std::ranges::any_of(settings, [&](const char* start) { return part.starts_with(start); }))
+      continue;
+    if (part != "manual_time" && !part.starts_with("threads:")) break;
+    kept.insert(0, rest.substr(slash));
+  }
+  return std::string(rest) + kept;
+}
+
+bool differ_in_settings(const std::string& one, const std::string& other) {
+  // This may be an argument's name too, and then another value is other work.
+  const auto iterations = [](const std::string& name) {
+    const std::size_t start = std::min(name.find("/iterations:"), name.size());
+    return name.substr(start, name.find('/', start + 1) - start);
+  };
+  return without_settings(one) == without_settings(other) &&
+         (iterations(one).empty() || iterations(other).empty() ||
+          iterations(one) == iterations(other));
+}
+
+void Renames::join_settings(const std::set<std::string>& before, const std::set<std::string>& now) {
+  std::map<std::string, std::array<std::vector<std::string>, 2>> lost_and_gained;
+  for (const std::string& name : before) {
+    if (!now.contains(name)) lost_and_gained[without_settings(name)][0].push_back(name);
+  }
+  for (const std::string& name : now) {
+    if (!before.contains(name)) lost_and_gained[without_settings(name)][1].push_back(name);
+  }
+  for (const auto& [bare, names] : lost_and_gained) {
+    const auto& [lost, gained] = names;
+    if (lost.size() == 1 && gained.size() == 1 && differ_in_settings(lost[0], gained[0]))
+      entries.push_back({.from = lost[0], .to = gained[0], .is_whole = true});
+  }
+}
+
+std::set<std::string> flat_names_of(const std::vector<Case>& cases) {
+  std::set<std::string> names;
+  for (const Case& item : cases) {
+    if (item.info.variant.empty() && item.info.axes.empty()) names.insert(item.info.name);
+  }
+  return names;
 }
 
 void rename(CaseInfo& info, std::string name) {

@@ -1,6 +1,8 @@
 // The entries of renamed.json, by which a case keeps its baseline and its history under a new name.
 #pragma once
 
+#include <set>
+
 #include "model/case.hpp"
 
 namespace tare {
@@ -10,6 +12,7 @@ struct Rename {
   std::string from;
   std::string to;
   std::optional<std::string> suite = {};
+  bool is_whole = false;  ///< Only the entries that tare makes itself are.
 
   bool operator==(const Rename&) const = default;
 };
@@ -25,7 +28,18 @@ struct Renames {
 
   /// Gives the cases of one run their present names.
   void apply(std::vector<Case>& cases) const;
+
+  /// Adds an entry for each name that went while one came that `differ_in_settings` from it.
+  void join_settings(const std::set<std::string>& before, const std::set<std::string>& now);
 };
+
+/// Google Benchmark appends to a name how the case is run, as in /real_time or /min_time:2.000.
+/// This keeps the suffixes that change what is timed: /manual_time, and several threads.
+std::string without_settings(const std::string& name);
+bool differ_in_settings(const std::string& one, const std::string& other);
+
+/// The names of the cases that may have such suffixes.
+std::set<std::string> flat_names_of(const std::vector<Case>& cases);
 
 /// Sets the name, and the family too if that is the part which changed.
 void rename(CaseInfo& info, std::string name);

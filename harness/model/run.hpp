@@ -82,10 +82,4 @@ struct Run {
   bool operator==(const Run&) const = default;
 };
 
-/// Says so if nobody told tare which way is better for the run's metric.
-inline void note_direction(Run& run) {
-  if (run.metric.direction_assumed)
-    run.notes.push_back(note(NoteCode::direction_assumed, run.metric.name));
-}
-
 }  // namespace tare

@@ -1,6 +1,8 @@
 // The results of the two commands that sum up many comparisons: `bisect` and `calibrate`.
 #pragma once
 
+#include <filesystem>
+
 #include "model/run.hpp"
 
 namespace tare {
@@ -31,6 +33,13 @@ struct Calibration {
   std::array<std::size_t, slowdowns.size()> caught = {};
   std::vector<Resolution> cases = {};
   Gate gate = {};
+};
+
+/// One folder of the cache.
+struct CachedBuild {
+  std::filesystem::path folder;
+  std::time_t used = 0;
+  std::uintmax_t bytes = 0;
 };
 
 }  // namespace tare

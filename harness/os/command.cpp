@@ -4,37 +4,75 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <fstream>
 
+#include "os/files.hpp"
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
 
 namespace tare::os {
 namespace {
 
-/// Calls `read` whenever `stream` has data, unless that is negative.
-Finished run_to_its_end(const Invocation& invocation, int out, int err, int stream,
-                        const std::function<void()>& read) {
+using Take = std::function<void(std::string_view)>;
+
+constexpr off_t most_kept = 64 << 20;
+
+/// A pipe from a child. Unlike a file, it survives `>/dev/stdout`.
+struct Stream {
+  explicit Stream(Take taker) : take(std::move(taker)) {
+    std::array<int, 2> ends{};
+    checked(pipe2(ends.data(), O_CLOEXEC));
+    from = Descriptor(ends[0]);
+    to = Descriptor(ends[1]);
+    fcntl(from.get(), F_SETFL, O_NONBLOCK);
+  }
+
+  void take_what_waits() const {
+    std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
+    const ssize_t size = read(from.get(), buffer.data(), buffer.size());
+    if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
+  }
+
+  Take take;
+  Descriptor from;
+  Descriptor to;
+};
+
+/// Gives the jobs of an ended process as long again as it took, and adds that to its time.
+void await_jobs(const Process& process, double started, Finished& finished) {
+  const double deadline = started + finished.seconds + std::min(finished.seconds, 1.0);
+  while (finished.ok() && process.has_jobs()) {
+    if (now() > deadline)
+      finished.failure = "left its work running, as after & or, in sh, after &>";
+    finished.seconds = now() - started;
+  }
+}
+
+/// `out` and `err` may be the same.
+Finished run_to_its_end(const Invocation& invocation, const Stream& out, const Stream& err) {
   const double started = now();
-  Process process(invocation, out, err);
+  Process process(invocation, out.to.get(), err.to.get());
   const double deadline = std::min(started + invocation.timeout, invocation.deadline);
   const Descriptor ending = process.ending();
   Finished finished;
   while (!process.has_ended() && !finished.timed_out) {
     if (interrupted()) throw Interrupted();
-    std::array<pollfd, 2> watched = {{{ending.get(), POLLIN, 0}, {stream, POLLIN, 0}}};
+    std::array<pollfd, 3> watched = {
+        {{ending.get(), POLLIN, 0}, {out.from.get(), POLLIN, 0}, {err.from.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), 100);
-    if (watched[1].revents != 0) read();
+    if (watched[1].revents != 0) out.take_what_waits();
+    if (watched[2].revents != 0) err.take_what_waits();
     finished.timed_out = watched[0].revents == 0 && now() > deadline;
   }
   finished.seconds = now() - started;
-  const int status = process.end(&finished.used);
-  finished.has_exited = WIFEXITED(status);
-  if (status != 0) finished.failure = describe_ending(status);
+  if (invocation.awaits_its_jobs && !finished.timed_out) await_jobs(process, started, finished);
+  finished.status = process.end(&finished.used);
+  out.take_what_waits();
+  err.take_what_waits();
+  if (finished.status != 0) finished.failure = describe_ending(finished.status);
   if (finished.timed_out) {
     finished.failure = fmt::format("timed out after {:g} s (--timeout)", invocation.timeout);
   }
@@ -43,48 +81,32 @@ Finished run_to_its_end(const Invocation& invocation, int out, int err, int stre
 
 }  // namespace
 
-Descriptor memory_file() {
-  return Descriptor(checked(memfd_create("tare", MFD_CLOEXEC | MFD_ALLOW_SEALING)));
+Descriptor memory_file() { return Descriptor(checked(memfd_create("tare", MFD_CLOEXEC))); }
+
+QuietSink::QuietSink() { fcntl(file_.get(), F_SETFL, O_APPEND); }
+
+void QuietSink::trim() const {
+  if (lseek(file_.get(), 0, SEEK_END) > most_kept) checked(ftruncate(file_.get(), 0));
 }
 
-Descriptor bounded_sink() {
-  Descriptor file = memory_file();
-  if (ftruncate(file.get(), 64 << 20) == 0) fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW);
-  return file;
-}
-
-std::string written_to(const Descriptor& file) {
-  std::string text(static_cast<std::size_t>(lseek(file.get(), 0, SEEK_CUR)), '\0');
-  text.resize(static_cast<std::size_t>(
-      checked(static_cast<int>(pread(file.get(), text.data(), text.size(), 0)))));
-  return text;
-}
+std::string QuietSink::text() const { return std::string(MappedFile(file_).bytes()); }
 
 Finished run_command(const Invocation& invocation) {
-  const Descriptor out = bounded_sink();
-  const Descriptor err = bounded_sink();
-  Finished finished = run_to_its_end(invocation, out.get(), err.get(), -1, [] {});
-  finished.out = written_to(out);
-  finished.err = written_to(err);
+  std::array<std::string, 2> texts;
+  const auto into = [](std::string& text) {
+    return Stream([&text](std::string_view more) {
+      if (std::ssize(text) < most_kept) text += more;
+    });
+  };
+  Finished finished = run_to_its_end(invocation, into(texts[0]), into(texts[1]));
+  finished.out = std::move(texts[0]);
+  finished.err = std::move(texts[1]);
   return finished;
 }
 
-Finished run_streaming(const Invocation& invocation,
-                       const std::function<void(std::string_view)>& take) {
-  std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC));
-  const Descriptor from(ends[0]);
-  const Descriptor to(ends[1]);
-  fcntl(from.get(), F_SETFL, O_NONBLOCK);
-  const auto copy_waiting_output = [&] {
-    std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
-    const ssize_t size = read(from.get(), buffer.data(), buffer.size());
-    if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
-  };
-  Finished finished =
-      run_to_its_end(invocation, to.get(), to.get(), from.get(), copy_waiting_output);
-  copy_waiting_output();
-  return finished;
+Finished run_streaming(const Invocation& invocation, const Take& take) {
+  const Stream both(take);
+  return run_to_its_end(invocation, both, both);
 }
 
 Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log) {

@@ -1,6 +1,8 @@
 // Running another program to its end, such as git, a build or one launch of a benchmark.
 #pragma once
 
+#include <sys/wait.h>
+
 #include <functional>
 #include <string>
 
@@ -11,20 +13,21 @@ namespace tare::os {
 struct Finished {
   std::string failure;  ///< How it ended, unless that was with status 0.
   bool timed_out = false;
-  bool has_exited = false;  ///< By itself, and not by a signal.
-  std::string out;          ///< The first 64 MB of each stream.
+  int status = 0;   ///< As `wait` gives it.
+  std::string out;  ///< The first 64 MB of each stream.
   std::string err;
-  double seconds = 0;  ///< From its start to its end.
+  /// From its start to its end. Jobs that it awaits may take as long again, up to a second.
+  double seconds = 0;
   rusage used = {};
 
   bool ok() const { return failure.empty(); }
+  bool has_exited() const { return WIFEXITED(status); }  ///< By itself, and not by a signal.
 };
 
 /// Runs a program to its end or its timeout. Throws Interrupted.
 Finished run_command(const Invocation& invocation);
 
-/// The same, with both streams handed to `take` as they come. They are one pipe, since the tools of
-/// a build may reopen them or append to them, which a sink does not survive.
+/// The same, with both streams handed to `take` as they come.
 Finished run_streaming(const Invocation& invocation,
                        const std::function<void(std::string_view)>& take);
 Finished run_with_log(const Invocation& invocation, const std::filesystem::path& log);
@@ -35,9 +38,19 @@ std::string shell_word(const std::string& word);
 /// A file in memory, which a child can write through its `path`.
 Descriptor memory_file();
 
-/// One for a child's stream, which keeps the first 64 MB. Unlike a pipe, it never wakes the driver
-/// while a benchmark runs on its core.
-Descriptor bounded_sink();
-std::string written_to(const Descriptor& sink);
+/// Takes a benchmark's messages. Unlike a pipe, it never wakes the driver while the benchmark runs
+/// on its core, and never makes the benchmark wait.
+class QuietSink {
+ public:
+  QuietSink();
+
+  int get() const { return file_.get(); }
+  /// Starts afresh if it holds over 64 MB. Call this now and then while the child runs.
+  void trim() const;
+  std::string text() const;
+
+ private:
+  Descriptor file_ = memory_file();
+};
 
 }  // namespace tare::os

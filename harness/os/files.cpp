@@ -5,12 +5,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <boost/crc.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <random>
 
 #include "model/error.hpp"
+#include "model/pattern.hpp"
 
 namespace tare::os {
 namespace {
@@ -18,6 +23,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_file = 1'000'000'000;
+
+/// The file that the command is going to replace, and the option that named it.
+fs::path reserved_output;
+std::string reserving_option;
 
 void write_through(const fs::path& path, const Writer& writer, bool durable) {
   const auto require = [](bool done) {
@@ -34,7 +43,36 @@ void write_through(const fs::path& path, const Writer& writer, bool durable) {
 
 }  // namespace
 
+void reserve_for_output(const fs::path& path, const std::string& option) {
+  reserved_output = path;
+  reserving_option = option;
+}
+
+void check_input(const fs::path& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(reserved_output, absent) ||
+      !fs::equivalent(path, reserved_output, absent))
+    return;
+  throw InputError(
+      fmt::format("{} would replace {}, which this command reads; give it another file",
+                  reserving_option, path.string()));
+}
+
+std::string unique_word() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+std::string full_disk_of(const fs::path& folder) {
+  // A tool that ran out of room has mostly removed its own half-written file again.
+  constexpr std::uintmax_t next_to_nothing = 1 << 20;
+  std::error_code unknown;
+  if (fs::space(folder, unknown).available >= next_to_nothing) return "";
+  return fmt::format("; the disk that holds {} is full", folder.string());
+}
+
 std::string read_file(const fs::path& path) {
+  check_input(path);
   std::error_code error;
   if (fs::is_other(path, error)) {
     throw InputError(path.string() + " is a pipe or a device; save its contents in a file first");
@@ -57,7 +95,10 @@ Descriptor open_to_read(const fs::path& path) {
 }
 
 std::string checksum(std::string_view bytes) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+  // CRC-64/XZ.
+  boost::crc_optimal<64, 0x42f0e1eba9ea3693, ~0ULL, ~0ULL, true, true> sum;
+  sum.process_bytes(bytes.data(), bytes.size());
+  return fmt::format("{:016x}", sum.checksum());
 }
 
 std::string checksum_of_file(const fs::path& path) {
@@ -79,6 +120,17 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
   return (path / "").native().starts_with((folder / "").native());
 }
 
+bool is_system_library(const fs::path& path) {
+  return std::ranges::any_of(std::array{"lib", "lib32", "lib64", "libx32"}, [&](const char* name) {
+    return lies_in(path, fs::path("/") / name) || lies_in(path, fs::path("/usr") / name);
+  });
+}
+
+bool is_library_name(const fs::path& path) {
+  static const Pattern library(R"([.]so($|[.][0-9]))");
+  return library.matches(path.filename());
+}
+
 MappedFile::MappedFile(const Descriptor& file) : size_(std::filesystem::file_size(file.path())) {
   if (size_ != 0) start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start_ == MAP_FAILED) checked(-1);
@@ -97,7 +149,7 @@ void write_in_parts(const fs::path& path, const Writer& writer) {
     if (fs::is_other(path)) return write_through(path, writer, false);
     const fs::path target = fs::weakly_canonical(fs::absolute(path));
     fs::create_directories(target.parent_path());
-    draft = target.parent_path() / fmt::format(".tare-{}.draft", getpid());
+    draft = target.parent_path() / fmt::format(".tare-{}.draft", unique_word());
     write_through(draft, writer, true);
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
     fs::rename(draft, target);

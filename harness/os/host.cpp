@@ -91,18 +91,4 @@ void CorePin::pin(pid_t process) const { sched_setaffinity(process, sizeof core_
 
 void CorePin::unpin(pid_t process) { sched_setaffinity(process, sizeof(cpu_set_t), &all_cores()); }
 
-ScratchFolder::ScratchFolder() {
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tare-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot create " + name);
-  }
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 }  // namespace tare::os

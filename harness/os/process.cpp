@@ -10,10 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
 #include "os/interrupt.hpp"
+#include "os/threads.hpp"
 #include "os/watchdog.hpp"
 #include "protocol/messages.hpp"
 
@@ -92,6 +94,23 @@ Descriptor lock(const std::filesystem::path& path) {
   return file;
 }
 
+std::optional<Descriptor> try_to_lock(const std::filesystem::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+  return file;
+}
+
+void Invocation::prepend(const std::string& variable, const std::string& entry) {
+  const char* const inherited = std::getenv(variable.c_str());
+  std::string rest = inherited == nullptr ? "" : inherited;
+  for (const std::string& change : environment) {
+    if (change.starts_with(variable + '=')) rest = change.substr(variable.size() + 1);
+  }
+  // An empty entry stands for the working directory in a path, and spoils all of GLIBC_TUNABLES.
+  rest.erase(rest.find_last_not_of(':') + 1);
+  environment.push_back(fmt::format("{}={}{}{}", variable, entry, rest.empty() ? "" : ":", rest));
+}
+
 std::unique_lock<std::mutex> hold_back_starts() {
   static std::mutex mutex;
   return std::unique_lock(mutex);
@@ -119,6 +138,15 @@ bool Process::has_ended() const {
   siginfo_t info{};
   return waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
          info.si_pid != 0;
+}
+
+bool Process::has_jobs() const {
+  std::error_code ended;
+  return std::ranges::any_of(
+      std::filesystem::directory_iterator("/proc", ended), [&](const auto& entry) {
+        const pid_t process = std::atoi(entry.path().filename().c_str());
+        return process != 0 && getpgid(process) == id_ && state_of(entry) != 'Z';
+      });
 }
 
 void Process::freeze(bool frozen) const {

@@ -42,6 +42,8 @@ int checked(int result);
 /// Waits for an exclusive lock on an existing file or folder, which lasts as long as the result.
 /// Throws Interrupted.
 Descriptor lock(const std::filesystem::path& path);
+/// The same without waiting. Nothing if somebody holds any lock on it.
+std::optional<Descriptor> try_to_lock(const std::filesystem::path& path);
 
 /// A program and its arguments. No shell reads them.
 struct Invocation {
@@ -55,6 +57,11 @@ struct Invocation {
   std::filesystem::path input = {};                           ///< Instead of an empty one.
   bool randomises_addresses = true;
   bool discard_output = false;  ///< Standard output only.
+  /// It has not ended while processes that it started run on. `Finished` says how long they may.
+  bool awaits_its_jobs = false;
+
+  /// Puts `entry` first in a variable that is a list with colons, such as LD_PRELOAD.
+  void prepend(const std::string& variable, const std::string& entry);
 };
 
 /// Keeps other threads from starting processes. A child inherits every open file for a moment, and
@@ -76,6 +83,8 @@ class Process {
   /// Can be read once the process has ended.
   Descriptor ending() const;
   bool has_ended() const;
+  /// Whether it still runs, or any process that it started and that has not left its group.
+  bool has_jobs() const;
 
   /// Stops or continues all of its threads and its own children.
   void freeze(bool frozen) const;

@@ -41,12 +41,16 @@ ThreadSeconds thread_seconds(pid_t process) {
   }
 }
 
+char state_of(const std::filesystem::path& task) {
+  std::string status;
+  std::getline(std::ifstream(task / "stat"), status, '\0');
+  // The state follows the name, which is in brackets and may hold any letters.
+  return status.empty() ? 'Z' : status.at(status.rfind(')') + 2);
+}
+
 bool other_threads_run(pid_t process) {
   return std::ranges::any_of(threads_of(process), [&](pid_t thread) {
-    std::string status;
-    std::getline(std::ifstream(fmt::format("/proc/{}/task/{}/stat", process, thread)), status);
-    // The state follows the thread's name, which is in brackets and may hold any letters.
-    return thread != process && status.substr(status.rfind(')') + 1).starts_with(" R");
+    return thread != process && state_of(fmt::format("/proc/{}/task/{}", process, thread)) == 'R';
   });
 }
 

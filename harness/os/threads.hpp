@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <functional>
 
 namespace tare::os {
@@ -23,5 +24,9 @@ bool other_threads_run(pid_t process);
 /// milliseconds. The first thread must be waiting for a request, since any thread that it started
 /// meanwhile would stay on that one core.
 void wake_apart(pid_t process, const std::function<void()>& wake);
+
+/// The kernel's letter for the process or thread with this folder in /proc: R if it runs, and Z if
+/// it has ended.
+char state_of(const std::filesystem::path& task);
 
 }  // namespace tare::os

@@ -6,7 +6,9 @@
 namespace tare::programs {
 
 Binary::Binary(const std::filesystem::path& path)
-    : path_(path), file_(std::make_shared<os::Descriptor>(os::open_to_read(path))) {}
+    : path_(path), file_(std::make_shared<os::Descriptor>(os::open_to_read(path))) {
+  os::check_input(path);
+}
 
 bool Binary::contains(std::string_view text) const {
   return os::MappedFile(*file_).bytes().find(text) != std::string::npos;
@@ -32,6 +34,14 @@ void Binary::copy_to(const std::filesystem::path& target, LibrarySearch search) 
   } else if (!(std::ofstream(target, std::ios::binary) << moved << std::flush)) {
     os::checked(-1);
   }
+}
+
+bool is_compiled(const std::filesystem::path& file) {
+  std::string start(4, '\0');
+  std::error_code unreadable;
+  if (std::filesystem::is_regular_file(file, unreadable))
+    std::ifstream(file, std::ios::binary).read(start.data(), 4);
+  return start == "\177ELF";
 }
 
 std::uint64_t random_layout() {

@@ -29,6 +29,9 @@ class Binary {
   std::shared_ptr<os::Descriptor> file_;
 };
 
+/// Whether it is an executable, a library or an object file.
+bool is_compiled(const std::filesystem::path& file);
+
 /// A number that differs between calls and between runs, from which a layout is chosen.
 std::uint64_t random_layout();
 

@@ -21,8 +21,8 @@ class CommandProgram final : public Program {
   std::unique_ptr<LoopTimer> loop_timer(Program* base) override;
 
   LoopResult::Side run_once() const try {
-    if (settings_.prepare) run(*settings_.prepare, "its --prepare command ");
-    const os::Finished finished = run(command_, "");
+    if (++runs_ == 2) check_pipelines();
+    const os::Finished finished = prepare_and_run({"sh", "-c"}, "");
     const rusage& used = finished.used;
     Reading reading{.nanoseconds = finished.seconds * 1e9};
     // The kernel charges CPU time in microseconds, and a ratio needs more than none.
@@ -30,6 +30,8 @@ class CommandProgram final : public Program {
         {"real_time", reading.nanoseconds},
         {"cpu_time", std::max(1e3, nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime))},
         {"peak_memory", 1024.0 * static_cast<double>(used.ru_maxrss)}};
+    if (metric.is_time())
+      reading.other_clock = reading.counters[metric.is_real_time() ? "cpu_time" : "real_time"];
     reading.value = reading.counters.extract(metric.name).mapped();
     for (const auto& [counter, unit] : metrics_of_commands) {
       if (counter != metric.name) reading.units[counter] = unit;
@@ -40,13 +42,33 @@ class CommandProgram final : public Program {
   }
 
  private:
-  os::Finished run(const std::string& command, const std::string& subject) const {
-    const std::vector<std::string> words = {"sh", "-c", command};
+  using Words = std::vector<std::string>;
+
+  /// A pipeline has the status of its last stage, and `sh` may have no way to change that. So there
+  /// is one untimed run in a shell that has.
+  void check_pipelines() const {
+    if ((command_ + settings_.prepare.value_or("")).find('|') == std::string::npos) return;
+    // A stage that SIGPIPE ends, with 141, had only written more than was wanted.
+    prepare_and_run({"sh", "-c", R"sh("$(command -v bash || echo sh)" -o pipefail -c "$0"
+                                    status=$?; [ $status = 141 ] || exit $status)sh"},
+                    "has a pipeline with a stage that ");
+  }
+
+  /// The command becomes the last word of `shell`. `how` goes into the message of a failure.
+  os::Finished prepare_and_run(const Words& shell, const std::string& how) const {
+    if (settings_.prepare) run(shell, *settings_.prepare, "its --prepare command " + how, false);
+    return run(shell, command_, how.empty() ? how : "it " + how, how.empty());
+  }
+
+  os::Finished run(Words words, const std::string& command, const std::string& subject,
+                   bool is_timed) const {
+    words.push_back(command);
     os::Invocation invocation =
         folder_.empty() ? os::Invocation{words} : revisions::inside(folder_, words);
     invocation.timeout = settings_.timeout;
     invocation.input = settings_.input;
     invocation.cores = os::all_cores();
+    invocation.awaits_its_jobs = is_timed;
     constexpr std::size_t kept = 1000;
     std::string last_output;
     os::Finished finished = os::run_streaming(invocation, [&](std::string_view text) {
@@ -61,6 +83,7 @@ class CommandProgram final : public Program {
   std::string command_;
   std::filesystem::path folder_;
   Settings settings_;
+  mutable std::size_t runs_ = 0;
 };
 
 /// Runs one side and then the other, never both at once: two commands may write the same files.

@@ -1,9 +1,12 @@
 #include "programs/executable.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/error.hpp"
+#include "revisions/git.hpp"
+#include "revisions/inputs.hpp"
 
 namespace tare::programs {
 namespace {
@@ -27,14 +30,16 @@ std::string stack_and_heap_padding() {
 
 }  // namespace
 
-Executable::Executable(const fs::path& path, double timeout, fs::path input,
-                       std::string library_path)
-    : binary_(executable_at(path)),
-      timeout_(timeout),
-      input_(std::move(input)),
-      library_path_(std::move(library_path)) {
-  const std::string inherited = os::variable("LD_LIBRARY_PATH");
-  library_path_ += (library_path_.empty() || inherited.empty() ? "" : ":") + inherited;
+Executable::Executable(const fs::path& path, Settings settings)
+    : binary_(executable_at(path)), settings_(std::move(settings)) {
+  if (settings_.folder) surroundings_ = revisions::inside(settings_.folder->path(), {});
+  for (const auto& [library, copy] : settings_.own_copies) {
+    surroundings_.prepend("LD_LIBRARY_PATH", copy.parent_path());
+    struct stat status {};
+    os::checked(stat(library.c_str(), &status));
+    surroundings_.environment.push_back(
+        fmt::format("TARE_OWN_COPY_{}_{}={}", status.st_dev, status.st_ino, copy.string()));
+  }
   const os::MappedFile mapped(*binary_.file());
   is_script_ = mapped.bytes().starts_with("#!");
   if (has_dynamic_loader(mapped.bytes())) {
@@ -43,11 +48,14 @@ Executable::Executable(const fs::path& path, double timeout, fs::path input,
     is_static_ = !is_script_;
     binary_.why_fixed = is_script_ ? "it is a script" : "it is linked statically";
   }
+  if (!settings_.own_copies.empty() && may_load_more())
+    revisions::preload_reads_library(surroundings_);
 }
 
 void Executable::find_libraries() {
-  os::Invocation original{.words = {path()}, .timeout = timeout_};
-  add_library_path(original);
+  os::Invocation original = surroundings_;
+  original.words = {path()};
+  original.timeout = settings_.timeout;
   libraries_ = Libraries(original);
   try {
     if (libraries_.prepare_copies() && !libraries_.copies_reach(command({}, nullptr)))
@@ -55,10 +63,6 @@ void Executable::find_libraries() {
   } catch (const std::system_error& error) {
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
-}
-
-void Executable::add_library_path(os::Invocation& invocation) const {
-  if (!library_path_.empty()) invocation.environment.push_back("LD_LIBRARY_PATH=" + library_path_);
 }
 
 os::Descriptor Executable::copy_into(const fs::path& folder) {
@@ -86,16 +90,17 @@ os::Invocation Executable::command(const std::vector<std::string>& arguments,
                                    const os::Invocation* profiler) {
   const auto alone = os::hold_back_starts();  // It also lets several jobs share this object.
   os::Invocation invocation = profiler != nullptr ? *profiler : os::Invocation();
-  invocation.timeout = timeout_ * (profiler != nullptr ? profiler_slowdown : 1);
-  invocation.input = input_;
+  invocation.timeout = settings_.timeout * (profiler != nullptr ? profiler_slowdown : 1);
+  invocation.input = settings_.input;
+  invocation.folder = surroundings_.folder;
+  std::ranges::copy(surroundings_.environment, std::back_inserter(invocation.environment));
   invocation.words.push_back(path());
   invocation.words.insert(invocation.words.end(), arguments.begin(), arguments.end());
-  add_library_path(invocation);
   if (profiler != nullptr) return invocation;
   invocation.environment.push_back(stack_and_heap_padding());
   if (is_script_) return invocation;  // Its interpreter opens it by name.
   try {
-    if (libraries_.are_copied()) libraries_.copy_for(invocation, library_path_);
+    if (libraries_.are_copied()) libraries_.copy_for(invocation);
   } catch (const std::system_error& error) {
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
@@ -115,11 +120,14 @@ bool Executable::fix_layout(const std::string& why) {
   return moved;
 }
 
+bool Executable::may_load_more() const {
+  const auto opens = [](const Binary* binary) { return binary->contains("dlopen"); };
+  return is_script_ || opens(&binary_) || std::ranges::any_of(libraries_.own(), opens);
+}
+
 bool Executable::is_identical_to(const Executable& other) const {
-  const auto may_load_more = [](const Binary* binary) { return binary->contains("dlopen"); };
-  return !is_script_ && binary_.has_the_bytes_of(other.binary_) &&
-         libraries_.are_identical_to(other.libraries_) && !may_load_more(&binary_) &&
-         std::ranges::none_of(libraries_.own(), may_load_more);
+  return binary_.has_the_bytes_of(other.binary_) && libraries_.are_identical_to(other.libraries_) &&
+         !may_load_more();
 }
 
 std::string Executable::checksum() const {

@@ -4,15 +4,18 @@
 
 #include "model/note.hpp"
 #include "programs/libraries.hpp"
+#include "programs/settings.hpp"
 
 namespace tare::programs {
 
 class Executable {
  public:
-  /// The others are those of every launch, as in `Settings`. Throws InputError.
-  Executable(const std::filesystem::path& path, double timeout, std::filesystem::path input,
-             std::string library_path = {});
+  /// Throws InputError.
+  Executable(const std::filesystem::path& path, Settings settings);
 
+  const Settings& settings() const { return settings_; }
+  /// The folder and the variables that every launch starts from.
+  os::Invocation& surroundings() { return surroundings_; }
   const std::filesystem::path& path() const { return binary_.path(); }
   bool is_script() const { return is_script_; }
   bool is_static() const { return is_static_; }
@@ -30,8 +33,10 @@ class Executable {
   /// From now on, launches run the code as it was linked. Returns false if they already did.
   bool fix_layout(const std::string& why);
 
-  /// Whether both files and all the libraries that they link have the same bytes. Never for a
-  /// script, or for code that may load more while it runs.
+  /// Whether it is a script, or could open a library that it does not link.
+  bool may_load_more() const;
+  /// Whether both files and all the libraries that they link have the same bytes. Never if they
+  /// may load more.
   bool is_identical_to(const Executable& other) const;
 
   /// Those outside the system's folders.
@@ -44,14 +49,12 @@ class Executable {
 
  private:
   void find_libraries();
-  void add_library_path(os::Invocation& invocation) const;
   os::Descriptor copy_into(const std::filesystem::path& folder);
   os::Descriptor copy();
 
   Binary binary_;
-  double timeout_;
-  std::filesystem::path input_;
-  std::string library_path_;  ///< The whole of LD_LIBRARY_PATH.
+  Settings settings_;
+  os::Invocation surroundings_;
   bool is_script_ = false;
   bool is_static_ = false;
   Libraries libraries_;

@@ -15,7 +15,7 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
     return framework.open(executable, settings);
   } catch (const ProgramError& failure) {
     if (failure.code == NoteCode::timeout) throw;
-    Executable original(executable.path(), settings.timeout, settings.input, settings.library_path);
+    Executable original(executable.path(), settings);
     const char* const why = "it does not start when it is moved";
     if (!original.fix_layout(why)) throw;
     std::shared_ptr<Program> program = framework.open(original, settings);
@@ -33,8 +33,7 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
     std::ranges::stable_partition(all, [](const Framework& one) { return one.marks == nullptr; });
     return all;
   }();
-  const auto executable =
-      std::make_shared<Executable>(path, settings.timeout, settings.input, settings.library_path);
+  const auto executable = std::make_shared<Executable>(path, settings);
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a mark goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.
@@ -53,6 +52,9 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
       program->metric = settings.metric.value_or(Metric());
       program->framework = &framework;
       program->executable = executable;
+      std::map<std::string, int*> versions;
+      for (auto& family : program->catalog.families) versions[family.name] = &family.version;
+      if (framework.flat_names) version_namesakes(versions);
       return program;
     } catch (const ProgramError& failure) {
       if (!first) first = failure;

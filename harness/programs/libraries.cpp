@@ -18,7 +18,8 @@ std::map<std::string, fs::path> loaded_by(os::Invocation program) {
   for (std::string line; std::getline(lines >> std::ws, line);) {
     line.resize(std::min(line.size(), line.rfind(" (0x")));
     const std::size_t arrow = line.find(" => ");
-    const fs::path path = arrow == std::string::npos ? line : line.substr(arrow + 4);
+    const fs::path path =
+        program.folder / (arrow == std::string::npos ? line : line.substr(arrow + 4));
     if (!fs::is_regular_file(path)) continue;
     found[line.substr(0, arrow)] =
         fs::canonical(fs::absolute(path).parent_path()) / path.filename();
@@ -26,14 +27,13 @@ std::map<std::string, fs::path> loaded_by(os::Invocation program) {
   return found;
 }
 
-bool belongs_to_system(const Binary& library) {
-  const std::string path = library.path();
-  const std::string name = library.path().filename();
-  return path.starts_with("/lib") || path.starts_with("/usr/lib") || name.starts_with("ld-linux") ||
+}  // namespace
+
+bool belongs_to_system(const fs::path& library) {
+  const std::string name = library.filename();
+  return os::is_system_library(library) || name.starts_with("ld-linux") ||
          name.starts_with("libc.so");
 }
-
-}  // namespace
 
 Libraries::Libraries(const os::Invocation& program) {
   for (const auto& [name, path] : loaded_by(program)) by_name_.emplace(name, path);
@@ -42,7 +42,7 @@ Libraries::Libraries(const os::Invocation& program) {
 bool Libraries::prepare_copies() {
   std::map<fs::path, fs::path> mirrored;
   for (auto& [name, library] : by_name_) {
-    if (belongs_to_system(library)) continue;
+    if (belongs_to_system(library.path())) continue;
     if (name.find('/') != std::string::npos) {
       library.why_fixed = "it is linked by its path; give it a SONAME";
       continue;
@@ -61,7 +61,7 @@ bool Libraries::prepare_copies() {
   return are_copied();
 }
 
-void Libraries::copy_for(os::Invocation& program, const std::string& library_path) {
+void Libraries::copy_for(os::Invocation& program) {
   for (const auto& [name, copy] : copies_) {
     Binary& library = by_name_.at(name);
     // Another job's launch may be loading the last copy, which must stay whole.
@@ -74,8 +74,7 @@ void Libraries::copy_for(os::Invocation& program, const std::string& library_pat
     }
     fs::rename(next, copy);
   }
-  program.environment.push_back("LD_LIBRARY_PATH=" + search_path_ +
-                                (library_path.empty() ? "" : ":" + library_path));
+  program.prepend("LD_LIBRARY_PATH", search_path_);
 }
 
 bool Libraries::copies_reach(const os::Invocation& program) const {
@@ -98,7 +97,7 @@ void Libraries::stop_copying(const std::string& why) {
 std::vector<const Binary*> Libraries::own() const {
   std::vector<const Binary*> found;
   for (const auto& [name, library] : by_name_) {
-    if (!belongs_to_system(library)) found.push_back(&library);
+    if (!belongs_to_system(library.path())) found.push_back(&library);
   }
   return found;
 }

@@ -5,9 +5,12 @@
 #include <map>
 
 #include "os/host.hpp"
+#include "os/scratch.hpp"
 #include "programs/binary.hpp"
 
 namespace tare::programs {
+
+bool belongs_to_system(const std::filesystem::path& library);
 
 class Libraries {
  public:
@@ -20,9 +23,8 @@ class Libraries {
   bool prepare_copies();
   bool are_copied() const { return !copies_.empty(); }
 
-  /// Writes new copies, and sends `program` to them before the folders in `library_path`. Throws
-  /// std::system_error.
-  void copy_for(os::Invocation& program, const std::string& library_path);
+  /// Writes new copies, and sends `program` to them. Throws std::system_error.
+  void copy_for(os::Invocation& program);
 
   /// Whether the loader gives `program` each copy, and no library that it did not get before.
   bool copies_reach(const os::Invocation& program) const;

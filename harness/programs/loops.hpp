@@ -30,6 +30,8 @@ struct Reading {
   Counts counters = {};
   std::string label = {};
   std::map<std::string, std::string> units = {};  ///< Of those counters that have one.
+  std::optional<double> other_clock = {};         ///< This and the next are as in an `Observation`.
+  double thread_factor = 0;
 };
 
 struct LoopResult {

@@ -7,20 +7,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The libraries of `program` that are the very files which `other` loads too.
-std::set<fs::path> shared_with(const Side& other, const Program& program) {
-  std::set<fs::path> shared;
-  for (const auto& theirs : other.programs) {
-    if (!theirs->executable || theirs->executable->path() == program.executable->path()) continue;
-    for (const Binary* library : program.executable->own_libraries()) {
-      const auto is_it = [&](const Binary* one) { return one->path() == library->path(); };
-      if (std::ranges::any_of(theirs->executable->own_libraries(), is_it))
-        shared.insert(library->path());
-    }
-  }
-  return shared;
-}
-
 /// The top of the build that an executable is part of, or else its own folder.
 fs::path build_folder_of(const fs::path& executable) {
   for (fs::path folder = executable; folder.has_relative_path();) {
@@ -49,38 +35,77 @@ std::optional<fs::path> own_copy_of(const fs::path& library, const fs::path& exe
   return std::nullopt;
 }
 
+/// Knows what each program of a comparison loads.
+class Loads {
+ public:
+  Loads(const Side& base, const Side& head, Rehearse rehearse) : rehearse_(std::move(rehearse)) {
+    std::set<fs::path> folders;
+    for (const Side* side : {&base, &head}) {
+      for (const auto& program : side->programs) {
+        if (program->executable && !side->sources)
+          folders.insert(program->executable->path().parent_path());
+      }
+    }
+    may_be_copies_ = folders.size() > 1;
+  }
+
+  const std::set<fs::path>& of(const std::shared_ptr<Program>& program) {
+    const auto [entry, is_new] = known_.try_emplace(program);
+    if (!is_new) return entry->second;
+    const Executable& executable = *program->executable;
+    if (may_be_copies_ && executable.may_load_more())
+      entry->second = code_loaded_by(program, rehearse_);
+    for (const Binary* library : executable.own_libraries()) entry->second.insert(library->path());
+    return entry->second;
+  }
+
+  /// Those of `program` that are the very files which `other` loads too.
+  std::set<fs::path> shared_with(const Side& other, const std::shared_ptr<Program>& program) {
+    std::set<fs::path> shared;
+    for (const auto& theirs : other.programs) {
+      if (theirs->executable && theirs->executable->path() != program->executable->path())
+        std::ranges::set_intersection(of(program), of(theirs), std::inserter(shared, shared.end()));
+    }
+    return shared;
+  }
+
+ private:
+  Rehearse rehearse_;
+  bool may_be_copies_ = false;  ///< Only then is it worth a rehearsal.
+  std::map<std::shared_ptr<Program>, std::set<fs::path>> known_;
+};
+
 /// Opens `program` again if it has its own, different copies of libraries that it shares.
 void load_own_copies(std::shared_ptr<Program>& program, const std::string& role, const Side& other,
-                     Settings settings, Notes& notes) {
+                     Loads& loads, Notes& notes) {
   const fs::path executable = program->executable->path();
-  std::set<fs::path> replaced;
-  for (const fs::path& library : shared_with(other, *program)) {
+  Settings settings = program->executable->settings();
+  for (const fs::path& library : loads.shared_with(other, program)) {
     const auto copy = own_copy_of(library, executable);
     if (!copy || Binary(*copy).has_the_bytes_of(Binary(library))) continue;
-    replaced.insert(library);
-    settings.library_path +=
-        (settings.library_path.empty() ? "" : ":") + copy->parent_path().string();
+    settings.own_copies[library] = *copy;
     notes.push_back(
         note(NoteCode::own_library, role, program->name, library.string(), copy->string()));
   }
-  if (replaced.empty()) return;
+  if (settings.own_copies.empty()) return;
   const std::string name = program->name;
   program = open_program(executable, settings);
   program->name = name;
-  for (const Binary* library : program->executable->own_libraries()) {
-    if (!replaced.contains(library->path())) continue;
+  for (const fs::path& library : loads.of(program)) {
+    if (!settings.own_copies.contains(library)) continue;
     throw InputError(fmt::format(
-        "it loads {} and not its own copy, since it names that by its path or in an RPATH; link it "
-        "with a run path that starts at $ORIGIN, or compare git revisions",
-        library->path().string()));
+        "it loads {} and not its own copy, since it names that by its path or in an RPATH; give it "
+        "a path that starts at its own folder, as $ORIGIN does, or compare git revisions",
+        library.string()));
   }
 }
 
 /// Sharing is sound for a dependency of both sides, and not for a library that the other side's
 /// build has made after this program. Within one build folder, that may be intended.
-void check_shared(const Program& program, const Side& other, Notes& notes) {
-  const fs::path executable = program.executable->path();
-  for (const fs::path& library : shared_with(other, program)) {
+void check_shared(const std::shared_ptr<Program>& program, const Side& other, Loads& loads,
+                  Notes& notes) {
+  const fs::path executable = program->executable->path();
+  for (const fs::path& library : loads.shared_with(other, program)) {
     const auto builds_it = std::ranges::find_if(other.programs, [&](const auto& theirs) {
       return os::lies_in(library, build_folder_of(theirs->executable->path()));
     });
@@ -99,20 +124,20 @@ void check_shared(const Program& program, const Side& other, Notes& notes) {
 
 }  // namespace
 
-std::pair<Side, Side> with_own_libraries(Side base, Side head, const Settings& settings) {
+std::pair<Side, Side> with_own_libraries(Side base, Side head, const Rehearse& rehearse) {
   const auto for_each_program = [](Side& side, const auto& work) {
     for (auto& program : side.programs) {
       if (program->executable) side.blamed([&] { work(program); });
     }
   };
   const Side first_base = base;  // Both may be copies of a third build.
+  Loads loads(base, head, rehearse);
   Notes& notes = head.notes;
-  for_each_program(base,
-                   [&](auto& one) { load_own_copies(one, base.role, head, settings, notes); });
-  for_each_program(
-      head, [&](auto& one) { load_own_copies(one, head.role, first_base, settings, notes); });
-  for_each_program(base, [&](auto& one) { check_shared(*one, head, notes); });
-  for_each_program(head, [&](auto& one) { check_shared(*one, base, notes); });
+  for_each_program(base, [&](auto& one) { load_own_copies(one, base.role, head, loads, notes); });
+  for_each_program(head,
+                   [&](auto& one) { load_own_copies(one, head.role, first_base, loads, notes); });
+  for_each_program(base, [&](auto& one) { check_shared(one, head, loads, notes); });
+  for_each_program(head, [&](auto& one) { check_shared(one, base, loads, notes); });
   return {std::move(base), std::move(head)};
 }
 

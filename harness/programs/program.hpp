@@ -14,19 +14,6 @@
 
 namespace tare::programs {
 
-/// How the user wants programs to be run.
-struct Settings {
-  double timeout = 20;                 ///< The seconds for which a program may stay silent.
-  std::vector<std::string> arguments;  ///< What follows `--` on the command line.
-  std::optional<Metric> metric;        ///< If the user chose one.
-  std::filesystem::path input;         ///< The standard input of every launch, if any.
-  std::string library_path;            ///< Folders that go before LD_LIBRARY_PATH, in its format.
-  bool whole_launches = false;         ///< Programs that run their own loops take no turns.
-  bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
-  std::optional<std::string> command;  ///< For the shell, in each side's folder, instead of suites.
-  std::optional<std::string> prepare;  ///< For the shell, untimed, before each run of a command.
-};
-
 /// A warm slice directly follows an untimed one that is a quarter as long.
 enum class Start { cold, warm };
 

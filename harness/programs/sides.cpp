@@ -14,9 +14,9 @@ namespace fs = std::filesystem;
 
 /// By its first bytes, since result files from other systems are often marked executable.
 bool is_program(const fs::path& file, bool or_script = true) {
-  std::string start(4, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), 4);
-  return start == "\177ELF" || (or_script && start.starts_with("#!"));
+  std::string start(2, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), 2);
+  return is_compiled(file) || (or_script && start == "#!");
 }
 
 /// In the build folder, or where they were installed.
@@ -54,8 +54,8 @@ std::vector<fs::path> programs_in(const fs::path& folder) {
   return files_in(folder, [&](const fs::path& file) {
     const std::string name = file.filename();
     return (!has_core || name == "core" || name == "gpu") &&
-           is_program(file, folder.filename() == "suites") &&
-           name.find(".so") == std::string::npos && file.extension() != ".o";
+           is_program(file, folder.filename() == "suites") && !os::is_library_name(file) &&
+           file.extension() != ".o";
   });
 }
 
@@ -104,12 +104,13 @@ void add_program(Side& side, const fs::path& path, const Settings& settings) {
   add(side, open_program(path, settings));
 }
 
-/// Returns the built copy's folder.
-fs::path build(Side& side, const std::string& revision, const revisions::Builder& builder) {
+const revisions::Build& build(Side& side, const std::string& revision,
+                              const revisions::Builder& builder) {
   side.commit = revisions::find_commit(revision);
   const revisions::Build& built = revisions::build_revision(revision, builder);
   side.inputs_checksum += built.sources_checksum;
-  return side.sources.emplace(built.folder);
+  side.sources = built.folder;
+  return built;
 }
 
 void open_folder_for_command(Side& side, const Sources& sources) {
@@ -125,7 +126,7 @@ void open_folder_for_command(Side& side, const Sources& sources) {
     // A command may change its folder, and --prepare often empties it. This remark gives it one of
     // its own in the cache.
     builder.command += "\n# for a command " + os::checksum(settings.prepare.value_or(""));
-    folder = build(side, *revision, builder);
+    folder = build(side, *revision, builder).folder;
   } else if (!fs::is_directory(folder)) {
     throw InputError(
         "--command needs git:REV or a folder to run in; two different commands are "
@@ -158,9 +159,11 @@ void open_labelled(Side& side, const Sources& sources) {
   if (const auto command = command_in(side.label))
     return add(side, open_command(*command, {}, sources.settings));
   std::vector<fs::path> roots;
+  Settings settings = sources.settings;
   if (const auto revision = revision_in(side.label)) {
-    const fs::path root = build(side, *revision, sources.builder);
-    roots = {root, root / "build", root / "build/suites"};
+    const revisions::Build& built = build(side, *revision, sources.builder);
+    roots = {built.folder, built.folder / "build", built.folder / "build/suites"};
+    settings.folder = std::make_shared<WorkingFolder>(built, settings.arguments);
   } else if (const fs::path path = side.label;
              fs::is_directory(path) &&
              (side.label.find('/') != std::string::npos || !fs::exists(shipped_suites() / path))) {
@@ -182,7 +185,7 @@ void open_labelled(Side& side, const Sources& sources) {
         "cmd:COMMAND");
   }
   side.is_folder = true;
-  for (const fs::path& path : suites_in(roots, sources)) add_program(side, path, sources.settings);
+  for (const fs::path& path : suites_in(roots, sources)) add_program(side, path, settings);
 }
 
 }  // namespace
@@ -193,6 +196,8 @@ std::optional<std::string> revision_in(const std::string& label) {
 
 Side open_side(const std::string& role, const std::string& label, const Sources& sources) {
   Side side{role, label};
+  os::check_input(sources.settings.input);
+  for (const std::string& argument : sources.settings.arguments) os::check_input(argument);
   side.inputs_checksum =
       os::checksum(fmt::format("{}\n", fmt::join(sources.settings.arguments, "\n"))) +
       os::checksum_of_file(sources.settings.input);

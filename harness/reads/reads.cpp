@@ -1,5 +1,6 @@
 // The library that is preloaded into every program of a build, to list the files that it uses. That
-// works with any build tool. revisions/inputs.cpp reads the list.
+// works with any build tool. revisions/inputs.cpp reads the list. A benchmark gets it for the same
+// purpose in an untimed launch, or to be led to its own copy of a plug-in.
 //
 // Each entry is a letter, an absolute path and a zero byte, appended to the file that TARE_READS
 // names: `r` for a file that was read or looked for, `w` for one that was written, and `x` for a
@@ -8,6 +9,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -74,6 +76,16 @@ int open_file(int folder, const char* path, int flags, mode_t mode = 0) {
 
 bool takes_a_mode(int flags) { return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE; }
 
+/// The variable TARE_OWN_COPY_<device>_<inode> has the path to load in the place of that file.
+[[gnu::noinline]] const char* own_copy_of(const char* path) {
+  struct stat status {};
+  if (path == nullptr || std::strchr(path, '/') == nullptr || stat(path, &status) != 0) return path;
+  std::array<char, 64> name;
+  std::snprintf(name.data(), name.size(), "TARE_OWN_COPY_%lu_%lu", status.st_dev, status.st_ino);
+  const char* const copy = std::getenv(name.data());
+  return copy == nullptr ? path : copy;
+}
+
 }  // namespace
 
 // The labels are the C library's names. On a 64-bit system, each has a twin that ends in 64, and
@@ -117,6 +129,13 @@ int listed_rename(const char* from, const char* to) {
   static auto* const real = next<int(const char*, const char*)>("rename");
   append('w', to);
   return real(from, to);
+}
+
+// The loader searches the run path of its caller, so this must end in a jump and not in a call.
+void* led_dlopen(const char* path, int flags) __asm__("dlopen");
+void* led_dlopen(const char* path, int flags) {
+  static auto* const real = next<void*(const char*, int)>("dlopen");
+  return real(own_copy_of(path), flags);
 }
 
 }  // extern "C"

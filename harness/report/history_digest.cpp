@@ -1,5 +1,6 @@
 #include "report/history_digest.hpp"
 
+#include <set>
 #include <span>
 
 #include "report/words.hpp"
@@ -18,6 +19,7 @@ std::string link_to_commit(const History& history, const std::string& commit) {
 
 /// Such as "3 cases got worse and 1 better".
 std::string count_moves(const HistoryFinding& finding) {
+  if (finding.is_failure) return counted(finding.moves.size(), "case") + " began to fail";
   const std::size_t worse =
       std::ranges::count_if(finding.moves, [](const Move& move) { return move.ratio > 1; });
   const std::size_t better = finding.moves.size() - worse;
@@ -42,8 +44,9 @@ FindingInWords heading_of(const HistoryFinding& finding, const History& history,
   const std::string when = is_next ? fmt::format("{} at {}.", moved, last)
                                    : fmt::format("{} after {} and by {}.", moved, first, last);
   if (before.commit.empty() || after.commit.empty()) {
-    return {is_next ? fmt::format("Run {}", finding.first_after)
-                    : fmt::format("Runs {} to {}", finding.last_before + 1, finding.first_after),
+    return {is_next
+                ? fmt::format("Run {}", finding.first_after + 1)
+                : fmt::format("Runs {} to {}", finding.last_before + 2, finding.first_after + 1),
             when};
   }
   const std::string old_id = short_commit(before.commit);
@@ -72,7 +75,7 @@ class MoveWriter {
         classes_(history.classes()),
         one_suite_(history.standing.is_one_suite()) {}
 
-  Line operator()(const Move& move) const {
+  Line operator()(const Move& move, bool is_failure) const {
     const Case& item = history_.standing.cases[move.series];
     const CaseInfo& info = item.info;
     const auto level = [&](double value) {
@@ -95,9 +98,12 @@ class MoveWriter {
                   : move.after == 0 ? "to 0"
                                     : percent_change(move.ratio);
     line.levels = from_to(level(move.before), level(move.after));
+    if (is_failure) std::tie(line.change, line.levels) = std::pair("", level(move.before));
     line.link = fmt::format("#plot-{}", move.series);
-    std::ranges::copy_if(item.notes(), std::back_inserter(line.notes),
-                         [](const Note& note) { return note.code == NoteCode::time_not_gated; });
+    std::ranges::copy_if(item.notes(), std::back_inserter(line.notes), [&](const Note& note) {
+      return note.code == NoteCode::time_not_gated || note.code == NoteCode::since_compiler ||
+             (is_failure && note.is(observed));
+    });
     return line;
   }
 
@@ -116,7 +122,8 @@ std::vector<FindingInWords> findings_in_words(const History& history, bool of_st
   for (const HistoryFinding& finding : history.findings) {
     if (history.is_of_stopped_class(finding) != of_stopped) continue;
     FindingInWords& words = all.emplace_back(heading_of(finding, history, commits));
-    for (const Move& move : finding.moves) words.lines.push_back(line_of_move(move));
+    for (const Move& move : finding.moves)
+      words.lines.push_back(line_of_move(move, finding.is_failure));
     words.stands = history.stands(finding.moves[0]);
   }
   return all;
@@ -132,14 +139,17 @@ std::string count_findings(const std::vector<FindingInWords>& findings, std::siz
 
 std::vector<Line> digest(const History& history, bool every_case) {
   const std::vector<MachineClass> classes = history.classes();
+  std::set<std::size_t> told;
+  for (const HistoryFinding& finding : history.findings) {
+    for (const Move& move : finding.moves) told.insert(move.series);
+  }
   std::vector<Line> lines;
   for (std::size_t number = 0; number != classes.size(); ++number) {
     Run run;
     run.metric = history.standing.metric;
     for (std::size_t k = 0; k != history.series.size(); ++k) {
       const Case& item = history.standing.cases[k];
-      const bool is_told = !history.series[k].steps.empty() || history.series[k].drift ||
-                           item.has_note(NoteCode::class_stopped);
+      const bool is_told = told.contains(k) || item.has_note(NoteCode::class_stopped);
       if (item.info.machine == classes[number] && (every_case || !is_told))
         run.cases.push_back(item);
     }

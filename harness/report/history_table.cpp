@@ -30,9 +30,13 @@ std::string finding_text(const FindingInWords& finding, const Style& style) {
   const std::size_t shown =
       style.every_case || lines.size() <= most_rows + 1 ? lines.size() : most_rows;
   std::vector<Row> rows = {{{"today", "case", "class", "change", "level"}}};
-  for (const Line& line : std::span(lines).first(shown))
+  for (const Line& line : std::span(lines).first(shown)) {
     rows.push_back(
         {{line.today, line.name, line.machine_class, line.change, line.levels}, line.verdict});
+    for (const Note& each : line.notes) {
+      if (each.code != NoteCode::time_not_gated) rows.back().details.push_back(each.message);
+    }
+  }
   std::string text = paragraph(clipped(finding.title, 160), style) +
                      paragraph(clipped(finding.summary, 400), style) + tabulate(rows, style);
   if (shown != lines.size())

@@ -84,4 +84,19 @@ std::string edit_table(const std::vector<Edit>& edits, const Style& style) {
   return tabulate(rows, style);
 }
 
+std::string cache_listing(const std::filesystem::path& cache,
+                          const std::vector<CachedBuild>& builds, std::uintmax_t limit) {
+  std::vector<Row> rows = {{{"last used", "size", "folder"}}};
+  double total = 0;
+  for (const auto& [folder, used, bytes] : builds) {
+    rows.push_back({{iso_date(used), in_bytes(static_cast<double>(bytes)), folder.filename()}});
+    total += static_cast<double>(bytes);
+  }
+  return (builds.empty() ? "" : tabulate(rows, {})) +
+         paragraph(fmt::format("{} holds {}, of {}; its limit is {}.", cache.string(),
+                               counted(builds.size(), "build"), in_bytes(total),
+                               in_bytes(static_cast<double>(limit))),
+                   {});
+}
+
 }  // namespace tare::report

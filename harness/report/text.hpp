@@ -21,6 +21,9 @@ std::string history_table(const History& history, const Style& style);
 /// The families with their axes, and their cases.
 std::string case_list(const std::vector<Case>& cases);
 
+std::string cache_listing(const std::filesystem::path& cache,
+                          const std::vector<CachedBuild>& builds, std::uintmax_t limit);
+
 std::string baseline_table(const Baseline& baseline, const Style& style);
 std::string edit_table(const std::vector<Edit>& edits, const Style& style);
 

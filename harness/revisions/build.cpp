@@ -36,13 +36,11 @@ bool tracks_its_files(const Inputs& inputs, const WorkingCopy& copy) {
 /// Meson keep the old values of options, the programs of removed targets, and a header that a new
 /// one now hides.
 bool can_go_on(const Inputs& inputs, const WorkingCopy& copy) {
-  const Pattern code(
-      R"([.](c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|def|[fF](90)?|[sS])$)");
   const bool tracks = tracks_its_files(inputs, copy);
   const bool is_blind = inputs.sources.empty();  // The build did without the preloaded library.
   return std::ranges::none_of(copy.changed, [&](const std::string& name) {
     if (!inputs.sources.contains(name)) return is_blind || inputs.missed.contains(name);
-    return !tracks || !code.matches(name) || !copy.files.contains(name);
+    return !tracks || !is_code(name) || !copy.files.contains(name);
   });
 }
 
@@ -58,6 +56,7 @@ class Building {
         root_(tree_ / prefix) {}
 
   const fs::path& root() const { return root_; }
+  const fs::path& tree() const { return tree_; }
 
   /// The inputs of the build that the folder holds, if that is whole and they are unchanged.
   std::optional<Inputs> current_inputs() {
@@ -96,7 +95,7 @@ class Building {
       finished = run_command(inputs.emplace());
     }
     inputs->warnings = still_open(copy.gaps, checkout);
-    if (finished->ok() || (finished->has_exited && tracks_its_files(*inputs, copy)))
+    if (finished->ok() || (finished->has_exited() && tracks_its_files(*inputs, copy)))
       inputs->write(folder_ / record_name);
     require_success(*finished, *inputs);
 
@@ -175,31 +174,34 @@ class Building {
 };
 
 /// An empty `id` stands for the working tree.
-Build find_or_build(const std::string& revision, const std::string& id, const Builder& builder) {
+Build find_or_build(const std::string& revision, const std::string& id, const Builder& builder,
+                    const Cache& cache) {
   const Git here{fs::current_path()};
   const fs::path checkout = here({"rev-parse", "--show-toplevel"});
   const std::string prefix = here({"rev-parse", "--show-prefix"});
   const std::string source =
       id.empty() ? fmt::format("working-tree-{:0>27}", os::checksum(checkout.native()))
                  : id.substr(0, 40);
-  const CacheEntry entry(builder.cache, source, builder.command, prefix);
+  const CacheEntry entry(cache, source, builder.command, prefix);
   for (int slot = 0; builder.rebuild && slot != CacheEntry::slots; ++slot)
     fs::remove(entry.folder(slot) / record_name);
 
   for (int slot = 0; slot != CacheEntry::slots; ++slot) {
     const bool is_free = !entry.is_in_use(slot);
     Building building(revision, builder, entry.folder(slot), prefix);
-    Build build{.folder = building.root(), .lock = entry.use(slot)};
+    Build build{.folder = building.root(), .tree = building.tree(), .lock = entry.use(slot)};
     if (const auto inputs = id.empty() ? std::nullopt : building.current_inputs()) {
       building.warn(*inputs);
       return build;
     }
     if (!is_free) continue;
+    cache.account_for(entry.folder(slot));  // Makes room, also after builds that failed.
     if (id.empty()) {
-      build.sources_checksum = building.build_working_tree(checkout, entry.cache());
+      build.sources_checksum = building.build_working_tree(checkout, cache.folder());
     } else {
       building.build_commit(checkout, id);
     }
+    cache.account_for(entry.folder(slot));
     return build;
   }
   throw InputError(fmt::format("{} other commands are measuring it; wait, or give another --cache",
@@ -210,8 +212,15 @@ Build find_or_build(const std::string& revision, const std::string& id, const Bu
 
 const Build& build_revision(const std::string& revision, const Builder& builder) {
   const std::string id = revision == "." ? "" : find_commit(revision).id;
-  if (!builder.done->contains(id)) builder.done->emplace(id, find_or_build(revision, id, builder));
-  return builder.done->at(id);
+  if (builder.done->contains(id)) return builder.done->at(id);
+  const Cache cache(builder.cache, builder.cache_limit);
+  try {
+    return builder.done->emplace(id, find_or_build(revision, id, builder, cache)).first->second;
+  } catch (const std::runtime_error& error) {
+    const std::string full = os::full_disk_of(cache.folder());
+    if (full.empty()) throw;
+    throw InputError(error.what() + full + ", and `tare cache --clear` may make room");
+  }
 }
 
 }  // namespace tare::revisions

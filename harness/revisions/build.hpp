@@ -13,6 +13,7 @@ namespace tare::revisions {
 /// A built copy of a revision. No other driver changes or removes it while this object lives.
 struct Build {
   std::filesystem::path folder;  ///< The one of the copy that matches the working directory.
+  std::filesystem::path tree;    ///< The root of the copy.
   /// For the working tree, a checksum of those of its files that the build read.
   std::string sources_checksum = {};
   os::Descriptor lock;
@@ -21,6 +22,7 @@ struct Build {
 /// How revisions are built.
 struct Builder {
   std::filesystem::path cache;  ///< Where; if empty, under the user's cache folder.
+  std::uintmax_t cache_limit = 10'000'000'000;
   /// For the shell, in the root of the copy. The flags change no code, and let a cause name its
   /// line.
   std::string command =

@@ -24,7 +24,8 @@ std::string first_error(std::istream& log) {
   // A linker's own words do not say "error", and come before the compiler's summary that does.
   const Pattern error(
       R"((^|\s)(error|Error|ERROR)( #\S+|\[\w+\])? ?: |^CMake Error|undefined reference to )"
-      R"(|multiple definition of |ld\S*: cannot find |: \*\*\* |: (command )?not found$)");
+      R"(|multiple definition of |ld\S*: cannot find |: \*\*\* |: (command )?not found$)"
+      R"(|No space left on device|Disk quota exceeded)");
   std::string last_lines;
   for (std::string line; std::getline(log, line);) {
     line = plain(line);

@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t builds_kept = 40;
 
-/// Its date says when the folder was last used, and a shared lock on it that it still is.
+/// Its date says when the folder was last used, and a shared lock on it that it still is. It
+/// holds the size of the folder, unless that is changing.
 constexpr const char* use_mark = "tare.used";
 
 fs::path default_cache() {
@@ -51,28 +52,75 @@ std::string recipe(const std::string& command, const std::string& prefix) {
   return text;
 }
 
-/// An exclusive lock, unless somebody holds any lock on the file.
-std::optional<os::Descriptor> try_to_lock(const fs::path& path) {
-  os::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
-  return file;
+std::uintmax_t bytes_under(const fs::path& folder) {
+  std::uintmax_t bytes = 0;
+  std::error_code changing;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::skip_permission_denied, changing),
+       end;
+       entry != end; entry.increment(changing)) {
+    struct stat status {};
+    if (lstat(entry->path().c_str(), &status) == 0)
+      bytes += 512 * static_cast<std::uintmax_t>(status.st_blocks);
+  }
+  return bytes;
 }
 
 }  // namespace
 
-CacheEntry::CacheEntry(const fs::path& cache, const std::string& source, const std::string& command,
+Cache::Cache(const fs::path& folder, std::uintmax_t limit)
+    : folder_(fs::weakly_canonical(fs::absolute(folder.empty() ? default_cache() : folder))),
+      limit_(limit) {}
+
+std::vector<CachedBuild> Cache::builds() const {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> by_use;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder_, error)) {
+    const auto used = fs::last_write_time(entry.path() / use_mark, error);
+    if (!error) by_use.emplace(used, entry.path());
+  }
+  std::vector<CachedBuild> all;
+  for (const auto& [used, folder] : by_use) {
+    std::uintmax_t bytes = 0;
+    if (!(std::ifstream(folder / use_mark) >> bytes)) bytes = bytes_under(folder);
+    const auto since_1970 = fs::file_time_type::clock::to_sys(used).time_since_epoch();
+    all.push_back({folder, since_1970 / std::chrono::seconds(1), bytes});
+  }
+  return all;
+}
+
+void Cache::shrink_to(std::uintmax_t bytes) const {
+  const os::Descriptor tidying = os::lock(folder_);
+  std::uintmax_t total = 0;
+  std::size_t place = 0;
+  for (const CachedBuild& build : builds()) {
+    total += build.bytes;
+    if (++place <= builds_kept && total < bytes) continue;
+    const auto unused = os::try_to_lock(build.folder / use_mark);
+    const auto not_being_built = os::try_to_lock(build.folder);
+    if (!unused || !not_being_built || access(build.folder.c_str(), W_OK) != 0) continue;
+    CacheEntry::clear(build.folder);
+    std::error_code ignored;
+    fs::remove_all(build.folder, ignored);
+  }
+}
+
+void Cache::account_for(const fs::path& build) const {
+  std::ofstream(build / use_mark) << bytes_under(build);
+  shrink_to(limit_);
+}
+
+CacheEntry::CacheEntry(const Cache& cache, const std::string& source, const std::string& command,
                        const std::string& prefix)
-    : cache_(cache.empty() ? default_cache() : cache),
+    : cache_(cache.folder()),
       // Names have one length, since a path can end up in the executable and move its code.
       name_(source + "-" + os::checksum(recipe(command, prefix))) {
   fs::create_directories(cache_);
-  cache_ = fs::canonical(cache_);
-  {
-    const os::Descriptor tidying = os::lock(cache_);
+  // While this waits for its turn, another driver may remove the folder.
+  do {
     use(0);
-    remove_old_builds();
-  }
-  building_ = os::lock(folder(0));
+    building_ = os::lock(folder(0));
+  } while (!fs::exists(folder(0) / use_mark) || !fs::equivalent(folder(0), building_.path()));
 }
 
 fs::path CacheEntry::folder(int slot) const { return cache_ / fmt::format("{}-{}", name_, slot); }
@@ -87,31 +135,14 @@ os::Descriptor CacheEntry::use(int slot) const {
   return file;
 }
 
-bool CacheEntry::is_in_use(int slot) const { return !try_to_lock(folder(slot) / use_mark); }
+bool CacheEntry::is_in_use(int slot) const { return !os::try_to_lock(folder(slot) / use_mark); }
 
 void CacheEntry::clear(const fs::path& folder) {
   fs::remove(folder / record_name);  // First, so that half of a build never counts.
+  fs::resize_file(folder / use_mark, 0);
   for (const auto& entry : fs::directory_iterator(folder)) {
     const fs::path name = entry.path().filename();
     if (name != use_mark && name != ".gitignore") os::remove_tree(entry);
-  }
-}
-
-/// Those that were used longest ago go. Only folders with tare's own mark count.
-void CacheEntry::remove_old_builds() const {
-  std::multimap<fs::file_time_type, fs::path, std::greater<>> builds;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(cache_)) {
-    const auto used = fs::last_write_time(entry.path() / use_mark, error);
-    if (!error) builds.emplace(used, entry.path());
-  }
-  std::size_t place = 0;
-  for (const auto& [used, old] : builds) {
-    if (++place <= builds_kept) continue;
-    const auto unused = try_to_lock(old / use_mark);
-    if (!unused || access(old.c_str(), W_OK) != 0) continue;
-    clear(old);
-    fs::remove_all(old, error);
   }
 }
 

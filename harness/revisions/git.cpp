@@ -67,6 +67,25 @@ Commit find_commit(const std::string& revision) {
   throw InputError("does not exist: git knows no such commit" + advice);
 }
 
+std::optional<std::string> fork_point(const std::string& revision) {
+  const auto tip = id_of(revision);
+  if (!tip || !id_of("HEAD")) return std::nullopt;
+  const std::string name =
+      git({"rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision});
+  if (!name.starts_with("refs/heads/") && !name.starts_with("refs/remotes/")) return std::nullopt;
+  // During a merge, the working tree already has the other side's commits.
+  const std::string merging = id_of("MERGE_HEAD").value_or("HEAD");
+  try {
+    const std::string common = git({"merge-base", *tip, "HEAD", merging});
+    return common == tip ? std::nullopt : std::optional(common);
+  } catch (const InputError&) {
+    const std::string advice = advice_if_shallow();
+    if (advice.empty()) return std::nullopt;
+    throw InputError(fmt::format(
+        "has no commit in common with yours{}; or give git:{}~0 for its tip", advice, revision));
+  }
+}
+
 std::string advice_if_shallow() {
   if (git({"rev-parse", "--is-shallow-repository"}) != "true") return "";
   return "; the clone is shallow, and `git fetch --unshallow --tags origin "

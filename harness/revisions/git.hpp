@@ -18,6 +18,10 @@ Commit current_commit();
 /// `.` is the working tree. Throws InputError if there is no such revision.
 Commit find_commit(const std::string& revision);
 
+/// The last commit of a branch that the working tree has too. Nothing if that is the branch's tip,
+/// or if `revision` is no branch. Throws InputError if the clone is too shallow to tell.
+std::optional<std::string> fork_point(const std::string& revision);
+
 /// In a shallow clone, the end of a message that says how to fetch the rest. Otherwise empty.
 std::string advice_if_shallow();
 

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 
+#include "model/pattern.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "revisions/git.hpp"
@@ -13,8 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::pair<const char*, std::set<std::string> Inputs::*>, 4> lists = {
+constexpr std::array<std::pair<const char*, std::set<std::string> Inputs::*>, 5> lists = {
     {{"source", &Inputs::sources},
+     {"script", &Inputs::scripts},
      {"missed", &Inputs::missed},
      {"unread", &Inputs::unread},
      {"warning", &Inputs::warnings}}};
@@ -34,23 +37,75 @@ std::string found_on_path(const std::string& name) {
   return "";
 }
 
+/// The checksum of each variable that is set, and whose name is a word in one of the files. Values
+/// may be secret, so they are not stored.
+std::map<std::string, std::string> variables_named_in(const std::set<std::string>& files) {
+  // These differ from one shell to the next. Where PATH leads is checked by itself.
+  const Pattern incidental("^(_|PWD|OLDPWD|SHLVL|PATH|MAKEFLAGS|MFLAGS|MAKELEVEL|TARE_\\w+)$");
+  std::set<std::string_view> names;
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    names.emplace(*entry, std::strcspn(*entry, "="));
+  std::map<std::string, std::string> named;
+  for (const std::string& file : files) {
+    std::ifstream text(file);
+    std::string word;
+    for (int letter = 0; letter != EOF;) {
+      letter = text.rdbuf()->sbumpc();
+      if (std::isalnum(letter) != 0 || letter == '_') {
+        word += static_cast<char>(letter);
+        continue;
+      }
+      if (names.erase(word) != 0 && !incidental.matches(word))
+        named[word] = os::checksum(os::variable(word.c_str()));
+      word.clear();
+    }
+  }
+  return named;
+}
+
+/// Whether a file that a build read could be a Makefile or a script of the user's.
+bool may_be_script(const fs::path& file) {
+  constexpr std::uintmax_t longest = 4 << 20;
+  return !is_code(file) && fs::file_size(file) < longest && access(file.c_str(), R_OK) == 0 &&
+         os::MappedFile(os::open_to_read(file)).bytes().find('\0') == std::string::npos;
+}
+
 }  // namespace
 
-ReadList::ReadList(fs::path list, os::Invocation& build)
-    : list_(std::move(list)),
-      library_(os::open_own_library("libtare_reads.so")),
-      started_(fs::file_time_type::clock::now()) {
-  if (library_.get() < 0) throw InputError("libtare_reads.so is missing: install tare whole");
+bool is_code(const std::string& name) {
+  static const Pattern code(
+      R"([.](c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|def|[fF](90)?|[sS])$)");
+  return code.matches(name);
+}
+
+void preload_reads_library(os::Invocation& program) {
+  static const os::Descriptor library = os::open_own_library("libtare_reads.so");
+  if (library.get() < 0) throw InputError("libtare_reads.so is missing: install tare whole");
+  program.prepend("LD_PRELOAD", library.path());
+  // A program under AddressSanitizer otherwise insists that its runtime is loaded first.
+  program.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+ReadList::ReadList(fs::path list, os::Invocation& program)
+    : list_(std::move(list)), started_(fs::file_time_type::clock::now()) {
   os::write_file(list_, "");
-  // A build may run a tool under AddressSanitizer, which otherwise insists on being loaded first.
-  build.environment.insert(
-      build.environment.end(),
-      {"TARE_READS=" + list_.string(),
-       "LD_PRELOAD=" + library_.path() + " " + os::variable("LD_PRELOAD"),
-       "ASAN_OPTIONS=verify_asan_link_order=0:" + os::variable("ASAN_OPTIONS")});
+  preload_reads_library(program);
+  program.environment.push_back("TARE_READS=" + list_.string());
 }
 
 ReadList::~ReadList() { std::remove(list_.c_str()); }
+
+std::map<std::string, bool> ReadList::files() const {
+  std::set<std::string> entries;
+  std::ifstream list(list_);
+  for (std::string entry; std::getline(list, entry, '\0');) entries.insert(entry);
+  std::map<std::string, bool> found;
+  for (const std::string& entry : entries) {
+    const std::string path = entry.substr(1);
+    if (!entries.contains('w' + path) && !is_incidental(path)) found[path] |= entry[0] == 'x';
+  }
+  return found;
+}
 
 std::optional<Inputs> Inputs::read(const fs::path& file) {
   if (!fs::exists(file)) return std::nullopt;
@@ -58,6 +113,7 @@ std::optional<Inputs> Inputs::read(const fs::path& file) {
   Inputs inputs;
   for (std::size_t k = 0; k + 2 < fields.size(); k += 3) {
     if (fields[k] == "file") inputs.files_[fields[k + 1]] = fields[k + 2];
+    if (fields[k] == "variable") inputs.variables_[fields[k + 1]] = fields[k + 2];
     if (fields[k] == "program") inputs.programs_[fields[k + 1]] = fields[k + 2];
     for (const auto& [kind, list] : lists) {
       if (fields[k] == kind) (inputs.*list).insert(fields[k + 1]);
@@ -72,6 +128,7 @@ void Inputs::write(const fs::path& file) const {
     text += kind + '\0' + name + '\0' + value + '\0';
   };
   for (const auto& [path, checksum] : files_) put("file", path, checksum);
+  for (const auto& [name, checksum] : variables_) put("variable", name, checksum);
   for (const auto& [name, path] : programs_) put("program", name, path);
   for (const auto& [kind, list] : lists) {
     for (const std::string& name : this->*list) put(kind, name, "");
@@ -80,13 +137,7 @@ void Inputs::write(const fs::path& file) const {
 }
 
 void Inputs::add(const ReadList& reads, const fs::path& tree) {
-  std::set<std::string> entries;
-  std::ifstream list(reads.list_);
-  for (std::string entry; std::getline(list, entry, '\0');) entries.insert(entry);
-
-  for (const std::string& entry : entries) {
-    const std::string path = entry.substr(1);
-    if (entries.contains('w' + path) || is_incidental(path)) continue;
+  for (const auto& [path, was_run] : reads.files()) {
     std::error_code error;
     const fs::path real = fs::weakly_canonical(path, error);
     const fs::file_type type = fs::status(path, error).type();
@@ -106,14 +157,21 @@ void Inputs::add(const ReadList& reads, const fs::path& tree) {
       const bool holds = changed < reads.started_ || changed > fs::file_time_type::clock::now();
       files_[path] = holds ? os::checksum_of_file(path) : "unknown";
       const std::string name = fs::path(path).filename();
-      if (entry[0] == 'x') programs_[name] = found_on_path(name);
+      if (was_run) programs_[name] = found_on_path(name);
     }
+    const bool is_own = os::lies_in(real, tree) || !os::lies_in(real, "/usr");
+    if (type == fs::file_type::regular && is_own && may_be_script(real)) scripts.insert(real);
   }
+  variables_ = variables_named_in(scripts);
 }
 
 void Inputs::watch(const fs::path& file) { files_[file] = os::checksum_of_file(file); }
 
 std::optional<std::string> Inputs::first_change() const {
+  std::vector<std::pair<std::string, std::string>> changed;
+  std::ranges::set_symmetric_difference(variables_, variables_named_in(scripts),
+                                        std::back_inserter(changed));
+  if (!changed.empty()) return "the variable " + changed[0].first;
   for (const auto& [name, path] : programs_) {
     if (found_on_path(name) != path) return "the " + name + " on PATH";
   }

@@ -8,19 +8,27 @@
 
 namespace tare::revisions {
 
-/// Has every program of a build list the files that it opens, through harness/reads/reads.cpp.
+/// By its ending, whether a file is one that a compiler or an assembler reads.
+bool is_code(const std::string& name);
+
+/// That of harness/reads/reads.cpp. Throws InputError.
+void preload_reads_library(os::Invocation& program);
+
+/// Has a program, and all that it starts, list the files that they open.
 class ReadList {
  public:
   /// `list` is emptied now, and removed with this object. Throws InputError.
-  ReadList(std::filesystem::path list, os::Invocation& build);
+  ReadList(std::filesystem::path list, os::Invocation& program);
   ReadList(const ReadList&) = delete;
   ReadList& operator=(const ReadList&) = delete;
   ~ReadList();
 
+  /// Those that were read or looked for, and not written, each with whether it was run.
+  std::map<std::string, bool> files() const;
+
  private:
   friend class Inputs;
   std::filesystem::path list_;
-  os::Descriptor library_;
   std::filesystem::file_time_type started_;
 };
 
@@ -43,11 +51,13 @@ class Inputs {
   std::set<std::string> missed;   ///< It looked for them in vain.
   std::set<std::string> unread;   ///< Sources that have changed since it last read them.
 
+  std::set<std::string> scripts;   ///< The paths of the files that may name variables.
   std::set<std::string> warnings;  ///< Told whenever the build is used.
 
  private:
-  std::map<std::string, std::string> files_;     ///< The checksum of each, by its path.
-  std::map<std::string, std::string> programs_;  ///< Where PATH led for each name.
+  std::map<std::string, std::string> files_;      ///< The checksum of each, by its path.
+  std::map<std::string, std::string> variables_;  ///< Likewise, of those that `scripts` name.
+  std::map<std::string, std::string> programs_;   ///< Where PATH led for each name.
 };
 
 }  // namespace tare::revisions

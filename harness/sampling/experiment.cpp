@@ -1,6 +1,8 @@
 // Which cases an experiment has. experiment_run.cpp measures them.
 #include "sampling/experiment.hpp"
 
+#include "sampling/rehearsal.hpp"
+
 namespace tare::sampling {
 
 using programs::Side;
@@ -123,8 +125,12 @@ std::set<std::string> Experiment::identical_suites() const {
   std::set<std::string> names;
   std::set<std::string> differing;
   for (const auto& [head, base] : suites_) {
-    if (base.program)
-      (head.program->is_identical_to(*base.program) ? names : differing).insert(head.program->name);
+    if (!base.program) continue;
+    const bool same =
+        head.program->is_identical_to(*base.program) &&
+        (!head.program->executable ||
+         programs::read_the_same(head.program, base.program, rehearsal_of(selection_)));
+    (same ? names : differing).insert(head.program->name);
   }
   std::erase_if(names, [&](const std::string& name) { return differing.contains(name); });
   return names;

@@ -58,7 +58,7 @@ class Experiment {
   /// A case that was uneven earlier is timed by windows again, so that the two can be compared.
   void keep_method_of(const Case& earlier, const Plan& now);
 
-  /// The suites whose two sides run the same bytes.
+  /// The suites whose two sides run and read the same bytes.
   std::set<std::string> identical_suites() const;
 
   /// Throws InputError if the selection matches nothing, in any shard.

@@ -144,9 +144,16 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
   if (!result.head.reading) return;
 
   LongCheck::Sample sample{{}, std::max(result.head.reading->nanoseconds, 0.01)};
+  std::optional<Reading> base = result.base.reading;
   if (item.base) {
-    sample.change = rounded(
-        plan_.program->metric.worsening(result.head.reading->value, result.base.reading->value), 5);
+    const double factor = result.head.reading->thread_factor;
+    if (const double times = conversion(base->thread_factor, factor); times != 1) {
+      base->value *= times;
+      base->thread_factor = factor;
+      base->other_clock.reset();
+    }
+    sample.change =
+        rounded(plan_.program->metric.worsening(result.head.reading->value, base->value), 5);
   }
   if (!is_long) {
     state.long_check.add_short(sample);
@@ -154,8 +161,8 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
     // The launch that showed this is no sample either, since it was chosen for what it showed.
     std::ranges::copy(notes, std::back_inserter(item.head.notes));
     item.change_samples.clear();
-    item.head.time_samples.clear();
-    if (item.base) item.base->time_samples.clear();
+    item.head.forget_samples();
+    if (item.base) item.base->forget_samples();
     state.readings = {};
     return;
   }
@@ -165,11 +172,13 @@ void Sampler::take_sample(std::size_t index, const LoopResult& result, bool is_l
   if (only_checks && !plan_.program->metric.is_time()) return;
   const auto add = [&](Observation& into, std::vector<Reading>& readings, const Reading& reading) {
     into.time_samples.push_back(rounded(reading.value, 5));
+    if (reading.other_clock) into.other_clock.push_back(rounded(*reading.other_clock, 5));
+    into.thread_factor = reading.thread_factor;
     if (!only_checks) add_counts(into, readings, reading);
   };
   add(item.head, state.readings[0], *result.head.reading);
   if (!item.base) return;
-  add(*item.base, state.readings[1], *result.base.reading);
+  add(*item.base, state.readings[1], *base);
   item.change_samples.push_back(*sample.change);
 }
 

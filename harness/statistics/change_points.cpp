@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "statistics/partition.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr double outlier_deviations = 3;
 /// So many values in a row may stray and come back, and still be outliers.
 constexpr std::size_t longest_excursion = 4;
+/// A busy machine seldom makes a run look so many times slower.
+constexpr double leap_ratio = 3;
 /// Rounded values can repeat exactly, and are no more precise for that.
 constexpr double least_noise = 1e-3;
 
@@ -112,11 +115,28 @@ std::optional<Estimate> last_over(double level, const Piece& earlier, const Piec
   return {{std::exp(difference), std::exp(difference - margin), std::exp(difference + margin)}};
 }
 
-std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Standard& standard) {
+/// Whether a piece lies in a brief spell, after which the series went back to where it had been.
+bool is_passing(std::size_t k, const std::vector<Piece>& pieces, const Standard& standard) {
+  constexpr std::size_t lasting = 10;
+  for (std::size_t before = k; before-- != 0 && pieces[k].end - pieces[before].end < lasting;) {
+    for (std::size_t after = k + 1;
+         after < pieces.size() && pieces[after].begin - pieces[before].end < lasting; ++after) {
+      const auto change = last_over(pieces[before].to(), pieces[before], pieces[after], standard);
+      if (!change || change->value > 1) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Estimate> standing_of(const std::vector<Piece>& pieces, const Standard& standard,
+                                    bool is_count) {
   std::optional<Estimate> worst;
-  for (const Piece& piece : pieces) {
-    // A count that dipped for a run has set no standard.
-    if (piece.end - piece.begin < shortest_stretch) continue;
+  for (std::size_t k = 0; k != pieces.size(); ++k) {
+    const Piece& piece = pieces[k];
+    // A count that dipped for a run has set no standard, nor has a machine that had a good week.
+    if (piece.end - piece.begin < shortest_stretch ||
+        (!is_count && is_passing(k, pieces, standard)))
+      continue;
     const auto ratio =
         last_over(std::min(piece.from(), piece.to()), piece, pieces.back(), standard);
     if (ratio && ratio->value > (worst ? worst->value : 1)) worst = ratio;
@@ -204,10 +224,24 @@ Shift step_between(const Piece& before, const Piece& after, const Fit& fit) {
   return {after.begin, std::exp(after.from() - before.to()), within(7.35), within(24.4)};
 }
 
-}  // namespace
+/// How many values at the end lie too far above the rest for noise, and are too few for the fit to
+/// take them as a level. One alone is an outlier.
+std::size_t length_of_leap(std::span<const double> values, double threshold) {
+  constexpr std::size_t recent = 20;
+  for (std::size_t length = std::min(longest_excursion, values.size() - 1); length > 1; --length) {
+    const auto earlier = values.first(values.size() - length);
+    std::vector<double> usual(
+        earlier.end() - std::ssize(earlier.first(std::min(recent, earlier.size()))), earlier.end());
+    std::ranges::sort(usual, std::greater());
+    const double high = usual[usual.size() / 10];
+    if (std::ranges::min(values.last(length)) > high * std::max(leap_ratio, 1 + threshold))
+      return length;
+  }
+  return 0;
+}
 
-Course follow(const std::vector<double>& values, double threshold, double alpha,
-              const Hints& hints) {
+Course fit_course(const std::vector<double>& values, double threshold, double alpha,
+                  const Hints& hints) {
   Course course;
   if (values.size() < 2 * shortest_stretch) return course;
   std::vector<double> logs = values;
@@ -250,7 +284,32 @@ Course follow(const std::vector<double>& values, double threshold, double alpha,
     const auto along = [&](const Shift& part) { return part.ratio * drift > 0; };
     course.drift = {std::find_if(creep.begin(), creep.end(), along)->index, std::exp(drift)};
   }
-  if (course.drift || !course.steps.empty()) course.standing = standing_of(pieces, standard);
+  if (course.drift || !course.steps.empty())
+    course.standing = standing_of(pieces, standard, hints.is_count);
+  return course;
+}
+
+}  // namespace
+
+Course follow(const std::vector<double>& values, double threshold, double alpha,
+              const Hints& hints) {
+  Course course = fit_course(values, threshold, alpha, hints);
+  const std::size_t length = values.empty() ? 0 : length_of_leap(values, threshold);
+  if (length == 0) return course;
+  const std::vector<double> earlier(values.begin(),
+                                    values.end() - static_cast<std::ptrdiff_t>(length));
+  const std::vector<double> leapt(values.begin() + std::ssize(earlier), values.end());
+  if (!course.steps.empty() && course.steps.back().index >= earlier.size()) return course;
+
+  course = fit_course(earlier, threshold, alpha, hints);
+  if (course.stretches.empty())
+    course.stretches.push_back({0, earlier.size() - 1, median(earlier), median(earlier)});
+  const double before = course.stretches.back().to;
+  const double after = median(leapt);
+  course.stretches.push_back({earlier.size(), values.size() - 1, after, after});
+  course.steps.push_back({earlier.size(), after / before});
+  course.standing = {after / before, std::ranges::min(leapt) / before,
+                     std::ranges::max(leapt) / before};
   return course;
 }
 

@@ -61,7 +61,8 @@ struct Hints {
 /// the logarithms into the level and sloped stretches of least penalised squared error. It assumes
 /// independent noise of one size throughout, and roughly normal once its outliers are gone.
 ///
-/// A series without noise, such as a count, is instead split wherever its value changes.
+/// A series without noise, such as a count, is instead split wherever its value changes. Two
+/// last values that lie far above the rest are a step in any series.
 Course follow(const std::vector<double>& values, double threshold, double alpha,
               const Hints& hints = {});
 

@@ -97,6 +97,7 @@ std::pair<Results, Results> results_of(const Side& base, const Side& head,
                                  before.run.metric.name, now.run.metric.name));
   }
   if (now.run.metric.direction_assumed) now.run.metric = before.run.metric;
+  now.run.metric.require_direction();
   return {std::move(before), std::move(now)};
 }
 
@@ -124,7 +125,6 @@ Run compare_apart(const Side& base, const Side& head, const judge::Policy& polic
   result.metric = now.metric;
   result.complete = before.complete && now.complete;
   if (of_base.is_foreign == of_head.is_foreign) result.notes = differences(before, now);
-  note_direction(result);
   std::ranges::copy(now.notes, std::back_inserter(result.notes));
   result.notes.push_back(note(NoteCode::unpaired));
   result.cases = judge::compare_stored(std::move(before), std::move(now), policy);

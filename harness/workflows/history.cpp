@@ -55,6 +55,7 @@ History history(const HistoryRequest& request, const Context& context) {
   if (gathered.runs.arrivals.empty())
     throw InputError(
         "found no run to read; in folders, only *.json files and Catch2's *.xml count");
+  metric.require_direction();
 
   History found = gathered.runs.judged(request.filter, policy, metric);
   found.commit_url = request.commit_url;
@@ -65,7 +66,6 @@ History history(const HistoryRequest& request, const Context& context) {
     standing.notes.push_back(note(NoteCode::left_out, counted(count, "file")));
   if (metric.higher_is_better)
     standing.notes.push_back(note(NoteCode::higher_is_better, metric.name));
-  note_direction(standing);
   suggest_renames(found, request.judging);
   standing.gate = judge::gate(standing);
   if (request.json) os::write_file(*request.json, formats::to_json(found));

@@ -7,6 +7,7 @@
 
 #include "formats/benchmark_context.hpp"
 #include "formats/result_files.hpp"
+#include "os/files.hpp"
 #include "os/interrupt.hpp"
 
 namespace tare::workflows {
@@ -44,7 +45,10 @@ std::vector<HistoryInput> history_inputs(const HistoryRequest& request) {
   for (const fs::path& given : request.inputs) {
     const bool named = !fs::is_directory(given);
     for (const fs::path& file : named ? std::vector{given} : result_files_under(given)) {
-      if (!named && request.json && real(file) == real(*request.json)) continue;
+      if (!named && request.json && real(file) == real(*request.json)) {
+        if (formats::is_history(file) || fs::is_empty(file)) continue;
+        os::check_input(file);
+      }
       const auto [place, is_new] = places.emplace(real(file), inputs.size());
       if (is_new) inputs.push_back({file, named, named ? file : file.lexically_relative(given)});
       if (named) inputs[place->second].named = true;

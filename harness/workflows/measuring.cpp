@@ -3,6 +3,7 @@
 #include "judge/assess.hpp"
 #include "programs/command.hpp"
 #include "programs/own_libraries.hpp"
+#include "sampling/rehearsal.hpp"
 #include "workflows/profiling.hpp"
 
 namespace tare::workflows {
@@ -33,7 +34,10 @@ class GiveUpRule {
     };
     std::size_t& most = most_launches_[item.info.suite];
     most = std::max(most, launches);
-    if (judge::leans_to_alarm(item, policy)) return past(4, 4);
+    if (judge::leans_to_alarm(item, policy)) {
+      // To give up on an unconfirmed case would fail the command.
+      return past(4, 4) && !has_note(judge::assess(item, policy).notes, NoteCode::unconfirmed);
+    }
     if (has_slices_) return past(1, 2);
     // Where a program runs its own loops, its slow cases and its ordinary run may have used up the
     // time. Launches of the quick cases cost little and clear many, so they are still made. A real
@@ -67,11 +71,28 @@ std::pair<Side, Side> open_sides(const std::string& base, const std::string& hea
                                  const Measuring& measuring, const Context& context) {
   if (const auto revision = programs::revision_in(head)) {
     Side{"head", head}.blamed([&] { revisions::find_commit(*revision); });
-    return {open_side("base", base, measuring, context),
-            open_side("head", head, measuring, context)};
+    const auto branch = revision == "." ? programs::revision_in(base) : std::nullopt;
+    const auto fork =
+        Side{"base", base}.blamed([&] { return branch ? revisions::fork_point(*branch) : branch; });
+    std::pair sides{open_side("base", fork ? "git:" + *fork : base, measuring, context),
+                    open_side("head", head, measuring, context)};
+    sides.first.label = base;
+    if (fork) sides.second.notes.push_back(note(NoteCode::merge_base, *fork, *branch));
+    return sides;
   }
   Side first = open_side("head", head, measuring, context);
   return {open_side("base", base, measuring, context), std::move(first)};
+}
+
+std::set<std::string> declared_flat_names(const Side& side, const Renames& renames) {
+  std::vector<Case> cases;
+  for (const auto& program : side.programs) {
+    if (!program->framework->flat_names) continue;
+    for (const auto& family : program->catalog.families)
+      cases.push_back({{program->name, family.name}});
+  }
+  renames.apply(cases);
+  return flat_names_of(cases);
 }
 
 Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
@@ -103,8 +124,10 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
   Selection selection = measuring.selection;
   selection.renames = renames;
   if (!base) return {head, base, selection, measuring.jobs};
+  selection.renames.join_settings(declared_flat_names(*base, renames),
+                                  declared_flat_names(head, renames));
   const auto [own_base, own_head] =
-      programs::with_own_libraries(*base, head, measuring.sources.settings);
+      programs::with_own_libraries(*base, head, sampling::rehearsal_of(selection));
   return {own_head, own_base, selection, measuring.jobs};
 }
 

@@ -7,8 +7,10 @@
 #include "judge/stored.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/scratch.hpp"
 #include "report/document.hpp"
 #include "workflows/plotter.hpp"
+#include "workflows/report_folder.hpp"
 #include "workflows/workflows.hpp"
 
 namespace tare::workflows {
@@ -67,7 +69,7 @@ Subject read_subject(const fs::path& file) {
 }
 
 /// The scripts are copied beside the page, so that the site needs no other host.
-void write_site(const Subject& subject, const fs::path& folder, const Context& context) {
+void add_site(const Subject& subject, ReportFiles& files, const Context& context) {
   const std::string chosen = os::variable("TARE_CHART_JS");
   const fs::path library = chosen.empty() ? "/usr/share/javascript/chart.js/chart.min.js" : chosen;
   const fs::path own = home_of_plots() / "tare_site";
@@ -77,7 +79,7 @@ void write_site(const Subject& subject, const fs::path& folder, const Context& c
                                      {"plot.js", own / "plot.js"},
                                      {"history.js", own / "history.js"}}) {
     if (fs::is_regular_file(source)) {
-      os::write_file(folder / name, os::read_file(source));
+      files[name] = os::read_file(source);
       scripts.emplace_back(name);
     } else if (remarks.empty()) {
       remarks.push_back(fmt::format(
@@ -89,9 +91,8 @@ void write_site(const Subject& subject, const fs::path& folder, const Context& c
     }
   }
   // Without this file, GitHub Pages reads report.md as a template, and fails on a name with {{.
-  os::write_file(folder / ".nojekyll", "");
-  os::write_file(folder / "index.html",
-                 report::site_page(subject.history.value(), subject.json, scripts, remarks));
+  files[".nojekyll"] = "";
+  files["index.html"] = report::site_page(subject.history.value(), subject.json, scripts, remarks);
 }
 
 }  // namespace
@@ -99,7 +100,7 @@ void write_site(const Subject& subject, const fs::path& folder, const Context& c
 std::size_t write_report(const ReportRequest& request, const Context& context) {
   Subject subject = read_subject(request.input);
   report::Document& document = subject.document;
-  const fs::path& folder = request.folder;
+  ReportFiles files = {{"chart.min.js", {}}, {"plot.js", {}}, {"history.js", {}}};
 
   const os::ScratchFolder scratch;
   if (const auto problem = draw_plots(subject.json, scratch.path())) {
@@ -107,20 +108,18 @@ std::size_t write_report(const ReportRequest& request, const Context& context) {
     context.tell("tare: " + *problem);
   }
   for (const auto& [file, title] : known_plots) {
-    if (fs::exists(scratch.path() / file)) {
-      document.plots.push_back({file, title, os::read_file(scratch.path() / file)});
-      os::write_file(folder / file, document.plots.back().png);
-    } else {
-      std::error_code ignored;
-      fs::remove(folder / file, ignored);  // An earlier report's would pass for this one's.
-    }
+    std::optional<std::string>& png = files[file];
+    if (!fs::exists(scratch.path() / file)) continue;
+    png = os::read_file(scratch.path() / file);
+    document.plots.push_back({file, title, *png});
   }
-  os::write_file(folder / "report.md", report::markdown(document, request.image_base));
+  files["report.md"] = report::markdown(document, request.image_base);
   if (subject.history) {
-    write_site(subject, folder, context);
+    add_site(subject, files, context);
   } else {
-    os::write_file(folder / "index.html", report::html(document));
+    files["index.html"] = report::html(document);
   }
+  replace_report(request.folder, files);
   return document.plots.size();
 }
 

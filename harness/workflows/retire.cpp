@@ -5,6 +5,7 @@
 #include "formats/result_files.hpp"
 #include "formats/rule_files.hpp"
 #include "os/files.hpp"
+#include "os/scratch.hpp"
 #include "workflows/rules.hpp"
 #include "workflows/workflows.hpp"
 

@@ -1,7 +1,5 @@
 #include "workflows/storage.hpp"
 
-#include <unistd.h>
-
 #include "formats/result_files.hpp"
 #include "os/files.hpp"
 
@@ -12,7 +10,7 @@ void store(Run& run, const std::optional<Path>& json, const Context& context,
   std::string stamp = run.date;
   std::erase(stamp, ':');
   std::vector<Path> files;
-  if (results) files.push_back(*results / fmt::format("{}-{}.json", stamp, getpid()));
+  if (results) files.push_back(*results / fmt::format("{}-{}.json", stamp, os::unique_word()));
   if (json) files.push_back(*json);
   // After a failure the gate has changed, so the files that are left are written anew.
   for (auto file = files.begin(); file != files.end();) {

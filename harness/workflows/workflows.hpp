@@ -123,6 +123,13 @@ struct ReportRequest {
 /// Returns the number of plots.
 std::size_t write_report(const ReportRequest& request, const Context& context);
 
+/// Shows the cache of builds.
+struct CacheRequest {
+  Path folder;
+  std::uintmax_t limit = revisions::Builder().cache_limit;
+  bool clear = false;  ///< It first removes every build that is not being measured.
+};
+
 struct ExportRequest {
   Path input;
   std::optional<Path> out;

@@ -99,6 +99,6 @@ def draw(axes: Any, case: Json, result: Json) -> None:
     axes.set_ylabel(label, fontsize=8)
     ticks = sorted({runs[0] + (runs[-1] - runs[0]) * k // 3 for k in range(4)})
     dates = [canvas.literal(result["runs"][tick].get("date", "")[:10]) for tick in ticks]
-    axes.set_xticks(ticks, [f"run {t}\n{d}" for t, d in zip(ticks, dates, strict=True)])
+    axes.set_xticks(ticks, [f"run {t + 1}\n{d}" for t, d in zip(ticks, dates, strict=True)])
     axes.tick_params(labelsize=8)
     axes.grid(axis="y")

@@ -129,7 +129,7 @@ class Plot {
     const date = this.history.runs[runs[point]].date?.slice(0, 10);
     return this.spell(values[point]) +
         (step ? `, a step (${stepInWords(this.item.series, step)}),` : '') +
-        ` in run ${runs[point]}` + (date ? ` of ${printable(date)}` : '');
+        ` in run ${runs[point] + 1}` + (date ? ` of ${printable(date)}` : '');
   }
 
   choose(point) {
@@ -173,7 +173,7 @@ class Plot {
     const color = colours.point;
     const grid = {color: colours.grid};
     const dateOf = (run) =>
-        printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run}` : ''));
+        printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run + 1}` : ''));
     const commitOf = ([{raw}]) =>
         printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 44));
     const callbacks = {

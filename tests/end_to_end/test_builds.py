@@ -163,7 +163,7 @@ class Cache(RepositoryTest):
         self.assertTrue(self.built)
 
     def test_rebuild_is_for_what_the_cache_cannot_see(self):
-        self.commit({"build.sh": '[ -e name ] || echo "$HIDDEN" >name'})
+        self.commit({"build.sh": '[ -e name ] || echo "$(printenv HID""DEN)" >name'})
         self.build = "sh build.sh && " + build_with("cat name")
         for revision in ("HEAD", "."):
             self.assertEqual(self.measured(revision, env={"HIDDEN": "old"}), "old")

@@ -1,5 +1,6 @@
 """Catch2's programs and reports. Each start of a real one takes it 2 s, so most tests use files."""
 
+import json
 import subprocess
 import unittest
 
@@ -60,6 +61,23 @@ class Files(DriverTest):
             self.write(f"nights/{night}.xml", report(sums(100 + night % 2 + 100 * (night > 12))))
         self.assertIn("13.xml", self.tare("history", "nights", status=1).stdout)
 
+    def test_generated_cases_are_paired_only_while_there_are_as_many(self):
+        def sizes(name, *means):
+            inside = "".join(benchmark("n", mean) for mean in means) + benchmark("other", 5)
+            return self.write(name, report(("t", inside, "true")))
+
+        base = sizes("a.xml", 10, 100, 1000)
+        self.cases("compare", base, base)
+        for case in self.stored["cases"]:
+            case["version"] = 1  # As release 0.3.0 stored them.
+        stored = self.write("stored.json", json.dumps(self.stored))
+        for side in (base, stored):
+            cases = self.cases("compare", side, sizes("b.xml", 1, 10, 100, 1000))
+            self.assertEqual(with_verdict(cases, "new"), ["t/n", "t/n#2", "t/n#3", "t/n#4"])
+            self.assertIn("cannot be paired", said(cases["t/n#2"]))
+            cases = self.cases("compare", side, sizes("c.xml", 10, 300, 1000), status=1)
+            self.assertEqual(with_verdict(cases, "regressed"), ["t/n#2"])
+
     def test_a_report_as_people_save_it_reads_the_same(self):
         clean = report(("t", benchmark("é", 100), "true"))
         for text in ("\ufeff" + clean.replace("\n", "\r\n"), f"Loading\n{clean}Done\n"):
@@ -92,6 +110,11 @@ class Programs(DriverTest):
         self.tare("compare", CATCH2, slow, "--json=out.json", *chosen, status=1)
         (case,) = self.read("out.json")["cases"]
         self.assertEqual(case["name"], "sums/long")
+
+    def test_the_users_options_replace_the_drivers_and_a_star_is_no_pattern(self):
+        options = ("--benchmark-samples", "20", "--order=lex", "--benchmark-warmup-time:1")
+        self.tare("list", CATCH2, "--json=out.json", "--", "[star]", *options)
+        self.assertEqual([case["name"] for case in self.read("out.json")["cases"]], ["operator*/a"])
 
     def test_a_program_and_its_report_have_the_same_cases_and_a_crash_costs_only_its_test(self):
         options = ["~[.],[!benchmark]", "--order=decl", "--benchmark-samples=3", "--reporter=xml"]

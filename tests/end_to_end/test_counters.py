@@ -33,15 +33,17 @@ class Live(ProgramTest):
     def test_any_metric_is_judged_its_own_way(self):
         for metric, verdict in (
             ("bytes_per_second", "regressed"),
-            ("errors", "regressed"),
+            ("errors:lower", "regressed"),
             ("errors:higher", "improved"),
-            ("never", "unchanged"),
+            ("never:lower", "unchanged"),
         ):
             cases = self.compare("^counters", "--metric", metric, status=verdict == "regressed")
             self.assertEqual(cases["counters"]["verdict"], verdict, metric)
             self.assertEqual("from 0 to 3" in self.done.stdout, metric.startswith("errors"))
             self.tare("merge", "out.json", status=verdict == "regressed")
-        done = self.tare("compare", AWKWARD, AWKWARD, "--filter=^batches", "--metric=x", status=2)
+        done = self.tare(
+            "compare", AWKWARD, AWKWARD, "--filter=^batches", "--metric=x:lower", status=2
+        )
         self.assertIn("no case has the metric x", done.stderr)
 
     def test_several_programs_are_joined_by_case_name(self):
@@ -90,6 +92,29 @@ class Files(DriverTest):
         row = json.loads(self.tare("export", "out.json").stdout)["benchmarks"][0]
         self.assertEqual({name: row[name] for name in extras}, extras)
 
+    def test_a_counter_whose_name_gives_no_direction_is_not_guessed_at(self):
+        self.write("a.json", one={"GFLOPS": 9})
+        self.write("b.json", one={"GFLOPS": 3})
+        for command in (
+            ["compare", "a.json", "b.json"],
+            ["history", "."],
+            ["compare", *[AWKWARD] * 2],
+        ):
+            self.assertIn("GFLOPS:higher", self.tare(*command, "--metric=GFLOPS", status=2).stderr)
+        self.cases("compare", "a.json", "b.json", "--metric=GFLOPS:higher", status=1)
+
+    def test_an_export_keeps_both_clocks(self):
+        self.write("a.json", 3, one={"real_time": 5, "cpu_time": 2, "time_unit": "us"})
+        for metric in ("real_time", "cpu_time"):
+            self.tare("compare", "a.json", "a.json", "--json=out.json", "--metric", metric)
+            for file in ("a.json", "out.json"):
+                row = json.loads(self.tare("export", file).stdout)["benchmarks"][0]
+                self.assertEqual((row["real_time"], row["cpu_time"]), (5000, 2000))
+        for sides in (["cmd:sleep 0.05"] * 2, [AWKWARD, AWKWARD, "--filter=^wait/sleep"]):
+            self.cases("compare", *sides, "--threshold=200%")
+            row = json.loads(self.tare("export", "out.json").stdout)["benchmarks"][0]
+            self.assertLess(row["cpu_time"], row["real_time"] / 2)
+
     def test_folders_are_joined_by_case_name_and_keep_a_shared_name_apart(self):
         slow = {"real_time": 50}
         self.write("old/a.json", shared={}, moves={"n": 1})
@@ -104,7 +129,7 @@ class Files(DriverTest):
             found, slower | {("b", "shared"): "unchanged", ("b", "stays"): "unchanged"}
         )
         self.assertIn("unpaired", codes(self.stored))
-        cases = self.cases("compare", "old", "new", "--metric=n")
+        cases = self.cases("compare", "old", "new", "--metric=n:lower")
         self.assertEqual(with_verdict(cases, "unchanged"), ["moves"])
         (self.folder / "new/c.json").write_text("{")
         self.assertRegex(self.tare("compare", "old", "new", status=2).stderr, "head.*c.json")

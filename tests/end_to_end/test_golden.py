@@ -17,7 +17,7 @@ from driver import DriverTest
 
 HERE = Path(__file__).resolve().parent
 TODAY = [
-    (r"\d{4}-\d\d-\d\dT\d{6}Z-\d+\.json", "RUN.json"),
+    (r"\d{4}-\d\d-\d\dT\d{6}Z-\w+\.json", "RUN.json"),
     (r'^  "date": ".*"', '  "date": "NOW"'),
     (r'"seconds": [\d.e-]+', '"seconds": 0'),
     (r"\d+\.\d s\)$", "0.0 s)"),
@@ -250,6 +250,7 @@ class Golden(DriverTest):
         self.benchmark_file("old.json", old, 5)
         self.benchmark_file("new.json", new, 5)
         self.show("compare old.json new.json --metric hits")
+        self.show("compare old.json new.json --metric hits:lower")
         self.show_judged("compare old.json new.json --metric items_per_second")
         self.show("compare old.json old.json --metric items_per_second --json same.json")
         self.show("compare same.json out.json")

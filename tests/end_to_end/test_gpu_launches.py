@@ -44,7 +44,7 @@ class CardTest(DriverTest):
 
     def assert_each_side_answers_for_its_own_faults(self):
         for base, head, status, verdict, code in [
-            ({}, {"skips": 1}, 0, "skipped", "no-longer-measured"),
+            ({}, {"skips": 1}, 3, "skipped", "no-longer-measured"),
             ({"skips": 1}, {}, 0, "new", "not-compared"),
             ({}, {"crashes": 1}, 3, "failed", "crash"),
             ({"crashes": 1}, {}, 3, "failed", "crash"),

@@ -68,7 +68,7 @@ class Series(Runs):
         self.assertEqual((step["file"], step["commit"]), ("runs/25.json", "c25"))
         self.assertAlmostEqual(step["ratio"], 1.2, delta=0.02)
         self.assertAlmostEqual(cases["drift"]["drift"]["ratio"], 1.2, delta=0.02)
-        self.assertIn("at run 25 (2025-01-26, commit c25)", self.done.stdout)
+        self.assertIn("at run 26 (2025-01-26, commit c25)", self.done.stdout)
         self.assertEqual(list(self.cases("history", "runs", "--filter", "mend")), ["mended"])
         self.tare("history", "runs", "--threshold", "30%")
         self.tare("history", "runs", "--filter", "nothing", status=3)
@@ -152,7 +152,7 @@ class Series(Runs):
         for k in range(30):
             rows = [{"name": name, "real_time": 1, "n": of(k)} for name, of in counts.items()]
             self.write(f"{k}.json", {"benchmarks": rows})
-        cases = self.cases("history", "runs", "--metric=n", "--verbose", status=1)
+        cases = self.cases("history", "runs", "--metric=n:lower", "--verbose", status=1)
         self.assertEqual(
             {name: (entry["verdict"], places(entry)) for name, entry in cases.items()},
             {
@@ -256,7 +256,7 @@ class CommitsAndClasses(Runs):
     def test_compilers_keys_and_folders_tell_classes_apart(self):
         for k in range(24):
             side = "ab"[k // 12]
-            times = {"a": 100 + 100 * (k // 12)}
+            times = {"a": 100 + 30 * (k // 12)}
             self.benchmark_run(f"keyed/{k}.json", k, times, runner=side)
             self.benchmark_run(f"built/{k}.json", k, times, compiler=side)
             self.benchmark_run(f"filed/{side}/nightly/{k}.json", k, times)

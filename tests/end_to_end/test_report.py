@@ -97,7 +97,7 @@ print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_yli
         for name, counts in (("old", (0, 0, 3, 3)), ("new", (0, 3, 0, 9))):
             rows = [{"name": f"c{k}", "real_time": 9, "lost": n} for k, n in enumerate(counts)]
             (self.folder / name).write_text(json.dumps({"benchmarks": rows}))
-        cases = self.cases("compare", "old", "new", "--metric=lost", status=1)
+        cases = self.cases("compare", "old", "new", "--metric=lost:lower", status=1)
         code = f"from tare_plots.cases import *; print([*map(crossing, {[*cases.values()]})])"
         labels = subprocess.check_output([sys.executable, "-Bc", code], cwd=ROOT / "scripts")
         self.assertEqual(labels.decode().strip(), str(["", "from 0", "to 0", ""]))
@@ -111,12 +111,12 @@ print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_yli
         text = self.report()
         self.assertIn("history.png", self.plots, self.done.stderr)
         self.assertIn("](history.png)", text)
-        self.assertIn("1 case got worse at run 6", text)
+        self.assertIn("1 case got worse at run 7", text)
 
     def test_without_python_the_text_says_how_to_get_plots_and_old_ones_go(self):
         self.result(variant("a", "b", {}))
-        (self.folder / "out").mkdir()
-        (self.folder / "out/rank.png").write_text("from an earlier report")
+        self.report()
+        self.assertNotEqual(self.plots, [])
         text = self.report(env={"TARE_PYTHON": "no-such-python"})
         self.assertEqual((self.plots, len(text.splitlines())), ([], 3))
         for said in (text, self.page, self.done.stderr):

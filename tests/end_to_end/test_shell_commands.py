@@ -24,7 +24,17 @@ class ShellCommands(RepositoryTest):
 
         case = self.compare(python("0"), python('b"x" * 10**8'), "--metric=peak_memory", status=1)
         self.assertGreater(case["time"]["value"], 1e8)
-        self.assertNotIn("direction-assumed", str(self.stored))
+
+    def test_a_failed_stage_and_work_that_is_left_running_fail_the_case(self):
+        for head, cause in [
+            ("false | cat", "a pipeline with a stage that exited with status 1"),
+            ("echo | no-such-tool | cat; exit", "a pipeline with a stage"),
+            ("sleep 0.3 &", "left its work running"),
+            ("(sleep 0.3 >/dev/null 2>&1 &)", "left its work running"),
+        ]:
+            self.assertIn(cause, said(self.compare("cmd:true | cat", f"cmd:{head}", status=3)))
+        for sound in ("yes | head -n 1", "{ false || true; } | cat", "sleep 0.01 & wait"):
+            self.compare(f"cmd:{sound}", f"cmd:{sound}")
 
     def test_prepare_runs_untimed_before_every_run_and_the_sides_never_overlap(self):
         prepare = "sleep 0.1; echo prepare >>log; mkdir token"

@@ -13,7 +13,7 @@ namespace {
 TEST(Executable, LaunchesFromSeveralThreadsAllGetWholeCopies) {
   const std::filesystem::path toy = os::own_folder() / "toy";
   if (!std::filesystem::exists(toy)) GTEST_SKIP() << "the toy suite was not built";
-  programs::Executable executable(toy, 20, {});
+  programs::Executable executable(toy, {});
   // It says what it is, and ends with this status.
   const auto count_failures = [&] {
     int failures = 0;

@@ -60,12 +60,12 @@ TEST(PlainChange, NeedsThatLeadAndNoLaunchAsFarTheOtherWay) {
 
 TEST(PlainChange, ThatIsNotConfirmedIsNoPassAndNamesTheOption) {
   for (std::size_t launches = 1; launches != 5; ++launches) {
-    for (const double change : {1.4, 1.5, 100.0}) {
+    for (const double change : {1.02, 1.4, 100.0}) {
       tare::Run run;
       run.seconds = 85;
       run.cases = {with_changes(std::vector(8, 1.0)), with_changes(std::vector(launches, change))};
       const Gate gate = judge::gate(run);
-      ASSERT_EQ(gate.status, change < 1.5 ? Status::passed : Status::unproven);
+      ASSERT_EQ(gate.status, change < 1.03 ? Status::passed : Status::unproven);
       EXPECT_TRUE(gate.passed() || gate.reasons[0].message.find("--max-time") != std::string::npos);
     }
   }

@@ -77,7 +77,7 @@ TEST(Gate, FailsOnEachThingThatIsAskedForAndOnNoOther) {
   const std::vector<std::pair<std::string, Case>> causes = {
       {"inconclusive", with(inconclusive)},
       {"missing", with(missing)},
-      {"missing", with(skipped, {NoteCode::no_longer_measured})},
+      {"missing", with(skipped, {NoteCode::no_longer_measured, NoteCode::no_gpu})},
       {"instructions", counted_case({NoteCode::more_instructions})}};
   for (const auto& [cause, item] : causes) {
     for (const char* word : {"inconclusive", "missing", "instructions", "no-baseline"}) {

@@ -66,13 +66,14 @@ TEST(ChangePoints, KeepTheirErrorRateOnFlatSeriesWithOutliers) {
   EXPECT_LE(alarms, 20);
 }
 
-TEST(ChangePoints, IgnoreOneOrTwoOutliersWhereverTheyAre) {
+TEST(ChangePoints, IgnoreOneOrTwoOutliersButForTwoAtTheEnd) {
   std::mt19937 random(3);
   for (std::size_t place = 0; place != 29; ++place) {
     std::vector<double> values = noisy_series(random, 30);
     for (const std::size_t k : {place + 1, place}) {
       values[k] = 1000;
-      EXPECT_EQ(follow(values, 0.03, case_alpha).stretches.size(), 1U) << place;
+      EXPECT_EQ(follow(values, 0.03, case_alpha).stretches.size(), k == 28 && place == 28 ? 2U : 1U)
+          << place;
     }
   }
 }

@@ -111,7 +111,8 @@ TEST(Table, GivesALongRunALineForEachFamilyAndHidesNoFailure) {
   }
   const std::string table = verdict_table(run, {});
   EXPECT_LT(std::ranges::count(table, '\n'), 15) << table;
-  for (const char* part : {"regressed  first variant7*", "1.14", "1.29", "--verbose", "2 regressed"})
+  for (const char* part :
+       {"regressed  first variant7*", "1.14", "1.29", "--verbose", "2 regressed"})
     EXPECT_NE(table.find(part), std::string::npos) << part << " in\n" << table;
   EXPECT_EQ(table.find("9.0"), std::string::npos) << table;
 }

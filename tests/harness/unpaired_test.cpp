@@ -107,13 +107,14 @@ TEST(BenchmarkFiles, EveryCutIsCalledIncompleteAndOtherTextShowsTheWayOut) {
 }
 
 TEST(BenchmarkFiles, AnExportReadsBackWithItsSamplesAndWithoutFailures) {
-  const auto run = parsed(repeated("a", {1, 2, 4}) +
+  const auto run = parsed(row("a", "1", R"("cpu_time": 7)") + row("a", "4", R"("cpu_time": 0)") +
                           row("b", "0", R"("error_occurred": true, "error_message": "no")"));
   std::string text;
   formats::BenchmarkWriter writer(run, false, [&](std::string_view part) { text += part; });
   for (const Case& item : run.cases) writer.add(item);
   writer.finish();
   const auto again = formats::parse_benchmark_json(text, "", {});
+  EXPECT_EQ(run.cases[0].head.other_clock, (std::vector{7.0, 0.0}));
   EXPECT_EQ(again.value().cases, std::vector{run.cases[0]});
 }
 

@@ -80,6 +80,7 @@ void add_waits() {
     work(1);
     if (call % 10'000 == 0 && usleep(1000) != 0) state.SkipWithError("its sleep was cut short");
   });
+  add("argument", [](State&, long) { work(1); })->ArgName("threads")->Arg(2);
   add("threads", [](State& state, long) {
     std::thread([&] {
       work(200);

@@ -32,6 +32,12 @@ TEST_CASE("an ordinary test") { CHECK(sum_up_to(2) == 1); }
 
 TEST_CASE("a hidden test", "[.]") { std::abort(); }
 
+TEST_CASE("operator*", "[.][star]") {
+  BENCHMARK("a") { return sum_up_to(100); };
+}
+TEST_CASE("operator*=", "[.]") { std::abort(); }
+TEST_CASE("operator->*", "[.]") { std::abort(); }
+
 TEST_CASE("faults") {
   const std::string fault = setting("CATCH_FAULT", "");
   REQUIRE(fault != "require");

@@ -60,6 +60,7 @@ void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool
 }
 
 void Catch2Process::attend() {
+  errors_.trim();
   pollfd written{pipe_.get(), POLLIN, 0};
   if (poll(&written, 1, 0) > 0) {
     // The kernel's signal follows the write, and must not arrive after the one that continues it.
@@ -100,7 +101,7 @@ void Catch2Process::end(NoteCode code) {
       code, os::with_last_words(code == NoteCode::timeout
                                     ? fmt::format("timed out after {:g} s (--timeout)", timeout_)
                                     : how,
-                                os::written_to(errors_))};
+                                errors_.text())};
 }
 
 std::vector<formats::Catch2Case> Catch2Process::cases() const try {

@@ -40,7 +40,7 @@ class Catch2Process {
   double timeout_;
   os::Descriptor pipe_;
   os::Descriptor their_end_;  ///< Kept open, since the pipe's closing would stop the program too.
-  os::Descriptor errors_ = os::bounded_sink();
+  os::QuietSink errors_;
   std::optional<os::Process> process_;
   os::Descriptor ending_;
   std::string report_;

@@ -11,7 +11,10 @@ namespace {
 constexpr const char* default_tests = "~[.],[!benchmark],[benchmark]";
 
 /// From 3.9 the default order is random. The seed may decide the data, and even the names.
-const std::vector<std::string> same_every_time = {"--order", "decl", "--rng-seed", "1"};
+const std::vector<std::string> same_every_time = {"--order=decl", "--rng-seed=1"};
+
+/// Such as "--order" for "--order=decl".
+std::string option_in(const std::string& word) { return word.substr(0, word.find_first_of("=: ")); }
 
 bool is_catch2(const Executable& file) {
   // Programs of the other frameworks may hold their unit tests too.
@@ -26,6 +29,9 @@ std::string output_of(Executable& file, const std::vector<std::string>& argument
     throw ProgramError(NoteCode::error, os::with_last_words(finished.failure, finished.err));
   return finished.out;
 }
+
+/// Catch2 takes a star at either end for a wildcard, and that cannot be escaped.
+bool has_wildcard(const std::string& name) { return name.starts_with('*') || name.ends_with('*'); }
 
 std::string as_test_spec(const std::string& name) {
   std::string spec = "\"";
@@ -49,8 +55,10 @@ Catch2Program::Catch2Program(Executable& file, const Settings& settings)
   const std::string wanted = names_tests ? options_[0] : default_tests;
   if (names_tests) options_.erase(options_.begin());
 
+  std::vector<std::string> tests = list_tests(file, wanted);
+  for (const std::string& test : tests) specs_[test] = spec_for(file, test);
   // A crash ends the run, and the tests after it get another.
-  for (std::vector<std::string> tests = list_tests(file, wanted); !tests.empty();) {
+  while (!tests.empty()) {
     const auto process = start(file, {tests.begin(), tests.end()}, 1);
     while (!process->has_ended()) {
       Catch2Process::run_to_next_benchmark({process.get()});
@@ -76,21 +84,33 @@ std::vector<std::string> Catch2Program::list_tests(Executable& file,
   throw ProgramError(NoteCode::error, error.what());
 }
 
+std::string Catch2Program::spec_for(Executable& file, const std::string& test) const {
+  std::string spec = as_test_spec(test);
+  if (!has_wildcard(test)) return spec;
+  for (const std::string& other : list_tests(file, spec)) {
+    const std::string narrower = spec + '~' + as_test_spec(other);
+    if (other != test &&
+        (!has_wildcard(other) || std::ranges::count(list_tests(file, narrower), test) != 0))
+      spec = narrower;
+  }
+  return spec;
+}
+
 std::unique_ptr<Catch2Process> Catch2Program::start(Executable& file,
                                                     const std::set<std::string>& tests,
                                                     int samples) const {
   std::ofstream list(chosen_.path());
-  for (const std::string& test : tests) list << as_test_spec(test) << '\n';
+  for (const std::string& test : tests) list << specs_.at(test) << '\n';
   list.close();
-  // Of two equal options the later counts, so the user's come last.
-  std::vector<std::string> arguments = {"--input-file",
-                                        chosen_.path(),
-                                        "--benchmark-no-analysis",
-                                        "--benchmark-warmup-time",
-                                        "2",
-                                        "--benchmark-samples",
-                                        std::to_string(samples)};
-  for (const auto& more : {Catch2Process::report_options(), same_every_time, options_})
+  std::vector<std::string> arguments = same_every_time;
+  arguments.insert(arguments.end(), {"--benchmark-no-analysis", "--benchmark-warmup-time=2",
+                                     fmt::format("--benchmark-samples={}", samples)});
+  // Catch2 refuses an option that is given twice, so the user's replace the driver's.
+  std::erase_if(arguments, [&](const std::string& word) {
+    return std::ranges::count(options_, option_in(word), option_in) != 0;
+  });
+  for (const auto& more :
+       {{"--input-file", chosen_.path()}, Catch2Process::report_options(), options_})
     arguments.insert(arguments.end(), more.begin(), more.end());
   os::Invocation invocation = file.command(arguments, nullptr);
   invocation.discard_output = true;

@@ -27,7 +27,10 @@ class Catch2Program final : public Program {
   std::unique_ptr<Catch2Process> start(Executable& file, const std::set<std::string>& tests,
                                        int samples) const;
   std::vector<std::string> list_tests(Executable& file, const std::string& wanted) const;
+  /// The specification that selects just this test.
+  std::string spec_for(Executable& file, const std::string& test) const;
 
+  std::map<std::string, std::string> specs_;   ///< By the name of each selected test.
   std::vector<std::string> options_;           ///< The user's.
   os::Descriptor chosen_ = os::memory_file();  ///< The names of the tests to run.
 };

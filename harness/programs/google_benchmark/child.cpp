@@ -73,9 +73,7 @@ Child::Child(const BenchmarkProgram& program, const std::vector<std::size_t>& fa
     socket_ = os::Descriptor(ends[0]);
     theirs = os::Descriptor(ends[1]);
     invocation.randomises_addresses = true;  // The library keeps it from starting again.
-    const char* const own = std::getenv("LD_PRELOAD");
-    invocation.environment.push_back(
-        fmt::format("LD_PRELOAD={} {}", options.library, own == nullptr ? "" : own));
+    invocation.prepend("LD_PRELOAD", options.library);
     invocation.environment.push_back(fmt::format("{}={}:{}", protocol::turns::variable,
                                                  status_of(theirs).st_ino,
                                                  status_of(output_).st_ino));
@@ -89,7 +87,7 @@ std::size_t Child::output_size() const {
 
 void Child::refuse(NoteCode code, const std::string& what) {
   process_.reset();
-  throw ProgramError(code, os::with_last_words(what, programs_own_words(os::written_to(errors_))));
+  throw ProgramError(code, os::with_last_words(what, programs_own_words(errors_.text())));
 }
 
 void Child::send(const protocol::turns::Order& order) {
@@ -121,6 +119,7 @@ std::optional<Report> Child::receive() {
       }
       socket_ = os::Descriptor();
     }
+    errors_.trim();
     if (process_->has_ended()) return ended();
     if (std::exchange(seen_, output_size()) != output_size()) silent_seconds_ = 0;
   }
@@ -152,8 +151,7 @@ std::optional<Written> Child::take_result() {
 
 std::map<std::size_t, Written> Child::results() const try {
   const os::MappedFile file(output_);
-  return parse_results(std::string(file.bytes().substr(std::min(taken_, file.bytes().size()))),
-                       program_, {upcoming.begin(), upcoming.end()});
+  return parse_results(file.bytes(), taken_, program_, {upcoming.begin(), upcoming.end()});
 } catch (const InputError&) {
   return {};  // It is in the middle of a row, or does not write JSON.
 }

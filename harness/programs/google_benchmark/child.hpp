@@ -52,7 +52,7 @@ class Child {
   const BenchmarkProgram& program_;
   os::Descriptor socket_;
   os::Descriptor output_ = os::memory_file();
-  os::Descriptor errors_ = os::bounded_sink();
+  os::QuietSink errors_;
   std::optional<os::Process> process_;
   os::Descriptor ending_;
   double timeout_;

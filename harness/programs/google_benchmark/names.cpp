@@ -57,9 +57,11 @@ std::string exact_filter(const std::vector<std::string>& names) {
   return filter;
 }
 
-Traits traits_of(const std::string& name) {
+Traits traits_of(const std::string& name, bool has_one_thread) {
   const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-  const bool threads = has("/threads:") && !name.ends_with("/threads:1");
+  const bool threads = !has_one_thread &&
+                       name.substr(name.rfind('/') + 1).starts_with("threads:") &&
+                       !name.ends_with("/threads:1");
   const bool manual = has("/manual_time");
   return {threads, manual,
           !threads && !manual && !has("/real_time") && !has("/min_time:") && !has("/iterations:")};

@@ -22,6 +22,6 @@ struct Traits {
   bool can_be_steered = false;
 };
 
-Traits traits_of(const std::string& name);
+Traits traits_of(const std::string& name, bool has_one_thread = false);
 
 }  // namespace tare::programs

@@ -2,10 +2,8 @@
 
 #include <unistd.h>
 
-#include "formats/benchmark_file.hpp"
 #include "os/files.hpp"
 #include "programs/google_benchmark/child.hpp"
-#include "programs/google_benchmark/names.hpp"
 #include "programs/google_benchmark/timer.hpp"
 
 namespace tare::programs {
@@ -41,7 +39,7 @@ class ProfiledLaunch final : public Launch {
 
   /// The second of two repetitions, each of one iteration unless the source asks for more.
   double profile(std::size_t, std::int64_t) override {
-    if (traits_of(program_.names[family_]).declares_threads)
+    if (program_.traits(family_).declares_threads)
       throw ProgramError(NoteCode::error, "it has several threads");
     Child child(program_, {family_}, {.seconds = 1e-9, .repetitions = 2, .profiler = profiler_});
     child.finish();
@@ -68,9 +66,10 @@ BenchmarkProgram::BenchmarkProgram(Executable& file, Settings chosen)
   const os::Finished listing = list(file, {});
   if (!listing.ok()) refuse(listing, listing.failure, listing.err);
   names = listed_names(listing.out, nothing.out);
+  has_one_thread.resize(names.size());
   std::map<std::string, int> occurrences;
   for (const std::string& each : names)
-    catalog.families.push_back({formats::numbered(each, ++occurrences[each]), 1, false, {}, {{}}});
+    catalog.families.push_back({numbered(each, ++occurrences[each]), 1, false, {}, {{}}});
 }
 
 /// Options go through the environment if they can, so that the program has just the arguments of an

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "os/command.hpp"
+#include "programs/google_benchmark/names.hpp"
 #include "programs/program.hpp"
 
 namespace tare::programs {
@@ -24,8 +25,16 @@ class BenchmarkProgram final : public Program {
   /// Whether the user's arguments say how long a case runs. They then replace the driver's.
   bool has_lengths_from_user() const;
 
+  /// An argument that is named `threads` can end a name as declared threads do. Until a result has
+  /// told which it is, the case counts as threaded.
+  Traits traits(std::size_t family) const {
+    return traits_of(names[family], has_one_thread[family] != 0);
+  }
+
   Settings settings;
   std::vector<std::string> names;  ///< As the program has them, so that two may be the same.
+  /// For each family, whether its results have shown that. Jobs write different entries at once.
+  mutable std::vector<char> has_one_thread;
   double start_up_seconds = std::numeric_limits<double>::infinity();
 
  private:

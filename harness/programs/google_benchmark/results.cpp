@@ -12,10 +12,16 @@ std::string only_utf8(const std::string& text) {
   return boost::locale::conv::utf_to_utf<char>(text);
 }
 
-std::string as_whole_file(std::string text) {
-  text.erase(0, text.find_first_not_of(", \n"));
+/// The start of the file, which names the library's release, and then its rows from `first` on.
+std::string as_whole_file(std::string_view file, std::size_t first) {
+  constexpr std::string_view list = "\"benchmarks\": [";
+  const std::size_t opening = file.find(list);
+  if (opening == std::string::npos) throw InputError("it has no list of benchmarks");
+  const std::size_t rows = opening + list.size();
+  const std::size_t next = file.find_first_not_of(", \n", std::max(first, rows));
+  std::string text =
+      std::string(file.substr(0, rows)).append(file.substr(std::min(next, file.size())));
   text.erase(text.find_last_not_of(" \n") + 1);
-  if (text.find("\"benchmarks\":") == std::string::npos) text.insert(0, "{\"benchmarks\": [");
   const std::size_t last = text.find_last_not_of(" \n", text.size() - 2);
   return text.ends_with('}') && text[last] == ']' ? text : text + "]}";
 }
@@ -41,13 +47,19 @@ std::optional<ProgramError> Written::failure() const {
 }
 
 Reading Written::reading() const {
-  return {
-      of_metric.time.value().value, real_seconds * 1e9, {}, of_metric.counters, of_metric.label};
+  Reading reading{of_metric.time.value().value, real_seconds * 1e9};
+  reading.counters = of_metric.counters;
+  reading.label = of_metric.label;
+  if (!of_metric.other_clock.empty())
+    reading.other_clock = statistics::median(of_metric.other_clock);
+  reading.thread_factor = of_metric.thread_factor;
+  return reading;
 }
 
-std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
+std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t first,
+                                             const BenchmarkProgram& program,
                                              const std::vector<std::size_t>& families) {
-  text = as_whole_file(only_utf8(text));
+  const std::string text = only_utf8(as_whole_file(file, first));
   const auto column = [&](const Metric& metric) {
     return formats::parse_benchmark_json(text, "its output", metric).value_or(Run());
   };
@@ -62,6 +74,7 @@ std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkPr
     const auto seconds = [&](const Run& run) {
       return rows(run)->time.value_or(Estimate()).value * 1e-9;
     };
+    if (rows(real)->time && rows(real)->thread_factor == 0) program.has_one_thread[family] = 1;
     const std::vector<double>& counts = rows(iterations)->time_samples;
     results[family] = {*rows(chosen), seconds(real), seconds(cpu),
                        counts.empty() ? 0 : counts.back()};

@@ -19,9 +19,10 @@ struct Written {
   Reading reading() const;
 };
 
-/// Those of the `families` that `text` has rows for. It is a results file, or whole rows from one,
-/// and may lack its end. Throws InputError.
-std::map<std::size_t, Written> parse_results(std::string text, const BenchmarkProgram& program,
+/// Those of the `families` that a results file has rows for, from its byte `first` on. The file may
+/// lack its end. Throws InputError.
+std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t first,
+                                             const BenchmarkProgram& program,
                                              const std::vector<std::size_t>& families);
 
 /// Whether threads that the case does not declare did a part of its work.

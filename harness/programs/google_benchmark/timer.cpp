@@ -46,7 +46,7 @@ Notes BenchmarkTimer::notes() const {
 
 bool BenchmarkTimer::uses_threads(std::size_t family) const {
   return habits_[family].uses_threads.is_expected() ||
-         traits_of(programs_[0]->names[family]).declares_threads;
+         programs_[0]->traits(family).declares_threads;
 }
 
 void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
@@ -132,8 +132,8 @@ std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& togeth
   }
   for (std::size_t side = 0; side != families.size(); ++side) {
     for (Habits none; children[side]->upcoming.front() != families[side];) {
-      const std::string& name = programs_.at(side)->names[children[side]->upcoming.front()];
-      CaseVisit({children[side]}, traits_of(name), none, together.manner, together.random).pass();
+      const Traits traits = programs_.at(side)->traits(children[side]->upcoming.front());
+      CaseVisit({children[side]}, traits, none, together.manner, together.random).pass();
     }
   }
   return children;
@@ -146,8 +146,8 @@ void BenchmarkTimer::visit(Requests requests, Together& together, LoopResult& re
     const std::vector<Child*> children = bring_to(requests, together);
     const double started = os::now();
     result.set_up_seconds = started - launched;
-    CaseVisit visit(children, traits_of(programs_[0]->names[requests[0].family]), habits,
-                    together.manner, together.random);
+    CaseVisit visit(children, programs_[0]->traits(requests[0].family), habits, together.manner,
+                    together.random);
     requests[0].is_timed ? visit.measure(metric_, result) : visit.pass();
     result.seconds = os::now() - started;
     for (const auto& failure : {result.head.failure, result.base.failure}) {

@@ -123,11 +123,8 @@ class SuiteProgram final : public Program {
     invocation.cores = os::all_cores();
     // With small pages, large arrays in two processes differed by a steady 10%, according to which
     // physical pages each had been given. So paired suites ask malloc for huge ones.
-    if (paired_ && profiler == nullptr) {
-      const char* const own = std::getenv("GLIBC_TUNABLES");
-      invocation.environment.push_back(
-          fmt::format("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:{}", own == nullptr ? "" : own));
-    }
+    if (paired_ && profiler == nullptr)
+      invocation.prepend("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
     return std::make_unique<SuiteLaunch>(invocation, profiler == nullptr);
   }
 

@@ -16,7 +16,7 @@ namespace tare::cases::gpu {
 template <class T, std::size_t Rank>
 struct Gapped {
   using Strides = core::Strides<Rank>;
-  static constexpr Index floats = sizeof(T) / sizeof(float);
+  static constexpr Index floats = sizeof(T) / 4;
 
   explicit Gapped(const suite::Point& point)
       : extents(extents_for(point.number("elements") * 3 / floats, point.number("row"))) {
@@ -134,6 +134,7 @@ struct Copied : Gapped<Triple, 3> {
     core::device::copy(core::wrap(source.data, extents, from), core::wrap(target.data, extents, to),
                        stream());
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): a copy also reads them.
   std::size_t bytes() const { return 2 * Gapped::bytes(); }
 
   Strides wider = strides_with_gaps(2);

@@ -11,7 +11,7 @@ WorkingFolder::WorkingFolder(const revisions::Build& build,
                              const std::vector<std::string>& arguments)
     : checkout_(revisions::git({"rev-parse", "--show-toplevel"})),
       root_(mirror(checkout_.parent_path(), scratch_.path()) / checkout_.filename()) {
-  fs::remove_all(root_);
+  fs::remove(root_);
   fs::create_symlink(build.tree, root_);
   const fs::path here = build.folder.lexically_relative(build.tree);
   open_up(here);

@@ -118,7 +118,10 @@ CacheEntry::CacheEntry(const Cache& cache, const std::string& source, const std:
   fs::create_directories(cache_);
   // While this waits for its turn, another driver may remove the folder.
   do {
-    use(0);
+    {
+      const os::Descriptor not_tidied = os::lock(cache_);
+      use(0);
+    }
     building_ = os::lock(folder(0));
   } while (!fs::exists(folder(0) / use_mark) || !fs::equivalent(folder(0), building_.path()));
 }

@@ -118,7 +118,7 @@ std::optional<Estimate> last_over(double level, const Piece& earlier, const Piec
 /// Whether a piece lies in a brief spell, after which the series went back to where it had been.
 bool is_passing(std::size_t k, const std::vector<Piece>& pieces, const Standard& standard) {
   constexpr std::size_t lasting = 10;
-  for (std::size_t before = k; before-- != 0 && pieces[k].end - pieces[before].end < lasting;) {
+  for (std::size_t before = k - std::min(k, lasting); before != k; ++before) {
     for (std::size_t after = k + 1;
          after < pieces.size() && pieces[after].begin - pieces[before].end < lasting; ++after) {
       const auto change = last_over(pieces[before].to(), pieces[before], pieces[after], standard);

@@ -32,6 +32,16 @@ std::vector<Baseline> present_baselines(const Judging& judging, const std::vecto
   return formats::baselines_in(stored, *judging.baseline, renames);
 }
 
+/// An entry that a case was judged against under another suffix takes that case's name.
+std::vector<Baseline> baselines_to_update(const Judging& judging, const std::vector<Case>& cases,
+                                          const Renames& renames) {
+  std::vector<Baseline> baselines = present_baselines(judging, cases, renames);
+  std::vector<Case> compared = cases;
+  std::erase_if(compared, [](const Case& item) { return !item.assessment.change; });
+  follow_suffixes(baselines, flat_names_of(compared));
+  return baselines;
+}
+
 void require_reason(const UpdateRequest& request, std::vector<Baseline>& baselines,
                     const std::vector<Case>& cases) {
   for (const Case& item : cases) {
@@ -108,7 +118,7 @@ void record(const Run& result, const UpdateRequest& request, const judge::Policy
   std::error_code told_by_the_write;
   fs::create_directories(folder, told_by_the_write);
   const os::Descriptor updating = os::lock(folder);
-  std::vector<Baseline> baselines = present_baselines(judging, result.cases, policy.renames);
+  std::vector<Baseline> baselines = baselines_to_update(judging, result.cases, policy.renames);
   require_reason(request, baselines, result.cases);
   Adoption adopted;
   if (request.adopt_budgets)
@@ -166,7 +176,7 @@ Update update_baseline(const UpdateRequest& request, const Context& context) {
   Run taken = result;
   if (request.from) policy.renames.apply(taken.cases);
   if (request.only_new)
-    keep_new_cases(taken, present_baselines(judging, taken.cases, policy.renames));
+    keep_new_cases(taken, baselines_to_update(judging, taken.cases, policy.renames));
   const bool idle = request.only_new && taken.complete && taken.cases.empty();
   result.gate = idle ? Gate() : judge::baseline_gate(taken, request.run.strictness);
   if (!request.from) store(result, request.run.json, context, request.run.results);

@@ -50,29 +50,35 @@ std::vector<Baseline> baselines_of(const std::set<std::string>& suites, const Ju
 std::vector<Baseline> read_baselines(const Judging& judging, const sampling::Experiment& experiment,
                                      const Renames& renames) {
   const auto& programs = experiment.head().programs;
-  const auto read = [&](const Renames& with) {
-    if (!judging.baseline) {
-      std::set<std::string> suites;
-      for (const auto& program : programs) suites.insert(program->name);
-      return baselines_of(suites, judging, with);
-    }
+  std::set<std::string> suites;
+  for (const auto& program : programs) suites.insert(program->name);
+  std::vector<Baseline> baselines;
+  if (judging.baseline) {
     const Run stored = formats::read_run(*judging.baseline);
-    std::vector<Baseline> baselines = formats::baselines_in(stored, *judging.baseline, with);
+    baselines = formats::baselines_in(stored, *judging.baseline, renames);
     // Two single suites are matched by their cases' names, whatever their files are called.
     if (programs.size() == 1 && stored.is_one_suite()) {
       for (Baseline& baseline : baselines) baseline.suite = programs.front()->name;
     }
-    return baselines;
-  };
-  const std::vector<Baseline> baselines = read(renames);
-  const std::set<std::string> declared = declared_flat_names(experiment.head(), renames);
-  Renames with_suffixes = renames;
-  for (const Baseline& baseline : baselines) {
+  } else {
+    baselines = baselines_of(suites, judging, renames);
+  }
+  follow_suffixes(baselines, declared_flat_names(experiment.head(), renames));
+  return baselines;
+}
+
+void follow_suffixes(std::vector<Baseline>& baselines, const std::set<std::string>& names) {
+  for (Baseline& baseline : baselines) {
     std::set<std::string> stored;
     for (const auto& [name, entry] : baseline.cases) stored.insert(name);
-    with_suffixes.join_settings(stored, declared);
+    Renames suffixes;
+    suffixes.join_settings(stored, names);
+    for (const Rename& each : suffixes.entries) {
+      Case entry = baseline.cases.extract(each.from).mapped();
+      rename(entry.info, each.to);
+      baseline.cases[each.to] = entry;
+    }
   }
-  return with_suffixes.entries == renames.entries ? baselines : read(with_suffixes);
 }
 
 void note_misspelt_suites(const std::vector<Rule>& rules, Run& run) {

@@ -22,6 +22,9 @@ std::vector<Baseline> baselines_of(const std::set<std::string>& suites, const Ju
 std::vector<Baseline> read_baselines(const Judging& judging, const sampling::Experiment& experiment,
                                      const Renames& renames);
 
+/// Gives an entry the one of `names` that differs from its own only in a suffix such as /real_time.
+void follow_suffixes(std::vector<Baseline>& baselines, const std::set<std::string>& names);
+
 /// Notes each rule whose suite is one of the run's but for capitals, spaces or punctuation.
 void note_misspelt_suites(const std::vector<Rule>& rules, Run& run);
 

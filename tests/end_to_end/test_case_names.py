@@ -30,6 +30,10 @@ class Names(DriverTest):
         self.assertEqual(self.changes("compare", "old.json", head, status=1), expected)
         self.assertEqual(self.changes("run", head, status=3), expected)
         self.assertEqual(self.stored["gate"]["reasons"][0]["code"], "time-moved")
+        self.tare("baseline", "update", "--from=out.json", "--only-new")
+        self.assertEqual(self.changes("run", head, status=3), expected)
+        self.tare("baseline", "update", head, "--reason=slower")
+        self.assertEqual(self.changes("run", head, status=0), dict.fromkeys(expected, 1))
 
     def test_an_argument_that_is_named_threads_declares_none(self):
         chosen = "--filter=^(argument|allocate/declared)/"

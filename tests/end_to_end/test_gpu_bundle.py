@@ -15,7 +15,8 @@ FAKE_TARE = """#!/bin/bash
 after() { local wanted=$1; shift; while [[ $1 != "$wanted" ]]; do shift; done; echo "$2"; }
 hang_at() { if [[ $HANGS == "$1" ]]; then touch hanging; exec sleep 20; fi; }
 case "$1 $2" in
-  "run gpu") if [[ $* == */gpu.json ]]; then cp made/gpu.json "$(after --json "$@")"; cat made/gpu.txt; fi ;;
+  "run gpu")
+    if [[ $* == */gpu.json ]]; then cp made/gpu.json "$(after --json "$@")"; cat made/gpu.txt; fi ;;
   "run gpu-sweep") hang_at sweep; after --json "$@" >place ;;
   "baseline update") cp -r made/baselines "$(after --baselines "$@")" ;;
   compare*)

@@ -151,7 +151,8 @@ class Wrappers(OwnFiles):
         self.write({"ms": "1"})
         script = self.folder / "run"
         script.write_text(
-            f'#!/bin/sh -e\necho x >/dev/stderr\n{REPORTER} "$@"\n: >/dev/stdout\necho y >/dev/stderr\n'
+            f'#!/bin/sh -e\necho x >/dev/stderr\n{REPORTER} "$@"\n'
+            ": >/dev/stdout\necho y >/dev/stderr\n"
         )
         script.chmod(0o755)
         self.assertEqual(self.ratio("./run", "./run", status=0, READ="ms"), 1)

@@ -53,7 +53,7 @@ inline Value pack(const std::byte* bytes, Index size) {
 
 /// What a kernel reads: a value that travels with the launch, or else the nest's own source.
 template <std::size_t Rank>
-const Value& source_of(const LoopNest<Rank>&, const Value& value) {
+Value source_of(const LoopNest<Rank>&, const Value& value) {
   return value;
 }
 template <std::size_t Rank>

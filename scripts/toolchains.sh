@@ -2,14 +2,14 @@
 # Builds and tests with each named toolchain, or with all of them, in build/toolchains/NAME.
 #   gcc, clang                 Debian 12's GCC 12 and Clang 16, with its libraries
 #   gcc-newest, clang-newest   The newest compilers and libraries of conda-forge; needs micromamba
-#   cuda-12.0, cuda-12.9       The GPU code and its tests, with conda-forge's nvcc; needs micromamba
+#   cuda-12.1, cuda-12.9       The GPU code and its tests, with conda-forge's nvcc; needs micromamba
 #   aarch64                    The unit tests and the core suite's answers, under qemu
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 top=$PWD/build/toolchains
-toolchains=(gcc clang gcc-newest clang-newest cuda-12.0 cuda-12.9 aarch64)
+toolchains=(gcc clang gcc-newest clang-newest cuda-12.1 cuda-12.9 aarch64)
 
 # configure FOLDER [OPTION...]
 configure() {
@@ -47,10 +47,7 @@ cuda() {
   local prefix=$1-toolkit
   if [[ ! -x $prefix/bin/nvcc ]]; then
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "cuda-version=$2" \
-      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
-    # conda-forge's oldest CUPTI is 12.1.
-    micromamba install --yes --quiet --no-deps --prefix "$prefix" --channel conda-forge \
-      cuda-cupti{,-dev}="${2/12.0/12.1}"
+      cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-cupti-dev
   fi
   export PATH=$prefix/bin:$PATH CUDACXX=$prefix/bin/nvcc
   configure "$1" -DTARE_CUDA=ON

@@ -13,7 +13,7 @@ namespace tare::core::device {
 /// How pattern stores are spread over threads. The `gpu-sweep` suite measures the alternatives.
 struct LaunchShape {
   unsigned threads = 256;
-  unsigned vectors_per_thread = 2;  ///< At least. Rows and batches get more.
+  unsigned vectors_per_thread = 2;  ///< At least.
 };
 
 namespace detail {
@@ -28,12 +28,6 @@ inline constexpr Index longest_pattern = 4096;
 inline constexpr Index shortest_row = 2 * vector_bytes;
 
 inline Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
-
-/// For kernels whose threads must also find their row or their array before they store.
-inline LaunchShape suited_to_a_search(LaunchShape shape) {
-  shape.vectors_per_thread = std::max(shape.vectors_per_thread, 4U);
-  return shape;
-}
 
 /// Enough thread blocks for `bytes`, rounded up until one sweep of them is whole patterns.
 inline Index blocks_for(Index bytes, Index period, const LaunchShape& shape) {
@@ -71,8 +65,7 @@ bool has_rows(const LoopNest<Rank>& nest) {
 /// Launches a kernel that writes such rows.
 template <class Word, std::size_t Rank, class Kernel, class Source>
 void launch_by_row(Kernel kernel, const LoopNest<Rank>& whole, const Source& value,
-                   cudaStream_t stream, const LaunchShape& wanted) {
-  const LaunchShape shape = suited_to_a_search(wanted);
+                   cudaStream_t stream, const LaunchShape& shape) {
   for_each_part(whole, longest_part, [&](const LoopNest<Rank>& nest) {
     const Index bytes = nest.loops[0].count * nest.element_size;
     // All rows start at multiples of `step` from each other, and so at most `skew` into a sector.
@@ -185,7 +178,7 @@ template <class Word>
 class BatchFiller {
  public:
   BatchFiller(const std::byte* value, Index size, cudaStream_t stream)
-      : value_(pack(value, size)), shape_(suited_to_a_search({})), stream_(stream) {}
+      : value_(pack(value, size)), stream_(stream) {}
 
   void add(const Block& block) {
     if (block.bytes == 0) return;
@@ -205,7 +198,7 @@ class BatchFiller {
 
  private:
   Value value_;
-  LaunchShape shape_;
+  LaunchShape shape_{.vectors_per_thread = 4};  ///< Each thread must first find its block.
   cudaStream_t stream_;
   Batch batch_{};
   unsigned count_ = 0;

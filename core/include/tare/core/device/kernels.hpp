@@ -154,6 +154,14 @@ struct Rows {
   unsigned slots_per_thread;
 };
 
+/// For a sector that is only partly written. Memory must read the rest before it can write it, and
+/// does that far more slowly if it learns of it only when the sector leaves the cache.
+__device__ inline void fetch_sector([[maybe_unused]] const std::byte* within) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(within)));
+#endif
+}
+
 /// One thread's part in writing the rows. A slot that lies inside its row takes one store, and one
 /// at either end takes a store for each word.
 template <class Word>
@@ -178,6 +186,8 @@ __device__ inline void write_rows(const Rows& rows, const std::byte* __restrict_
       store_aligned(row + start, vector_of<Word>(next_word));
       continue;
     }
+    if (start - static_cast<int>(place % 2 * vector_bytes) < rows.bytes)
+      fetch_sector(row + (start < 0 ? 0 : start < rows.bytes ? start : rows.bytes - 1));
     for (int k = 0; k != words; ++k) {
       const int offset = start + k * size;
       if (0 <= offset && offset < rows.bytes) Transfer<Word>::store(row + offset, next_word());

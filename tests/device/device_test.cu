@@ -112,7 +112,8 @@ void check_rows() {
     const Index start = dice.between(0, 31) * Index{alignof(T)};
     const Index source = (start + extents[0] * strides[0] * size + 64) / 4 * 4;
     // A fill, and then copies of a value for each row, of one row, and of a whole array.
-    for (const Strides<3> from : {Strides<3>{0, 0, 0}, {3, 1, 0}, {0, 0, 1}, strides}) {
+    for (const Strides<3> from :
+         std::vector<Strides<3>>{{0, 0, 0}, {3, 1, 0}, {0, 0, 1}, strides}) {
       Bytes buffer = dice.bytes(2 * source + 100 * size);
       Bytes expected = buffer;
       for (const auto& at : all_indices(extents)) {

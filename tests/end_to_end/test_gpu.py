@@ -14,7 +14,7 @@ NO_DEVICE = {"CUDA_VISIBLE_DEVICES": ""}
 
 class SimulatedGpu(DriverTest):
     def test_every_shipped_case_gives_the_right_answer_and_no_starred_one_allocates(self):
-        cases = self.cases("run", SIMULATED, "--axis", "elements=1,2003")
+        cases = self.cases("run", SIMULATED, "--axis", "elements=1,2003", "--max-time", "5m")
         self.assertEqual(len(with_verdict(cases, "new")), len(cases))
         self.assertEqual({c["allocations"] for c in cases.values() if c.get("starred")}, {0})
         self.assertEqual(

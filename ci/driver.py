@@ -42,12 +42,17 @@ def require(*command: str | Path) -> None:
         raise JobError(error)
 
 
+def _has_undecided(result: documents.Json) -> bool:
+    inconclusive = documents.with_verdict(result, "inconclusive")
+    return bool(inconclusive) or "not-reached" in documents.reasons(result)
+
+
 def compare(tare: str, base: str, head: str, options: list[str], result: Path) -> Answer:
     """Pairs two revisions, and gives the cases that stay undecided a second measurement."""
     command = [tare, "compare", f"git:{base}", f"git:{head}", "--fail-on", "missing"]
     result.unlink(missing_ok=True)
     answer = call(*command, "--json", result, *options)
-    if answer.error or not documents.with_verdict(documents.read(result), "inconclusive"):
+    if answer.error or not _has_undecided(documents.read(result)):
         return answer
     print("Measuring the undecided cases again.", file=sys.stderr, flush=True)
     as_built = [option for option in options if option != "--rebuild"]

@@ -24,7 +24,7 @@ tare_record_build_flags(tare_suite BUILD_INTERFACE)
 # What the driver preloads into Google Benchmark programs, and into builds. These may need only the
 # C library.
 add_library(tare_turns MODULE
-  turns/allocations.cpp turns/clocks.cpp turns/connection.cpp turns/loops.cpp)
+  turns/allocations.cpp turns/clocks.cpp turns/connection.cpp turns/loops.cpp turns/runners.cpp)
 target_compile_options(tare_turns PRIVATE
   -fno-builtin-round -ftls-model=initial-exec -fvisibility=hidden)
 add_library(tare_reads MODULE reads/reads.cpp)

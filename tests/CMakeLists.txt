@@ -122,6 +122,10 @@ target_compile_options(awkward_objects PRIVATE -O1)
 add_executable(awkward_program)
 target_link_libraries(awkward_program PRIVATE awkward_objects)
 
+if(NOT CMAKE_CROSSCOMPILING)
+  add_library(coarse_clock MODULE suites/coarse_clock.cpp)
+endif()
+
 include(probes.cmake)
 
 # Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.

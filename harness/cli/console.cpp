@@ -27,14 +27,38 @@ std::optional<std::size_t> terminal_width() {
   return columns > 0 ? std::optional(std::max(columns, narrowest)) : std::nullopt;
 }
 
+std::string in_words(const sampling::Progress& progress) {
+  return fmt::format("launch {}, {} of {} undecided, {} regressed", progress.launches + 1,
+                     progress.undecided, progress.cases, progress.regressed);
+}
+
 /// A line that redraws itself, and is gone at the end.
 void draw_progress(const std::optional<sampling::Progress>& progress) {
   constexpr int width = 30;
   std::cerr << "\r\x1b[K";
   if (!progress) return;
-  const auto filled = static_cast<int>(width * progress->share);
-  std::cerr << fmt::format("[{:#<{}}{:.<{}}] launch {}, {} undecided", "", filled, "",
-                           width - filled, progress->launches + 1, progress->undecided);
+  const auto filled = static_cast<int>(width - width * progress->undecided / progress->cases);
+  std::cerr << fmt::format("[{:#<{}}{:.<{}}] {}", "", filled, "", width - filled,
+                           in_words(*progress));
+}
+
+/// A log gets a line now and then instead, ever more seldom.
+class ProgressLog {
+ public:
+  void operator()(const std::optional<sampling::Progress>& progress) {
+    if (!progress) next_ = first;
+    if (!progress || progress->seconds < next_) return;
+    next_ = progress->seconds + std::min(progress->seconds, 60.0);
+    tell(fmt::format("After {:.0f} s: {}", progress->seconds, in_words(*progress)));
+  }
+
+ private:
+  static constexpr double first = 10;
+  double next_ = first;
+};
+
+void log_regression(const CaseInfo& info, const Assessment& assessment) {
+  tell(fmt::format("Confirmed: {} regressed; {}", info.name, assessment.notes.at(0).message));
 }
 
 }  // namespace
@@ -43,7 +67,9 @@ Console::Console() {
   style.colour = is_terminal(STDOUT_FILENO) && os::variable("NO_COLOR").empty();
   style.width = terminal_width().value_or(style.width);
   context.tell = tell;
-  if (is_terminal(STDERR_FILENO)) context.hooks.progress = draw_progress;
+  context.is_watched = is_terminal(STDERR_FILENO);
+  context.hooks = context.is_watched ? sampling::Hooks{draw_progress}
+                                     : sampling::Hooks{ProgressLog(), log_regression};
 }
 
 void write_out(std::string_view text) {

@@ -126,7 +126,7 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
            measuring.max_time);
   add_time(app, "--window", "Slow calls count if they come at least this often (default: 20ms)",
            measuring.window);
-  add(app, "--jobs", "N", "Measure so many families at once, each on a physical core (default: 1)",
+  add(app, "--jobs", "N", "Launches at once, each on a physical core (default: 1, or 2 to compare)",
       [&](auto& text) { measuring.jobs = parse_jobs(text); });
   add(app, "--prepare", "COMMAND", "An untimed shell command before each run of a timed one",
       [&](auto& text) { measuring.sources.settings.prepare = text; });

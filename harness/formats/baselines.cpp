@@ -93,7 +93,8 @@ Case baseline_entry(const Case& judged) {
   auto& details = entry.head.counter_details;
   std::erase_if(details, [](auto& each) { return each.second.worse == Worse::neither; });
   std::erase_if(entry.head.counters, [&](auto& each) { return !details.contains(each.first); });
-  std::erase_if(entry.head.notes, [](const Note& note) { return !note.is(method); });
+  std::erase_if(entry.head.notes, [](const Note& note) { return !note.is(of_method); });
+  entry.head.check = Check::passed;
   Observation& seen = entry.head;
   for (auto* figure : {&seen.time, &seen.overhead, &seen.host.time, &seen.host.overhead}) {
     if (*figure) *figure = rounded(**figure, 4);

@@ -165,6 +165,16 @@ Observation read_observation(const Fields& fields, const Metric& metric) {
   return seen;
 }
 
+/// A file gives the state of the check only in its notes, and one of release 0.3.0 the method too.
+void read_method(const Fields& fields, Observation& seen) {
+  const auto has = [&](NoteCode code) { return has_note(seen.notes, code); };
+  if (has(NoteCode::no_ordinary_run)) seen.check = Check::pending;
+  if (has(NoteCode::may_be_uneven)) seen.check = Check::doubtful;
+  if (has(NoteCode::uneven))
+    seen.method = has(NoteCode::after_others) ? Method::in_full_run : Method::at_full_length;
+  if (fields.has("method")) seen.method = read_enum<Method>(fields, "method", method_names);
+}
+
 }  // namespace
 
 MachineClass read_machine(const Fields& fields) {
@@ -193,6 +203,7 @@ Case read_case(const Fields& fields, const Run& head) {
   // A file has one list of notes and no outcome, so the verdict tells what was observed.
   item.assessment = read_assessment(fields);
   item.head.notes = read_notes(fields);
+  read_method(fields, item.head);
   if (!item.verdict()) return item;
   item.assessment.notes = item.head.notes;
   std::erase_if(item.head.notes, [](const Note& note) { return !note.is(observed); });

@@ -133,6 +133,8 @@ Json encode_case(const Case& item, const Run& head) {
   put_estimates(object, item.head, unit);
   put_assessment(object, item.assessment);
   put_exact_figures(object, item.head);
+  if (item.head.method != Method::brief)
+    object["method"] = method_names.at(static_cast<std::size_t>(item.head.method));
   if (!item.notes().empty()) object["notes"] = encode(item.notes());
   put(object, "reason", item.reason);
   if (!item.spent.empty()) object["spent"] = item.spent;

@@ -1,12 +1,9 @@
 #include "judge/assess.hpp"
 
-#include "judge/host_time.hpp"
 #include "judge/partial_verdicts.hpp"
 
 namespace tare::judge {
 namespace {
-
-using sampling::Contrasts;
 
 /// A baseline and its entry for a case. Either may be null.
 std::pair<const Baseline*, const Case*> stored_entry(const CaseInfo& info, const Policy& policy) {
@@ -97,45 +94,31 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
     remarks.push_back(note(NoteCode::instructions_unmatched));
 }
 
-/// Whether the verdict stands although there are fewer launches than an interval needs.
-bool is_decided_early(const Case& item, const Assessment& result, const Policy& policy) {
-  if (identical_sides_agree(item, policy)) return result.verdict != Verdict::inconclusive;
-  const auto has = [&](NoteCode code) { return has_note(result.notes, code); };
-  return has(NoteCode::slower) || has(NoteCode::faster) || has(NoteCode::overhead_over_budget) ||
-         has(NoteCode::host_over_budget);
-}
-
-std::optional<Note> too_few_launches(const Case& item, const Assessment& result,
-                                     const Policy& policy) {
+/// Whether a live case has fewer launches than an interval needs, and no verdict that stands
+/// anyway.
+bool has_too_few_launches(const Case& item, Verdict verdict, const PartialVerdicts& parts,
+                          const Policy& policy) {
   const std::size_t launches = item.head.time_samples.size();
-  if (policy.against == Against::stored || launches == 0 || launches >= usual_launches ||
-      is_decided_early(item, result, policy))
-    return std::nullopt;
-  return Note{NoteCode::few_samples,
-              fmt::format("only {} of the {} launches that an interval needs, so the range "
-                          "of the samples stands in (--max-time)",
-                          launches, usual_launches)};
+  if (policy.against == Against::stored || launches == 0 || launches >= usual_launches)
+    return false;
+  if (identical_sides_agree(item, policy)) return verdict == Verdict::inconclusive;
+  return std::ranges::none_of(parts, &PartialVerdict::is_by_timing);
 }
 
-/// On an undecided case that looks too much slower to be passed.
-std::optional<Note> unconfirmed(const Case& item, const Assessment& result) {
-  if (result.verdict != Verdict::inconclusive) return std::nullopt;
-  // A case without variants has only its time to show for itself, even where that does not gate.
-  const bool is_ungated = item.info.alone && has_note(result.notes, NoteCode::time_not_gated);
-  if (is_ungated || has_note(result.notes, NoteCode::change_undecided)) {
-    const Change& change = result.change.value();
-    const double limit = 1 + change.threshold;
-    if (change.ratio.value >= std::max(plain_ratio, limit) ||
-        (change.basis == Basis::paired && change.ratio.low > limit))
-      return note(is_ungated ? NoteCode::far_from_baseline : NoteCode::unconfirmed,
-                  change.ratio.value, "slower");
+/// Whatever could still alter the verdict.
+Need need_of(const Case& item, Verdict verdict, const PartialVerdicts& parts, bool has_too_few) {
+  Need need;
+  const auto add = [&](const Need& more) {
+    need = {std::max(need.urgency, more.urgency), std::max(need.contrasts, more.contrasts)};
+  };
+  const bool is_alarm = verdict == Verdict::regressed || verdict == Verdict::over_budget;
+  const Urgency urgency = is_alarm ? Urgency::suspect : Urgency::doubt;
+  for (const PartialVerdict& part : parts) {
+    if (verdict != Verdict::regressed) add(part.need);
   }
-  if (!item.base && item.head.overhead && has_note(result.notes, NoteCode::budget_undecided)) {
-    const double overhead = weigh_overhead(item.head, 1).value().shown.value;
-    if (overhead >= std::max(plain_ratio, result.budget.value().limits.overhead.value()))
-      return note(NoteCode::unconfirmed, overhead, "slower than its reference");
-  }
-  return std::nullopt;
+  if (has_too_few || item.head.time_samples.empty()) add({urgency, Contrasts::overhead});
+  if (item.head.check != Check::passed) add({urgency, Contrasts::none});
+  return need;
 }
 
 /// A call that does nothing still takes up to a few nanoseconds, for the loop and the barrier.
@@ -151,7 +134,7 @@ std::optional<Note> optimised_away(const Case& item, const Assessment& result,
 
 }  // namespace
 
-Assessment assess(const Case& item, const Policy& policy, Look look) {
+Assessment assess(const Case& item, const Policy& policy) {
   const Terms terms = terms_for(policy.rules, item.info);
   if (!item.head.measured()) return assess_unmeasured(item, terms, policy);
 
@@ -159,8 +142,7 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
   PartialVerdicts parts;
   Notes remarks = item.head.notes;
   const Base base = base_of(item, policy, parts);
-  if (base.observation != nullptr)
-    result.change = judge_change(item, base, policy, look, parts, remarks);
+  if (base.observation != nullptr) result.change = judge_change(item, base, policy, parts, remarks);
   if (terms.limits != Limits{}) {
     // The same bytes keep or miss a budget alike.
     PartialVerdicts unused;
@@ -168,7 +150,7 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
     result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, of_budget),
                      terms.provisional};
   }
-  if (has_note(item.head.notes, NoteCode::may_be_uneven)) parts.push_back({Verdict::inconclusive});
+  if (item.head.check == Check::doubtful) parts.push_back({Verdict::inconclusive});
   add_remarks(item, base, terms, policy, parts, remarks);
 
   std::ranges::stable_sort(parts, {}, &PartialVerdict::verdict);
@@ -176,48 +158,37 @@ Assessment assess(const Case& item, const Policy& policy, Look look) {
   for (const PartialVerdict& part : parts) {
     if (part.note) add_once(result.notes, *part.note);
   }
-  if (has_note(result.notes, NoteCode::slower) && has_lost_threads(item, base, policy))
+  const auto is_slower = [](auto& part) {
+    return part.verdict == Verdict::regressed && part.is_by_timing;
+  };
+  if (std::ranges::any_of(parts, is_slower) && has_lost_threads(item, base, policy))
     result.notes.push_back(note(NoteCode::lost_threads, base.noun));
   result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
-  for (const auto& warning : {unconfirmed(item, result), optimised_away(item, result, policy),
-                              too_few_launches(item, result, policy)}) {
-    if (warning) result.notes.push_back(*warning);
+  const auto warns = std::ranges::find_if(parts, [](auto& part) { return bool(part.warning); });
+  if (result.verdict == Verdict::inconclusive && warns != parts.end())
+    result.notes.push_back(*warns->warning);
+  if (const auto warning = optimised_away(item, result, policy)) result.notes.push_back(*warning);
+  const bool has_too_few = has_too_few_launches(item, *result.verdict, parts, policy);
+  if (has_too_few) {
+    result.notes.push_back(
+        {NoteCode::few_samples,
+         fmt::format("only {} of the {} launches that an interval needs, so the range of the "
+                     "samples stands in (--max-time)",
+                     item.head.time_samples.size(), usual_launches)});
   }
+  result.need = need_of(item, *result.verdict, parts, has_too_few);
   return result;
 }
 
 void assess_all(std::vector<Case>& cases, const Policy& policy) {
   for (Case& item : cases) {
     item.assessment = assess(item, policy);
+    item.assessment.need = {};
     if (item.head.measured()) continue;
     item.base.reset();
     item.head.bandwidth.reset();
     item.head.gigaflops.reset();
   }
-}
-
-Contrasts contrasts_needed(const Case& item, const Policy& policy) {
-  if (item.head.time_samples.size() < identical_lead) return Contrasts::overhead;
-  const Assessment so_far = assess(item, policy, Look::interim);
-  if (has_note(so_far.notes, NoteCode::few_samples)) return Contrasts::overhead;
-  if (so_far.verdict == Verdict::regressed) return Contrasts::none;
-  if (so_far.verdict == Verdict::inconclusive &&
-      has_note(so_far.notes, NoteCode::budget_undecided)) {
-    const bool looks_over =
-        statistics::median(budgeted_overheads(item.head)) > so_far.budget->limits.overhead;
-    return looks_over ? Contrasts::base_overhead : Contrasts::overhead;
-  }
-  if (has_note(so_far.notes, NoteCode::wide_baseline)) return Contrasts::none;
-  // An undecided change could still turn over-budget into regressed.
-  return has_note(so_far.notes, NoteCode::change_undecided) ? Contrasts::change : Contrasts::none;
-}
-
-bool leans_to_alarm(const Case& item, const Policy& policy) {
-  const auto past = [](const std::vector<double>& samples, std::optional<double> limit) {
-    return limit && !samples.empty() && statistics::median(samples) > *limit;
-  };
-  return past(item.change_samples, 1 + threshold_for(item.info, Basis::paired, policy)) ||
-         past(budgeted_overheads(item.head), terms_for(policy.rules, item.info).limits.overhead);
 }
 
 }  // namespace tare::judge

@@ -23,13 +23,19 @@ BudgetStatus judge_overhead(const Case& item, double limit, std::size_t tests,
   if (in_base && in_base->ordinary.low > 0 && in_base->ordinary.value > limit) {
     own = {base_is_over("overhead")};
   } else if (over && (!item.base || (in_base && in_base->ordinary.high <= limit))) {
-    own.push_back({Verdict::over_budget, what});
+    own.push_back({.verdict = Verdict::over_budget, .note = what, .is_by_timing = true});
   } else {
     // Measuring stops once a case has regressed, so the base's overhead may never be settled.
     const bool has_regressed = std::ranges::any_of(
         parts, [](const PartialVerdict& part) { return part.verdict == Verdict::regressed; });
     const char* const doubt = over && !has_regressed ? "; the base may be over it too" : "";
-    own.push_back({Verdict::inconclusive, note(NoteCode::budget_undecided, what.message + doubt)});
+    const double ratio = overhead->shown.value;
+    std::optional<Note> warning;
+    if (!item.base && ratio >= std::max(plain_ratio, limit))
+      warning = note(NoteCode::unconfirmed, ratio, "slower than its reference");
+    own.push_back(undecided(note(NoteCode::budget_undecided, what.message + doubt),
+                            ratio > limit ? Contrasts::base_overhead : Contrasts::overhead,
+                            ratio > limit, warning));
   }
   parts.insert(parts.end(), own.begin(), own.end());
   return over ? BudgetStatus::over : BudgetStatus::undecided;

@@ -10,7 +10,7 @@ Verdict replayed(const Case& measured, double slowdown, const Policy& policy) {
   for (std::size_t k = 0; k != measured.change_samples.size(); ++k) {
     item.head.time_samples.push_back(measured.head.time_samples[k] * slowdown);
     item.change_samples.push_back(measured.change_samples[k] * slowdown);
-    if (contrasts_needed(item, policy) == sampling::Contrasts::none) break;
+    if (assess(item, policy).need.urgency == Urgency::none) break;
   }
   return assess(item, policy).verdict.value();
 }

@@ -9,20 +9,13 @@ bool is_within(const Estimate& ratio, double limit) {
   return 1 / limit <= ratio.low && ratio.high <= limit;
 }
 
-/// An interval that holds at every look is about half as wide again as one for a single look. So a
-/// case that time ran out on gets one of those too. It can clear the case, and never raise an
-/// alarm.
-Evidence weigh_paired(const Case& item, double limit, const Policy& policy, Look look) {
+Evidence weigh_paired(const Case& item, double limit, const Policy& policy) {
   std::vector<double> costs = item.head.time_samples;
   for (double& cost : costs) cost = policy.higher_is_better ? 1 / cost : cost;
   Evidence change = weigh(costs, item.change_samples, policy.tests);
-  if (is_within(change.ordinary, limit)) return change;
-  if (identical_sides_agree(item, policy)) {
+  if (!is_within(change.ordinary, limit) && identical_sides_agree(item, policy)) {
     change.ordinary = change.shown =
         statistics::estimate_by_lead(item.change_samples, identical_lead);
-  } else if (look == Look::last && item.change_samples.size() > usual_launches) {
-    const Estimate once = statistics::estimate_median_once(item.change_samples, interval_error);
-    if (is_within(once, limit)) change.ordinary = change.shown = once;
   }
   return change;
 }
@@ -97,12 +90,12 @@ bool identical_sides_agree(const Case& item, const Policy& policy) {
 }
 
 std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
-                                     const Policy& policy, Look look, Notes& remarks) {
+                                     const Policy& policy, Notes& remarks) {
   const Observation& head = item.head;
   const double limit = 1 + kind.threshold;
   if (policy.against != Against::stored) {
     if (head.time_samples.empty()) return std::nullopt;
-    if (policy.against == Against::paired) return weigh_paired(item, limit, policy, look);
+    if (policy.against == Against::paired) return weigh_paired(item, limit, policy);
     const auto& before = kind.basis == Basis::time ? base.time : base.overhead;
     return weigh_against_baseline(head, before.value(), policy.tests);
   }

@@ -41,15 +41,12 @@ Evidence weigh(const std::vector<double>& times, const std::vector<double>& rati
 /// On the overhead that a case's budget limits, if it has one.
 std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests);
 
-/// Whether more samples may follow.
-enum class Look { interim, last };
-
 /// Whether a case of two identical programs has shown that nothing else differs between them.
 bool identical_sides_agree(const Case& item, const Policy& policy);
 
 /// On head over base, or nothing if one of them has no time. Adds what the reader should know of
 /// the method to `remarks`.
 std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
-                                     const Policy& policy, Look look, Notes& remarks);
+                                     const Policy& policy, Notes& remarks);
 
 }  // namespace tare::judge

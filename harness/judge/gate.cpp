@@ -71,7 +71,7 @@ bool all_stayed_undecided(const Run& run) {
     const auto& budget = item.assessment.budget;
     if (item.verdict() == Verdict::fresh) return budget && budget->limits.overhead;
     const bool for_overheads_only = item.info.reference && !item.info.alone;
-    return (item.verdict() == Verdict::unchanged || item.verdict() == Verdict::improved) &&
+    return (is_cleared(item.verdict()) || item.verdict() == Verdict::improved) &&
            !for_overheads_only && !item.info.kernel;
   };
   return std::ranges::any_of(run.cases, undecided) && std::ranges::none_of(run.cases, cleared);
@@ -89,8 +89,8 @@ std::optional<Note> lack_of_proof(const Run& run, const Strictness& strictness) 
   if (strictness.fail_on.contains("instructions") && std::ranges::none_of(run.cases, has_count)) {
     return note(NoteCode::nothing_counted);
   }
-  const std::size_t good =
-      run.count(Verdict::unchanged) + run.count(Verdict::improved) + run.count(Verdict::fresh);
+  const std::size_t good = run.count(Verdict::unchanged) + run.count(Verdict::not_slower) +
+                           run.count(Verdict::improved) + run.count(Verdict::fresh);
   if (good == 0) return note(NoteCode::nothing_shown);
   if (all_stayed_undecided(run)) return note(NoteCode::all_undecided, remedy(run));
   return std::nullopt;

@@ -9,7 +9,20 @@ namespace tare::judge {
 struct PartialVerdict {
   Verdict verdict;
   std::optional<Note> note = {};
+  Need need = {};
+  bool is_by_timing = false;  ///< The samples have shown it, however few they are.
+  /// Says that it looks too much slower to be passed, should the case stay `inconclusive`.
+  std::optional<Note> warning = {};
 };
+
+/// For a ratio that is shown to be neither within its limit nor beyond it.
+inline PartialVerdict undecided(const Note& what, Contrasts contrasts, bool looks_beyond,
+                                const std::optional<Note>& warning) {
+  const Urgency urgency = warning        ? Urgency::alarm
+                          : looks_beyond ? Urgency::suspect
+                                         : Urgency::doubt;
+  return {Verdict::inconclusive, what, {urgency, contrasts}, false, warning};
+}
 
 using PartialVerdicts = std::vector<PartialVerdict>;
 
@@ -36,7 +49,7 @@ inline bool has_lost_threads(const Case& item, const Base& base, const Policy& p
 /// Judges the counts and the change in time against a base that has an observation. Returns the
 /// change, if one is to be shown.
 std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
-                                   Look look, PartialVerdicts& parts, Notes& remarks);
+                                   PartialVerdicts& parts, Notes& remarks);
 
 /// Judges each limit of a budget. Where the case has a `base`, a limit counts against the head only
 /// if the base is shown to have kept that same limit.

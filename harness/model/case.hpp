@@ -10,6 +10,7 @@
 
 #include "model/error.hpp"
 #include "model/metric.hpp"
+#include "model/tuning.hpp"
 #include "tare/suite/axis.hpp"
 
 namespace tare {
@@ -90,6 +91,20 @@ struct HostTime {
   bool operator==(const HostTime&) const = default;
 };
 
+/// How a case is timed, from the quickest way to the one most like an ordinary run of its program.
+enum class Method {
+  brief,           ///< For a few milliseconds.
+  at_length,       ///< For long enough to include its occasional slow calls.
+  at_full_length,  ///< For as long as in an ordinary run, however many cases there are.
+  after_others,    ///< At length, after the cases before it have run briefly.
+  in_full_run,     ///< At length, after the cases before it have run at length too.
+};
+inline constexpr std::array<std::string_view, 5> method_names = {
+    "brief", "at-length", "at-full-length", "after-others", "in-full-run"};
+
+/// Whether a case's method was shown to tell the cost that an ordinary run has.
+enum class Check { passed, pending, doubtful };
+
 /// What one program showed for one case. There is one sample for each launch.
 struct Observation {
   Outcome outcome = Outcome::measured;
@@ -117,7 +132,9 @@ struct Observation {
   /// Releases of Google Benchmark divide some figures by the case's threads and some not. This is
   /// how many times these are what its release 1.8 would report, or 0 if that does not arise.
   double thread_factor = 0;
-  HostTime host = {};  ///< Empty, unless the case is timed on a GPU by events.
+  HostTime host = {};             ///< Empty, unless the case is timed on a GPU by events.
+  Method method = Method::brief;  ///< This and the next are the head's, and hold for its base too.
+  Check check = Check::passed;
 
   bool measured() const { return outcome == Outcome::measured; }
   bool is_zero() const { return time && time->value == 0; }  ///< Only a counter can be.
@@ -145,15 +162,19 @@ enum class Verdict {
   inconclusive,
   improved,
   fresh,
+  not_slower,
   unchanged
 };
-inline constexpr std::array<std::string_view, 9> verdict_names = {
-    "failed",       "missing",  "skipped", "regressed", "over-budget",
-    "inconclusive", "improved", "new",     "unchanged"};
+inline constexpr std::array<std::string_view, 10> verdict_names = {
+    "failed",       "missing",  "skipped", "regressed",  "over-budget",
+    "inconclusive", "improved", "new",     "not-slower", "unchanged"};
 
 inline std::string_view name_of(Verdict verdict) {
   return verdict_names[static_cast<int>(verdict)];
 }
+
+/// Whether a case was compared and shown to be no worse, without being shown to be better.
+inline bool is_cleared(std::optional<Verdict> verdict) { return verdict >= Verdict::not_slower; }
 
 /// What a change is a ratio of: times taken in turns, or else overheads or times taken apart.
 enum class Basis { paired, overhead, time };
@@ -188,12 +209,34 @@ struct Budget {
   bool operator==(const Budget&) const = default;
 };
 
+/// What a case's next sample must time: its change, also its overhead, or also its overhead in the
+/// base. A case that has no base gets its time and its overhead from any but `none`.
+enum class Contrasts { none, change, overhead, base_overhead };
+
+/// How much it matters that a case is measured further.
+enum class Urgency {
+  none,
+  gain,     ///< It passes, and looks clearly faster.
+  doubt,    ///< It is undecided.
+  suspect,  ///< It looks slower than it may be.
+  alarm,    ///< It looks so much slower that the command fails unless the case is decided.
+};
+
+/// What a case still lacks. With an urgency and no contrasts, that is only its method's check.
+struct Need {
+  Urgency urgency = Urgency::none;
+  Contrasts contrasts = Contrasts::none;
+
+  bool operator==(const Need&) const = default;
+};
+
 /// What was concluded about a case. It is empty in a baseline, and until the case is judged.
 struct Assessment {
   std::optional<Verdict> verdict;
   std::optional<Change> change = {};
   std::optional<Budget> budget = {};
   Notes notes = {};  ///< With the observation's own.
+  Need need = {};    ///< Only while the case is being measured.
 
   bool operator==(const Assessment&) const = default;
 };
@@ -214,12 +257,6 @@ struct Case {
 };
 
 using TakeCase = std::function<void(Case)>;
-
-/// The fewest launches that give an interval, and all that most cases take.
-inline constexpr std::size_t usual_launches = 8;
-
-/// A change by this factor is plain: noise seldom makes a launch look like that.
-inline constexpr double plain_ratio = 1.5;
 
 /// For each bound of the interval that is reported, and that clears a case: 95% together.
 inline constexpr double interval_error = 0.025;

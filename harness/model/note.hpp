@@ -19,17 +19,18 @@ enum class NoteCode {
 /// How the notes with a code are treated.
 enum NoteTrait : unsigned {
   plain = 0,
-  observed = 1 << 0,     ///< It tells what happened, and stays when the case is judged anew.
-  folds = 1 << 1,        ///< Tables count the cases that have it, and do not list them.
-  singles_out = 1 << 2,  ///< Tables list the case whatever its verdict.
-  in_figures = 1 << 3,   ///< The figures or the counts beside it say the same.
-  cause = 1 << 4,        ///< It explains why a case is slow.
-  count_rose = 1 << 5,   ///< A counted metric got worse, which an acceptance may allow.
-  footnote = 1 << 6,     ///< The terminal says it once, under the table.
-  warning = 1 << 7,      ///< It goes to standard error.
-  hint = 1 << 8,         ///< A command to run here, which means nothing in a report.
-  hidden = 1 << 9,       ///< Only the gate reads it.
-  method = 1 << 10,      ///< It says how the case is timed, and a baseline keeps it.
+  observed = 1 << 0,        ///< It tells what happened, and stays when the case is judged anew.
+  folds = 1 << 1,           ///< Tables count the cases that have it, and do not list them.
+  singles_out = 1 << 2,     ///< Tables list the case whatever its verdict.
+  in_figures = 1 << 3,      ///< The figures or the counts beside it say the same.
+  cause = 1 << 4,           ///< It explains why a case is slow.
+  count_rose = 1 << 5,      ///< A counted metric got worse, which an acceptance may allow.
+  footnote = 1 << 6,        ///< The terminal says it once, under the table.
+  warning = 1 << 7,         ///< It goes to standard error.
+  hint = 1 << 8,            ///< A command to run here, which means nothing in a report.
+  hidden = 1 << 9,          ///< Only the gate reads it.
+  of_method = 1 << 10,      ///< It says how the case is timed, and a baseline keeps it.
+  of_open_check = 1 << 11,  ///< It says that the method is not checked yet.
 };
 
 struct Note {

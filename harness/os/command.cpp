@@ -1,8 +1,6 @@
 #include "os/command.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,7 +9,6 @@
 
 #include "os/files.hpp"
 #include "os/host.hpp"
-#include "os/interrupt.hpp"
 
 namespace tare::os {
 namespace {
@@ -22,23 +19,14 @@ constexpr off_t most_kept = 64 << 20;
 
 /// A pipe from a child. Unlike a file, it survives `>/dev/stdout`.
 struct Stream {
-  explicit Stream(Take taker) : take(std::move(taker)) {
-    std::array<int, 2> ends{};
-    checked(pipe2(ends.data(), O_CLOEXEC));
-    from = Descriptor(ends[0]);
-    to = Descriptor(ends[1]);
-    fcntl(from.get(), F_SETFL, O_NONBLOCK);
-  }
-
   void take_what_waits() const {
     std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
-    const ssize_t size = read(from.get(), buffer.data(), buffer.size());
+    const ssize_t size = read(pipe.ours.get(), buffer.data(), buffer.size());
     if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
   }
 
   Take take;
-  Descriptor from;
-  Descriptor to;
+  Ends pipe = open_pipe();
 };
 
 /// Gives the jobs of an ended process as long again as it took, and adds that to its time.
@@ -54,18 +42,14 @@ void await_jobs(const Process& process, double started, Finished& finished) {
 /// `out` and `err` may be the same.
 Finished run_to_its_end(const Invocation& invocation, const Stream& out, const Stream& err) {
   const double started = now();
-  Process process(invocation, out.to.get(), err.to.get());
-  const double deadline = std::min(started + invocation.timeout, invocation.deadline);
-  const Descriptor ending = process.ending();
+  Process process(invocation, out.pipe.theirs.get(), err.pipe.theirs.get());
   Finished finished;
   while (!process.has_ended() && !finished.timed_out) {
-    if (interrupted()) throw Interrupted();
-    std::array<pollfd, 3> watched = {
-        {{ending.get(), POLLIN, 0}, {out.from.get(), POLLIN, 0}, {err.from.get(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), 100);
-    if (watched[1].revents != 0) out.take_what_waits();
-    if (watched[2].revents != 0) err.take_what_waits();
-    finished.timed_out = watched[0].revents == 0 && now() > deadline;
+    if (process.wait({out.pipe.ours.get(), err.pipe.ours.get()}) != 0) {
+      out.take_what_waits();
+      err.take_what_waits();
+    }
+    finished.timed_out = process.has_timed_out() && !process.has_ended();
   }
   finished.seconds = now() - started;
   if (invocation.awaits_its_jobs && !finished.timed_out) await_jobs(process, started, finished);
@@ -73,9 +57,7 @@ Finished run_to_its_end(const Invocation& invocation, const Stream& out, const S
   out.take_what_waits();
   err.take_what_waits();
   if (finished.status != 0) finished.failure = describe_ending(finished.status);
-  if (finished.timed_out) {
-    finished.failure = fmt::format("timed out after {:g} s (--timeout)", invocation.timeout);
-  }
+  if (finished.timed_out) finished.failure = process.describe_timeout();
   return finished;
 }
 
@@ -86,17 +68,19 @@ Descriptor memory_file() { return Descriptor(checked(memfd_create("tare", MFD_CL
 QuietSink::QuietSink() { fcntl(file_.get(), F_SETFL, O_APPEND); }
 
 void QuietSink::trim() const {
-  if (lseek(file_.get(), 0, SEEK_END) > most_kept) checked(ftruncate(file_.get(), 0));
+  if (lseek(file_.get(), 0, SEEK_END) > most_kept) clear();
 }
+
+void QuietSink::clear() const { checked(ftruncate(file_.get(), 0)); }
 
 std::string QuietSink::text() const { return std::string(MappedFile(file_).bytes()); }
 
 Finished run_command(const Invocation& invocation) {
   std::array<std::string, 2> texts;
   const auto into = [](std::string& text) {
-    return Stream([&text](std::string_view more) {
+    return Stream{[&text](std::string_view more) {
       if (std::ssize(text) < most_kept) text += more;
-    });
+    }};
   };
   Finished finished = run_to_its_end(invocation, into(texts[0]), into(texts[1]));
   finished.out = std::move(texts[0]);
@@ -105,7 +89,7 @@ Finished run_command(const Invocation& invocation) {
 }
 
 Finished run_streaming(const Invocation& invocation, const Take& take) {
-  const Stream both(take);
+  const Stream both{take};
   return run_to_its_end(invocation, both, both);
 }
 

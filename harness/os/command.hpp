@@ -47,6 +47,7 @@ class QuietSink {
   int get() const { return file_.get(); }
   /// Starts afresh if it holds over 64 MB. Call this now and then while the child runs.
   void trim() const;
+  void clear() const;
   std::string text() const;
 
  private:

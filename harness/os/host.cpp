@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -10,6 +12,17 @@
 #include <thread>
 
 namespace tare::os {
+namespace {
+
+/// The hardware threads of one physical core have the same.
+int first_sibling_of(int core) {
+  std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
+                "/topology/thread_siblings_list") >>
+      core;
+  return core;
+}
+
+}  // namespace
 
 std::string cpu_model() {
   if (std::string name = variable("TARE_CPU"); !name.empty()) return name;
@@ -49,6 +62,17 @@ double now() {
 
 void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
+void avoid_tick(double seconds) {
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+  const double period = 1e-9 * static_cast<double>(resolution.tv_nsec);
+  if (seconds > period / 2) return;
+  // Ticks come at multiples of their period.
+  const double tick = std::ceil(now() / period) * period;
+  if (now() + seconds < tick) return;
+  while (now() < tick + 10e-6) continue;
+}
+
 const cpu_set_t& all_cores() {
   static const cpu_set_t cores = [] {
     cpu_set_t allowed{};
@@ -58,23 +82,28 @@ const cpu_set_t& all_cores() {
   return cores;
 }
 
+std::optional<int> free_core(const std::vector<int>& taken) {
+  static const std::vector<int> cores = physical_cores();
+  const auto is_free = [&](int core) {
+    return std::ranges::count(taken, first_sibling_of(core), first_sibling_of) == 0;
+  };
+  if (const int here = sched_getcpu(); is_free(here)) return here;
+  const auto other = std::ranges::find_if(cores, is_free);
+  return other == cores.end() ? std::nullopt : std::optional(*other);
+}
+
 std::vector<int> physical_cores() {
   std::vector<int> cores;
   std::set<int> seen;
   for (int core = 0; core != CPU_SETSIZE; ++core) {
     if (!CPU_ISSET(core, &all_cores())) continue;
-    int first_sibling = core;
-    std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
-                  "/topology/thread_siblings_list") >>
-        first_sibling;
-    if (seen.insert(first_sibling).second) cores.push_back(core);
+    if (seen.insert(first_sibling_of(core)).second) cores.push_back(core);
   }
   return cores;
 }
 
-CorePin::CorePin(int core) {
+CorePin::CorePin(int core) : core_(core) {
   all_cores();  // It must have been asked before the first pin.
-  CPU_SET(core, &core_);
   pin(0);
 }
 
@@ -87,7 +116,11 @@ std::shared_ptr<CorePin> CorePin::shared(int core) {
   return held;
 }
 
-void CorePin::pin(pid_t process) const { sched_setaffinity(process, sizeof core_, &core_); }
+void CorePin::pin(pid_t process, int core) {
+  cpu_set_t only{};
+  CPU_SET(core, &only);
+  sched_setaffinity(process, sizeof only, &only);
+}
 
 void CorePin::unpin(pid_t process) { sched_setaffinity(process, sizeof(cpu_set_t), &all_cores()); }
 

@@ -29,11 +29,20 @@ std::string variable(const char* name);
 double now();
 void pause(double seconds);
 
+/// Keeps the core busy until the kernel's next tick is over, if that would fall within so many
+/// seconds and they would fit between two ticks. In a virtual machine a tick takes up to 0.1 ms,
+/// which is charged to whichever program it meets.
+void avoid_tick(double seconds);
+
 /// Those that the driver may use, whether or not it is pinned now.
 const cpu_set_t& all_cores();
 
 /// One of those for each physical core, whose hardware threads share its caches and its units.
 std::vector<int> physical_cores();
+
+/// A core that shares its physical one with none of those `taken`. If it can, it is the one where
+/// the scheduler has this thread, which is an idle one if any is.
+std::optional<int> free_core(const std::vector<int>& taken);
 
 /// Holds the calling thread on a core. Children that start meanwhile inherit it.
 class CorePin {
@@ -47,11 +56,13 @@ class CorePin {
   /// scheduler has the thread now, which is an idle one if any is.
   static std::shared_ptr<CorePin> shared(int core = sched_getcpu());
 
-  void pin(pid_t process) const;
+  int core() const { return core_; }
+  void pin(pid_t process) const { pin(process, core_); }
+  static void pin(pid_t process, int core);
   static void unpin(pid_t process);
 
  private:
-  cpu_set_t core_{};
+  int core_;
 };
 
 }  // namespace tare::os

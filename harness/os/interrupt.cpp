@@ -1,12 +1,17 @@
 #include "os/interrupt.hpp"
 
+#include <atomic>
+#include <cmath>
 #include <csignal>
 #include <initializer_list>
+
+#include "os/host.hpp"
 
 namespace tare::os {
 namespace {
 
 volatile std::sig_atomic_t signalled = 0;
+std::atomic<double> end_of_time = INFINITY;
 
 }  // namespace
 
@@ -18,5 +23,14 @@ void catch_interrupts() {
 }
 
 bool interrupted() { return signalled != 0; }
+
+TimeLimit::TimeLimit(double seconds) { end_of_time = now() + seconds; }
+
+TimeLimit::~TimeLimit() { end_of_time = INFINITY; }
+
+void stop_if_asked() {
+  if (interrupted()) throw Interrupted();
+  if (now() > end_of_time) throw OutOfTime();
+}
 
 }  // namespace tare::os

@@ -2,18 +2,22 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 
+#include "os/host.hpp"
 #include "os/interrupt.hpp"
 #include "os/threads.hpp"
 #include "os/watchdog.hpp"
@@ -85,6 +89,19 @@ int checked(int result) {
   return result;
 }
 
+Ends open_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC));
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Ends open_sockets(int type) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 Descriptor lock(const std::filesystem::path& path) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   while (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -116,13 +133,15 @@ std::unique_lock<std::mutex> hold_back_starts() {
   return std::unique_lock(mutex);
 }
 
-Process::Process(const Invocation& invocation, int out, int err, int socket) {
+Process::Process(const Invocation& invocation, int out, int err, int socket)
+    : timeout_(invocation.timeout), deadline_(invocation.deadline), counted_until_(now()) {
   const auto alone = hold_back_starts();
   const pid_t driver = getpid();
   id_ = checked(fork());
   if (id_ == 0) become(invocation, out, err, socket, driver);
   setpgid(id_, id_);  // Whichever of the two runs first.
   watch_group(id_);
+  ending_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only the watchdog's start throws, and it has started.
@@ -130,8 +149,34 @@ Process::~Process() {
   if (id_ > 0) end();
 }
 
-Descriptor Process::ending() const {
-  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+unsigned Process::wait(const std::vector<int>& descriptors) {
+  constexpr int milliseconds = 100;
+  stop_if_asked();
+  std::vector<pollfd> watched;
+  watched.reserve(descriptors.size() + 1);
+  for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
+  watched.push_back({ending_.get(), POLLIN, 0});
+  poll(watched.data(), watched.size(), milliseconds);
+  // A wait that took far longer than it asked for was interrupted by a pause of the driver.
+  const double since = std::exchange(counted_until_, now());
+  waited_ += std::min(counted_until_ - since, 3e-3 * milliseconds);
+  unsigned readable = 0;
+  for (std::size_t k = 0; k != descriptors.size(); ++k)
+    readable |= watched[k].revents != 0 ? 1U << k : 0;
+  return readable;
+}
+
+bool Process::has_timed_out() const { return waited_ > timeout_ || counted_until_ > deadline_; }
+
+void Process::restart_timeout() {
+  waited_ = 0;
+  resume_timeout();
+}
+
+void Process::resume_timeout() { counted_until_ = now(); }
+
+std::string Process::describe_timeout() const {
+  return fmt::format("timed out after {:g} s (--timeout)", timeout_);
 }
 
 bool Process::has_ended() const {

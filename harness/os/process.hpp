@@ -39,6 +39,16 @@ class Descriptor {
 /// The result of a system call. Throws std::system_error if it is negative.
 int checked(int result);
 
+/// Both ends of a pipe, or of a pair of sockets. The driver keeps one, and a child gets the other.
+struct Ends {
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+/// A pipe from a child. Reading it never blocks.
+Ends open_pipe();
+Ends open_sockets(int type);
+
 /// Waits for an exclusive lock on an existing file or folder, which lasts as long as the result.
 /// Throws Interrupted.
 Descriptor lock(const std::filesystem::path& path);
@@ -80,8 +90,20 @@ class Process {
 
   pid_t id() const { return id_; }
 
-  /// Can be read once the process has ended.
-  Descriptor ending() const;
+  /// The one way to wait for a child. Returns once one of the `descriptors` can be read, the
+  /// process has ended, or a tenth of a second has passed. Bit k of the result says that descriptor
+  /// k can be read. Throws Interrupted or OutOfTime.
+  unsigned wait(const std::vector<int>& descriptors);
+  /// Whether the waits have outlasted the invocation's timeout or deadline. Time in which the
+  /// driver was itself stopped, as by Ctrl-Z or in a paused container, is left out.
+  bool has_timed_out() const;
+  /// The process has shown a sign of life, and gets its whole timeout again.
+  void restart_timeout();
+  /// The time since the last wait was not the process's own, since it was waiting for the driver.
+  void resume_timeout();
+  /// Such as "timed out after 20 s (--timeout)".
+  std::string describe_timeout() const;
+
   bool has_ended() const;
   /// Whether it still runs, or any process that it started and that has not left its group.
   bool has_jobs() const;
@@ -95,6 +117,11 @@ class Process {
 
  private:
   pid_t id_;
+  Descriptor ending_;  ///< Can be read once the process has ended.
+  double timeout_;
+  double deadline_;
+  double waited_ = 0;
+  double counted_until_;
 };
 
 /// Such as "crashed: Segmentation fault" or "exited with status 1".

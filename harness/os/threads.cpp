@@ -9,6 +9,9 @@
 #include <fstream>
 #include <vector>
 
+#include "model/tuning.hpp"
+#include "protocol/cpu_clock.hpp"
+
 namespace tare::os {
 namespace {
 
@@ -22,6 +25,15 @@ std::vector<pid_t> threads_of(pid_t process) {
 }
 
 }  // namespace
+
+double cpu_tick() {
+  static const double tick = protocol::cpu_clock_tick();
+  return tick;
+}
+
+bool ThreadSeconds::others_work() const {
+  return others > std::max(tuning::least_share_of_threads * first, 1.5 * cpu_tick());
+}
 
 ThreadSeconds thread_seconds(pid_t process) {
   const auto first_thread = [&] {

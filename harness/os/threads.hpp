@@ -8,10 +8,20 @@
 
 namespace tare::os {
 
+/// CPU time, which tells who does the work on a busy machine too, where the wall clock would not.
 struct ThreadSeconds {
+  /// The one test of whether a case uses threads.
+  bool others_work() const;
+  ThreadSeconds since(const ThreadSeconds& before) const {
+    return {first - before.first, others - before.others};
+  }
+
   double first = 0;
   double others = 0;  ///< Those that have ended are included.
 };
+
+/// The seconds between two steps of the CPU clocks, or 0 if they are fine.
+double cpu_tick();
 
 /// Their CPU time. A thread that runs has not been charged for its last milliseconds yet.
 ThreadSeconds thread_seconds(pid_t process);

@@ -20,6 +20,10 @@ bool Binary::has_the_bytes_of(const Binary& other) const {
              without_debug_information(os::MappedFile(*other.file_).bytes());
 }
 
+bool Binary::is_worth_copying() const {
+  return why_fixed.empty() || std::filesystem::file_size(file_->path()) <= largest_image;
+}
+
 void Binary::copy_to(const std::filesystem::path& target, LibrarySearch search) {
   std::string moved;
   try {

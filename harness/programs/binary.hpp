@@ -19,6 +19,8 @@ class Binary {
   /// Debug information aside.
   bool has_the_bytes_of(const Binary& other) const;
 
+  /// False for a large file that cannot be moved: copying it would outlast the launch.
+  bool is_worth_copying() const;
   /// Writes a copy that loads at a new place, or else a plain one. Throws std::system_error.
   void copy_to(const std::filesystem::path& target, LibrarySearch search);
 

@@ -18,23 +18,24 @@ class CommandProgram final : public Program {
   CommandProgram(std::string command, std::filesystem::path folder, Settings settings)
       : command_(std::move(command)), folder_(std::move(folder)), settings_(std::move(settings)) {}
 
-  std::unique_ptr<LoopTimer> loop_timer(Program* base) override;
+  std::unique_ptr<Measurer> measurer(Program* base) override;
 
-  LoopResult::Side run_once() const try {
+  Result::OfSide run_once() const try {
     if (++runs_ == 2) check_pipelines();
     const os::Finished finished = prepare_and_run({"sh", "-c"}, "");
     const rusage& used = finished.used;
-    Reading reading{.nanoseconds = finished.seconds * 1e9};
+    Reading reading;
     // The kernel charges CPU time in microseconds, and a ratio needs more than none.
     reading.counters = {
-        {"real_time", reading.nanoseconds},
+        {"real_time", finished.seconds * 1e9},
         {"cpu_time", std::max(1e3, nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime))},
         {"peak_memory", 1024.0 * static_cast<double>(used.ru_maxrss)}};
     if (metric.is_time())
       reading.other_clock = reading.counters[metric.is_real_time() ? "cpu_time" : "real_time"];
     reading.value = reading.counters.extract(metric.name).mapped();
     for (const auto& [counter, unit] : metrics_of_commands) {
-      if (counter != metric.name) reading.units[counter] = unit;
+      if (counter != metric.name)
+        reading.described_counters.push_back({counter, reading.counters.at(counter), unit});
     }
     return {reading};
   } catch (const ProgramError& failure) {
@@ -87,20 +88,19 @@ class CommandProgram final : public Program {
 };
 
 /// Runs one side and then the other, never both at once: two commands may write the same files.
-class CommandTimer final : public LoopTimer {
+class CommandTimer final : public Measurer {
  public:
   CommandTimer(const CommandProgram& head, const CommandProgram* base) : head_(head), base_(base) {}
 
-  void run(const LoopLaunch& launch, std::mt19937_64& random) override {
+  void run(const Batch& launch, std::mt19937_64& random) override {
     const bool has_base = launch.requests.at(0).base_family.has_value();
     const bool base_first = random() % 2 == 0;
     const double started = os::now();
-    LoopResult result;
+    Result result;
     if (has_base && base_first) result.base = base_->run_once();
     result.head = head_.run_once();
     if (has_base && !base_first) result.base = base_->run_once();
-    // None of it could be shorter, so a slow command is given time as a slow set-up is.
-    result.seconds = result.set_up_seconds = os::now() - started;
+    result.seconds = os::now() - started;
     launch.take(result);
   }
 
@@ -109,7 +109,7 @@ class CommandTimer final : public LoopTimer {
   const CommandProgram* base_;
 };
 
-std::unique_ptr<LoopTimer> CommandProgram::loop_timer(Program* base) {
+std::unique_ptr<Measurer> CommandProgram::measurer(Program* base) {
   return std::make_unique<CommandTimer>(*this, dynamic_cast<CommandProgram*>(base));
 }
 

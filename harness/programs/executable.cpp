@@ -105,7 +105,8 @@ os::Invocation Executable::command(const std::vector<std::string>& arguments,
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
   try {
-    invocation.file = std::make_shared<os::Descriptor>(copy());
+    invocation.file =
+        binary_.is_worth_copying() ? std::make_shared<os::Descriptor>(copy()) : binary_.file();
   } catch (const std::system_error& error) {
     copy_failure_ = error.code().message();
     invocation.file = binary_.file();

@@ -26,8 +26,8 @@ class Executable {
   /// of the executable and its own libraries, with code, stack and heap at new places.
   ///
   /// The executable's copy has no name, so nothing can leave it behind. It lies in the same folder,
-  /// so `$ORIGIN` holds, or else in a temporary mirror of that folder. If none can be made, the
-  /// original runs. So it does under a `profiler`, which needs its name.
+  /// so `$ORIGIN` holds, or else in a temporary mirror of that folder. If none can be made, or the
+  /// file is too large, the original runs. So it does under a `profiler`, which needs its name.
   os::Invocation command(const std::vector<std::string>& arguments, const os::Invocation* profiler);
 
   /// From now on, launches run the code as it was linked. Returns false if they already did.

@@ -67,7 +67,7 @@ void Libraries::copy_for(os::Invocation& program) {
     // Another job's launch may be loading the last copy, which must stay whole.
     const fs::path next = mirrors_->path() / "next";
     fs::remove(next);
-    if (library.why_fixed.empty() || fs::file_size(library.file()->path()) <= largest_image) {
+    if (library.is_worth_copying()) {
       library.copy_to(next, LibrarySearch::environment_first);
     } else {
       fs::create_symlink(library.file()->path(), next);

@@ -9,8 +9,7 @@
 #include "model/case.hpp"
 #include "os/threads.hpp"
 #include "programs/executable.hpp"
-#include "programs/loops.hpp"
-#include "protocol/messages.hpp"
+#include "programs/measurer.hpp"
 
 namespace tare::programs {
 
@@ -54,7 +53,7 @@ struct Framework {
   /// Whether the executable holds text that marks it as one. It is then asked as no other kind.
   bool (*marks)(const Executable&) = nullptr;
   /// The driver sizes each slice, and a launch runs many. Otherwise the program runs its own
-  /// loops, has a `loop_timer`, and is launched only under a profiler.
+  /// loops, has a `measurer`, and is launched only under a profiler.
   bool sliced = false;
   /// Each sample is a whole run of the program, on all cores. It has no long launches and no
   /// profile, and no other job runs beside it.
@@ -74,7 +73,7 @@ class Program {
   /// With a `profiler`, that command runs the program. Null where the framework `runs_whole`.
   virtual std::unique_ptr<Launch> launch(const os::Invocation* /*profiler*/) { return nullptr; }
   /// Where the framework is not `sliced`. `base` is of the same one, or null.
-  virtual std::unique_ptr<LoopTimer> loop_timer(Program* /*base*/) { return nullptr; }
+  virtual std::unique_ptr<Measurer> measurer(Program* /*base*/) { return nullptr; }
   /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
   virtual std::unique_ptr<Launch> keep_device() { return nullptr; }
   /// Prepares both to take turns. They are of one framework.

@@ -38,7 +38,7 @@ TARE_MESSAGE(Counter, name, value, unit, worse, threshold)
 namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
-TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, lead_in, reports_stalls,
+TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, reports_stalls,
              counts_allocations, times_host, reports_peak)
 TARE_MESSAGE(Workload, operations, bytes, flops)
 TARE_MESSAGE(Checked, counters)

@@ -36,11 +36,12 @@ struct Catalog {
   std::vector<FamilyEntry> families;
   suite::DeviceStatus device;
   suite::KernelRecords kernels;
-  bool lead_in = false;  ///< It can run an untimed slice directly before a timed one.
-  bool reports_stalls = false;
   bool counts_allocations = true;  ///< Not where another allocator keeps them from it.
-  bool times_host = false;         ///< It times a GPU's work and the host's part in it apart.
-  bool reports_peak = false;       ///< It can tell the most bytes that a call holds at once.
+  /// Every suite must say these: that its slices have `stalled_seconds`, and on a GPU
+  /// `host_seconds`.
+  bool reports_stalls = false;
+  bool times_host = false;
+  bool reports_peak = false;  ///< It can tell the most bytes that a call holds at once.
 };
 
 /// What one call of a variant amounts to, at the open point.

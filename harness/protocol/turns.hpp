@@ -43,13 +43,20 @@ struct Report {
   Event event = Event::wrote;
   pid_t thread = 0;  ///< The one that runs the cases.
   bool counts_allocations = false;
-  Loop loop = {};  ///< With `loop_ended`.
+  bool knows_runners = false;  ///< An order may have `first_iterations`.
+  Loop loop = {};              ///< With `loop_ended`.
 };
 
 /// How the next loop is to run. Inside a loop, any order just starts the next turn.
 struct Order {
   double turn_seconds = 0;  ///< With 0, the loop is never stopped.
   bool declared_threads = false;
+  /// The case neither waits nor has threads. The wall clock may then stand in for a coarse CPU
+  /// clock.
+  bool only_computes = false;
+  /// The large blocks that a set-up allocates get their pages at once. Their first use is next to
+  /// nothing in an ordinary run, and would be much of a brief loop.
+  bool maps_early = false;
 
   // Google Benchmark multiplies the iterations by at most 14 from one loop to the next, and runs
   // the case's set-up for each. To get there in one step, the first loop is said to have taken
@@ -58,6 +65,13 @@ struct Order {
   std::int64_t claimed_nanoseconds = 0;  ///< With 0, the clock tells the truth.
   double asked = 0;
   std::int64_t iterations = 0;
+
+  // Or the coming case's very first loop gets so many, which saves one more set-up. The rest tells
+  // where Google Benchmark keeps that number: see turns/runners.cpp.
+  std::int64_t first_iterations = 0;
+  std::int64_t cases = 0;  ///< All that the process runs.
+  std::int64_t place = 0;  ///< Of the coming one among those.
+  double least_seconds = 0;
 };
 
 }  // namespace tare::protocol::turns

@@ -132,6 +132,9 @@ std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_ca
   if (item.info.kernel && !needs_attention(verdict) && item.notes().empty()) {
     return {{"compiled kernel", {}}};
   }
+  const auto is_cause = [](const Note& note) { return note.is(cause); };
+  if (verdict == Verdict::not_slower && std::ranges::none_of(item.notes(), is_cause))
+    return {{"case", {}}};
   if (!item.info.reference || item.info.alone) return std::nullopt;
   const bool hurried = verdict == Verdict::inconclusive && !looks_slower(item) &&
                        item.has_note(NoteCode::few_samples);

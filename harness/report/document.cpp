@@ -116,7 +116,7 @@ std::string title_of(const Run& run, const Gate& gate) {
 std::string counts_of(const Run& run) {
   using enum Verdict;
   std::string text = tally(run, {regressed, over_budget, failed, missing, inconclusive, improved,
-                                 unchanged, fresh, skipped});
+                                 not_slower, unchanged, fresh, skipped});
   text += text.empty() ? "No cases." : ".";
   if (run.mean_change) text += " " + mean_change_in_words(*run.mean_change);
   std::pair<double, std::string> doubt = {1, ""};

@@ -101,8 +101,8 @@ std::vector<Group> group_along_axes(const std::vector<Case>& cases) {
     return key;
   };
   const auto finding = [&](const Case& item) {
-    const bool explained = !item.notes().empty() && !item.notes().front().is(cause) &&
-                           item.verdict() != Verdict::unchanged;
+    const bool explained =
+        !item.notes().empty() && !item.notes().front().is(cause) && !is_cleared(item.verdict());
     // Each reason for accepting a change is shown, and each count that it allows.
     std::string excuse;
     for (const Note& note : item.has_note(NoteCode::accepted) ? item.notes() : Notes()) {

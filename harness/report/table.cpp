@@ -89,8 +89,8 @@ std::string row_text(const Row& row, const Widths& widths, std::size_t names, co
 std::string painted(const std::string& text, Verdict verdict, bool colour) {
   using Colour = fmt::terminal_color;
   static constexpr std::array<Colour, verdict_names.size()> colours = {
-      Colour::red,    Colour::yellow, Colour::bright_black, Colour::red,  Colour::red,
-      Colour::yellow, Colour::green,  Colour::cyan,         Colour::green};
+      Colour::red,    Colour::yellow, Colour::bright_black, Colour::red,   Colour::red,
+      Colour::yellow, Colour::green,  Colour::cyan,         Colour::green, Colour::green};
   if (!colour) return text;
   return fmt::format(fmt::fg(colours.at(static_cast<std::size_t>(verdict))), "{}", text);
 }

@@ -7,7 +7,8 @@ namespace tare::sampling {
 
 using programs::Side;
 
-Experiment::Experiment(Side head, std::optional<Side> base, Selection selection, std::size_t jobs)
+Experiment::Experiment(Side head, std::optional<Side> base, Selection selection,
+                       std::optional<std::size_t> jobs)
     : head_(std::move(head)),
       base_(std::move(base)),
       selection_(std::move(selection)),
@@ -108,32 +109,31 @@ void Experiment::expect(CaseInfo earlier, const Plan& now) {
 }
 
 void Experiment::keep_method_of(const Case& earlier, const Plan& now) {
-  if (!has_note(earlier.head.notes, NoteCode::uneven)) return;
+  if (earlier.head.method == Method::brief) return;
   for (Suite& suite : suites_) {
     for (Case& item : suite.head.cases) {
       if (&suite.head != &now || !item.head.measured() || item.info.name != earlier.info.name ||
           item.info.version != earlier.info.version)
         continue;
+      item.head.method = earlier.head.method;
       for (const Note& each : earlier.head.notes) {
-        if (each.is(method)) add_once(item.head.notes, each);
+        if (each.is(of_method)) add_once(item.head.notes, each);
       }
     }
   }
 }
 
-std::set<std::string> Experiment::identical_suites() const {
-  std::set<std::string> names;
-  std::set<std::string> differing;
+bool Experiment::is_identical(const std::string& suite) const {
+  bool has_base = false;
   for (const auto& [head, base] : suites_) {
-    if (!base.program) continue;
-    const bool same =
-        head.program->is_identical_to(*base.program) &&
-        (!head.program->executable ||
-         programs::read_the_same(head.program, base.program, rehearsal_of(selection_)));
-    (same ? names : differing).insert(head.program->name);
+    if (!base.program || head.program->name != suite) continue;
+    has_base = true;
+    if (!head.program->is_identical_to(*base.program) ||
+        (head.program->executable &&
+         !programs::read_the_same(head.program, base.program, rehearsal_of(selection_))))
+      return false;
   }
-  std::erase_if(names, [&](const std::string& name) { return differing.contains(name); });
-  return names;
+  return has_base;
 }
 
 void Experiment::require_cases() const {
@@ -201,6 +201,7 @@ void Experiment::resume(const Run& earlier) {
           before->change_samples.size() == before->head.time_samples.size() &&
           before->info.machine == item.info.machine) {
         item = {item.info, before->head, before->base, before->change_samples};
+        std::erase_if(item.head.notes, [](const Note& each) { return each.is(of_open_check); });
       }
     }
   }

@@ -4,32 +4,29 @@
 #pragma once
 
 #include "model/rules.hpp"
-#include "os/host.hpp"
 #include "programs/sides.hpp"
-#include "sampling/sampler.hpp"
+#include "sampling/part.hpp"
 
 namespace tare::sampling {
 
 inline constexpr double forever = std::numeric_limits<double>::infinity();
 
-/// In seconds.
-struct TimeLimit {
-  double total = forever;
-  double each_suite = forever;
-  double each_case = 0;  ///< A suite gets this for each of its cases, if that comes to more.
-};
-
 struct Progress {
-  double share = 0;  ///< A guess at how much is done, from 0 to 1.
-  std::size_t launches = 0;
+  std::size_t cases = 0;
   std::size_t undecided = 0;
+  std::size_t regressed = 0;
+  std::size_t launches = 0;
+  double seconds = 0;
 };
 
 /// What an experiment does besides measuring, for the caller to replace.
 struct Hooks {
-  /// Called five times a second between cases, and with nothing at the end. May be empty.
+  /// Called up to five times a second between cases, and with nothing at the end. May be empty.
   std::function<void(const std::optional<Progress>&)> progress = {};
-  std::function<void(double seconds)> pause = os::pause;
+  /// Called as soon as a case is beyond doubt `regressed`. May be empty.
+  std::function<void(const CaseInfo&, const Assessment&)> regressed = {};
+  Clock clock = {};
+  std::size_t cores = os::physical_cores().size();
 };
 
 class Experiment {
@@ -42,9 +39,9 @@ class Experiment {
   };
 
   /// Plans the selected cases. Throws InputError for unknown axes, and for programs that cannot be
-  /// paired. It will measure `jobs` families at once, and needs so many physical cores.
+  /// paired. It will make `jobs` launches at once, and needs so many physical cores.
   Experiment(programs::Side head, std::optional<programs::Side> base, Selection selection,
-             std::size_t jobs = 1);
+             std::optional<std::size_t> jobs = {});
 
   const std::vector<Suite>& suites() const { return suites_; }
   const programs::Side& head() const { return head_; }
@@ -55,11 +52,13 @@ class Experiment {
   /// Lists a case that was measured earlier as missing, if it is selected and `now` lacks it.
   void expect(CaseInfo earlier, const Plan& now);
 
-  /// A case that was uneven earlier is timed by windows again, so that the two can be compared.
+  /// A case that was uneven earlier is timed by the same method again, so that the two can be
+  /// compared.
   void keep_method_of(const Case& earlier, const Plan& now);
 
-  /// The suites whose two sides run and read the same bytes.
-  std::set<std::string> identical_suites() const;
+  /// Whether a suite's two sides run and read the same bytes. Finding out may take a launch of
+  /// each.
+  bool is_identical(const std::string& suite) const;
 
   /// Throws InputError if the selection matches nothing, in any shard.
   void require_cases() const;
@@ -72,10 +71,7 @@ class Experiment {
   void resume(const Run& earlier);
 
   /// The cases with their observations, and no verdicts. After Ctrl-C the run is not `complete`.
-  /// The `identical` suites are measured only briefly.
-  Run run(const StoppingRule& rule, const TimeLimit& limit, double window,
-          std::optional<std::uint64_t> seed, const Hooks& hooks,
-          const std::set<std::string>& identical = {}) const;
+  Run run(const Rules& rules, std::optional<std::uint64_t> seed, const Hooks& hooks) const;
 
  private:
   void pair_suites();
@@ -87,7 +83,7 @@ class Experiment {
   programs::Side head_;
   std::optional<programs::Side> base_;
   Selection selection_;
-  std::size_t jobs_;
+  std::optional<std::size_t> jobs_;
   std::vector<Suite> suites_;
   std::vector<Case> missing_;
   bool any_selected_ = false;

@@ -1,50 +1,133 @@
-// How an experiment hands its suites to samplers, and what it says about them.
+// An experiment's loop: the planner chooses a launch, a part measures it and records the results,
+// and the judge says what each case then needs. Several jobs run that loop at once, each on a core.
+#include <condition_variable>
 #include <deque>
+#include <future>
 
 #include "os/interrupt.hpp"
-#include "sampling/jobs.hpp"
+#include "sampling/experiment.hpp"
 
 namespace tare::sampling {
 namespace {
 
-/// The least seconds from one launch of a suite to its next. When few cases are left, a launch
-/// takes milliseconds, and without this one burst of noise could cover enough of them for an alarm.
-constexpr double launch_spacing = 0.1;
-/// Both sides of a pair meet the same noise, so their launches need less.
-constexpr double paired_launch_spacing = 0.02;
+using Parts = std::vector<Part*>;
 
-/// Deals a suite's families to the jobs that have the fewest cases so far, the largest first. Each
-/// job that gets any has a plan in the result.
-std::map<std::size_t, Plan> deal(const Plan& whole, std::vector<std::size_t>& cases_of_jobs) {
-  if (cases_of_jobs.size() == 1 || whole.program->framework->runs_whole) return {{0, whole}};
-  std::map<std::string, std::vector<std::string>> by_family;
-  for (const Case& item : whole.cases)
-    by_family[whole.family_to_deal(item.info.family)].push_back(item.info.name);
-  std::vector<std::vector<std::string>> families;
-  families.reserve(by_family.size());
-  for (auto& [family, names] : by_family) families.push_back(std::move(names));
-  std::ranges::stable_sort(families, std::greater(), std::ranges::size);
-
-  std::map<std::size_t, std::set<std::string>> shares;
-  for (const std::vector<std::string>& names : families) {
-    const auto idlest = std::ranges::min_element(cases_of_jobs);
-    *idlest += names.size();
-    shares[idlest - cases_of_jobs.begin()].insert(names.begin(), names.end());
-  }
-  std::map<std::size_t, Plan> plans;
-  for (const auto& share : shares) {
-    plans.emplace(share.first, whole).first->second.keep_only([&](const std::string& name) {
-      return share.second.contains(name);
-    });
-  }
-  return plans;
+std::optional<NextLaunch> next_launch_of(const Parts& parts, const Allowance& allowance) {
+  std::vector<const ProgramStanding*> standings(parts.size());
+  std::ranges::transform(parts, standings.begin(), [](Part* part) { return &part->standing(); });
+  return next_launch(standings, allowance);
 }
 
-/// Undoes the dealing.
-void put_in_planned_order(std::vector<Case>& cases, const std::vector<Case>& planned) {
-  std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (const Case& item : planned) places.emplace(item.info.identity(), places.size());
-  std::ranges::sort(cases, {}, [&](const Case& item) { return places.at(item.info.identity()); });
+class Loop {
+ public:
+  Loop(const Parts& parts, const Rules& rules, const Hooks& hooks, double spacing)
+      : parts_(parts), rules_(rules), hooks_(hooks), spacing_(spacing) {
+    for (const Part* part : parts)
+      cases_ += std::ranges::count_if(part->standing().cases, &Standing::can_run);
+  }
+
+  double seconds() const { return hooks_.clock.now() - started_; }
+
+  /// Throws os::Interrupted or os::OutOfTime.
+  void run(std::size_t jobs) {
+    const os::TimeLimit limit(rules_.seconds - seconds());
+    cores_.resize(jobs);
+    std::vector<std::future<void>> others;
+    for (std::size_t job = 1; job < jobs; ++job)
+      others.push_back(std::async(std::launch::async, &Loop::run_job, this, job));
+    run_job(0);
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void run_job(std::size_t job) {
+    std::unique_lock lock(mutex_);
+    while (!failure_ || running_ != 0) {
+      const auto asking = std::ranges::find_if(parts_, &Part::is_ready_to_ask_if_identical);
+      const auto next = next_launch_of(parts_, {rules_.seconds - seconds(), rules_.patience,
+                                                spacing_, cores_.size(), cores_.size() - running_});
+      if (!next && running_ == 0) break;
+      const bool needs_machine = !next || next->has_machine || asking != parts_.end();
+      if (failure_ || is_machine_taken_ || (needs_machine && running_ != 0)) {
+        changed_.wait(lock);
+        continue;
+      }
+      ++running_;
+      is_machine_taken_ = needs_machine;
+      try {
+        asking != parts_.end() ? (*asking)->ask_if_identical() : launch(*next, job, lock);
+      } catch (...) {
+        if (!lock.owns_lock()) lock.lock();
+        if (!failure_) failure_ = std::current_exception();
+      }
+      --running_;
+      is_machine_taken_ = false;
+      cores_[job].reset();
+      changed_.notify_all();
+    }
+  }
+
+  void launch(const NextLaunch& next, std::size_t job, std::unique_lock<std::mutex>& lock) {
+    std::vector<int> taken;
+    for (const std::optional<int>& core : cores_) {
+      if (core) taken.push_back(*core);
+    }
+    if (!next.has_machine) cores_[job] = os::free_core(taken);
+    const auto pin = cores_[job] ? os::CorePin::shared(*cores_[job]) : nullptr;
+    parts_[next.program]->launch(next, job, spacing_, lock,
+                                 [&](const Case& item, auto& assessment) {
+                                   os::stop_if_asked();
+                                   tell(item, assessment);
+                                   return seconds() < rules_.seconds && !failure_;
+                                 });
+    ++launches_;
+  }
+
+  void tell(const Case& item, const Assessment& assessment) {
+    const bool is_news = assessment.need.urgency == Urgency::none && decided_.insert(&item).second;
+    if (is_news && assessment.verdict == Verdict::regressed) {
+      ++regressed_;
+      if (hooks_.regressed) hooks_.regressed(item.info, assessment);
+    }
+    if (!hooks_.progress || seconds() < shown_ + 0.2) return;
+    shown_ = seconds();
+    hooks_.progress(Progress{cases_, cases_ - decided_.size(), regressed_, launches_, shown_});
+  }
+
+  const Parts& parts_;
+  const Rules& rules_;
+  const Hooks& hooks_;
+  double spacing_;
+  double started_ = hooks_.clock.now();
+
+  std::mutex mutex_;  ///< For the parts, and for what follows.
+  std::condition_variable changed_;
+  std::vector<std::optional<int>> cores_;  ///< Each job's, while it runs beside others.
+  std::size_t running_ = 0;
+  bool is_machine_taken_ = false;
+  std::exception_ptr failure_;
+  std::size_t cases_ = 0;
+  std::size_t launches_ = 0;
+  std::set<const Case*> decided_;
+  std::size_t regressed_ = 0;
+  double shown_ = -forever;
+};
+
+/// Names the program that took the most time, or among one program's cases the family.
+Note time_used(const Parts& parts, double limit) {
+  const bool by_program =
+      std::ranges::any_of(parts, [&](Part* part) { return part->name() != parts[0]->name(); });
+  std::map<std::string, Spent> totals = {{"", {}}};
+  for (const Part* part : parts) {
+    for (const auto& [family, spent] : part->spent_by_family()) {
+      Spent& total = totals[by_program ? part->name() : family];
+      total = {total.seconds + spent.seconds, total.set_up_seconds + spent.set_up_seconds};
+    }
+  }
+  const auto& [name, most] =
+      *std::ranges::max_element(totals, {}, [](auto& entry) { return entry.second.seconds; });
+  return note(NoteCode::time_used, limit, name.empty() ? "starting programs" : name, most.seconds,
+              most.set_up_seconds);
 }
 
 /// One process keeps the card started for all the suites. Null if no case needs it.
@@ -81,9 +164,6 @@ void Experiment::describe(Run& run) const {
                            fmt::format("The base was built with {}, and the head with {}.",
                                        toolchain_of(base), toolchain_of(head))});
     }
-    if (base.program && std::ranges::any_of(head.points, &PlannedPoint::gpu) &&
-        base.program->catalog.times_host != head.program->catalog.times_host)
-      add_once(run.notes, note(NoteCode::other_gpu_timing));
     if (head.points.empty()) continue;
     for (const auto& program : {base.program, head.program}) {
       if (!program) continue;
@@ -95,9 +175,8 @@ void Experiment::describe(Run& run) const {
   }
 }
 
-Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double window,
-                    std::optional<std::uint64_t> seed, const Hooks& hooks,
-                    const std::set<std::string>& identical) const {
+Run Experiment::run(const Rules& rules, std::optional<std::uint64_t> seed,
+                    const Hooks& hooks) const {
   Run run = new_run(seed);
   const Commit commit = head_.commit ? *head_.commit : revisions::current_commit();
   run.commit = commit.id;
@@ -110,41 +189,34 @@ Run Experiment::run(const StoppingRule& rule, const TimeLimit& limit, double win
     run.checksums = checksums();
   }
 
-  std::mutex judging;
-  const StoppingRule one_at_a_time = [&](const Case& item, double kept_waiting) {
-    const std::lock_guard lock(judging);
-    return rule(item, kept_waiting);
-  };
-  std::deque<Sampler> samplers;
-  Jobs jobs(jobs_);
-  std::vector<std::size_t> cases_of_jobs(jobs_, 0);
+  std::deque<Part> parts;
+  Parts all;
+  const std::size_t jobs = jobs_.value_or(base_ ? std::min(tuning::default_jobs, hooks.cores) : 1);
   for (const auto& [head, base] : suites_) {
-    for (auto& [job, plan] : deal(head, cases_of_jobs)) {
-      jobs[job].push_back(&samplers.emplace_back(std::move(plan), base.program.get(), one_at_a_time,
-                                                 window, *run.seed + samplers.size(),
-                                                 identical.contains(head.program->name)));
-    }
+    all.push_back(&parts.emplace_back(head, base.program.get(), rules, hooks.clock, jobs,
+                                      *run.seed + parts.size()));
   }
-  std::erase(jobs, std::vector<Sampler*>());
-  const double started = os::now();
+  Loop loop(all, rules, hooks, base_ ? tuning::paired_launch_spacing : tuning::launch_spacing);
   try {
     const auto keeper = keep_device(suites_);
-    run_jobs(jobs, {limit, window, base_ ? paired_launch_spacing : launch_spacing, hooks});
+    loop.run(std::ranges::any_of(all, &Part::can_share) ? jobs : 1);
   } catch (const os::Interrupted&) {
     run.complete = false;
+  } catch (const os::OutOfTime&) {  // NOLINT(bugprone-empty-catch): the cases say what they lack.
   }
   if (hooks.progress) hooks.progress(std::nullopt);
-  for (Sampler& sampler : samplers) {
-    sampler.finish(note(run.complete ? NoteCode::out_of_time : NoteCode::interrupted));
-    std::ranges::copy(sampler.cases(), std::back_inserter(run.cases));
+  run.seconds = rounded(loop.seconds(), 4);
+  Notes notes;
+  if (run.complete && next_launch_of(all, {.patience = rules.patience}))
+    notes.push_back(time_used(all, rules.seconds));
+  for (Part& part : parts) {
+    std::ranges::copy(part.notes(), std::back_inserter(notes));
+    const Note why = note(run.complete ? NoteCode::out_of_time : NoteCode::interrupted);
+    std::ranges::move(part.finish(why), std::back_inserter(run.cases));
   }
-  if (jobs.size() > 1) put_in_planned_order(run.cases, cases());
-  run.seconds = rounded(os::now() - started, 4);
   std::ranges::copy(missing_, std::back_inserter(run.cases));
   describe(run);
-  for (const Sampler& sampler : samplers) {
-    for (const Note& each : sampler.notes()) add_once(run.notes, each);
-  }
+  for (const Note& each : notes) add_once(run.notes, each);
   return run;
 }
 

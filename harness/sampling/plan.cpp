@@ -35,9 +35,9 @@ Observation start_at(const protocol::FamilyEntry& family, const Coordinates& poi
   return {};
 }
 
-class Planner {
+class CaseLister {
  public:
-  Planner(Plan& plan, const Selection& selection)
+  CaseLister(Plan& plan, const Selection& selection)
       : selection_(selection), plan_(plan), flat_names_(plan.program->framework->flat_names) {
     if (selection.renames.entries.empty()) return;
     for (const protocol::FamilyEntry& family : plan.program->catalog.families) {
@@ -167,16 +167,16 @@ Plan make_plan(const std::shared_ptr<programs::Program>& program, const Selectio
   const MachineClass device{host.cpu, catalog.device.model.empty() ? no_gpu : catalog.device.model,
                             catalog.device.compiler + ", " + host.compiler, host.flags};
   Plan plan{program};
-  Planner planner(plan, selection);
+  CaseLister lister(plan, selection);
   for (std::size_t index = 0; index != catalog.families.size(); ++index) {
     const protocol::FamilyEntry& family = catalog.families[index];
-    planner.add_family(index, family, family.gpu ? device : host,
-                       family.gpu ? catalog.device.unavailable : "");
+    lister.add_family(index, family, family.gpu ? device : host,
+                      family.gpu ? catalog.device.unavailable : "");
   }
   for (const auto& record : catalog.kernels.kernels) {
-    planner.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
+    lister.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }
-  for (const auto& record : catalog.kernels.of_toolkit) planner.excuse_kernel(record);
+  for (const auto& record : catalog.kernels.of_toolkit) lister.excuse_kernel(record);
   return plan;
 }
 

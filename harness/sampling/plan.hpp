@@ -39,7 +39,7 @@ struct Plan {
   /// Whether some selection could measure this case again.
   bool offers(const CaseInfo& stored) const;
 
-  /// What shards and jobs keep together. With flat names, that is what comes before the first
+  /// What shards keep together. With flat names, that is what comes before the first
   /// slash.
   std::string family_to_deal(const std::string& family) const {
     return program->framework->flat_names ? family.substr(0, family.find('/')) : family;

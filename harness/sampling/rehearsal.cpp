@@ -23,10 +23,10 @@ void rehearse_slices(const Plan& plan) {
 }
 
 void rehearse_loops(const Plan& plan) {
-  programs::LoopLaunch launch{.seconds = 1e-4, .take = [](const auto&) { return true; }};
-  for (const PlannedPoint& point : plan.points) launch.requests.push_back({point.family});
+  programs::Batch launch{.seconds = 1e-4, .take = [](const auto&) { return true; }};
+  for (const PlannedPoint& point : plan.points) launch.requests.push_back({.family = point.family});
   std::mt19937_64 random;
-  if (!plan.points.empty()) plan.program->loop_timer(nullptr)->run(launch, random);
+  if (!plan.points.empty()) plan.program->measurer(nullptr)->run(launch, random);
 }
 
 }  // namespace

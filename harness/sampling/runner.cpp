@@ -1,21 +1,13 @@
 #include "sampling/runner.hpp"
 
 namespace tare::sampling {
-namespace {
 
-/// Other threads that do less than a twentieth of the first one's work only keep house. CPU time
-/// tells that on a busy machine too, where the wall clock would not.
-bool others_work(const os::ThreadSeconds& used) { return used.others > used.first / 20; }
-
-/// Workers that slept or were stopped can take milliseconds to find their cores. So calls of up to
-/// so many seconds follow an untimed one.
-constexpr double longest_threaded_lead_in = 0.1;
-
-}  // namespace
-
-bool Runner::must_start(std::size_t number, const PlannedPoint& point) const {
-  return !launch_ || (point.gpu && !has_gpu_) ||
-         (built_data_pinned_ && shared_->threaded.contains(number));
+bool Runner::start(std::size_t number, const PlannedPoint& point) {
+  shared_.activity = {is_base_};
+  point_ = number;
+  if (built_data_pinned_ && !point.gpu && (is_threaded() || !knows_threads_of(point))) relaunch();
+  if (!launch_) launch_ = program_->launch(nullptr);
+  return has_gpu_ || !point.gpu;
 }
 
 void Runner::relaunch() {
@@ -33,8 +25,8 @@ void Runner::recover(const programs::ProgramError& failure) {
 }
 
 programs::Launch& Runner::enter(std::optional<std::size_t> variant, bool on_all_cores) {
-  shared_->activity = {is_base_, variant};
-  const auto last = std::exchange(shared_->last_to_run, launch_).lock();
+  shared_.activity = {is_base_, variant};
+  const auto last = std::exchange(shared_.last_to_run, launch_).lock();
   if (last && last != launch_ && is_threaded()) last->freeze(true);
   launch_->pin(!on_all_cores && !is_threaded());
   launch_->freeze(false);
@@ -56,33 +48,27 @@ os::ThreadSeconds Runner::watch_threads(std::optional<std::size_t> variant,
   work();
   const auto after = launch_->thread_seconds();
   os::ThreadSeconds used{0, INFINITY};
-  if (after && before) used = {after->first - before->first, after->others - before->others};
+  if (after && before) used = after->since(*before);
   // Even if only the fixture has them, workers that spin would take a single core from the job.
-  if (others_work(used) && used.others > 1e-3) shared_->threaded.insert(point_);
+  if (used.others_work() && used.others > tuning::thread_probe) shared_.threaded.insert(point_);
   return used;
 }
 
-protocol::Workload Runner::open(std::size_t number, const PlannedPoint& point,
-                                double slice_seconds) {
-  shared_->activity = {is_base_};
-  point_ = number;
+void Runner::open(std::size_t number, const PlannedPoint& point, double slice_seconds) {
+  start(number, point);
   point_is_on_gpu_ = point.gpu;
   slice_seconds_ = slice_seconds;
   const bool looks = !point.gpu && !knows_threads_of(point);
-  if (built_data_pinned_ && is_threaded()) relaunch();
-  if (!launch_) launch_ = program_->launch(nullptr);
   checked_.clear();
   is_open_ = true;
   has_gpu_ = has_gpu_ || point.gpu;
   built_data_pinned_ = built_data_pinned_ || (!looks && !is_threaded());
 
-  protocol::Workload workload;
   const auto build = [&] {
-    workload = enter({}, looks).open(is_base_ ? point.base_family : point.family,
-                                     is_base_ ? point.base_coordinates : point.coordinates);
+    workload_ = enter({}, looks).open(is_base_ ? point.base_family : point.family,
+                                      is_base_ ? point.base_coordinates : point.coordinates);
   };
   looks ? void(watch_threads({}, build)) : build();
-  return workload;
 }
 
 void Runner::close() {
@@ -109,7 +95,8 @@ void Runner::check_and_look_for_threads(std::size_t variant) {
   double made = 0;
   os::ThreadSeconds used = watch_threads(variant, [&] {
     double wall = 0;
-    for (std::int64_t calls = 1; wall < 1e-3; calls *= 4) {
+    for (std::int64_t calls = 1; wall < std::max(tuning::thread_probe, 4 * os::cpu_tick());
+         calls *= 4) {
       const protocol::Timing timing = launch_->slice(variant, calls, programs::Start::cold);
       timed += timing.seconds;
       made += static_cast<double>(calls);
@@ -120,27 +107,26 @@ void Runner::check_and_look_for_threads(std::size_t variant) {
   // a core too, so in a short probe 25 us of other threads' work for each call is always enough.
   if (used.first < 20e-3) timed = std::min(timed, made * 500e-6);
   used.first = std::min(used.first, timed);
-  if (!others_work(used)) return;
+  if (!used.others_work()) return;
   uses_threads_[{point_, variant}] = true;
-  shared_->threaded.insert(point_);
+  shared_.threaded.insert(point_);
 }
 
-Arm Runner::arm(std::size_t variant, programs::Start start) {
+Arm Runner::arm(std::size_t variant, programs::Start cold_or_warm) {
   check(variant);
   double& pace = paces_[{point_, variant}];
   const auto timer = [this, variant](programs::Start how) {
     return [this, variant, how](std::int64_t iterations) {
-      protocol::Timing timing = enter(variant).slice(variant, iterations, how);
-      if (!shared_->has_stalls) timing.stalled_seconds = 0;
+      const protocol::Timing timing = enter(variant).slice(variant, iterations, how);
       if (timing.discarded != 0 && !timing.throttled)
-        add_once(shared_->notes, note(NoteCode::gpu_throttled));
-      if (timing.throttled) add_once(shared_->notes, note(NoteCode::gpu_stayed_throttled));
+        add_once(shared_.notes, note(NoteCode::gpu_throttled));
+      if (timing.throttled) add_once(shared_.notes, note(NoteCode::gpu_stayed_throttled));
       return timing;
     };
   };
-  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(timer(start), slice_seconds_);
-  const bool wakes = is_threaded() && shared_->has_lead_in && pace < longest_threaded_lead_in;
-  return {timer(wakes ? programs::Start::warm : start), pace};
+  if (pace == 0) pace = slice_seconds_ == 0 ? 1 : find_pace(timer(cold_or_warm), slice_seconds_);
+  const bool wakes = is_threaded() && pace < tuning::longest_threaded_lead_in;
+  return {timer(wakes ? programs::Start::warm : cold_or_warm), pace};
 }
 
 void Runner::pace_by(std::size_t variant, const Slices& slices) {

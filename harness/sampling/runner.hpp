@@ -23,21 +23,19 @@ struct SharedByRunners {
   std::set<std::size_t> threaded;
   std::weak_ptr<programs::Launch> last_to_run;
   Notes notes;  ///< On how the programs had to be run.
-  // What may be used only where both sides offer it.
-  bool has_stalls = false;
-  bool has_lead_in = false;
 };
 
 class Runner {
  public:
   /// `program` is null for a base that is never used.
-  Runner(programs::Program* program, bool is_base, std::shared_ptr<SharedByRunners> shared)
-      : program_(program), is_base_(is_base), shared_(std::move(shared)) {}
+  Runner(programs::Program* program, bool is_base, SharedByRunners& shared)
+      : program_(program), is_base_(is_base), shared_(shared) {}
 
-  bool has_program() const { return program_ != nullptr; }
+  programs::Program* program() const { return program_; }
 
-  /// Whether opening this point would first start the program, or its GPU.
-  bool must_start(std::size_t number, const PlannedPoint& point) const;
+  /// Makes sure of a launch that suits the point, as `open` does too. Returns false if opening the
+  /// point will first have to start the GPU.
+  bool start(std::size_t number, const PlannedPoint& point);
 
   /// Ends the launch. The next `open` starts another.
   void relaunch();
@@ -46,8 +44,9 @@ class Runner {
   void recover(const programs::ProgramError& failure);
 
   /// `number` is the point's place in the plan. A `slice_seconds` of 0 is for single calls.
-  protocol::Workload open(std::size_t number, const PlannedPoint& point, double slice_seconds);
+  void open(std::size_t number, const PlannedPoint& point, double slice_seconds);
   void close();
+  const protocol::Workload& workload() const { return workload_; }
 
   /// Checks the reference's output and the variant's, once for each fixture. The first time, it
   /// also finds out whether they use threads.
@@ -59,21 +58,18 @@ class Runner {
   bool uses_threads(std::size_t variant) const { return uses_threads_.at({point_, variant}); }
 
   /// Checks first, so that nothing unchecked is ever timed.
-  Arm arm(std::size_t variant, programs::Start start = programs::Start::cold);
+  Arm arm(std::size_t variant, programs::Start cold_or_warm = programs::Start::cold);
 
   /// Slices of unequal length bias a ratio by their cold starts. Pacing both arms anew from the
   /// same moments keeps one bad first guess from doing that to every launch of the run.
   void pace_by(std::size_t variant, const Slices& slices);
 
-  bool reports_peak() const {
-    return program_->catalog.reports_peak && (!point_is_on_gpu_ || program_->catalog.times_host);
-  }
   double peak_bytes(std::size_t variant);
 
  private:
   using Key = std::pair<std::size_t, std::size_t>;  ///< A point and a variant.
 
-  bool is_threaded() const { return shared_->threaded.contains(point_); }
+  bool is_threaded() const { return shared_.threaded.contains(point_); }
   bool knows_threads_of(const PlannedPoint& point) const;
   /// The launch, once it has the cores for the open point, or all of them.
   programs::Launch& enter(std::optional<std::size_t> variant, bool on_all_cores = false);
@@ -83,7 +79,7 @@ class Runner {
 
   programs::Program* program_;
   bool is_base_;
-  std::shared_ptr<SharedByRunners> shared_;
+  SharedByRunners& shared_;
   std::shared_ptr<programs::Launch> launch_;
   bool is_open_ = false;
   bool has_gpu_ = false;
@@ -91,9 +87,28 @@ class Runner {
   std::size_t point_ = 0;
   bool point_is_on_gpu_ = false;
   double slice_seconds_ = 0;
+  protocol::Workload workload_;
   std::map<std::size_t, protocol::Checked> checked_;
   std::map<Key, double> paces_;
   std::map<Key, bool> uses_threads_;
+};
+
+/// Both sides of a suite, and what is remembered of its cases from one launch to the next.
+struct RunnerPair {
+  /// `of_base` may be null.
+  RunnerPair(programs::Program* of_head, programs::Program* of_base, std::function<double()> clock)
+      : head(of_head, false, shared),
+        base(of_base, true, shared),
+        now(std::move(clock)),
+        counts_allocations(of_head->catalog.counts_allocations &&
+                           (of_base == nullptr || of_base->catalog.counts_allocations)) {}
+
+  SharedByRunners shared;
+  Runner head;
+  Runner base;
+  std::function<double()> now;
+  bool counts_allocations;
+  std::set<std::size_t> visited;  ///< The cases, by their places in the plan.
 };
 
 }  // namespace tare::sampling

@@ -57,8 +57,6 @@ struct PairedSlices {
   Slices base = {};
   Slices head = {};
   double ratio = 0;  ///< The median, over the pairs, of head over base.
-
-  double ratio_of_means() const { return head.mean.value() / base.mean.value(); }
 };
 
 /// Runs the pairs, half in each order, shuffled. Whatever slows the machine for

@@ -1,24 +1,48 @@
 #include "sampling/windows.hpp"
 
-#include <cmath>
-
 namespace tare::sampling {
 namespace {
 
-/// The pace is only a guess, and a window must not come out short.
-constexpr double window_margin = 1.15;
-/// A window is asked for in parts, so that two can take turns, and so that it can end early if its
-/// slow calls are very slow.
-constexpr int window_parts = 16;
+class Window {
+ public:
+  Window(const Windows& both, const Arm& arm, Slices& slices) : arm_(arm), slices_(slices) {
+    const double other = both.base != nullptr ? both.base->pace : arm.pace;
+    const auto [faster, slower] = std::minmax(other, both.head.pace);
+    is_of_common_pace = slower < tuning::drift * faster;
+    calls_ =
+        std::ceil(tuning::window_margin * both.seconds / (is_of_common_pace ? faster : arm.pace));
+  }
 
-/// A third of the 25% that must be seen, which leaves the rest for noise.
-constexpr double tolerance = 1.08;
-constexpr double plainly_uneven = 1.25;
-constexpr int doubting_lead = 4;
-constexpr int most_windows = 12;
+  void run_part() {
+    const std::int64_t wanted = std::llround(calls_ * ++parts / tuning::window_parts);
+    if (wanted != made_) {
+      const protocol::Timing timing = arm_.timer(wanted - made_);
+      made_ = wanted;
+      timed_ += timing.seconds - timing.stalled_seconds;
+      elapsed += timing.wall_seconds - timing.stalled_seconds;
+    }
+    slices_.mean = per_iteration(slices_.total_seconds + timed_, slices_.iterations + made_);
+  }
 
-/// Its mean over its typical call.
-double excess(const Slices& slices) { return slices.mean.value() / slices.typical(); }
+  /// After another arm's window, it goes as far as that did, unless it takes far longer.
+  void run(double seconds, const Window* earlier) {
+    const bool follows = earlier != nullptr && is_of_common_pace;
+    while (parts != (follows ? earlier->parts : tuning::window_parts) &&
+           elapsed < seconds * (follows ? 10 : 2))
+      run_part();
+  }
+
+  bool is_of_common_pace;
+  int parts = 0;
+  double elapsed = 0;
+
+ private:
+  const Arm& arm_;
+  Slices& slices_;
+  double calls_;  ///< Of all its parts.
+  std::int64_t made_ = 0;
+  double timed_ = 0;
+};
 
 /// Both are 1 where there are too few slices to tell.
 std::pair<double, double> quartiles(std::vector<double> seconds) {
@@ -33,82 +57,50 @@ std::pair<double, double> quartiles(std::vector<double> seconds) {
 bool is_half_slow(const Slices& arm, const Slices& other) {
   const auto [low, high] = quartiles(arm.seconds);
   const auto [other_low, other_high] = quartiles(other.seconds);
-  return high / low > plainly_uneven * other_high / other_low && arm.mean > tolerance * low;
+  return high / low > tuning::drift * other_high / other_low &&
+         arm.mean > tuning::least_disagreement * low;
 }
 
-bool is_near_one(double ratio) { return ratio < tolerance && ratio > 1 / tolerance; }
+bool calls_outlast(const Windows& windows) {
+  const Arm& other = windows.base != nullptr ? *windows.base : windows.head;
+  return std::min(other.pace, windows.head.pace) >= windows.seconds;
+}
 
 }  // namespace
 
-Windows::Windows(double seconds, double base_pace, double head_pace) : seconds_(seconds) {
-  const auto [faster, slower] = std::minmax(base_pace, head_pace);
-  if (slower < plainly_uneven * faster) common_pace_ = faster;
-}
-
-Windows::Window Windows::begin(const Arm& arm, Slices& slices) const {
-  return {arm, slices, std::ceil(window_margin * seconds_ / common_pace_.value_or(arm.pace))};
-}
-
-void Windows::Window::run_part() {
-  const std::int64_t wanted = std::llround(calls * ++parts / window_parts);
-  if (wanted != made) {
-    const protocol::Timing timing = arm.timer(wanted - made);
-    made = wanted;
-    total += timing.seconds - timing.stalled_seconds;
-    elapsed += timing.wall_seconds - timing.stalled_seconds;
+void Windows::take_means(PairedSlices& pairs) const {
+  if (calls_outlast(*this)) return;
+  Window of_head(*this, head, pairs.head);
+  if (base == nullptr) return of_head.run(seconds, nullptr);
+  Window of_base(*this, *base, pairs.base);
+  Window& first = base_first ? of_base : of_head;
+  Window& second = base_first ? of_head : of_base;
+  if (two_builds) {
+    while (first.parts != tuning::window_parts &&
+           std::max(first.elapsed, second.elapsed) < 2 * seconds) {
+      first.run_part();
+      second.run_part();
+    }
+  } else {
+    first.run(seconds, nullptr);
+    second.run(seconds, &first);
   }
-  slices.mean = per_iteration(slices.total_seconds + total, slices.iterations + made);
+  pairs.ratio = pairs.head.mean.value() / pairs.base.mean.value();
 }
 
-void Windows::run(const Arm& arm, Slices& slices) {
-  Window window = begin(arm, slices);
-  // The second arm goes as far as the first did, unless that takes it far longer.
-  const double longest = seconds_ * (parts_run_ ? 10 : 2);
-  while (window.parts != parts_run_.value_or(window_parts) && window.elapsed < longest)
-    window.run_part();
-  if (common_pace_) parts_run_ = window.parts;
-}
-
-void Windows::run_in_turns(const Arm& base, const Arm& head, PairedSlices& pairs, bool base_first) {
-  Window of_base = begin(base, pairs.base);
-  Window of_head = begin(head, pairs.head);
-  while (of_head.parts != window_parts &&
-         std::max(of_base.elapsed, of_head.elapsed) < 2 * seconds_) {
-    (base_first ? of_base : of_head).run_part();
-    (base_first ? of_head : of_base).run_part();
-  }
-}
-
-bool WindowCheck::is_even(double its_excess) const {
-  return kind_ == Kind::two_variants ? its_excess < tolerance : is_near_one(its_excess);
-}
-
-bool WindowCheck::needs_base(const Slices& head) const {
-  return !base_was_even_ || !is_even(excess(head));
-}
-
-void WindowCheck::add(const PairedSlices& pairs) {
-  const double head = excess(pairs.head);
-  const double base = pairs.base.mean ? excess(pairs.base) : 1;
-  const double disagreement = pairs.base.mean ? pairs.ratio_of_means() / pairs.ratio : head;
-  const bool half_slow =
-      is_half_slow(pairs.head, pairs.base) || is_half_slow(pairs.base, pairs.head);
-  if (pairs.base.mean) base_was_even_ = is_even(base) && !half_slow;
-  const bool both_even = kind_ == Kind::two_variants && is_even(head) && is_even(base);
-  const bool both_uneven = std::min(head, base) > plainly_uneven;
-  const bool misleading = both_uneven || half_slow;
-  misleading_ += misleading ? 1 : 0;
-  if (!is_near_one(disagreement) && !both_even) {
-    ++(disagreement > 1 ? higher_ : lower_);
-  } else if (!misleading) {
-    ++agreeing_;
-  }
-}
-
-bool WindowCheck::is_uneven() const {
-  const bool undecided = agreeing_ < doubts() + agreeing_lead;
-  return doubts() >= agreeing_ + doubting_lead ||
-         (undecided && agreeing_ + doubts() >= most_windows);
+programs::WindowFinding Windows::check(PairedSlices pairs) const {
+  if (calls_outlast(*this)) return {};
+  // An arm's mean over its typical call. Among slices, a variant finds the caches as its reference
+  // left them, so it may be faster by itself without being uneven.
+  const auto excess = [&](const Slices& slices) {
+    const double ratio = slices.mean ? *slices.mean / slices.typical() : 1;
+    return two_builds ? ratio : std::max(ratio, 1.0);
+  };
+  const double of_slices = pairs.ratio;
+  take_means(pairs);
+  return {two_builds ? pairs.ratio / of_slices : excess(pairs.head) / excess(pairs.base),
+          is_half_slow(pairs.head, pairs.base) || is_half_slow(pairs.base, pairs.head) ||
+              std::min(excess(pairs.head), excess(pairs.base)) > tuning::drift};
 }
 
 }  // namespace tare::sampling

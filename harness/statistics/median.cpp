@@ -57,18 +57,6 @@ Estimate estimate_median(std::vector<double> samples, double alpha) {
   return without_extremes(std::move(samples), dissent);
 }
 
-Estimate estimate_median_once(std::vector<double> samples, double alpha) {
-  std::optional<std::size_t> dissent;
-  const auto count = static_cast<double>(samples.size());
-  // The chance that a fair coin gives no more than `next` heads.
-  for (std::size_t next = 0; next < samples.size() / 2; ++next) {
-    const auto heads = static_cast<double>(next);
-    if (boost::math::ibetac(heads + 1, count - heads, 0.5, InDouble()) > alpha) break;
-    dissent = next;
-  }
-  return without_extremes(std::move(samples), dissent);
-}
-
 Estimate estimate_by_lead(std::vector<double> samples, std::size_t lead) {
   const std::size_t count = samples.size();
   return without_extremes(std::move(samples),

@@ -35,10 +35,6 @@ std::size_t fewest_samples(double alpha);
 /// `alpha`. It assumes independent samples and nothing about their distribution.
 Estimate estimate_median(std::vector<double> samples, double alpha);
 
-/// The same for a single look, at a count that was fixed beforehand: the ordinary sign test. Its
-/// bounds are about a third closer.
-Estimate estimate_median_once(std::vector<double> samples, double alpha);
-
 /// The median, with the bounds that `lead` more samples lie inside than outside. If each sample
 /// lies past a value with probability q, a bound ever passes that value with probability at most (q
 /// / (1 - q)) ^ lead, as in the gambler's ruin.

@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include "protocol/cpu_clock.hpp"
 #include "suite/closeness.hpp"
 #include "suite/google_benchmark.hpp"
 #include "suite/live_bytes.hpp"
@@ -86,7 +87,8 @@ class StallClock {
  public:
   /// How much of `timed`, a span since the start, is sure to have been lost that way.
   double lost_from(double timed) const {
-    return waits() == waits_ ? std::max(0.0, timed - (cpu_seconds() - cpu_)) : 0;
+    static const double tick = protocol::cpu_clock_tick();
+    return waits() == waits_ ? std::max(0.0, timed - (cpu_seconds() - cpu_) - tick) : 0;
   }
 
  private:

@@ -36,7 +36,7 @@ protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   }
   if (Device* const device = device_of(suite)) catalog.device = device->status();
   catalog.kernels = recorded_kernels();
-  catalog.lead_in = catalog.reports_stalls = catalog.times_host = true;
+  catalog.reports_stalls = catalog.times_host = true;
   catalog.counts_allocations = sees_every_allocation() && catalog.device.counts_allocations;
   catalog.reports_peak = catalog.counts_allocations && sees_every_release();
   return catalog;

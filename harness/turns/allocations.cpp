@@ -1,6 +1,10 @@
 // Counts the allocations that are made while Google Benchmark's timer runs. A timed thread counts
 // its own without atomic instructions, which would double the cost of a small allocation.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <initializer_list>
 
 #include "suite/allocator_hooks.hpp"
 #include "turns/turns.hpp"
@@ -31,8 +35,30 @@ void count(std::size_t size) {
   if (!has_timer && main_thread_is_timed.load(std::memory_order_relaxed)) other_totals.add(1, size);
 }
 
+/// A smaller block has few pages, and a larger one may be a reserve that is never used.
+constexpr std::size_t least_mapped = 64 << 10;
+constexpr std::size_t most_mapped = 64 << 20;
+
+/// Huge pages are quicker to map, and which ones a process gets matters less.
+void map_early(void* block, std::size_t size) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which does nothing before Linux 5.14.
+  const auto page = static_cast<std::uintptr_t>(getpagesize());
+  const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(block) % page;
+  const int saved = errno;
+  for (const int advice : {MADV_HUGEPAGE, populate_write})
+    madvise(static_cast<char*>(block) - into_page, size + into_page, advice);
+  errno = saved;
+}
+
+void* keep_track(void* block, std::size_t size) {
+  using namespace tare::turns;
+  if (is_in_loop() || block == nullptr) return block;
+  look_for_runners(block, size);
+  if (order.maps_early && size >= least_mapped && size <= most_mapped) map_early(block, size);
+  return block;
+}
+
 // One iteration cannot be told from the next, so there is no peak to follow.
-void* keep_track(void* block, std::size_t) { return block; }
 void* lose_track(void* block) { return block; }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "protocol/cpu_clock.hpp"
 #include "turns/turns.hpp"
 
 namespace tare::turns {
@@ -19,8 +20,24 @@ thread_local volatile std::int64_t hidden_cpu = 0;
 
 thread_local bool last_read_wall = false;
 
-int true_reading(clockid_t clock, timespec* time) {
+bool is_cpu_clock(clockid_t clock) {
+  return clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID;
+}
+
+int kernels_reading(clockid_t clock, timespec* time) {
   return original<clock_gettime>("clock_gettime")(clock, time);
+}
+
+bool has_coarse_cpu_clock = false;
+
+__attribute__((constructor)) void study_cpu_clock() {
+  has_coarse_cpu_clock = protocol::cpu_clock_tick(kernels_reading) != 0;
+}
+
+/// A CPU clock that ticks less often than a loop lasts would read 0 for most loops.
+int true_reading(clockid_t clock, timespec* time) {
+  const bool stands_in = has_coarse_cpu_clock && order.only_computes && is_cpu_clock(clock);
+  return kernels_reading(stands_in ? CLOCK_MONOTONIC : clock, time);
 }
 
 std::int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
@@ -33,7 +50,7 @@ std::int64_t read_clock(clockid_t clock) {
   return nanoseconds_of(time);
 }
 
-std::int64_t read_process_clock() {
+std::int64_t read_other_threads_clock() {
   // The kernel adds the time of a running thread only at its ticks, or when that thread's own clock
   // is read. The number of that clock is what pthread_getcpuclockid would give.
   if (DIR* const threads = __libc_single_threaded != 0 ? nullptr : opendir("/proc/self/task")) {
@@ -41,7 +58,11 @@ std::int64_t read_process_clock() {
       read_clock(-8 * (std::atoi(thread->d_name) + 1) + 6);
     closedir(threads);
   }
-  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  timespec all{};
+  timespec own{};
+  kernels_reading(CLOCK_PROCESS_CPUTIME_ID, &all);
+  kernels_reading(CLOCK_THREAD_CPUTIME_ID, &own);
+  return nanoseconds_of(all) - nanoseconds_of(own);
 }
 
 void hide_time(std::int64_t wall, std::int64_t cpu) {
@@ -59,7 +80,7 @@ void stop_hiding_time() {
 TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
   using namespace tare::turns;
   if (!is_connected) return true_reading(clock, time);
-  const bool is_cpu = clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID;
+  const bool is_cpu = is_cpu_clock(clock);
   const bool is_timer = std::exchange(last_read_wall, !is_cpu) && is_cpu;
   const bool is_wall =
       clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_REALTIME;

@@ -63,7 +63,9 @@ ssize_t after_write(int descriptor, ssize_t written, const iovec* last) {
   if (results < 0) connect_if_results(descriptor);
   if (is_connected && descriptor == results && is_main_thread) {
     forget_loop();
+    message.knows_runners = knows_next_runner();
     report(Event::wrote);
+    set_first_iterations();
   }
   return written;
 }

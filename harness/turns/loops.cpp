@@ -25,7 +25,7 @@ std::atomic<const void*> last_broadcast_of_any = nullptr;
 std::atomic<const void*> barrier = nullptr;  ///< Null between loops.
 std::atomic<std::int64_t> timed_nanoseconds = 0;
 Loop loop;
-std::int64_t process_cpu_at_start = 0;
+std::int64_t others_at_start = 0;
 Clocks loop_start;
 Clocks turn_start;
 long waits_at_turn_start = 0;
@@ -96,7 +96,7 @@ void begin_taking_turns() {
 void begin_loop(const void* its_barrier) {
   loop = {};
   barrier = its_barrier;
-  process_cpu_at_start = read_process_clock();
+  others_at_start = read_other_threads_clock();
   loop_start = Clocks::now();
   order.turn_seconds > 0 ? begin_taking_turns() : begin_turn();
 }
@@ -112,8 +112,7 @@ void end_loop() {
   stop_taking_turns();
   if (!order.declared_threads) {
     end_turn();
-    const std::int64_t all = read_process_clock() - process_cpu_at_start;
-    loop.other_seconds = seconds(all - (Clocks::now().cpu - loop_start.cpu));
+    loop.other_seconds = seconds(read_other_threads_clock() - others_at_start);
   }
   loop.timed_seconds = seconds(timed_nanoseconds);
   take_allocations(loop);
@@ -127,6 +126,8 @@ bool is_asked(double value) {
 }
 
 }  // namespace
+
+bool is_in_loop() { return barrier != nullptr; }
 
 void forget_loop() {
   stop_taking_turns();

@@ -1,8 +1,8 @@
 // The library that the driver preloads into an unmodified Google Benchmark program, so that two of
 // them can take turns on one core. protocol/turns.hpp has what it says to the driver.
 //
-// It knows Google Benchmark only by what that asks of the C library, which is the same from version
-// 1.7 on, whether it is linked statically or not:
+// Apart from runners.cpp, it knows Google Benchmark only by what that asks of the C library, which
+// is the same from version 1.7 on, whether it is linked statically or not:
 //
 //   a loop begins     pthread_cond_broadcast on its barrier, and then the timer starts
 //   the timer starts  clock_gettime of the wall clock, and then of a CPU clock
@@ -50,15 +50,25 @@ void report(Event event, const Loop& loop = {});
 
 // loops.cpp
 
+bool is_in_loop();
 /// For a case that ended without its loop being seen to end.
 void forget_loop();
+
+// runners.cpp
+
+/// Gets each new block.
+void look_for_runners(void* block, std::size_t size);
+/// Whether the case after that of the last order can have its first loop set.
+bool knows_next_runner();
+/// Carries out that part of the last order.
+void set_first_iterations();
 
 // clocks.cpp
 
 /// The true reading of a clock, in nanoseconds.
 std::int64_t read_clock(clockid_t clock);
-/// That of all threads' CPU time, up to the moment.
-std::int64_t read_process_clock();
+/// The CPU time of all threads but this one, up to the moment.
+std::int64_t read_other_threads_clock();
 
 /// From now on, this thread's clocks leave out so many more nanoseconds.
 void hide_time(std::int64_t wall, std::int64_t cpu);

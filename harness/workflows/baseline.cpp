@@ -62,7 +62,8 @@ Run measure_for_update(const UpdateRequest& request, judge::Policy policy, const
                                       : read_baselines(judging, experiment, policy.renames);
   require_reason(request, policy.baselines, experiment.cases());
   return measure_against_baselines(experiment, policy, request.run,
-                                   {.least_launches = baseline_launches}, context);
+                                   {.has_time_limit = false, .least_launches = baseline_launches},
+                                   context);
 }
 
 Run read_for_update(const Path& file, const Measuring& measuring) {

@@ -37,7 +37,7 @@ class Search {
 
     measuring.max_time = std::clamp(seconds_left(), 2.0, longest_comparison);
     Run result = measure(experiment, {.against = judge::Against::paired, .threshold = threshold},
-                         measuring, {.gives_up = true}, context_);
+                         measuring, {.is_patient = false}, context_);
     if (!result.complete) throw os::Interrupted();
     const Case& item = result.cases.at(0);
     if (item.assessment.change) return result;
@@ -84,7 +84,7 @@ class Search {
     const auto identical = [](auto& one, auto& other) { return one->is_identical_to(*other); };
     for (const auto& [known, answer] : answers_) {
       if (std::ranges::equal(programs_[known], programs_[commit], identical) &&
-          compare(known, commit, least_step_).count(Verdict::unchanged) != 0)
+          is_cleared(compare(known, commit, least_step_).cases[0].verdict()))
         return known;
     }
     return std::nullopt;
@@ -94,8 +94,8 @@ class Search {
     const Case item = compare(0, commit, cut_ - 1).cases[0];
     const Estimate& ratio = item.assessment.change->ratio;
     const auto has_risen = [](const Note& note) { return note.is(count_rose); };
-    const bool bad =
-        by_time_ ? item.has_note(NoteCode::slower) : std::ranges::any_of(item.notes(), has_risen);
+    const bool bad = by_time_ ? item.verdict() == Verdict::regressed && ratio.low > cut_
+                              : std::ranges::any_of(item.notes(), has_risen);
     const bool good = by_time_ ? ratio.high <= cut_ : !bad;
     const Probe answer = bad ? Probe::bad : good ? Probe::good : Probe::unknown;
     context_.tell(fmt::format("{:.12} {}, at {} times the good end", commits_[commit].id,

@@ -18,17 +18,20 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
   policy.tests = judge::count_tests(experiment.cases(), policy);
   // Enough for an alarm in spite of a few stray launches.
   const std::size_t launches = statistics::fewest_samples(judge::strict_error(policy.tests)) + 12;
-  const auto rule = [&](const Case& item, double) {
-    return item.change_samples.size() < launches ? sampling::Contrasts::change
-                                                 : sampling::Contrasts::none;
+  const auto assess = [&](const Case& item) {
+    const bool has_enough = item.change_samples.size() >= launches;
+    return Assessment{.verdict = {},
+                      .need = has_enough ? Need() : Need{Urgency::doubt, Contrasts::change}};
   };
+  const sampling::Rules rules{.assess = assess,
+                              .seconds = measuring.max_time.value_or(sampling::forever),
+                              .window = measuring.window};
 
   Calibration result{threshold_for({}, Basis::paired, policy)};
   const double deadline = os::now() + measuring.max_time.value_or(60);
   for (double took = 0;
        result.gate.passed() && result.rounds < request.rounds && os::now() + took < deadline;) {
-    const Run round = experiment.run(rule, {measuring.max_time.value_or(sampling::forever)},
-                                     measuring.window, measuring.seed, context.hooks);
+    const Run round = experiment.run(rules, measuring.seed, context.hooks);
     took = round.seconds.value();
     judge::add_round(result, round.cases, policy);
     result.gate = judge::calibration_gate(round, result.trials);

@@ -20,10 +20,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   if (!selection.filter.text().empty() || !selection.axes.empty()) experiment.require_cases();
   if (request.again) experiment.resume(formats::read_run(*request.again));
   measuring.sources.settings.metric.value_or(Metric()).require_direction();
-  const bool has_more_time = measuring.max_time || request.again || selection.nightly;
-  Run result =
-      measure(experiment, policy, measuring,
-              {.suite_seconds = 85, .case_seconds = 0.55, .gives_up = !has_more_time}, context);
+  Run result = measure(experiment, policy, measuring, {.tells_of_regressions = true}, context);
 
   const auto on_gpu = [](const protocol::FamilyEntry& family) { return family.gpu; };
   const auto has_gpu_cases = [&](auto& program) {

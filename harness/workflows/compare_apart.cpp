@@ -60,8 +60,7 @@ Run measure_side(const Side& side, const Measuring& measuring, const Renames& re
     unnamed.sources.suites.clear();  // Only the other side could have one that this lacks.
     const Experiment experiment = plan(side, {}, unnamed, renames);
     experiment.require_cases();
-    return measure(experiment, {}, measuring,
-                   {.suite_seconds = 75, .case_seconds = 0.55, .least_launches = 20}, context);
+    return measure(experiment, {}, measuring, {.least_launches = 20}, context);
   });
 }
 

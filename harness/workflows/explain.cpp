@@ -49,8 +49,7 @@ Explanation explain(const ExplainRequest& request, const Context& context) {
     throw InputError(fmt::format("{} {}; name a variant, or give a base and a head", info.name,
                                  info.alone ? "has no reference" : "is itself the reference"));
   }
-  Explanation result{measure(experiment, policy, request.measuring,
-                             {.suite_seconds = 30, .gives_up = base.has_value()}, context)};
+  Explanation result{measure(experiment, policy, request.measuring, {}, context)};
 
   if (Case& item = result.run.cases.at(0);
       base ? item.base.has_value() : item.head.measured() && item.head.overhead) {

@@ -9,54 +9,26 @@
 namespace tare::workflows {
 namespace {
 
-using sampling::Contrasts;
-
-constexpr double nightly_suite_seconds = 1200;
-
-/// Says when a comparison stops measuring a case that stays undecided, which leaves it
-/// `inconclusive`. The time that it waits grows with the number of cases.
-class GiveUpRule {
- public:
-  GiveUpRule(const Experiment& experiment, double window) {
-    for (const auto& [head, base] : experiment.suites()) {
-      const auto cases = static_cast<double>(std::max<std::size_t>(head.cases.size(), 8));
-      const bool sliced = head.program->framework->sliced;
-      seconds_ += (sliced ? 0.44 * cases : 4 + 0.26 * cases) + cases * 6 * window;
-      has_slices_ = has_slices_ || sliced;
-    }
+sampling::Rules limits_for(const Experiment& experiment, const Measuring& measuring,
+                           const Effort& effort) {
+  const auto cases = static_cast<double>(experiment.cases().size());
+  // Checking a case takes a few windows, and timing it by them takes a few for each launch.
+  const double windows =
+      2 * usual_launches * std::max(0.0, measuring.window - tuning::default_window);
+  sampling::Rules rules{.assess = {}, .window = measuring.window};
+  if (effort.has_time_limit) {
+    rules.seconds = std::max(tuning::least_time_limit, cases * tuning::time_limit_of_a_case) +
+                    (cases + usual_launches) * windows;
   }
-
-  bool applies_to(const Case& item, double kept_waiting, const judge::Policy& policy) {
-    const double waited = os::now() - started_;
-    const std::size_t launches = item.head.time_samples.size();
-    const auto past = [&](double time, std::size_t count) {
-      return waited - kept_waiting > time * seconds_ && launches >= count * usual_launches;
-    };
-    std::size_t& most = most_launches_[item.info.suite];
-    most = std::max(most, launches);
-    if (judge::leans_to_alarm(item, policy)) {
-      // To give up on an unconfirmed case would fail the command.
-      return past(4, 4) && !has_note(judge::assess(item, policy).notes, NoteCode::unconfirmed);
-    }
-    if (has_slices_) return past(1, 2);
-    // Where a program runs its own loops, its slow cases and its ordinary run may have used up the
-    // time. Launches of the quick cases cost little and clear many, so they are still made. A real
-    // change leaves more cases near the threshold, and they get more.
-    const std::size_t enough = (saw_alarm_ ? 12 : 4) * usual_launches;
-    return waited > seconds_ && launches > usual_launches && most >= enough;
+  if (measuring.selection.nightly) {
+    const auto programs = static_cast<double>(experiment.head().programs.size());
+    rules.seconds = std::max(rules.seconds, programs * tuning::nightly_time_limit);
   }
-
-  void note_decided(const Case& item, const judge::Policy& policy) {
-    saw_alarm_ = saw_alarm_ || judge::leans_to_alarm(item, policy);
-  }
-
- private:
-  double started_ = os::now();
-  double seconds_ = 0;
-  bool has_slices_ = false;
-  bool saw_alarm_ = false;
-  std::map<std::string, std::size_t> most_launches_;  ///< Of any case, by its suite.
-};
+  rules.seconds = measuring.max_time.value_or(rules.seconds);
+  if (!effort.is_patient.value_or(measuring.max_time || measuring.selection.nightly))
+    rules.patience = tuning::patience + windows;
+  return rules;
+}
 
 }  // namespace
 
@@ -138,23 +110,22 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   policy.higher_is_better = metric.higher_is_better;
   policy.is_of_time = metric.is_time();
   policy.cores = CPU_COUNT(&os::all_cores());
-  if (!measuring.full) policy.identical = experiment.identical_suites();
-  GiveUpRule give_up(experiment, measuring.window);
-  const auto rule = [&](const Case& item, double kept_waiting) {
-    if (item.head.time_samples.size() < effort.least_launches) return Contrasts::overhead;
-    const Contrasts needed = judge::contrasts_needed(item, policy);
-    if (needed == Contrasts::none) give_up.note_decided(item, policy);
-    const bool gives_up = effort.gives_up && needed != Contrasts::none &&
-                          give_up.applies_to(item, kept_waiting, policy);
-    return gives_up ? Contrasts::none : needed;
+  sampling::Rules rules = limits_for(experiment, measuring, effort);
+  rules.assess = [&](const Case& item) {
+    Assessment result = judge::assess(item, policy);
+    if (item.head.time_samples.size() < effort.least_launches)
+      result.need = {Urgency::alarm, Contrasts::overhead};
+    return result;
   };
-  sampling::TimeLimit limit{.each_suite = effort.suite_seconds, .each_case = effort.case_seconds};
-  if (measuring.selection.nightly)
-    limit.each_suite = std::max(limit.each_suite, nightly_suite_seconds);
-  if (measuring.max_time) limit = {.total = *measuring.max_time};
+  rules.is_identical = [&](const std::string& suite) {
+    if (!measuring.full && !policy.identical.contains(suite) && experiment.is_identical(suite))
+      policy.identical.insert(suite);
+    return policy.identical.contains(suite);
+  };
+  sampling::Hooks hooks = context.hooks;
+  if (!effort.tells_of_regressions) hooks.regressed = {};
 
-  Run run = experiment.run(rule, limit, measuring.window, measuring.seed, context.hooks,
-                           policy.identical);
+  Run run = experiment.run(rules, measuring.seed, hooks);
   for (const std::string& suite : policy.identical)
     run.notes.push_back(note(NoteCode::identical, suite));
   run.metric = metric;

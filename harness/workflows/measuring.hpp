@@ -27,13 +27,12 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
 
 /// How hard a workflow tries.
 struct Effort {
-  /// For each suite, unless the user gives --max-time. The nightly profile raises it.
-  double suite_seconds = sampling::forever;
-  double case_seconds = 0.25;  ///< A large suite gets this for each case instead.
+  bool has_time_limit = true;  ///< Even if the user gives no --max-time.
   std::size_t least_launches = 1;
-  /// Leaves paired cases `inconclusive` after a time that grows with their number. Those that look
-  /// slower get four times as long.
-  bool gives_up = false;
+  /// Whether an undecided case is measured until time is up. By default it is if the user has asked
+  /// for more time.
+  std::optional<bool> is_patient = {};
+  bool tells_of_regressions = false;  ///< As soon as each is confirmed.
 };
 
 /// The experiment's cases with their verdicts, and no gate yet.

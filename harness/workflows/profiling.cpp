@@ -100,7 +100,7 @@ void count_instructions(const sampling::Experiment& experiment, Run& run, const 
   for (Case& item : run.cases) {
     if (item.head.measured()) cases.push_back(&item);
   }
-  if (context.hooks.progress && run.complete) context.tell("Counting the instructions");
+  if (context.is_watched && run.complete) context.tell("Counting the instructions");
   profile(experiment, cases, HeldAgainst::base, run, sampling::forever, {});
 }
 

@@ -30,8 +30,7 @@ void suggest_renames(Run& run, const Judging& judging) {
   for (const Case& item : run.cases) {
     // A new case may be over its budget, and then has that verdict.
     const bool is_new = item.head.measured() && !item.base && !item.assessment.change &&
-                        item.verdict() != Verdict::unchanged &&
-                        !item.has_note(NoteCode::not_compared);
+                        !is_cleared(item.verdict()) && !item.has_note(NoteCode::not_compared);
     (item.verdict() == Verdict::missing ? cases.lost
      : is_new                           ? cases.gained
                                         : kept)

@@ -14,10 +14,10 @@ struct Measuring {
   Selection selection;
   std::optional<std::uint64_t> seed;
   std::optional<double> max_time;
-  double window = sampling::default_window;
+  double window = tuning::default_window;
   bool full = false;  ///< Identical programs are measured like any others.
   bool instructions = false;
-  std::size_t jobs = 1;
+  std::optional<std::size_t> jobs;
 };
 
 /// Where the rules are, and the options that override them.
@@ -39,6 +39,7 @@ struct Judging {
 struct Context {
   /// Gets each line of progress, and each warning.
   std::function<void(const std::string&)> tell = [](const std::string&) {};
+  bool is_watched = false;  ///< Somebody sits at a terminal.
   sampling::Hooks hooks = {};
   std::function<decltype(programs::open_side)> open_side = programs::open_side;
 };

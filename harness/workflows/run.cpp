@@ -47,8 +47,8 @@ Run run(const RunRequest& request, const Context& context) {
   Experiment experiment = plan(open_side("head", label, request.measuring, context), {},
                                request.measuring, policy.renames);
   policy.baselines = read_baselines(request.judging, experiment, policy.renames);
-  Run result =
-      measure_against_baselines(experiment, policy, request, {.suite_seconds = 55}, context);
+  Run result = measure_against_baselines(experiment, policy, request,
+                                         {.tells_of_regressions = true}, context);
   if (!request.no_causes) {
     add_causes(experiment, worst_overheads(result), causes::HeldAgainst::reference, result,
                seconds_for_causes);

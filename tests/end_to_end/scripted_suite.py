@@ -1,7 +1,6 @@
 """A suite that measures nothing: it answers the driver with seeded, made-up timings.
 
-It speaks protocol 1 exactly as the suites of release 0.2.0 do, and refuses any other request. It
-stands for those suites, so never teach it a later addition to the protocol.
+It speaks the protocol as docs/formats.md has it, and refuses any other request.
 
 SUITE.json beside it says how it differs from the plain suite: see `scripted` in test_golden.py.
 """
@@ -18,7 +17,7 @@ ARGUMENTS = {
     "describe": set(),
     "open": {"family", "point"},
     "check": {"variant"},
-    "slice": {"variant", "iterations"},
+    "slice": {"variant", "iterations", "lead_in"},
     "close": set(),
 }
 
@@ -55,8 +54,9 @@ def describe():
         "families": FAMILIES,
         "device": device | {"busy": "", "peak_bytes_per_second": 0.0},
         "kernels": {"compiler": "nvcc 13", "kernels": kernels},
-        "lead_in": True,
-    }
+        "reports_stalls": True,
+        "times_host": True,
+    } | SETTINGS.get("catalog", {})
 
 
 class Point:

@@ -122,7 +122,7 @@ class Programs(DriverTest):
             [CATCH2, *options, "--out=a.xml"], cwd=self.folder, stdout=subprocess.DEVNULL
         ):
             crashing = self.wrapped(CATCH2, "crashing", CATCH_FAULT="crash")
-            live = self.cases("run", crashing, "--max-time=1s", status=3)
+            live = self.cases("run", crashing, "--max-time=12s", status=3)
         others = ["sums/short", "sums/long", ODD, f"{ODD}#2"]
         self.assertEqual(list(self.cases("compare", "a.xml", "a.xml")), ["faults/only", *others])
         self.assertEqual([name for name, case in live.items() if "time" in case], others)

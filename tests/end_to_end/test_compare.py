@@ -131,7 +131,7 @@ class Programs(DriverTest):
 
     def test_a_slow_start_is_shared_and_a_crash_costs_one_case(self):
         sides = self.copy_of(PROGRAM, "lazy"), self.copy_of(PROGRAM, "lazy-crash")
-        chosen = ("--filter", "^(sum|manual|twice)", "--max-time", "3s")
+        chosen = ("--filter", "^(sum|manual|twice)")
         cases = self.cases("compare", *sides, *chosen, *WIDE, status=3)
         self.assertEqual(with_verdict(cases, "failed"), ["sum"])
         self.assertEqual(cases["manual/manual_time"]["change"]["ratio"], 1)

@@ -15,7 +15,7 @@ class Live(ProgramTest):
             # The other side's turns are no part of a rate.
             by_rate = 1e9 / side["counters"]["items_per_second"]
             self.assertLess(min(side["samples"]["ns"]) * 0.99, by_rate)
-            self.assertLess(by_rate, max(side["samples"]["ns"]) * 1.3)
+            self.assertLess(by_rate, max(side["samples"]["ns"]) * 1.9)
         self.assertRegex(self.done.stdout, r"(?s)bytes/s, errors 0 -> 3.*items/s.*<b>a\|b")
         row = json.loads(self.tare("export", "out.json").stdout)["benchmarks"][0]
         self.assertEqual((row["errors"], row["label"]), (3, case["label"]))

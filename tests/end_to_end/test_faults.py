@@ -26,7 +26,7 @@ class Faults(DriverTest):
             "crash": "Segmentation fault",
             "late-crash": "Aborted",
             "exit": "last words",
-            "hang": "no answer within 2 s",
+            "hang": "timed out after 2 s",
             "throw": "thrown",
             "wrong": "'value' is 2, expected 1",
             "idle": "'value' is 0, expected 1",

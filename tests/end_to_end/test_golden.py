@@ -77,15 +77,22 @@ class Golden(DriverTest):
         """Adds a command, its output and these files to the transcript."""
         shutil.rmtree(self.folder / "state", ignore_errors=True)
         (self.folder / "state").mkdir()
+        # On one core there is one job, so the launches come in one order.
+        core = random.choice(list(os.sched_getaffinity(0)))
         done = subprocess.run(
-            ["tare", *shlex.split(command)],
+            [shutil.which("taskset"), "--cpu-list", str(core), "tare", *shlex.split(command)],
             cwd=self.folder,
             env=self.env | env,
             capture_output=True,
             text=True,
             check=False,
         )
-        errors = re.sub(r"^(?=.)", "! ", done.stderr, flags=re.MULTILINE)
+        # Which regression is confirmed first, and whether a command lasts long enough for a line of
+        # progress, goes by the real clock.
+        lines = [line for line in done.stderr.splitlines(True) if not line.startswith("After ")]
+        confirmed = sorted(line for line in lines if line.startswith("Confirmed: "))
+        errors = "".join(confirmed + [line for line in lines if line not in confirmed])
+        errors = re.sub(r"^(?=.)", "! ", errors, flags=re.MULTILINE)
         self.transcript.append(f"$ tare {command}\n{errors}{done.stdout}[{done.returncode}]\n")
         for pattern in files:
             (file,) = self.folder.glob(pattern)
@@ -187,7 +194,20 @@ class Golden(DriverTest):
         self.show("compare old/fake same/fake --filter lone --json first.json")
         self.show("compare old/fake same/fake --filter lone --again first.json")
         self.show("compare old/fake new/fake --filter lone --again first.json")
+        self.scripted("quicker/fake", {"lone/only": {"cost": 0.972, "noise": 0.02}})
+        self.show_judged(
+            "compare old/fake quicker/fake --filter 'lone|3/raw' --fail-on inconclusive"
+        )
+        self.show("compare old/fake quicker/fake --filter lone --verbose")
         self.assert_golden("undecided")
+
+    def test_a_suite_of_an_earlier_release_is_refused(self):
+        self.scripted("0.2.0/fake", catalog={"reports_stalls": False})
+        self.scripted("gpu/fake", families=["device"], catalog={"times_host": False})
+        self.scripted("cpu/fake", catalog={"times_host": False})
+        for release in ("0.2.0", "gpu", "cpu"):
+            self.show(f"list {release}/fake --filter lone")
+        self.assert_golden("releases")
 
     def test_acceptances(self):
         self.scripted("old/fake")

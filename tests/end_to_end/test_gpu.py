@@ -51,12 +51,12 @@ class SimulatedGpu(DriverTest):
         cases = self.cases("run", GPU_TOY, "--filter", "^brief/(copies|waits-for|polls|waits-un)")
         unseen = cases.pop("brief/waits-unseen")["host"]["time"]["ns"]
         for name, case in cases.items():
-            self.assertLess(case["host"]["time"]["ns"], unseen / 10, name)
+            self.assertLess(min(case["host"]["samples"]["ns"]), unseen / 2, name)
 
     def test_the_hosts_launch_latency_is_timed_apart(self):
         slow_host = {"SIMULATED_CUDA_LATENCY": "150"}
         (case,) = self.cases("run", GPU_TOY, "--filter", "^brief/memset", env=slow_host).values()
-        self.assertLess(case["time"]["ns"], 150e3)
+        self.assertLess(min(case["samples"]["ns"]), 150e3, "every launch included the latency")
         self.assertGreaterEqual(case["host"]["time"]["ns"], 150e3)
 
     def test_a_wrapper_that_only_costs_the_host_regresses_and_is_shown(self):

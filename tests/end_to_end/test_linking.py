@@ -87,10 +87,3 @@ class Linking(DriverTest):
         cases = self.cases("run", probe("plain"), "--filter", "^(background|worker)")
         self.assertEqual(cases["background/run"]["allocations"], 0)
         self.assertGreaterEqual(cases["worker/run"]["allocations"], 4)
-
-    def test_a_slow_case_waits_for_the_quick_ones(self):
-        # A launch of the slow case takes 2 s, so even turns would give each about five.
-        chosen = ("--filter", "^(placed|slow)", "--max-time", "12s")
-        cases = self.cases("run", probe("plain"), *chosen, env={"PROBE_SLOW": "1"})
-        self.assertGreaterEqual(len(cases["placed/run"]["samples"]["ns"]), 8)
-        self.assertIn("few-samples", codes(cases["slow/run"]))

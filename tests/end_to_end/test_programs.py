@@ -21,8 +21,9 @@ class ProgramTest(DriverTest):
 class Costs(ProgramTest):
     def test_each_verdict_is_that_of_an_ordinary_run(self):
         # They share one comparison, since a program of few cases gets a long run of each.
-        # The default time limit would make the verdicts depend on the machine's speed.
-        cases = self.compare("^(cost|order|first|wait|threads|set_up|batches)", "--max-time=8m")
+        # The default limits would make the verdicts depend on the machine's speed.
+        chosen = "^(cost|order|first|wait|threads|set_up|batches)"
+        cases = self.compare(chosen, "--max-time=8m", "--window=130ms")
         waits = ["wait/condition", "wait/sleep", "wait/spin"]
         hidden = ["cost/late", "cost/rare", "order/after_many"]
         others = ["cost/input", "first/table", "order/after_any", "set_up/2"]
@@ -38,9 +39,11 @@ class Costs(ProgramTest):
         self.assertIn("after-others", codes(cases["order/after_many"]))
 
         self.assertGreater(min(cases["batches"]["samples"]["ns"]), 200)
-        self.assertLess(cases["first/table"]["base"]["time"]["ns"], 1e5)
+        # Its table takes as long as 50,000 later calls, and the head makes each ten times slower.
+        self.assertGreater(cases["first/table"]["change"]["ratio"], 3)
         for name in waits:
             self.assertGreater(min(cases[name]["base"]["samples"]["ns"]), 3e5, name)
+        self.assertEqual(cases["set_up/3"]["counters"]["set_ups"], 1)
         self.assertEqual(cases["threads"]["counters"]["cores"], len(os.sched_getaffinity(0)))
 
     def test_the_allocations_of_one_iteration_are_judged(self):
@@ -99,8 +102,7 @@ class Launches(ProgramTest):
                 ("base", (f"{fault}1", "sound1")),
                 ("head", ("sound1", f"{fault}1")),
             ):
-                options = ("--timeout=1s", "--max-time=10s")
-                cases = self.compare("^(faults|n1)", *options, status=3, names=names)
+                cases = self.compare("^(faults|n1)", "--timeout=1s", status=3, names=names)
                 self.assertEqual(with_verdict(cases, "failed"), ["faults"])
                 self.assertRegex(cases["faults"]["notes"][0]["message"], f"(?s)^{side}:.*{cause}")
         for process in (self.folder / "left").read_text().split():

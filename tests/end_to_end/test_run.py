@@ -38,7 +38,8 @@ class Run(DriverTest):
 
     def test_restoring_is_neither_timed_nor_counted(self):
         case = self.cases("run", TOY, "--filter", "^restored")["restored/pop"]
-        self.assertLess(case["time"]["ns"], 1e6)
+        # With the sleep of its restore, no launch could be quicker than this.
+        self.assertLess(min(case["samples"]["ns"]), 2e6)
         self.assertEqual(case["allocations"], 0)
 
     def test_barriers_keep_values_and_the_allocator_keeps_memory(self):

@@ -41,7 +41,7 @@ class ShellCommands(RepositoryTest):
         case = self.compare(
             *(f"cmd:rmdir token; echo {s} >>log" for s in "ab"), "--prepare", prepare
         )
-        self.assertLess(case["time"]["ns"], 0.1e9)
+        self.assertLess(min(case["samples"]["ns"]), 0.1e9, "every run included the sleep")
         log = (self.folder / "log").read_text().split()
         self.assertEqual(set(log[::2]), {"prepare"})
         pairs = list(zip(log[1::4], log[3::4], strict=True))

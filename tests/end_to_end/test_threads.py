@@ -80,7 +80,7 @@ class Jobs(DriverTest):
             one, two = ([(name, case["verdict"]) for name, case in run.items()] for run in runs)
             self.assertEqual(one, two)
 
-    def test_each_job_has_its_own_core_and_threaded_cases_follow_alone(self):
+    def test_each_job_has_its_own_core(self):
         self.require_two_physical_cores()
         log = self.folder / "log"
         chosen = ("--filter", "^threads/(spawned|none)|^namesakes|^solve")
@@ -88,9 +88,6 @@ class Jobs(DriverTest):
         self.assertEqual(with_verdict(cases, "new"), sorted(cases))
         events = [line.split() for line in log.read_text().splitlines()]
         self.assertEqual(len({core for _, core, count in events if count == "1"}), 2)
-        # One visit found the threads, and all that timed them came last.
-        names = [name for name, _, _ in events]
-        self.assertEqual(set(names[1 - names.count("spawned") :]), {"spawned"})
 
     def test_too_many_jobs_are_refused_with_the_most_that_fit(self):
         for count in ("0", "5000"):

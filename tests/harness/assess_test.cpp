@@ -81,9 +81,13 @@ TEST(Assess, SwappingTheSidesSwapsRegressedAndImproved) {
       faster.head.time_samples[k] = base;
       faster.change_samples[k] = 1 / ratio;
     }
-    const Verdict forwards = verdict(slower, policy);
-    ASSERT_EQ(verdict(faster, policy),
-              forwards == Verdict::regressed ? Verdict::improved : forwards)
+    // Only a gain can be left open and still pass.
+    const auto open_or = [&](const Case& item) {
+      const Verdict given = verdict(item, policy);
+      return given == Verdict::not_slower ? Verdict::inconclusive : given;
+    };
+    const Verdict forwards = open_or(slower);
+    ASSERT_EQ(open_or(faster), forwards == Verdict::regressed ? Verdict::improved : forwards)
         << trial;
     ++seen[forwards];
   }
@@ -127,7 +131,8 @@ TEST(Assess, ABaselinesUncertaintyCountsAgainstAnyDecision) {
     Case entry = variant(spread(1, 1));
     EXPECT_EQ(verdict(variant(spread(today, today)), with_entry(entry)), if_certain);
     entry.head.overhead = Estimate{1, 0.85, 1.15};
-    EXPECT_EQ(verdict(variant(spread(today, today)), with_entry(entry)), Verdict::inconclusive);
+    EXPECT_EQ(verdict(variant(spread(today, today)), with_entry(entry)),
+              today < 1 ? Verdict::not_slower : Verdict::inconclusive);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "causes/difference.hpp"
 #include "causes/source_lines.hpp"
 #include "os/files.hpp"
+#include "os/scratch.hpp"
 
 namespace tare::testing::explained {
 namespace {

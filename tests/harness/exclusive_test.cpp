@@ -27,15 +27,14 @@ TEST(ExclusiveGpu, CatchesASlowdownAndNothingElse) {
   }
 }
 
-TEST(ExclusiveGpu, NeverHasBothSidesAtOnceWhenTimeRunsOutAndIsGrantedAgain) {
-  Builds builds(1);
-  const sampling::Experiment experiment(builds.head.side(), builds.base.side("base"), {});
-  const auto& [head, base] = experiment.suites().at(0);
-  const auto rule = [](const Case&, double) { return sampling::Contrasts::overhead; };
-  sampling::Sampler sampler(head, base.program.get(), rule, sampling::default_window, 1, false);
-  for (int refused = 0; refused != 10; ++refused) {
-    int asked = 0;
-    EXPECT_NO_THROW(sampler.launch([&] { return asked++ != refused; }));
+TEST(ExclusiveGpu, ACrashOnEitherSideCostsOnlyItsCase) {
+  for (const bool in_base : {true, false}) {
+    Builds builds(1);
+    (in_base ? builds.base : builds.head).variants[1].crashes = true;
+    const std::vector<Case> cases = builds.head.against(builds.base);
+    for (std::size_t k = 0; k != cases.size(); ++k)
+      EXPECT_EQ(cases[k].verdict() == Verdict::failed, k == 3) << k;
+    EXPECT_EQ(cases[3].notes().at(0).message, in_base ? "base: boom" : "head: boom");
   }
 }
 

@@ -11,6 +11,12 @@
 
 namespace tare::testing {
 
+/// The fake clock. Only fake programs and pauses advance it.
+inline double fake_now = 0;
+
+/// Whether a verdict is `unchanged` or `not-slower`, between which noise may choose.
+inline bool is_cleared(const Case& item) { return tare::is_cleared(item.verdict()); }
+
 /// A seeded measurer on a hostile machine: its speed wanders by half, slices get preempted, and
 /// each launch has a bias of its own for each variant.
 struct FakeSuite {
@@ -49,8 +55,6 @@ struct FakeSuite {
             .families = {family},
             .device = status,
             .kernels = {},
-            .lead_in = lead_in,
-            .reports_stalls = true,
             .reports_peak = bool(bytes_of_call)};
   }
 
@@ -58,7 +62,7 @@ struct FakeSuite {
    public:
     explicit Launch(FakeSuite& suite) : suite_(suite) {
       ++suite_.launches;
-      if (suite_.start_seconds > 0) os::pause(suite_.start_seconds);
+      fake_now += suite_.start_seconds;
     }
 
     protocol::Workload open(std::size_t, const Coordinates& point) override {
@@ -66,6 +70,7 @@ struct FakeSuite {
         if (!suite_.contexts->expired()) throw std::logic_error("two contexts on an exclusive GPU");
         *suite_.contexts = context_ = std::make_shared<bool>();
       }
+      fake_now += suite_.set_up_seconds;
       variant_ = suite_.variants.at(std::get<std::int64_t>(point[0].second));
       bias_ = std::exp(suite_.launch_noise * suite_.normal());
       placement_ =
@@ -101,6 +106,7 @@ struct FakeSuite {
         const std::uint64_t size = peak(variant).bytes;
         made.add({}, {size == 0 ? 0U : 1U, size});
       }
+      fake_now += took * preempted;
       return {took * preempted, took * preempted, made, took * (preempted - 1),
               host_seconds_.at(variant) * static_cast<double>(iterations) * preempted};
     }
@@ -134,7 +140,7 @@ struct FakeSuite {
    public:
     explicit Program(FakeSuite& suite) : suite_(suite) {
       static constexpr programs::Framework fake{.noun = "a fake", .sliced = true};
-      name = "fake";
+      name = suite.name;
       framework = &fake;
       catalog = suite.catalog();
     }
@@ -159,9 +165,10 @@ struct FakeSuite {
             .commit = Commit{label}};
   }
 
-  /// Launches follow each other without a pause.
+  /// A machine of one core, with the fake clock.
   static workflows::Context context() {
-    return {.hooks = {.pause = [](double) {}}};
+    const sampling::Clock clock{[] { return fake_now; }, [](double pause) { fake_now += pause; }};
+    return {.hooks = {.clock = clock, .cores = 1}};
   }
 
   std::vector<Case> measure(const std::optional<programs::Side>& base, const judge::Policy& policy,
@@ -170,7 +177,8 @@ struct FakeSuite {
     measuring.seed = random();
     measuring.window = window;
     return workflows::measure({side(), base, {}}, policy, measuring,
-                              {.least_launches = least_launches}, context())
+                              {.least_launches = least_launches, .is_patient = base.has_value()},
+                              context())
         .cases;
   }
 
@@ -199,6 +207,7 @@ struct FakeSuite {
   double normal() { return distribution(random); }
 
   std::vector<Variant> variants;
+  std::string name = "fake";
   std::string cpu = "one CPU";
   std::string compiler = "gcc 12";
   int version = 1;
@@ -206,7 +215,6 @@ struct FakeSuite {
   /// What the host takes to queue a reference and a variant, as for a GPU. It varies widely.
   std::array<double, 2> host_seconds{};
   double cold_start = 2e-6;
-  bool lead_in = false;
   int stalls = 0;  ///< So many of the variants' next slices are preempted.
   double launch_noise = 0.01;
   double load_step = 0.015;  ///< How far the machine's speed moves from one slice to the next.
@@ -215,12 +223,13 @@ struct FakeSuite {
   double most_calls = 0;                ///< Of a variant, on any one fixture.
   /// What a call of a variant allocates, from its number since the fixture was built.
   std::function<double(std::uint64_t, std::mt19937&)> bytes_of_call;
-  double window = sampling::default_window;
+  double window = tuning::default_window;
   std::string bytes;           ///< Two suites that have the same ones are identical.
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.
   std::shared_ptr<SharedCache> cache = std::make_shared<SharedCache>();
-  double start_seconds = 0;  ///< Real ones, for each launch.
+  double start_seconds = 0;   ///< Of each launch.
+  double set_up_seconds = 0;  ///< Of each point.
   /// Makes its cases those of a GPU in exclusive-process mode. Two builds share it.
   std::shared_ptr<std::weak_ptr<bool>> contexts;
   int launches = 0;

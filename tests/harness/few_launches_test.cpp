@@ -84,75 +84,56 @@ TEST(TimeLimit, ACaseThatWasNotReachedSaysSoAndIsNoPass) {
   EXPECT_EQ(judge::gate(run).reasons.at(0).code, NoteCode::not_reached);
 }
 
-TEST(TimeLimit, IsNotUsedUpBySlowStarts) {
+TEST(TimeLimit, OfTheDefaultLeavesRoomForSlowStarts) {
   FakeSuite base(1, 1);
   FakeSuite head(1, 2);
-  head.variants[0].overhead = 2;
-  head.start_seconds = 1;
-  Selection only_the_variant;
-  only_the_variant.filter = Pattern("view");
-  workflows::Measuring measuring;
-  measuring.seed = 1;
-  const auto run = workflows::measure({head.side(), base.side("base"), only_the_variant},
-                                      {judge::Against::paired}, measuring, {.suite_seconds = 3.5},
-                                      FakeSuite::context());
-  EXPECT_EQ(run.cases.at(0).verdict(), Verdict::regressed);
+  head.variants[0].overhead = 1.2;
+  head.start_seconds = 10;
+  EXPECT_EQ(head.against(base)[1].verdict(), Verdict::regressed);
 }
 
 TEST(TimeLimit, GrowsWithTheSuite) {
-  FakeSuite suite(20);
-  const auto reached = [&](double case_seconds) {
-    return workflows::measure({suite.side(), {}, {}}, {}, {},
-                              {.suite_seconds = 0, .case_seconds = case_seconds},
-                              FakeSuite::context())
-        .count(Verdict::fresh);
-  };
-  EXPECT_EQ(reached(0), 0U);
-  EXPECT_EQ(reached(10), 40U);
+  FakeSuite suite(1000);
+  suite.set_up_seconds = 0.15;
+  const double started = fake_now;
+  EXPECT_EQ(std::ranges::count(suite.run({}), Verdict::fresh, &Case::verdict), 2000);
+  EXPECT_GT(fake_now - started, tuning::least_time_limit);
 }
 
-TEST(Schedule, SlowCasesGetTheirShareAndNoMore) {
-  std::mt19937 random(1);
-  for (int trial = 0; trial != 50; ++trial) {
-    std::vector<double> costs(2 + random() % 20);
-    for (double& cost : costs) cost = random() % 2 == 0 ? 0.1 : 1.0 + random() % 5;
-    costs[0] = 0.1;
-    costs[1] = 5;
-    std::vector<Case> cases(costs.size());
-    std::vector<std::size_t> all(costs.size());
-    std::iota(all.begin(), all.end(), 0);
-    sampling::Schedule schedule(costs.size());
-    for (const std::size_t index : all) schedule.charge(index, 0, costs[index]);
-    double quick = 0;
-    for (int launch = 0; launch != 100; ++launch) {
-      const auto waiting = schedule.waiting(all, cases);
-      for (const std::size_t index : all) {
-        if (std::ranges::count(waiting, index) != 0) continue;
-        schedule.charge(index, costs[index], costs[index]);
-        cases[index].head.time_samples.push_back(1);
-        quick += costs[index] < 1 ? costs[index] : 0;
-      }
-      ASSERT_NEAR(schedule.slow_seconds(), quick, 5);
+TEST(TimeLimit, IsKeptAndNamesTheProgramWhoseSetUpUsedItWhileQuickCasesAreDecided) {
+  for (const double set_up : {0.6, 1.0, 5.0}) {
+    std::array<FakeSuite, 4> suites = {FakeSuite(40, 1), FakeSuite(20, 2), FakeSuite(40, 3),
+                                       FakeSuite(20, 4)};
+    for (FakeSuite* slow : {&suites[0], &suites[2]}) {
+      slow->name = "slow";
+      slow->set_up_seconds = set_up;
     }
-    EXPECT_EQ(cases[0].head.time_samples.size(), 100U);
+    suites[1].load = suites[3].load;
+    suites[3].variants[7].overhead = 1.2;
+    programs::Side base = suites[0].side("base");
+    programs::Side head = suites[2].side();
+    base.programs.push_back(suites[1].side().programs[0]);
+    head.programs.push_back(suites[3].side().programs[0]);
+    workflows::Measuring measuring;
+    measuring.seed = 1;
+    measuring.max_time = 60;
+    workflows::Context context = FakeSuite::context();
+    const double started = fake_now;
+    std::map<std::string, double> told;
+    context.hooks.regressed = [&](const CaseInfo& info, auto&) {
+      told[info.name] = fake_now - started;
+    };
+    const tare::Run run = workflows::measure({head, base, {}}, {judge::Against::paired}, measuring,
+                                             {.tells_of_regressions = true}, context);
+    EXPECT_LE(run.seconds, 60 + 2 * set_up);
+    const auto is_quick_and_cleared = [](const Case& item) {
+      return item.info.suite != "slow" && is_cleared(item);
+    };
+    EXPECT_GE(std::ranges::count_if(run.cases, is_quick_and_cleared), 38);
+    EXPECT_EQ(told.size(), 1U);
+    EXPECT_LT(told.at("job/n:7/view"), 2 * set_up + 10);
+    EXPECT_NE(run.notes.at(0).message.find("went to slow"), std::string::npos);
   }
-}
-
-TEST(Schedule, AmongSlowCasesTheUnseenGoFirstAndThenTheSuspects) {
-  const std::vector<Case> cases = {with_changes({1}), with_changes({2, 2}), Case()};
-  sampling::Schedule schedule(3);
-  for (const std::size_t index : {0, 1, 2}) schedule.charge(index, 9, 9);
-  EXPECT_EQ(schedule.waiting({0, 1, 2}, cases), (std::vector<std::size_t>{1, 0}));
-  EXPECT_EQ(schedule.waiting({0, 1}, cases), std::vector<std::size_t>{0});
-  EXPECT_TRUE(schedule.waiting({0}, cases).empty());
-}
-
-TEST(Schedule, ACaseThatStalledOnceDoesNotWaitForFarSlowerOnes) {
-  const std::vector<Case> cases(3, with_changes({1}));
-  sampling::Schedule schedule(3);
-  for (const std::size_t index : {0, 2}) schedule.charge(index, 9, 9);
-  schedule.charge(1, 0.6, 0.6);
-  EXPECT_EQ(schedule.waiting({0, 1, 2}, cases), (std::vector<std::size_t>{0, 2}));
 }
 
 TEST(Identical, ProgramsGetAShortScreenThatStillSeesAChangeInTheirData) {

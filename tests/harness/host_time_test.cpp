@@ -33,7 +33,7 @@ TEST(HostTime, ASlowerWrapperRegressesAgainstABuildABaselineAndAFileHoweverLongT
       FakeSuite base = wrapped(0, on_device, ++seed);
       FakeSuite head = wrapped(added, on_device, ++seed);
       const auto paired = head.against(base);
-      EXPECT_EQ(paired[0].verdict(), Verdict::unchanged);
+      EXPECT_TRUE(is_cleared(paired[0]));
       expect_regressed_on_the_host(paired[1]);
       expect_regressed_on_the_host(head.run({.baselines = {base.baseline()}})[1]);
       tare::Run before;
@@ -51,7 +51,7 @@ TEST(HostTime, TheDriversOwnNoiseRaisesNoAlarmAndLeavesNothingUndecided) {
     FakeSuite base = wrapped(0, 5e-6, 2 * seed);
     FakeSuite head = wrapped(0.5e-6, 5e-6, 2 * seed + 1);
     for (const Case& item : head.against(base, with_budget())) {
-      EXPECT_EQ(item.verdict(), Verdict::unchanged) << seed;
+      EXPECT_TRUE(is_cleared(item)) << seed;
       EXPECT_FALSE(item.assessment.change.value().on_host) << seed;
     }
   }

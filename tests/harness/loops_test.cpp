@@ -1,8 +1,10 @@
 // Verdicts on programs that run their own loops, from a seeded measurer.
 #include <gtest/gtest.h>
 
+#include "formats/result_files.hpp"
+#include "os/files.hpp"
 #include "os/interrupt.hpp"
-#include "programs/google_benchmark/habits.hpp"
+#include "os/scratch.hpp"
 #include "tests/harness/fake_suite.hpp"
 
 namespace tare::testing {
@@ -28,7 +30,7 @@ class FakeLoops final : public programs::Program {
 
   std::unique_ptr<programs::Launch> launch(const os::Invocation*) override { return nullptr; }
   bool is_identical_to(const Program&) const override { return false; }
-  std::unique_ptr<programs::LoopTimer> loop_timer(Program*) override {
+  std::unique_ptr<programs::Measurer> measurer(Program*) override {
     return std::make_unique<Timer>(*this);
   }
 
@@ -36,19 +38,24 @@ class FakeLoops final : public programs::Program {
   double noise = 0.015;
   int long_loops = 0;
   int launches = 0;
+  int full_runs = 0;
   int first_stalled_launch = 1000;  ///< From then on, each case seems to take long.
   bool is_interrupted_in_long = false;
 
  private:
-  class Timer final : public programs::LoopTimer {
+  class Timer final : public programs::Measurer {
    public:
     explicit Timer(FakeLoops& program) : program_(program) {}
 
-    void run(const programs::LoopLaunch& launch, std::mt19937_64&) override {
-      const programs::LoopRequest& first = launch.requests.front();
+    void run(const programs::Batch& launch, std::mt19937_64&) override {
+      const programs::Request& first = launch.requests.front();
       if (launch.is_long && program_.is_interrupted_in_long) throw os::Interrupted();
       const double seconds = ++program_.launches >= program_.first_stalled_launch ? 0.1 : 0.005;
-      for (const programs::LoopRequest& request : launch.requests) {
+      const auto is_timed_company = [](const programs::Request& request) {
+        return request.is_timed && request.purpose == programs::Purpose::company;
+      };
+      program_.full_runs += std::ranges::any_of(launch.requests, is_timed_company) ? 1 : 0;
+      for (const programs::Request& request : launch.requests) {
         if (!request.is_timed) continue;
         const LoopCase& cost = program_.cases[request.family];
         double ratio = launch.is_long ? cost.in_long : cost.in_short;
@@ -60,7 +67,9 @@ class FakeLoops final : public programs::Program {
         const double hit = program_.random_() % 20 == 0 ? 10 : 1;
         const double head = base * ratio * std::exp(hit * program_.noise * program_.normal());
         program_.long_loops += launch.is_long ? 1 : 0;
-        if (!launch.take({request.family, {{{head, head}}}, {{{base, base}}}, seconds})) return;
+        const double took = seconds + (launch.is_long ? 2 * launch.seconds : 0);
+        fake_now += took;
+        if (!launch.take({request.index, {{{head}}}, {{{base}}}, took, 0, seconds / 50})) return;
       }
     }
 
@@ -74,37 +83,22 @@ class FakeLoops final : public programs::Program {
   std::normal_distribution<double> distribution_;
 };
 
-std::vector<Case> compare_loops(const std::shared_ptr<FakeLoops>& program) {
+std::vector<Case> compare_loops(const std::shared_ptr<FakeLoops>& program,
+                                const workflows::Context& context = FakeSuite::context()) {
   const programs::Side side{
       .role = "head", .label = "loops", .programs = {program}, .commit = Commit{"c"}};
   workflows::Measuring measuring;
   measuring.seed = 1;
-  return workflows::measure({side, side, {}}, {judge::Against::paired}, measuring, {},
-                            FakeSuite::context())
+  return workflows::measure({side, side, {}}, {judge::Against::paired}, measuring,
+                            {.tells_of_regressions = true}, context)
       .cases;
-}
-
-TEST(Loops, OnlyAShortLoopThatLostItsCoreWasEndedByAStall) {
-  for (const double least : {250e-6, 1.5e-3, 0.5}) {
-    const auto stalled = [&](double own, double wall, std::int64_t waits) {
-      return programs::was_ended_by_a_stall(
-          {.wall_seconds = own * least, .own_seconds = own * least, .waits = waits}, wall * least,
-          least);
-    };
-    EXPECT_TRUE(stalled(0.2, 5, 0));
-    EXPECT_TRUE(stalled(0.9, 50, 0));
-    EXPECT_FALSE(stalled(0.2, 0.2, 0)) << "a loop of fixed iterations";
-    EXPECT_FALSE(stalled(0.2, 5, 1)) << "a case that sleeps";
-    EXPECT_FALSE(stalled(2, 9, 0)) << "a whole loop, whose CPU time can be used";
-    EXPECT_FALSE(stalled(9, 9, 0)) << "a slow first iteration";
-  }
 }
 
 TEST(Loops, UnchangedCasesAreClearedWithAboutOneLongLaunchEach) {
   int long_loops = 0;
   for (unsigned seed = 0; seed != 30; ++seed) {
     const auto program = std::make_shared<FakeLoops>(10, seed);
-    for (const Case& item : compare_loops(program)) EXPECT_EQ(item.verdict(), Verdict::unchanged);
+    for (const Case& item : compare_loops(program)) EXPECT_TRUE(is_cleared(item));
     long_loops += program->long_loops;
   }
   EXPECT_GE(long_loops, 300);
@@ -121,7 +115,7 @@ TEST(Loops, TheVerdictIsThatOfAnOrdinaryRun) {
                               improved,  regressed, regressed};
     const std::vector<Case> cases = compare_loops(program);
     for (std::size_t k = 0; k != truth.size(); ++k)
-      right += cases[k].verdict() == truth.at(k) ? 1 : 0;
+      right += (is_cleared(cases[k]) ? unchanged : cases[k].verdict()) == truth.at(k) ? 1 : 0;
     EXPECT_TRUE(cases[3].has_note(NoteCode::uneven));
     EXPECT_TRUE(cases[6].has_note(NoteCode::after_others));
   }
@@ -157,47 +151,58 @@ TEST(Loops, ACaseThatGotNoLongLaunchSaysSo) {
     EXPECT_TRUE(item.has_note(NoteCode::no_ordinary_run));
 }
 
-TEST(Loops, AnotherOrdinaryRunIsOnlyForWhatManyShortLaunchesNeverShow) {
-  using sampling::Length;
-  for (int odd_one = 2; odd_one <= 16; ++odd_one) {
-    sampling::LongCheck check;
-    check.add_short({1, 9});
-    check.add_short({1, 9});
-    check.add_long({1.3, 9});
-    check.weigh();
-    check.add_long({1, 9});
-    for (int launch = 2; launch != 16; ++launch) {
-      ASSERT_EQ(check.length(), Length::short_loop);
-      check.add_short({launch == odd_one ? 1.25 : 1, 9});
-    }
-    EXPECT_EQ(check.length(), odd_one == 16 ? Length::ordinary : Length::short_loop);
-    EXPECT_EQ(check.has_doubts(), odd_one == 16);
+TEST(Loops, NoiseAloneSeldomCostsALargeProgramAnotherFullRun) {
+  int full_runs = 0;
+  for (unsigned seed = 0; seed != 5; ++seed) {
+    const auto program = std::make_shared<FakeLoops>(400, seed);
+    program->noise = 0.01;
+    compare_loops(program);
+    full_runs += program->full_runs;
   }
+  EXPECT_EQ(full_runs, 0);
+}
+
+TEST(Loops, TheTimeGrowsWithTheCasesAndASlowerOneIsNamedEarly) {
+  const auto compare = [](std::size_t count) {
+    const auto program = std::make_shared<FakeLoops>(count, 1);
+    program->cases[count - 7] = {1.2, 1.2};
+    workflows::Context context = FakeSuite::context();
+    const double started = fake_now;
+    double named = INFINITY;
+    context.hooks.regressed = [&](auto&, auto&) { named = fake_now - started; };
+    compare_loops(program, context);
+    EXPECT_LT(named, (fake_now - started) / 4) << count;
+    return fake_now - started;
+  };
+  EXPECT_LT(compare(2000), 11 * compare(200));
+}
+
+tare::Run written_and_read(const tare::Run& run) {
+  const os::ScratchFolder folder;
+  os::write_file(folder.path() / "run.json", formats::to_json(run));
+  return formats::read_run(folder.path() / "run.json");
 }
 
 TEST(Loops, TheMethodOfACaseOutlivesItsRun) {
-  using sampling::Length;
-  using sampling::LongCheck;
-  const Note uneven{NoteCode::uneven, ""};
-  EXPECT_EQ(LongCheck().length(), Length::short_loop);
-  EXPECT_EQ(LongCheck({uneven}).length(), Length::full_loop);
-  Case item{{"s", "n"}};
-  item.head.notes = {uneven, note(NoteCode::after_others), note(NoteCode::no_ordinary_run)};
-  EXPECT_EQ(LongCheck(formats::baseline_entry(item).head.notes).length(), Length::ordinary);
+  for (std::size_t k = 0; k != method_names.size(); ++k) {
+    tare::Run run;
+    Case& item = run.cases.emplace_back(Case{{"s", "n"}});
+    item.head.method = static_cast<Method>(k);
+    item = formats::baseline_entry(item);
+    EXPECT_EQ(written_and_read(run).cases.at(0).head.method, item.head.method);
+  }
 }
 
-TEST(Loops, SomeCaseAlwaysGoesOnWhateverTheyWereCharged) {
-  std::mt19937 random(1);
-  const std::vector<Case> cases(3, Case{.info = {"s", "n"}, .change_samples = std::vector(9, 1.0)});
-  for (int trial = 0; trial != 200; ++trial) {
-    sampling::Schedule schedule(cases.size());
-    for (std::size_t index = 0; index != cases.size(); ++index) {
-      const double seconds = std::array{-0.01, 0.0, 0.01, 0.2, 2.0}.at(random() % 5);
-      schedule.charge(index, seconds, seconds);
-      schedule.add_timed(index, seconds);
-    }
-    EXPECT_LT(schedule.waiting({0, 1, 2}, cases).size(), cases.size());
-  }
+TEST(Loops, AFileOfAnEarlierReleaseGivesTheMethodInItsNotes) {
+  const auto method_of = [](const Notes& notes) {
+    tare::Run run;
+    run.cases.push_back({{"s", "n"}, {.notes = notes}});
+    return written_and_read(run).cases.at(0).head.method;
+  };
+  const Note uneven{NoteCode::uneven, ""};
+  EXPECT_EQ(method_of({}), Method::brief);
+  EXPECT_EQ(method_of({uneven}), Method::at_full_length);
+  EXPECT_EQ(method_of({uneven, note(NoteCode::after_others)}), Method::in_full_run);
 }
 
 TEST(Loops, AWorseningIsTheInverseOfItsReverseEvenAtZero) {

@@ -80,7 +80,7 @@ TEST(Memory, NoPatternOfAllocationsRaisesAnAlarmByItself) {
       [](auto, auto& random) { return random() % 100 == 0 ? 1e7 : 100; }};
   for (std::size_t k = 0; k != habits.size(); ++k) {
     for (unsigned seed = 0; seed != 20; ++seed)
-      ASSERT_EQ(verdict_on(habits[k], 1, seed), Verdict::unchanged) << k << " with " << seed;
+      ASSERT_TRUE(tare::is_cleared(verdict_on(habits[k], 1, seed))) << k << " with " << seed;
   }
 }
 

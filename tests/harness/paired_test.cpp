@@ -43,7 +43,7 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
   std::mt19937_64 random(1);
   for (const auto& [cases, suites] : {std::pair(10U, 1000), {1000U, 100}}) {
     std::vector<std::optional<std::size_t>> allowed;
-    for (std::size_t count = 0; count <= sampling::most_paired_launches; ++count) {
+    for (std::size_t count = 0; count <= tuning::most_launches; ++count) {
       allowed.push_back(statistics::dissent_allowed(count, judge::strict_error(cases)));
     }
     int alarmed = 0;
@@ -61,38 +61,59 @@ TEST(Paired, CasesExactlyAtTheThresholdKeepTheBudgetOverEveryLook) {
   }
 }
 
-/// How many of 400 cases are cleared, whose ratios have the median `truth` and this `noise`.
-template <class Noise>
-int cleared(double truth, judge::Look last_look, Noise noise, std::size_t launches = 16) {
-  std::mt19937 random(1);
-  int count = 0;
-  for (int trial = 0; trial != 400; ++trial) {
-    Case item{.info = {}, .base = Observation()};
-    // As in a comparison, one that does not look slower is given up early.
-    while (item.change_samples.size() < launches ||
-           (item.change_samples.size() < 24 &&
-            judge::leans_to_alarm(item, {judge::Against::paired}))) {
-      item.head.time_samples.push_back(1);
-      item.change_samples.push_back(truth * std::exp(noise(random)));
+// Whenever measuring stops, and for whatever reason, the interval must hold. So this looks after
+// every launch, and counts a case as cleared if it ever was.
+TEST(Paired, ACaseAtItsThresholdIsSeldomClearedAtAnyLookHoweverSkewed) {
+  for (const double threshold : {0.005, 0.03, 1.0}) {
+    for (const double direction : {-0.02, 0.02}) {
+      std::mt19937 random(1);
+      int cleared = 0;
+      for (int trial = 0; trial != 200; ++trial) {
+        Case item{.info = {}, .base = Observation()};
+        while (item.change_samples.size() < 40 && !is_cleared(item)) {
+          const double noise = std::exponential_distribution(1.0)(random) - std::log(2);
+          item.head.time_samples.push_back(1);
+          item.change_samples.push_back((1 + threshold) * std::exp(direction * noise));
+          item.assessment =
+              judge::assess(item, {.against = judge::Against::paired, .threshold = threshold});
+        }
+        cleared += is_cleared(item) ? 1 : 0;
+      }
+      EXPECT_LE(cleared, 8) << threshold << ' ' << direction;
     }
-    const auto verdict = judge::assess(item, {judge::Against::paired}, last_look).verdict;
-    count += verdict == Verdict::unchanged ? 1 : 0;
   }
-  return count;
 }
 
-TEST(Paired, TheLastLookClearsMoreNoisyCasesAndFewAtTheThresholdHoweverSkewed) {
-  const auto even = [](auto& random) { return 0.025 * std::student_t_distribution(5.0)(random); };
-  EXPECT_GT(cleared(1, judge::Look::last, even), 100 + cleared(1, judge::Look::interim, even));
-  EXPECT_LE(cleared(1.03, judge::Look::last, even), 20);
-  for (std::size_t launches = 9; launches != 16; ++launches)
-    EXPECT_LE(cleared(1.03, judge::Look::last, even, launches), 20) << launches;
-  for (const double direction : {-0.02, 0.02}) {
-    const auto skewed = [&](auto& random) {
-      return direction * (std::exponential_distribution(1.0)(random) - std::log(2));
+TEST(Paired, WhatACaseNeedsGoesByItsOwnThreshold) {
+  for (const double threshold : {0.005, 0.03, 0.5}) {
+    const auto judged = [&](std::vector<double> in_thresholds) {
+      Case item{.info = {}, .base = Observation()};
+      for (const double each : in_thresholds) {
+        item.head.time_samples.push_back(1);
+        item.change_samples.push_back(std::pow(1 + threshold, each));
+      }
+      const Assessment result = judge::assess(
+          item, {.against = judge::Against::paired, .threshold = threshold, .tests = 100});
+      return std::pair(result.verdict.value(), result.need.urgency);
     };
-    EXPECT_LE(cleared(1.03, judge::Look::last, skewed), 20);
+    using enum Verdict;
+    using enum Urgency;
+    EXPECT_EQ(judged({0, 0, 0, 0, 0, 0, -0.9, 0.9}), std::pair(unchanged, none));
+    EXPECT_EQ(judged({0, 0, 0, 0, 0, 0, -1.1, 0.9}), std::pair(not_slower, none));
+    EXPECT_EQ(judged({-1.1, -1.1, -1.1, -1.1, -1.1, 0, 0, 0}), std::pair(not_slower, none));
+    EXPECT_EQ(judged({-1.8, -1.8, -1.8, -1.8, -1.8, 0, 0, 0}), std::pair(not_slower, gain));
+    EXPECT_EQ(judged({0, 0, 0, 0, 0, 0, 0, 1.1}), std::pair(inconclusive, doubt));
+    EXPECT_GE(judged({1.1, 1.1, 1.1, 1.1, 1.1, 0, 0, 0}).second, suspect);
+    EXPECT_EQ(judged(std::vector(8, 1.1)), std::pair(inconclusive, alarm));
   }
+}
+
+TEST(Paired, NotSlowerPassesEvenIfInconclusiveWouldFail) {
+  Case item{.info = {}, .base = Observation()};
+  item.assessment.verdict = Verdict::not_slower;
+  tare::Run run;
+  run.cases = {item};
+  EXPECT_TRUE(judge::gate(run, {.fail_on = {"inconclusive"}}).passed());
 }
 
 TEST(Paired, TheTwoTimesGiveTheChange) {
@@ -124,11 +145,10 @@ TEST(Paired, ALeadInEvensOutTheCacheForCallsOfUpToMilliseconds) {
     FakeSuite base(3, 1);
     FakeSuite head(3, 2);
     base.seconds = head.seconds = seconds;
-    base.lead_in = head.lead_in = true;
     base.load_step = head.load_step = 0.004;
     head.cache->gain = 0.8;
     for (const Case& item : head.against(base)) {
-      EXPECT_EQ(item.verdict(), Verdict::unchanged) << seconds;
+      EXPECT_TRUE(is_cleared(item)) << seconds;
       EXPECT_LT(item.change_samples.size(), 30U) << seconds;
     }
   }
@@ -149,7 +169,7 @@ TEST(Paired, ABudgetCountsOnlyIfTheBaseKeptIt) {
   base.variants[0].overhead = head.variants[0].overhead = head.variants[1].overhead = 1.2;
   const auto cases = head.against(base, policy);
   EXPECT_EQ(cases[1].verdict(), Verdict::unchanged);
-  EXPECT_EQ(cases[1].assessment.budget.value().status, BudgetStatus::over);
+  EXPECT_TRUE(cases[1].has_note(NoteCode::base_over_budget));
   EXPECT_EQ(cases[3].verdict(), Verdict::over_budget);
 }
 

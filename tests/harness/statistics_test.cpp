@@ -44,15 +44,6 @@ TEST(SignTest, KeepsItsErrorRateOverAllLooksWithoutWastingIt) {
   }
 }
 
-TEST(SignTest, ForOneLookHasTheBinomialBounds) {
-  // Of 20 tosses, at most 5 are heads with a chance of 2.07%, and at most 6 with one of 5.77%.
-  std::vector<double> ranks(20);
-  std::iota(ranks.begin(), ranks.end(), 1);
-  EXPECT_EQ(estimate_median_once(ranks, 0.021), (Estimate{10.5, 6, 15}));
-  EXPECT_EQ(estimate_median_once(ranks, 0.020), (Estimate{10.5, 5, 16}));
-  EXPECT_EQ(estimate_median_once({1, 2, 3, 4, 5}, 0.025), (Estimate{3, 0, INFINITY}));
-}
-
 TEST(Estimate, HasNoBoundsWithTooFewSamples) {
   EXPECT_EQ(estimate_median({1, 2, 3}, 0.025), (Estimate{2, 0, INFINITY}));
 }

@@ -1,6 +1,7 @@
 // Costs that hide in a few calls or in most launches.
 #include <gtest/gtest.h>
 
+#include "sampling/slices.hpp"
 #include "tests/harness/fake_suite.hpp"
 
 namespace tare::testing::uneven {
@@ -40,7 +41,7 @@ TEST(Uneven, AQuarterMoreInTheMeanIsCaughtHoweverItIsSpread) {
       FakeSuite base = job(way, seed, false);
       FakeSuite head = job(way, seed + 100, true);
       const auto compared = head.against(base);
-      EXPECT_EQ(compared[0].verdict(), Verdict::unchanged) << way;
+      EXPECT_TRUE(is_cleared(compared[0])) << way;
       EXPECT_EQ(compared[1].verdict(), Verdict::regressed) << way;
       EXPECT_EQ(base.against(head)[1].verdict(), Verdict::improved) << way;
       EXPECT_EQ(head.run(with_budget())[1].verdict(), Verdict::over_budget) << way;
@@ -98,18 +99,21 @@ TEST(Uneven, ARunKeepsToTheMeanWhereItsBaselineDid) {
   EXPECT_NEAR(item.head.overhead.value().value, 1.05, 0.03);
 }
 
-TEST(Uneven, AScreenEndsWhateverItsWindowsShow) {
+TEST(Uneven, TheCheckEndsWhateverItsLongSamplesShow) {
   std::mt19937 random(1);
-  std::lognormal_distribution<double> excess(0, 0.1);
-  for (int trial = 0; trial != 300; ++trial) {
-    sampling::WindowCheck screen(static_cast<sampling::WindowCheck::Kind>(trial % 3));
-    for (int windows = 0; screen.is_open(); ++windows) {
-      ASSERT_LT(windows, 24);
-      sampling::PairedSlices pairs{.ratio = 1};
-      pairs.head.seconds = pairs.base.seconds = {1};
-      pairs.head.mean = excess(random);
-      if (screen.needs_base(pairs.head)) pairs.base.mean = excess(random);
-      screen.add(pairs);
+  std::lognormal_distribution<double> excess(0, 0.15);
+  Case item{.info = {}, .change_samples = {1, 1, 1}};
+  item.head.time_samples = {1, 1, 1};
+  for (int trial = 0; trial != 600; ++trial) {
+    sampling::MethodCheck check;
+    for (int tries = 0; check.state() != Check::passed; ++tries) {
+      ASSERT_LE(tries, 2 * tuning::most_long_samples);
+      if (trial % 2 == 0) {
+        check.add({excess(random), random() % 5 == 0}, 0.02);
+      } else {
+        check.add(tries == 0 ? Method::in_full_run : check.next().value(), {{excess(random), 1}});
+        check.weigh(item, {});
+      }
     }
   }
 }

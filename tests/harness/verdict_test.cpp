@@ -19,9 +19,10 @@ TEST(Verdicts, AnUnchangedSuiteRaisesNoAlarmAndIsDecidedInFewLaunches) {
   FakeSuite suite(50);
   const judge::Policy policy = with_budget({suite.baseline()});
   for (int run = 0; run != 20; ++run) {
-    suite.launches = 0;
-    ASSERT_EQ(count(suite.run(policy), Verdict::unchanged), 50);
-    EXPECT_LE(suite.launches, 16);
+    for (const Case& item : suite.run(policy)) {
+      ASSERT_TRUE(item.info.reference || is_cleared(item));
+      EXPECT_LE(item.head.time_samples.size(), 16U);
+    }
   }
 }
 
@@ -29,6 +30,7 @@ TEST(Verdicts, CasesExactlyAtTheirBudgetKeepTheSuitesFalseAlarmRate) {
   int alarmed = 0;
   for (unsigned seed = 0; seed != 100; ++seed) {
     FakeSuite suite(10, seed);
+    suite.set_up_seconds = 0.1;  // Or each would get all the launches that there are.
     for (auto& variant : suite.variants) variant.overhead = 1.05;
     alarmed += count(suite.run(with_budget()), Verdict::over_budget) != 0 ? 1 : 0;
   }
@@ -81,16 +83,15 @@ TEST(Verdicts, NoiseTooLargeToSeeThroughIsInconclusiveAndStops) {
   const Case item = suite.run(with_budget())[1];
   EXPECT_EQ(item.verdict(), Verdict::inconclusive);
   EXPECT_EQ(item.assessment.budget.value().status, BudgetStatus::undecided);
-  EXPECT_EQ(item.head.overhead_samples.size(), sampling::most_paired_launches);
-  suite.launch_noise = 0.03;
-  EXPECT_EQ(suite.run(with_budget())[1].head.overhead_samples.size(), sampling::most_launches);
+  EXPECT_GE(item.head.overhead_samples.size(), tuning::patient_launches);
+  EXPECT_LT(item.head.overhead_samples.size(), tuning::most_launches);
 }
 
 TEST(Verdicts, ACaseThatItsBaselineCannotDecideStopsEarlyAndNoOtherDoes) {
   // The baseline's interval is 1 / 1.2 .. 1.2, and the threshold is 10%.
   for (const auto& [overhead, verdict] : {std::pair(0.6, Verdict::improved),
                                           {0.72, Verdict::improved},
-                                          {0.85, Verdict::inconclusive},
+                                          {0.85, Verdict::not_slower},
                                           {1.0, Verdict::inconclusive},
                                           {1.2, Verdict::inconclusive},
                                           {1.38, Verdict::regressed},
@@ -105,7 +106,7 @@ TEST(Verdicts, ACaseThatItsBaselineCannotDecideStopsEarlyAndNoOtherDoes) {
       const Case item = suite.run(against(baseline))[1];
       ASSERT_EQ(item.verdict(), verdict) << overhead;
       ASSERT_EQ(item.has_note(NoteCode::wide_baseline), verdict == Verdict::inconclusive);
-      if (verdict == Verdict::inconclusive) {
+      if (verdict == Verdict::inconclusive || verdict == Verdict::not_slower) {
         EXPECT_LE(item.head.overhead_samples.size(), 2 * usual_launches) << overhead;
       }
     }

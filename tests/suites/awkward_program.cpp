@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -122,7 +123,9 @@ void counters(State& state) {
 }
 
 void slow_set_up(State& state) {
-  std::this_thread::sleep_for(120ms);
+  static std::array<int, 4> set_ups;
+  state.counters["set_ups"] = ++set_ups.at(state.range(0));
+  std::this_thread::sleep_for(is("stuck") ? 1h : 20ms);
   for ([[maybe_unused]] auto iteration : state) work(head && state.range(0) == 2 ? 10 : 1);
 }
 

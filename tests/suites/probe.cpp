@@ -86,9 +86,4 @@ void tare::suite::declare(Suite& suite) {
     std::thread(allocate).join();
     return 1;
   });
-  if (!is_set("PROBE_SLOW")) return;
-  suite.family<Plain>("slow").reference("run", [](Plain&) {
-    std::this_thread::sleep_for(std::chrono::seconds(1));
-    return 1;
-  });
 }

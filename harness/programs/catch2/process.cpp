@@ -1,13 +1,10 @@
 #include "programs/catch2/process.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "os/host.hpp"
-#include "os/interrupt.hpp"
 #include "protocol/messages.hpp"
 
 namespace tare::programs {
@@ -16,15 +13,11 @@ std::vector<std::string> Catch2Process::report_options() {
   return {"--reporter", fmt::format("xml::out=/dev/fd/{}", protocol::socket_descriptor)};
 }
 
-Catch2Process::Catch2Process(const os::Invocation& invocation) : timeout_(invocation.timeout) {
-  std::array<int, 2> ends{};
-  os::checked(pipe2(ends.data(), O_CLOEXEC));
-  pipe_ = os::Descriptor(ends[0]);
-  their_end_ = os::Descriptor(ends[1]);
-  ending_ = process_.emplace(invocation, -1, errors_.get(), their_end_.get()).ending();
-  fcntl(pipe_.get(), F_SETOWN, -id());
-  fcntl(pipe_.get(), F_SETSIG, SIGSTOP);
-  fcntl(pipe_.get(), F_SETFL, O_NONBLOCK | O_ASYNC);
+Catch2Process::Catch2Process(const os::Invocation& invocation) {
+  process_.emplace(invocation, -1, errors_.get(), pipe_.theirs.get());
+  fcntl(pipe_.ours.get(), F_SETOWN, -id());
+  fcntl(pipe_.ours.get(), F_SETSIG, SIGSTOP);
+  fcntl(pipe_.ours.get(), F_SETFL, O_NONBLOCK | O_ASYNC);
 }
 
 void Catch2Process::run_to_next_benchmark(const std::vector<Catch2Process*>& processes) {
@@ -35,42 +28,40 @@ void Catch2Process::time_benchmark() { run_while({this}, true); }
 
 void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool at_benchmark) {
   std::vector<Catch2Process*> running = processes;
-  for (Catch2Process* each : running) each->heard_ = os::now();
   const auto is_done = [&](const Catch2Process* each) {
     return each->has_ended() || each->is_at_benchmark_ != at_benchmark;
   };
   std::erase_if(running, is_done);
-  for (Catch2Process* each : running) each->process_->freeze(false);
+  for (Catch2Process* each : running) {
+    each->process_->restart_timeout();
+    each->process_->freeze(false);
+  }
   while (!running.empty()) {
-    if (os::interrupted()) throw os::Interrupted();
-    std::vector<pollfd> watched;
-    for (const Catch2Process* each : running)
-      watched.insert(watched.end(),
-                     {{each->pipe_.get(), POLLIN, 0}, {each->ending_.get(), POLLIN, 0}});
-    const bool is_quiet = poll(watched.data(), watched.size(), 100) == 0;
-    for (Catch2Process* each : running) {
-      // Behind a wrapper script, it may have stopped itself just after it was continued.
-      if (is_quiet) each->process_->freeze(false);
-      const std::size_t before = each->report_.size();
-      each->attend();
-      if (!is_done(each) && each->report_.size() != before) each->process_->freeze(false);
+    std::vector<int> pipes(running.size());
+    std::ranges::transform(running, pipes.begin(), [](auto* one) { return one->pipe_.ours.get(); });
+    const unsigned written = running[0]->process_->wait(pipes);
+    for (std::size_t k = 0; k != running.size(); ++k) {
+      const bool has_written = (written >> k) % 2 == 1;
+      running[k]->attend(has_written);
+      // Behind a wrapper script, a silent one may have stopped itself just after it was continued.
+      if (!is_done(running[k]) && (has_written || written == 0))
+        running[k]->process_->freeze(false);
     }
     std::erase_if(running, is_done);
   }
 }
 
-void Catch2Process::attend() {
+void Catch2Process::attend(bool has_written) {
   errors_.trim();
-  pollfd written{pipe_.get(), POLLIN, 0};
-  if (poll(&written, 1, 0) > 0) {
+  if (has_written) {
     // The kernel's signal follows the write, and must not arrive after the one that continues it.
     process_->freeze(true);
     read_report();
-    heard_ = os::now();
+    process_->restart_timeout();
   }
   if (process_->has_ended()) {
     end(NoteCode::crash);
-  } else if (os::now() > heard_ + timeout_) {
+  } else if (process_->has_timed_out()) {
     end(NoteCode::timeout);
   }
 }
@@ -78,7 +69,7 @@ void Catch2Process::attend() {
 /// Names have their `<` and `"` escaped, so these marks cannot come from one.
 void Catch2Process::read_report() {
   std::array<char, 1 << 16> buffer;
-  for (ssize_t size = 0; (size = read(pipe_.get(), buffer.data(), buffer.size())) > 0;)
+  for (ssize_t size = 0; (size = read(pipe_.ours.get(), buffer.data(), buffer.size())) > 0;)
     report_.append(buffer.data(), static_cast<std::size_t>(size));
   for (;;) {
     const std::string_view mark =
@@ -94,14 +85,11 @@ void Catch2Process::read_report() {
 }
 
 void Catch2Process::end(NoteCode code) {
-  const std::string how = os::describe_ending(process_->end());
+  const std::string ending = os::describe_ending(process_->end());
+  const std::string how = code == NoteCode::timeout ? process_->describe_timeout() : ending;
   process_.reset();
   read_report();
-  how_it_ended_ = {
-      code, os::with_last_words(code == NoteCode::timeout
-                                    ? fmt::format("timed out after {:g} s (--timeout)", timeout_)
-                                    : how,
-                                errors_.text())};
+  how_it_ended_ = {code, os::with_last_words(how, errors_.text())};
 }
 
 std::vector<formats::Catch2Case> Catch2Process::cases() const try {

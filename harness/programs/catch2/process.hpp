@@ -31,23 +31,20 @@ class Catch2Process {
   std::vector<formats::Catch2Case> cases() const;
 
  private:
-  /// Takes in what has happened since. It is stopped afterwards if it wrote anything.
-  void attend();
+  /// Takes in what has happened since. It is stopped afterwards if it `has_written`.
+  void attend(bool has_written);
   void read_report();
   void end(NoteCode code);
   static void run_while(const std::vector<Catch2Process*>& processes, bool at_benchmark);
 
-  double timeout_;
-  os::Descriptor pipe_;
-  os::Descriptor their_end_;  ///< Kept open, since the pipe's closing would stop the program too.
+  /// Their end is kept open, since the pipe's closing would stop the program too.
+  os::Ends pipe_ = os::open_pipe();
   os::QuietSink errors_;
   std::optional<os::Process> process_;
-  os::Descriptor ending_;
   std::string report_;
   std::size_t followed_ = 0;  ///< So much of the report has been looked at.
   std::size_t reached_ = 0;
   bool is_at_benchmark_ = false;
-  double heard_ = 0;  ///< When it last wrote, or got its turn.
   Note how_it_ended_;
 };
 

@@ -118,7 +118,7 @@ std::unique_ptr<Catch2Process> Catch2Program::start(Executable& file,
   return std::make_unique<Catch2Process>(invocation);
 }
 
-std::unique_ptr<LoopTimer> Catch2Program::loop_timer(Program* base) {
+std::unique_ptr<Measurer> Catch2Program::measurer(Program* base) {
   return std::make_unique<Catch2Timer>(*this, dynamic_cast<Catch2Program*>(base));
 }
 

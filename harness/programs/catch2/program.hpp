@@ -13,7 +13,7 @@ class Catch2Program final : public Program {
   /// Catch2 cannot list its benchmarks, so this runs the tests once.
   Catch2Program(Executable& file, const Settings& settings);
 
-  std::unique_ptr<LoopTimer> loop_timer(Program* base) override;
+  std::unique_ptr<Measurer> measurer(Program* base) override;
 
   /// Runs just these tests, in the order of their declaration.
   std::unique_ptr<Catch2Process> start(const std::set<std::string>& tests, int samples) const {

@@ -9,9 +9,9 @@ namespace {
 
 /// One side's part in a launch.
 struct Catch2Side {
-  Catch2Side(const Catch2Program& own, const std::vector<LoopRequest>& requests, std::size_t side)
+  Catch2Side(const Catch2Program& own, const std::vector<Request>& requests, std::size_t side)
       : program(own) {
-    for (const LoopRequest& request : requests) {
+    for (const Request& request : requests) {
       const auto family = request.family_on(side);
       if (family && program.found[*family].seen.measured())
         tests.insert(program.found[*family].test);
@@ -41,7 +41,7 @@ struct Catch2Side {
   }
 
   /// Neither a reading nor a failure, where an earlier test ended the process.
-  LoopResult::Side result_for(std::size_t family) const {
+  Result::OfSide result_for(std::size_t family) const {
     const formats::Catch2Case& wanted = program.found[family];
     const auto error_from = [](const Note& why) { return ProgramError(why.code, why.message); };
     if (!wanted.seen.measured()) return {.failure = error_from(wanted.seen.notes.at(0))};
@@ -52,7 +52,7 @@ struct Catch2Side {
       if (each.name != wanted.name) continue;
       // Catch2 takes the clock's cost off, which can leave nothing of an empty benchmark.
       const double nanoseconds = std::max(0.01, each.seen.time ? each.seen.time->value : 0);
-      return {Reading{nanoseconds, nanoseconds}};
+      return {Reading{nanoseconds}};
     }
     const auto ended_it = [](const auto& each) { return !each.seen.measured(); };
     if (std::ranges::any_of(cases, ended_it)) return {};
@@ -82,8 +82,10 @@ std::vector<Catch2Side*> next_in_turn(std::vector<Catch2Side>& sides) {
   return {running[std::ranges::count(base, head[0]) == 0 ? 0 : 1]};
 }
 
-/// Returns the seconds that each benchmark took.
+/// Returns the seconds that each benchmark took. One that has not been watched yet, or that uses
+/// threads, has all cores.
 std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
+                                            std::map<std::string, bool>& uses_threads,
                                             std::mt19937_64& random) {
   std::vector<Catch2Process*> processes;
   for (const Catch2Side& side : sides) {
@@ -95,27 +97,30 @@ std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
     std::vector<Catch2Side*> next = next_in_turn(sides);
     if (next.empty()) return seconds;
     std::ranges::shuffle(next, random);
-    // Catch2 has called it already, to find its pace.
-    const bool has_threads = std::ranges::any_of(next, [](const Catch2Side* side) {
-      return os::thread_seconds(side->process->id()).others > 0;
-    });
+    const auto upcoming = next[0]->remaining();
+    const std::string name = upcoming.empty() ? "" : upcoming[0];
+    const auto [known, is_first] = uses_threads.emplace(name, false);
+    const bool has_threads = is_first || known->second;
     const auto core = os::CorePin::shared();
     for (Catch2Side* side : next) {
       const double started = os::now();
-      const auto names = side->remaining();
-      if (!has_threads) core->pin(side->process->id());
+      const pid_t process = side->process->id();
+      const os::ThreadSeconds before = os::thread_seconds(process);
+      if (!has_threads) core->pin(process);
       side->process->time_benchmark();
-      if (!has_threads && side->is_running()) os::CorePin::unpin(side->process->id());
-      if (!names.empty()) seconds[names[0]] += os::now() - started;
+      seconds[name] += os::now() - started;
+      if (!side->is_running()) continue;
+      if (!has_threads) os::CorePin::unpin(process);
+      known->second = known->second || os::thread_seconds(process).since(before).others_work();
     }
   }
 }
 
 }  // namespace
 
-void Catch2Timer::run(const LoopLaunch& launch, std::mt19937_64& random) {
-  std::vector<LoopRequest> requests = launch.requests;
-  std::erase_if(requests, [](const LoopRequest& request) { return !request.is_timed; });
+void Catch2Timer::run(const Batch& launch, std::mt19937_64& random) {
+  std::vector<Request> requests = launch.requests;
+  std::erase_if(requests, [](const Request& request) { return !request.is_timed; });
   std::vector<Catch2Side> sides;
   for (std::size_t side = 0; side != 2 && programs_.at(side) != nullptr; ++side)
     sides.emplace_back(*programs_.at(side), requests, side);
@@ -124,22 +129,19 @@ void Catch2Timer::run(const LoopLaunch& launch, std::mt19937_64& random) {
   const double dearest =
       std::max(sides.front().seconds_of_a_sample, sides.back().seconds_of_a_sample);
   const int samples = static_cast<int>(std::clamp(1 / dearest, 1.0, 500.0));
-  const double started = os::now();
   for (Catch2Side& side : sides) {
     if (!side.tests.empty()) side.process = side.program.start(side.tests, samples);
   }
-  std::map<std::string, double> seconds = time_in_turns(sides, random);
+  std::map<std::string, double> seconds = time_in_turns(sides, uses_threads_, random);
   for (Catch2Side& side : sides) side.read_report();
 
-  double set_up_seconds = os::now() - started;
-  for (const LoopRequest& request : requests) {
-    LoopResult result{request.family, sides[0].result_for(request.family)};
+  for (const Request& request : requests) {
+    Result result{request.index, sides[0].result_for(request.family)};
     if (request.base_family) {
       result.base = sides.back().result_for(*request.base_family);
       if (!result.base.reading) result.head.reading.reset();
     }
     result.seconds = seconds[programs_[0]->found[request.family].name];
-    result.set_up_seconds = std::exchange(set_up_seconds, 0);
     launch.take(result);
   }
 }

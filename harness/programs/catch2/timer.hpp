@@ -7,15 +7,16 @@
 
 namespace tare::programs {
 
-class Catch2Timer final : public LoopTimer {
+class Catch2Timer final : public Measurer {
  public:
   /// `base` may be null.
   Catch2Timer(const Catch2Program& head, const Catch2Program* base) : programs_{&head, base} {}
 
-  void run(const LoopLaunch& launch, std::mt19937_64& random) override;
+  void run(const Batch& launch, std::mt19937_64& random) override;
 
  private:
   std::array<const Catch2Program*, 2> programs_;  ///< The head, and the base.
+  std::map<std::string, bool> uses_threads_;      ///< By a benchmark's name.
 };
 
 }  // namespace tare::programs

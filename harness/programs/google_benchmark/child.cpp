@@ -1,6 +1,5 @@
 #include "programs/google_benchmark/child.hpp"
 
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,7 +8,6 @@
 #include <set>
 
 #include "os/files.hpp"
-#include "os/interrupt.hpp"
 #include "programs/google_benchmark/names.hpp"
 
 namespace tare::programs {
@@ -58,27 +56,25 @@ Child::Child(const BenchmarkProgram& program, const std::vector<std::size_t>& fa
                             {"enable_random_interleaving", "false"},
                             {"out", output_.path()},
                             {"out_format", "json"}};
+  cases_ = std::ssize(upcoming);
+  least_seconds_ = std::stod(given["min_time"]);
   if (options.warms_up) given["min_warmup_time"] = "1e-9";
   os::Invocation invocation = program.command(given, options.profiler);
   invocation.discard_output = true;
   // Thread pools take their size from the cores that the process starts with.
   if (options.profiler == nullptr) invocation.cores = os::all_cores();
-  timeout_ = invocation.timeout;
-  deadline_ = invocation.deadline;
 
-  os::Descriptor theirs;
+  os::Ends sockets;
   if (!options.library.empty()) {
-    std::array<int, 2> ends{};
-    os::checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()));
-    socket_ = os::Descriptor(ends[0]);
-    theirs = os::Descriptor(ends[1]);
+    sockets = os::open_sockets(SOCK_SEQPACKET);
+    socket_ = std::move(sockets.ours);
     invocation.randomises_addresses = true;  // The library keeps it from starting again.
     invocation.prepend("LD_PRELOAD", options.library);
     invocation.environment.push_back(fmt::format("{}={}:{}", protocol::turns::variable,
-                                                 status_of(theirs).st_ino,
+                                                 status_of(sockets.theirs).st_ino,
                                                  status_of(output_).st_ino));
   }
-  ending_ = process_.emplace(invocation, -1, errors_.get(), theirs.get()).ending();
+  process_.emplace(invocation, -1, errors_.get(), sockets.theirs.get());
 }
 
 std::size_t Child::output_size() const {
@@ -90,7 +86,10 @@ void Child::refuse(NoteCode code, const std::string& what) {
   throw ProgramError(code, os::with_last_words(what, programs_own_words(errors_.text())));
 }
 
-void Child::send(const protocol::turns::Order& order) {
+void Child::send(protocol::turns::Order order) {
+  order.cases = cases_;
+  order.place = cases_ - std::ssize(upcoming);
+  order.least_seconds = least_seconds_;
   // If the process is gone, `receive` says how it went.
   ::send(socket_.get(), &order, sizeof order, MSG_NOSIGNAL);
 }
@@ -103,25 +102,22 @@ std::optional<Report> Child::ended() {
 }
 
 std::optional<Report> Child::receive() {
-  for (double since = os::now(); process_;) {
-    if (os::interrupted()) throw os::Interrupted();
-    if (silent_seconds_ > timeout_ || since > deadline_)
-      refuse(NoteCode::timeout, fmt::format("timed out after {:g} s (--timeout)", timeout_));
-    std::array<pollfd, 2> watched = {{{socket_.get(), POLLIN, 0}, {ending_.get(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), 100);
-    const double before = std::exchange(since, os::now());
-    silent_seconds_ += since - before;
-    if (watched[0].revents != 0) {
+  if (process_) process_->resume_timeout();
+  while (process_) {
+    if (process_->has_timed_out()) refuse(NoteCode::timeout, process_->describe_timeout());
+    if (process_->wait({socket_.get()}) != 0) {
       Report report;
       if (recv(socket_.get(), &report, sizeof report, 0) == sizeof report) {
-        if (report.event == Event::wrote || report.event == Event::loop_ended) silent_seconds_ = 0;
+        if (report.event == Event::wrote || report.event == Event::loop_ended)
+          process_->restart_timeout();
+        last_ = report;
         return report;
       }
       socket_ = os::Descriptor();
     }
     errors_.trim();
     if (process_->has_ended()) return ended();
-    if (std::exchange(seen_, output_size()) != output_size()) silent_seconds_ = 0;
+    if (std::exchange(seen_, output_size()) != output_size()) process_->restart_timeout();
   }
   return std::nullopt;
 }
@@ -136,22 +132,29 @@ void Child::finish() {
   }
 }
 
+void Child::pin(std::optional<int> core) {
+  if (std::exchange(core_, core) == core) return;
+  core ? os::CorePin::pin(last_.thread, *core) : os::CorePin::unpin(last_.thread);
+}
+
 void Child::freeze(bool frozen) {
   if (process_) process_->freeze(frozen);
 }
 
 std::optional<Written> Child::take_result() {
-  const auto found = results();
-  if (upcoming.empty() || !found.contains(upcoming.front())) return std::nullopt;
+  if (upcoming.empty()) return std::nullopt;
+  const auto found = results_of({upcoming.front()});
+  if (found.empty()) return std::nullopt;
   const Written& written = found.at(upcoming.front());
   upcoming.pop_front();
   skip_output();
   return written;
 }
 
-std::map<std::size_t, Written> Child::results() const try {
+std::map<std::size_t, Written> Child::results_of(const std::vector<std::size_t>& families) const
+    try {
   const os::MappedFile file(output_);
-  return parse_results(file.bytes(), taken_, program_, {upcoming.begin(), upcoming.end()});
+  return parse_results(file.bytes(), taken_, program_, families);
 } catch (const InputError&) {
   return {};  // It is in the middle of a row, or does not write JSON.
 }

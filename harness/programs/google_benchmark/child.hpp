@@ -24,11 +24,15 @@ class Child {
         const Options& options);
 
   /// Lets it go on, until its next event.
-  void send(const protocol::turns::Order& order);
+  void send(protocol::turns::Order order);
+  /// Whether an order may have `first_iterations`.
+  bool can_set_first_loop() const { return last_.knows_runners; }
   /// Waits for that event. Nothing if the program ended well instead.
   std::optional<protocol::turns::Report> receive();
   /// Lets it run to its end.
   void finish();
+  /// Holds the thread that runs the cases on one core, or with nothing gives it all of them.
+  void pin(std::optional<int> core);
   /// Stops or continues all of its threads and processes.
   void freeze(bool frozen);
 
@@ -36,7 +40,9 @@ class Child {
   /// Nothing if it is not complete yet.
   std::optional<Written> take_result();
   /// Those of all the cases that it has finished.
-  std::map<std::size_t, Written> results() const;
+  std::map<std::size_t, Written> results() const {
+    return results_of({upcoming.begin(), upcoming.end()});
+  }
   /// What it has written so far is no part of a result.
   void skip_output() { taken_ = output_size(); }
 
@@ -45,6 +51,7 @@ class Child {
   std::deque<std::size_t> upcoming;
 
  private:
+  std::map<std::size_t, Written> results_of(const std::vector<std::size_t>& families) const;
   std::size_t output_size() const;
   std::optional<protocol::turns::Report> ended();
   [[noreturn]] void refuse(NoteCode code, const std::string& what);
@@ -54,11 +61,11 @@ class Child {
   os::Descriptor output_ = os::memory_file();
   os::QuietSink errors_;
   std::optional<os::Process> process_;
-  os::Descriptor ending_;
-  double timeout_;
-  double deadline_;
-  double silent_seconds_ = 0;  ///< That it has run since it last ended a loop or a case.
-  std::size_t seen_ = 0;       ///< The size of its output, when that was last looked at.
+  protocol::turns::Report last_;
+  std::int64_t cases_ = 0;
+  double least_seconds_ = 0;
+  std::optional<int> core_;
+  std::size_t seen_ = 0;  ///< The size of its output, when that was last looked at.
   std::size_t taken_ = 0;
 };
 

@@ -1,11 +1,10 @@
-// What earlier launches have shown about one case, and so how its next one is run.
+// What earlier launches have shown about one case, and so how its next one is run. All of it is a
+// pure function of what the case's loops reported.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <string>
+#include <span>
 
-#include "protocol/turns.hpp"
+#include "programs/google_benchmark/results.hpp"
 
 namespace tare::programs {
 
@@ -20,29 +19,20 @@ class Tendency {
   int score_ = 0;
 };
 
-/// Google Benchmark also stops once a loop has taken five times the least time by the wall clock.
-/// So if the machine runs something else during an early, short loop, that loop is the one
-/// reported. Its few calls are cold, and would make its side look slower. `reported_seconds` is by
-/// the program's own wall clock, since the stall may fall just outside what `loop` covers.
-inline bool was_ended_by_a_stall(const protocol::turns::Loop& loop, double reported_seconds,
-                                 double least_seconds) {
-  return loop.waits == 0 && loop.own_seconds < least_seconds &&
-         reported_seconds > 4 * least_seconds;
-}
-
 struct Habits {
   /// Whether one more loop of one iteration would add much to a launch.
-  bool has_costly_loops() const { return paces[0] + set_up_seconds > 0.015; }
-  bool has_slow_set_up() const { return set_up_seconds > 0.015; }
+  bool has_costly_loops() const { return paces[0] + set_up_seconds > tuning::costly_loop; }
+  bool has_slow_set_up() const { return set_up_seconds > tuning::slow_set_up; }
 
   bool is_known = false;
   /// For the head and the base: the seconds that one iteration adds to the length of a loop.
   std::array<double, 2> paces{};
   double timed_share = 1;     ///< Of a loop; the rest is between PauseTiming and ResumeTiming.
   double set_up_seconds = 0;  ///< For each loop.
-  /// The seconds of its first iteration, if that is slower than the next. The program could take it
-  /// for a whole loop, and report that.
+  /// The seconds of its first iteration, if that is slower than the next. It would weigh too much
+  /// in a brief loop, and the program could even take it for a whole one.
   double slow_start = 0;
+  std::array<std::uint64_t, 2> first_allocations{};  ///< Of a loop of one iteration.
   /// Not with KeepRunningBatch, whose first loop has more than one iteration.
   bool follows_steering = true;
   int spoilt_launches = 0;  ///< In a row.
@@ -56,5 +46,51 @@ struct Habits {
   bool has_run_whole = false;
   bool is_costly = false;  ///< In those, it gets only one repetition.
 };
+
+/// How the cases of one launch are run.
+struct Manner {
+  /// The shortest loop that a program may report. A short one leaves room for the machine to speed
+  /// up. A long one leaves room for the loop before it, as Google Benchmark aims for 1.4 times
+  /// this.
+  double least_seconds() const { return seconds / (is_long ? 1.6 : 2); }
+  /// The place of a side's first loop after the warm-up.
+  std::size_t first_loop() const { return warms_up ? 1 : 0; }
+
+  double seconds = 0;  ///< Of each side's loop.
+  bool is_long = false;
+  bool warms_up = false;  ///< As the children were told.
+  bool may_steer = true;
+  bool may_take_turns = true;
+  bool has_no_threads = false;  ///< None of the cases has, so their set-ups need only one core.
+  bool has_machine = true;
+  std::optional<int> second_core = {};  ///< With one, the sides take their turns at the same time.
+};
+
+/// What one side reported of one case in one launch.
+struct LoopReports {
+  std::vector<protocol::turns::Loop> loops = {};
+  std::optional<Written> written = {};
+  std::int64_t steered_to = 0;  ///< The iterations that it was given, if any.
+  bool counts_allocations = false;
+};
+
+/// The length of the case's loop, in a launch whose loops are to take so many `seconds`.
+double seconds_for(const Habits& habits, double seconds, bool is_long);
+
+/// Whether the program could otherwise report a slow first iteration as the whole loop.
+bool needs_warm_up(const Habits& habits, const Manner& manner);
+
+/// Whether the case is expected to do nothing but compute, on one thread.
+bool only_computes(const Habits& habits, const Traits& traits, const Manner& manner);
+
+struct Lesson {
+  Habits habits;
+  /// The head's, and the base's. None if the launch was spoilt, or only learnt the habits.
+  std::vector<Reading> readings = {};
+};
+
+/// Each of the `sides` has loops and a result. `set_up_seconds` were spent outside all those loops.
+Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_seconds,
+             const Traits& traits, const Manner& manner, const Metric& metric);
 
 }  // namespace tare::programs

@@ -1,6 +1,7 @@
 #include "programs/google_benchmark/names.hpp"
 
 #include <algorithm>
+#include <span>
 #include <sstream>
 
 namespace tare::programs {
@@ -16,6 +17,34 @@ std::vector<std::string> lines_of(const std::string& text) {
 std::string without_numbers(std::string line) {
   std::erase_if(line, [](unsigned char letter) { return std::isxdigit(letter) != 0; });
   return line;
+}
+
+/// The length of the whole characters with which both begin.
+std::size_t shared_start(const std::string& one, const std::string& other) {
+  auto length = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+  const auto continues = [&](const std::string& text) { return (text[length] & 0xc0) == 0x80; };
+  while (length != 0 && (continues(one) || continues(other))) --length;
+  return length;
+}
+
+/// An expression for what follows the first `from` bytes, which these sorted names share. It is a
+/// tree of their common parts, because a program tries a flat list entry by entry for each of its
+/// cases. The syntax is POSIX extended, in which a backslash before ] or } is an error.
+std::string endings(std::span<const std::string> names, std::size_t from) {
+  const std::size_t shared = shared_start(names.front(), names.back());
+  std::string text;
+  for (const char letter : names.front().substr(from, shared - from)) {
+    if (std::string_view(".[\\()*+?{|^$").find(letter) != std::string_view::npos) text += '\\';
+    text += letter;
+  }
+  if (names.size() == 1) return text + '$';
+  for (char mark = '('; !names.empty(); mark = '|') {
+    std::size_t count = 1;
+    while (count != names.size() && shared_start(names[0], names[count]) > shared) ++count;
+    text += mark + endings(names.first(count), shared);
+    names = names.subspan(count);
+  }
+  return text + ')';
 }
 
 }  // namespace
@@ -44,17 +73,14 @@ std::vector<std::string> listed_names(const std::string& listing, const std::str
   return names;
 }
 
-std::string exact_filter(const std::vector<std::string>& names) {
-  // POSIX extended syntax, in which a backslash before ] or } is an error.
-  std::string filter = "^(";
-  for (const std::string& name : names) {
-    for (const char letter : name) {
-      if (std::string_view(".[\\()*+?{|^$").find(letter) != std::string_view::npos) filter += '\\';
-      filter += letter;
-    }
-    filter += &name == &names.back() ? ")$" : "|";
-  }
-  return filter;
+std::string exact_filter(std::vector<std::string> names) {
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return '^' + endings(names, 0);
+}
+
+std::size_t filter_growth(const std::string& last, const std::string& name) {
+  return name.size() - shared_start(last, name) + 4;
 }
 
 Traits traits_of(const std::string& name, bool has_one_thread) {

@@ -11,8 +11,10 @@ namespace tare::programs {
 /// Those may differ in their numbers, and the last may lack its line break.
 std::vector<std::string> listed_names(const std::string& listing, const std::string& chatter);
 
-/// A value for --benchmark_filter that matches just these names.
-std::string exact_filter(const std::vector<std::string>& names);
+/// A value for --benchmark_filter that matches just these names, of which there is at least one.
+std::string exact_filter(std::vector<std::string> names);
+/// About how much longer a filter becomes by a `name` that follows `last`.
+std::size_t filter_growth(const std::string& last, const std::string& name);
 
 /// What the source asked for, as the suffixes of a case's name show.
 struct Traits {

@@ -133,7 +133,7 @@ std::unique_ptr<Launch> BenchmarkProgram::launch(const os::Invocation* profiler)
   return std::make_unique<ProfiledLaunch>(*this, profiler);
 }
 
-std::unique_ptr<LoopTimer> BenchmarkProgram::loop_timer(Program* base) {
+std::unique_ptr<Measurer> BenchmarkProgram::measurer(Program* base) {
   return std::make_unique<BenchmarkTimer>(*this, dynamic_cast<BenchmarkProgram*>(base));
 }
 

@@ -16,7 +16,7 @@ class BenchmarkProgram final : public Program {
   BenchmarkProgram(Executable& file, Settings chosen);
 
   std::unique_ptr<Launch> launch(const os::Invocation* profiler) override;
-  std::unique_ptr<LoopTimer> loop_timer(Program* base) override;
+  std::unique_ptr<Measurer> measurer(Program* base) override;
 
   os::Invocation command(const BenchmarkOptions& options, const os::Invocation* profiler) const {
     return command(*executable, options, profiler);

@@ -12,15 +12,18 @@ std::string only_utf8(const std::string& text) {
   return boost::locale::conv::utf_to_utf<char>(text);
 }
 
-/// The start of the file, which names the library's release, and then its rows from `first` on.
+/// The rows from `first` on, and of the long context only the library's release.
 std::string as_whole_file(std::string_view file, std::size_t first) {
   constexpr std::string_view list = "\"benchmarks\": [";
   const std::size_t opening = file.find(list);
   if (opening == std::string::npos) throw InputError("it has no list of benchmarks");
   const std::size_t rows = opening + list.size();
   const std::size_t next = file.find_first_not_of(", \n", std::max(first, rows));
-  std::string text =
-      std::string(file.substr(0, rows)).append(file.substr(std::min(next, file.size())));
+  std::string_view release =
+      file.substr(0, opening).substr(std::min(opening, file.find("\"library_version\"")));
+  release = release.substr(0, release.find_first_of(",}"));
+  std::string text = fmt::format(R"({{"context": {{{}}}, {}{})", release, list,
+                                 file.substr(std::min(next, file.size())));
   text.erase(text.find_last_not_of(" \n") + 1);
   const std::size_t last = text.find_last_not_of(" \n", text.size() - 2);
   return text.ends_with('}') && text[last] == ']' ? text : text + "]}";
@@ -47,7 +50,7 @@ std::optional<ProgramError> Written::failure() const {
 }
 
 Reading Written::reading() const {
-  Reading reading{of_metric.time.value().value, real_seconds * 1e9};
+  Reading reading{of_metric.time.value().value};
   reading.counters = of_metric.counters;
   reading.label = of_metric.label;
   if (!of_metric.other_clock.empty())
@@ -69,6 +72,7 @@ std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t 
   const Run iterations = column({"iterations", ""});
   std::map<std::size_t, Written> results;
   for (const std::size_t family : families) {
+    if (chosen.cases.empty()) break;
     const auto rows = [&](const Run& run) { return find_rows(run, program, family); };
     if (rows(chosen) == nullptr) continue;
     const auto seconds = [&](const Run& run) {
@@ -80,33 +84,6 @@ std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t 
                        counts.empty() ? 0 : counts.back()};
   }
   return results;
-}
-
-bool used_threads(const protocol::turns::Loop& loop) {
-  return loop.other_seconds > 0.1 * loop.wall_seconds;
-}
-
-Counts allocations_of(const protocol::turns::Loop& loop, double iterations,
-                      const protocol::turns::Loop* first) {
-  const auto whole = static_cast<std::uint64_t>(iterations);
-  std::uint64_t calls = loop.allocations;
-  std::uint64_t bytes = loop.allocated_bytes;
-  // Other threads' count only if the case waits for them or works with them, and they allocate for
-  // every iteration. Otherwise they belong to a background thread that happened to wake.
-  if ((loop.waits > 0 || used_threads(loop)) && loop.other_allocations >= whole) {
-    calls += loop.other_allocations;
-    bytes += loop.other_allocated_bytes;
-  }
-  // What only the first iteration allocates, such as a buffer that the others use again, is no cost
-  // of one iteration.
-  if (first != nullptr && calls % whole != 0 && calls % whole <= first->allocations) {
-    const std::uint64_t kept = calls - calls % whole;
-    bytes = static_cast<std::uint64_t>(static_cast<double>(bytes) * static_cast<double>(kept) /
-                                       static_cast<double>(calls));
-    calls = kept;
-  }
-  return {{"allocations", static_cast<double>(calls) / iterations},
-          {"allocated_bytes", rounded(static_cast<double>(bytes) / iterations, 6)}};
 }
 
 }  // namespace tare::programs

@@ -1,5 +1,4 @@
-// What a running Google Benchmark program has written about its cases, and the reading that the
-// driver makes of that.
+// What a running Google Benchmark program has written about its cases.
 #pragma once
 
 #include "programs/google_benchmark/program.hpp"
@@ -24,12 +23,5 @@ struct Written {
 std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t first,
                                              const BenchmarkProgram& program,
                                              const std::vector<std::size_t>& families);
-
-/// Whether threads that the case does not declare did a part of its work.
-bool used_threads(const protocol::turns::Loop& loop);
-
-/// The allocations of one iteration. `first` is the case's loop of one iteration, if it had one.
-Counts allocations_of(const protocol::turns::Loop& loop, double iterations,
-                      const protocol::turns::Loop* first);
 
 }  // namespace tare::programs

@@ -6,21 +6,10 @@
 namespace tare::programs {
 namespace {
 
-/// A case's first launch only shows its habits.
-constexpr double first_loop_seconds = 500e-6;
-/// The characters of the names in one filter. The C++ library refuses far longer expressions.
+/// The characters of one filter. The C++ library refuses far longer expressions.
 constexpr std::size_t longest_filter = 20'000;
 
-/// A loop that is paused for most of its time is cut to a few times the length of any other.
-double seconds_for(const Habits& habits, const LoopLaunch& launch) {
-  if (!habits.is_known && !launch.is_long) return first_loop_seconds;
-  double seconds = launch.seconds;
-  while (seconds / habits.timed_share > 4 * launch.seconds && seconds > first_loop_seconds)
-    seconds /= 4;
-  return seconds;
-}
-
-std::vector<LoopRequest> up_to_last_timed(std::vector<LoopRequest> requests) {
+std::vector<Request> up_to_last_timed(std::vector<Request> requests) {
   while (!requests.empty() && !requests.back().is_timed) requests.pop_back();
   return requests;
 }
@@ -31,8 +20,8 @@ BenchmarkTimer::BenchmarkTimer(const BenchmarkProgram& head, const BenchmarkProg
     : programs_{&head, base},
       metric_(head.metric),
       library_(os::open_own_library("libtare_turns.so")),
-      habits_(head.names.size()),
       uses_gpu_(head.executable->contains(".nv_fatbin")) {
+  shared_->of_families.resize(head.names.size());
   if (head.executable->is_static() || (base != nullptr && base->executable->is_static()))
     why_whole_ = "it is linked statically";
   if (library_.get() < 0) why_whole_ = "libtare_turns.so is missing; install tare whole";
@@ -49,21 +38,48 @@ bool BenchmarkTimer::uses_threads(std::size_t family) const {
          programs_[0]->traits(family).declares_threads;
 }
 
-void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
+/// Only a case that takes turns has both sides meet another job alike.
+bool BenchmarkTimer::needs_machine(std::size_t family) const {
+  return !why_whole_.empty() || !habits_[family].why_apart.empty() ||
+         !only_computes(habits_[family], programs_[0]->traits(family), {.is_long = true});
+}
+
+std::unique_ptr<Measurer> BenchmarkTimer::for_another_job() const {
+  if (!why_whole_.empty() || uses_gpu_) return nullptr;
+  auto other = std::make_unique<BenchmarkTimer>(*programs_[0], programs_[1]);
+  other->shared_ = shared_;
+  return other;
+}
+
+void BenchmarkTimer::run(const Batch& launch, std::mt19937_64& random) {
+  std::unique_lock lock(shared_->mutex);
+  habits_ = shared_->of_families;
+  lock.unlock();
+  run_groups(launch, random);
+  lock.lock();
+  for (const Request& request : launch.requests) {
+    if (request.is_timed) shared_->of_families[request.family] = habits_[request.family];
+  }
+}
+
+void BenchmarkTimer::run_groups(const Batch& launch, std::mt19937_64& random) {
   const auto core = os::CorePin::shared();
   // The least time of a loop is the same for a whole process. So is the warm-up, which costly
   // loops cannot afford.
-  std::map<std::pair<double, bool>, std::vector<LoopRequest>> groups;
-  std::vector<LoopRequest> whole;
-  for (const LoopRequest& request : launch.requests) {
+  std::map<std::pair<double, bool>, std::vector<Request>> groups;
+  std::vector<Request> whole;
+  for (const Request& request : launch.requests) {
     const Habits& habits = habits_[request.family];
     const bool together = why_whole_.empty() && habits.why_apart.empty();
-    if (together && (request.is_timed || habits.is_known))
-      groups[{seconds_for(habits, launch), !launch.is_long && habits.has_costly_loops()}].push_back(
-          request);
+    const Manner manner{seconds_for(habits, launch.seconds, launch.is_long), launch.is_long};
+    const bool is_costly = habits.has_costly_loops() || habits.has_slow_set_up();
+    if (together && (request.is_timed || habits.is_known)) {
+      groups[{manner.seconds, !launch.is_long && is_costly && !needs_warm_up(habits, manner)}]
+          .push_back(request);
+    }
     // A case that failed may have done so because of an earlier one, which a long launch shows.
     if (launch.is_long && why_whole_.empty()) {
-      whole.push_back({request.family, request.base_family, request.is_timed && !together});
+      whole.emplace_back(request).is_timed = request.is_timed && !together;
     } else if (!together && request.is_timed) {
       whole.push_back(request);
     }
@@ -78,10 +94,11 @@ void BenchmarkTimer::run(const LoopLaunch& launch, std::mt19937_64& random) {
 std::vector<std::size_t> BenchmarkTimer::families_for(std::size_t side, Requests requests) const {
   std::vector<std::size_t> families;
   std::size_t length = 0;
-  for (const LoopRequest& request : requests) {
+  for (const Request& request : requests) {
     const auto family = request.family_on(side);
     if (!family) continue;
-    length += programs_.at(side)->names[*family].size();
+    const std::vector<std::string>& names = programs_.at(side)->names;
+    length += filter_growth(families.empty() ? "" : names[families.back()], names[*family]);
     if (!families.empty() && (*family < families.back() || length > longest_filter)) break;
     families.push_back(*family);
   }
@@ -139,13 +156,11 @@ std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& togeth
   return children;
 }
 
-void BenchmarkTimer::visit(Requests requests, Together& together, LoopResult& result) {
+void BenchmarkTimer::visit(Requests requests, Together& together, Result& result) {
   Habits& habits = habits_[requests[0].family];
   try {
-    const double launched = os::now();
     const std::vector<Child*> children = bring_to(requests, together);
     const double started = os::now();
-    result.set_up_seconds = started - launched;
     CaseVisit visit(children, programs_[0]->traits(requests[0].family), habits, together.manner,
                     together.random);
     requests[0].is_timed ? visit.measure(metric_, result) : visit.pass();
@@ -161,25 +176,28 @@ void BenchmarkTimer::visit(Requests requests, Together& together, LoopResult& re
   }
 }
 
-bool BenchmarkTimer::run_together(Requests requests, double seconds, const LoopLaunch& launch,
+bool BenchmarkTimer::run_together(Requests requests, double seconds, const Batch& launch,
                                   std::mt19937_64& random) {
-  const auto needs_warm_up = [&](const LoopRequest& request) {
+  Manner manner{.seconds = seconds,
+                .is_long = launch.is_long,
+                .may_steer = !programs_[0]->has_lengths_from_user(),
+                .may_take_turns = !uses_gpu_,
+                .has_no_threads = true,
+                .has_machine = launch.has_machine};
+  if (launch.has_machine && launch.only_checks)
+    manner.second_core = os::free_core({sched_getcpu()});
+  for (const Request& request : requests) {
     const Habits& habits = habits_[request.family];
-    return request.is_timed &&
-           (!habits.is_known || habits.slow_start > (launch.is_long ? seconds / 4 : 0));
-  };
-  const bool from_user = programs_[0]->has_lengths_from_user();
-  Together together{.manner = {.seconds = seconds,
-                               .is_long = launch.is_long,
-                               .warms_up = std::ranges::any_of(requests, needs_warm_up),
-                               .may_steer = !from_user,
-                               .may_take_turns = !uses_gpu_},
-                    .random = random};
+    manner.warms_up |= request.is_timed && needs_warm_up(habits, manner);
+    manner.has_no_threads &= habits.is_known && !uses_threads(request.family);
+  }
+  Together together{manner, random};
   for (; !requests.empty() && why_whole_.empty(); requests = requests.subspan(1)) {
-    LoopResult result{requests[0].family};
+    Result result{requests[0].index};
+    const std::size_t family = requests[0].family;
     visit(requests, together, result);
-    if (!habits_[result.family].why_apart.empty()) result.head = result.base = {};
-    result.uses_threads = uses_threads(result.family);
+    if (!habits_[family].why_apart.empty()) result.head = result.base = {};
+    result.needs_machine = needs_machine(family);
     if (requests[0].is_timed && !launch.take(result)) return false;
   }
   for (std::optional<Child>& child : together.children) finish(child);

@@ -5,14 +5,6 @@
 namespace tare::programs {
 namespace {
 
-// The two sides meet different noise. It only adds time, so the best of some short repetitions is
-// steadier than the mean of one long one.
-constexpr double repetition_seconds = 250e-6;
-constexpr int repetitions = 6;
-
-/// In seconds. A costly case is not repeated, and a costly start serves many cases.
-constexpr double costly = 0.05;
-
 Reading best_of(const Written& written, const Metric& metric) {
   Reading reading = written.reading();
   if (metric.is_time()) reading.value = written.of_metric.time.value().low;
@@ -22,25 +14,26 @@ Reading best_of(const Written& written, const Metric& metric) {
 }  // namespace
 
 /// One result for each of the batch, or only that of the case which ended a process.
-std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopLaunch& launch,
-                                                     bool head_first) {
+std::vector<Result> BenchmarkTimer::launch_whole(Requests batch, const Batch& launch,
+                                                 bool head_first) {
   const auto any = [&](auto is) {
     return std::ranges::any_of(batch, [&](auto& request) { return is(habits_[request.family]); });
   };
   const bool once =
       any([](const Habits& habits) { return habits.is_costly || !habits.has_run_whole; });
   const Child::Options options{
-      .seconds = launch.is_long ? CaseVisit::Manner{launch.seconds, true}.least_seconds()
-                                : repetition_seconds,
-      .repetitions = launch.is_long || once ? 1 : repetitions,
-      .warms_up = any([](const Habits& habits) { return habits.paces[0] < costly; })};
+      .seconds =
+          launch.is_long ? Manner{launch.seconds, true}.least_seconds() : tuning::whole_repetition,
+      .repetitions = launch.is_long || once ? 1 : tuning::whole_repetitions,
+      .warms_up =
+          any([](const Habits& habits) { return habits.paces[0] < tuning::costly_whole_launch; })};
 
-  std::vector<LoopResult> results;
-  for (const LoopRequest& request : batch) results.push_back({request.family});
+  std::vector<Result> results;
+  for (const Request& request : batch) results.push_back({request.index});
   for (const std::size_t side : {head_first ? 0 : 1, head_first ? 1 : 0}) {
-    const auto part = side == 0 ? &LoopResult::head : &LoopResult::base;
+    const auto part = side == 0 ? &Result::head : &Result::base;
     std::vector<std::size_t> families;
-    for (const LoopRequest& request : batch) {
+    for (const Request& request : batch) {
       if (const auto family = request.family_on(side)) families.push_back(*family);
     }
     if (families.empty()) continue;
@@ -64,7 +57,7 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
 
     for (std::size_t k = 0; k != batch.size(); ++k) {
       const auto family = batch[k].family_on(side);
-      LoopResult& result = results[k];
+      Result& result = results[k];
       if (failure && (batch.size() == 1 || family == *lost)) {
         (result.*part).failure = failure;
         return {result};
@@ -74,34 +67,36 @@ std::vector<LoopResult> BenchmarkTimer::launch_whole(Requests batch, const LoopL
       (result.*part).failure = own.failure();
       if (!own.failure()) (result.*part).reading = best_of(own, metric_);
       result.seconds += each;
-      result.set_up_seconds += start_up / static_cast<double>(batch.size());
-      if (side == 0) habits_[result.family].paces[0] = own.real_seconds;
+      result.least_seconds += own.real_seconds;
+      if (side == 0) habits_[batch[k].family].paces[0] = own.real_seconds;
     }
   }
   return results;
 }
 
-bool BenchmarkTimer::run_whole(std::vector<LoopRequest> requests, const LoopLaunch& launch,
+bool BenchmarkTimer::run_whole(std::vector<Request> requests, const Batch& launch,
                                std::mt19937_64& random) {
   while (!requests.empty()) {
-    const bool shares = launch.is_long || programs_[0]->start_up_seconds > costly;
+    const bool shares =
+        launch.is_long || programs_[0]->start_up_seconds > tuning::costly_whole_launch;
     const std::size_t size = shares && !fails_at_its_end_ ? families_for(0, requests).size() : 1;
-    for (LoopResult& result : launch_whole({requests.data(), size}, launch, random() % 2 == 0)) {
-      const auto request = std::ranges::find(requests, result.family, &LoopRequest::family);
+    for (Result& result : launch_whole({requests.data(), size}, launch, random() % 2 == 0)) {
+      const auto request = std::ranges::find(requests, result.index, &Request::index);
       const bool is_timed = request->is_timed;
+      const std::size_t family = request->family;
       requests.erase(request);
-      Habits& habits = habits_[result.family];
+      Habits& habits = habits_[family];
       if (result.head.failure || result.base.failure) {
         habits = {};
       } else if (!is_timed) {
         continue;
       } else if (!launch.is_long && !std::exchange(habits.has_run_whole, true)) {
-        habits.is_costly = result.seconds > 2 * costly;
+        habits.is_costly = result.seconds > 2 * tuning::costly_whole_launch;
         if (!habits.is_costly) result.head = result.base = {};
       } else if (!habits.why_apart.empty()) {
-        result.note = note(NoteCode::runs_apart, habits.why_apart);
+        result.remark = note(NoteCode::runs_apart, habits.why_apart);
       }
-      result.uses_threads = uses_threads(result.family);
+      result.needs_machine = true;
       if (!launch.take(result)) return false;
     }
   }

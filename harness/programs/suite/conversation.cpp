@@ -1,45 +1,24 @@
 #include "programs/suite/conversation.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <cstring>
 
-#include "os/interrupt.hpp"
-
 namespace tare::programs {
 
-Conversation::Conversation(const os::Invocation& invocation)
-    : timeout_(invocation.timeout), deadline_(invocation.deadline) {
-  std::array<int, 2> ends{};
-  os::checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
-  socket_ = os::Descriptor(ends[0]);
-  const os::Descriptor their_socket(ends[1]);
+Conversation::Conversation(const os::Invocation& invocation) {
+  os::Ends sockets = os::open_sockets(SOCK_STREAM);
+  socket_ = std::move(sockets.ours);
   const int yes = 1;
   setsockopt(socket_.get(), SOL_SOCKET, SO_PASSCRED, &yes, sizeof yes);
-  os::checked(pipe2(ends.data(), O_CLOEXEC));
-  output_ = os::Descriptor(ends[0]);
-  const os::Descriptor their_output(ends[1]);
-  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-  speaker_ =
-      process_.emplace(invocation, their_output.get(), their_output.get(), their_socket.get()).id();
+  speaker_ = process_.emplace(invocation, output_.get(), output_.get(), sockets.theirs.get()).id();
 }
 
 void Conversation::send(const std::string& line) {
-  output_tail_.clear();
+  output_.clear();
+  process_->restart_timeout();
   // If the process is gone, `receive` says how it went.
   ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
-}
-
-void Conversation::collect_output() {
-  std::array<char, 65536> buffer;
-  const ssize_t size = read(output_.get(), buffer.data(), buffer.size());
-  if (size == 0) output_ = os::Descriptor();
-  if (size <= 0) return;
-  output_tail_.append(buffer.data(), static_cast<std::size_t>(size));
-  output_tail_.erase(0, output_tail_.size() - std::min(output_tail_.size(), buffer.size()));
 }
 
 /// Returns false at its end.
@@ -63,22 +42,15 @@ bool Conversation::read_socket() {
 }
 
 void Conversation::refuse(NoteCode code, const std::string& what) {
-  collect_output();
-  throw ProgramError(code, os::with_last_words(what, output_tail_));
+  throw ProgramError(code, os::with_last_words(what, output_.text()));
 }
 
 std::string Conversation::receive() {
-  const double deadline = std::min(os::now() + timeout_, deadline_);
   while (received_.find('\n') == std::string::npos) {
-    if (os::interrupted()) throw os::Interrupted();
-    if (os::now() > deadline) {
-      refuse(NoteCode::timeout, fmt::format("no answer within {:g} s (--timeout)", timeout_));
-    }
-    std::array<pollfd, 2> watched = {{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
-    if (poll(watched.data(), watched.size(), 100) <= 0) continue;
-    if (watched[1].revents != 0) collect_output();
-    if (watched[0].revents != 0 && !read_socket())
+    if (process_->has_timed_out()) refuse(NoteCode::timeout, process_->describe_timeout());
+    if (process_->wait({socket_.get()}) != 0 ? !read_socket() : process_->has_ended())
       refuse(NoteCode::crash, os::describe_ending(process_->end()));
+    output_.trim();
   }
   const std::size_t length = received_.find('\n');
   std::string line = received_.substr(0, length);

@@ -2,6 +2,7 @@
 // kept, to be quoted if it crashes or hangs.
 #pragma once
 
+#include "os/command.hpp"
 #include "programs/program.hpp"
 
 namespace tare::programs {
@@ -20,18 +21,14 @@ class Conversation {
   std::string receive();
 
  private:
-  void collect_output();
   bool read_socket();
   [[noreturn]] void refuse(NoteCode code, const std::string& what);
 
-  double timeout_;
-  double deadline_;
   os::Descriptor socket_;
-  os::Descriptor output_;
+  os::QuietSink output_;  ///< Since the last request.
   std::optional<os::Process> process_;
   pid_t speaker_ = 0;
   std::string received_;
-  std::string output_tail_;
 };
 
 }  // namespace tare::programs

@@ -115,6 +115,11 @@ class SuiteProgram final : public Program {
   SuiteProgram(Executable& file, const Settings& settings) : arguments_(settings.arguments) {
     arguments_.insert(arguments_.begin(), protocol::serve_flag);
     catalog = SuiteLaunch(file.command(arguments_, nullptr), false).describe();
+    const bool has_gpu_cases = std::ranges::any_of(catalog.families, &protocol::FamilyEntry::gpu);
+    if (!catalog.reports_stalls || (has_gpu_cases && !catalog.times_host)) {
+      throw InputError(file.path().string() +
+                       " was built with an earlier release of tare; rebuild it with this one");
+    }
   }
 
   std::unique_ptr<Launch> launch(const os::Invocation* profiler) override {
@@ -134,7 +139,7 @@ class SuiteProgram final : public Program {
       keeper->keep_device();
       return keeper;
     } catch (const ProgramError&) {
-      return nullptr;  // An older suite cannot. Any other fault will show in the timed launches.
+      return nullptr;  // The fault will show in the timed launches.
     }
   }
 

@@ -1,0 +1,210 @@
+#include "sampling/part.hpp"
+
+#include "os/interrupt.hpp"
+#include "sampling/scaling.hpp"
+#include "sampling/slice_measurer.hpp"
+
+namespace tare::sampling {
+namespace {
+
+std::string digits_of(std::string name) {
+  std::erase_if(name, [](unsigned char letter) { return std::isdigit(letter) == 0; });
+  return name;
+}
+
+}  // namespace
+
+Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& clock,
+           std::size_t jobs, std::uint64_t seed)
+    : plan_(std::move(plan)),
+      rules_(rules),
+      clock_(clock),
+      standing_{std::vector<Standing>(plan_.cases.size()), plan_.program->framework->sliced},
+      ledgers_(plan_.cases.size(), {MethodCheck(plan_.cases.size())}) {
+  auto measurer =
+      standing_.is_sliced ? slice_measurer(plan_, base, clock.now) : plan_.program->measurer(base);
+  while (measurer) {
+    jobs_.push_back({std::move(measurer), std::mt19937_64(seed + (jobs_.size() << 32))});
+    measurer = jobs_.size() < jobs ? jobs_.back().measurer->for_another_job() : nullptr;
+  }
+  set_long_seconds(tuning::least_long_loop);
+  const bool runs_whole = plan_.program->framework->runs_whole;
+  std::map<std::string, std::size_t> kinds;
+  for (std::size_t point = 0; point != plan_.points.size(); ++point) {
+    for (const auto& [variant, index] : plan_.points[point].cases) {
+      Case& item = plan_.cases[index];
+      // A case keeps the method that an earlier run found, and the check that --again resumes.
+      const bool is_unchecked = item.head.time_samples.empty() || item.head.check != Check::passed;
+      if (!runs_whole && item.head.method == Method::brief && is_unchecked)
+        item.head.check = Check::pending;
+      const std::string family = plan_.family_to_deal(item.info.family);
+      standing_.cases[index] = {
+          .method = item.head.method,
+          .needs_machine = !can_share() || plan_.points[point].gpu,
+          .point = point,
+          .family = kinds.emplace(family, index).first->second,
+          .size = kinds.emplace(family + '/' + digits_of(item.info.name), index).first->second};
+      reassess(index);
+    }
+  }
+}
+
+void Part::set_long_seconds(double least) {
+  const double share = tuning::shared_long_loops / static_cast<double>(plan_.cases.size());
+  standing_.long_seconds =
+      std::max(rules_.window, standing_.is_sliced ? 0 : std::min(tuning::full_loop, least + share));
+}
+
+Assessment Part::reassess(std::size_t index) {
+  Case& item = plan_.cases[index];
+  Standing& standing = standing_.cases[index];
+  Ledger& ledger = ledgers_[index];
+  Assessment assessment = rules_.assess(item);
+  standing.need = assessment.need;
+  if (item.head.check != Check::passed && !wants_samples(standing, rules_.patience)) {
+    settle_method(item, ledger, plan_.program->metric);
+    assessment = rules_.assess(item);
+    standing.need = assessment.need;
+  }
+  if (std::exchange(standing.method, item.head.method) != item.head.method) {
+    standing.launches = 0;
+    standing.spent = 0;
+    standing.cost += 2 * standing_.seconds_of(item.head.method);
+  }
+  standing.can_run = item.head.measured();
+  standing.check = item.head.check == Check::passed ? std::nullopt : ledger.check.next();
+  standing.is_first_check = !ledger.check.has_begun();
+  return assessment;
+}
+
+void Part::account(std::size_t index, double seconds, double set_up_seconds) {
+  Spent& spent = spent_[plan_.family_to_deal(plan_.cases[index].info.family)];
+  spent = {spent.seconds + seconds, spent.set_up_seconds + set_up_seconds};
+}
+
+void Part::charge(const programs::Result& result, Purpose purpose) {
+  account(result.index, result.seconds, result.set_up_seconds);
+  if (purpose == Purpose::company || (purpose == Purpose::check && !standing_.is_sliced)) return;
+  Standing& standing = standing_.cases[result.index];
+  ++standing.launches;
+  standing.spent += result.seconds;
+  keep_least(standing.cost, result.seconds);
+  keep_least(standing.cost_as_company, result.least_seconds);
+}
+
+programs::Batch Part::batch_for(const NextLaunch& launch) const {
+  programs::Batch batch{.seconds = standing_.seconds_of(launch.method),
+                        .is_long = launch.method != Method::brief,
+                        .has_machine = launch.has_machine,
+                        .only_checks = true};
+  for (const auto& [index, purpose] : launch.cases) {
+    const Standing& standing = standing_.cases[index];
+    const PlannedPoint& point = plan_.points[standing.point];
+    const Case& item = plan_.cases[index];
+    batch.requests.push_back({index, point.family,
+                              item.base ? std::optional(point.base_family) : std::nullopt,
+                              purpose != Purpose::company || launch.method == Method::in_full_run,
+                              purpose, standing.need.contrasts, &item});
+    batch.only_checks &=
+        purpose == Purpose::company || (purpose == Purpose::check && standing.is_first_check);
+  }
+  return batch;
+}
+
+/// A failure can cost all the cases at a point, so none of them is left to another job.
+void Part::set_busy(const NextLaunch& launch, bool is_busy) {
+  for (const auto& [asked, purpose] : launch.cases) {
+    for (const auto& [variant, index] : plan_.points[standing_.cases[asked].point].cases) {
+      if (purpose != Purpose::company) standing_.cases[index].is_busy = is_busy;
+    }
+  }
+}
+
+void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
+                  std::unique_lock<std::mutex>& lock, const Watcher& watch) {
+  Job& own = jobs_.at(launch.has_machine ? 0 : job);
+  programs::Batch batch = batch_for(launch);
+  std::map<std::size_t, Purpose> unanswered = launch.cases;
+  std::vector<std::size_t> sampled;
+  double in_cases = 0;
+  batch.take = [&](const programs::Result& result) {
+    const std::lock_guard again(*lock.mutex());
+    // A fixture that fails takes cases with it that were not asked for.
+    const auto asked = unanswered.extract(result.index);
+    const Purpose purpose = asked ? asked.mapped() : Purpose::company;
+    Case& item = plan_.cases[result.index];
+    Standing& standing = standing_.cases[result.index];
+    // The plan took a case that had never run to be quick. If it is not, there is a new plan.
+    const bool is_as_planned =
+        standing.cost != 0 || batch.is_long || result.seconds < tuning::slow_launch;
+    in_cases += result.seconds;
+    if (purpose == Purpose::sample) sampled.push_back(result.index);
+    charge(result, purpose);
+    // A failure beside another job counts only if it comes again without one.
+    standing.needs_machine =
+        result.needs_machine || result.head.failure || result.base.failure || !can_share();
+    if (launch.has_machine || !standing.needs_machine) {
+      record(item, ledgers_[result.index], result, {purpose, launch.method, batch.seconds},
+             plan_.program->metric);
+    }
+    return watch(item, reassess(result.index)) && is_as_planned;
+  };
+
+  standing_.had_full_run = standing_.had_full_run || launch.method == Method::in_full_run;
+  set_busy(launch, true);
+  lock.unlock();
+  const double pause = std::max(0.0, own.last_start + spacing - clock_.now());
+  clock_.pause(pause);
+  own.last_start = clock_.now();
+  const auto rest = [&] { return std::max(0.0, clock_.now() - own.last_start - in_cases); };
+  try {
+    own.measurer->run(batch, own.random);
+  } catch (const os::OutOfTime&) {
+    lock.lock();
+    set_busy(launch, false);
+    std::erase_if(unanswered, [](const auto& entry) { return entry.second == Purpose::company; });
+    if (!unanswered.empty()) account(unanswered.begin()->first, rest(), 0);
+    throw;
+  }
+  const double start = rest();
+  lock.lock();
+  set_busy(launch, false);
+  keep_least(standing_.start_seconds, start);
+  spent_[""] = {spent_[""].seconds + start, spent_[""].seconds + start};
+  for (const std::size_t index : sampled) {
+    Standing& standing = standing_.cases[index];
+    const bool wanted = wants_samples(standing, rules_.patience);
+    standing.spent += (start + pause) / static_cast<double>(sampled.size());
+    if (wanted && !wants_samples(standing, rules_.patience)) reassess(index);
+  }
+}
+
+bool Part::is_ready_to_ask_if_identical() const {
+  return !has_asked_if_identical_ && std::ranges::none_of(plan_.cases, [](const Case& item) {
+    return item.head.measured() && !item.info.kernel && item.head.time_samples.size() < 2;
+  });
+}
+
+void Part::ask_if_identical() {
+  has_asked_if_identical_ = true;
+  const double started = clock_.now();
+  if (rules_.is_identical(name())) set_long_seconds(tuning::least_identical_loop);
+  const double took = clock_.now() - started;
+  spent_[""] = {spent_[""].seconds + took, spent_[""].seconds + took};
+}
+
+Notes Part::notes() const {
+  Notes all;
+  for (const Job& job : jobs_) std::ranges::copy(job.measurer->notes(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Case> Part::finish(const Note& why) {
+  jobs_.clear();
+  for (std::size_t index = 0; index != plan_.cases.size(); ++index)
+    conclude(plan_.cases[index], ledgers_[index], plan_.program->metric, standing_.is_sliced, why);
+  add_scaling(plan_);
+  return std::move(plan_.cases);
+}
+
+}  // namespace tare::sampling

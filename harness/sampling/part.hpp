@@ -1,0 +1,89 @@
+// A part is the cases of one program, with all that is known about them
+// so far. It carries out the launches that the planner chooses, and records their results.
+#pragma once
+
+#include <mutex>
+
+#include "sampling/plan.hpp"
+#include "sampling/planner.hpp"
+#include "sampling/record.hpp"
+
+namespace tare::sampling {
+
+/// Tests replace the clock.
+struct Clock {
+  std::function<double()> now = os::now;
+  std::function<void(double seconds)> pause = os::pause;
+};
+
+/// What the caller of an experiment decides.
+struct Rules {
+  /// Its `need` says whether a case is measured further.
+  std::function<Assessment(const Case&)> assess;
+  double seconds = INFINITY;   ///< The time limit.
+  double patience = INFINITY;  ///< See tuning::patience.
+  double window = tuning::default_window;
+  /// Is asked once for a program, after its cases have had two samples each. Finding out takes a
+  /// launch of each side, which quicker programs must not wait for.
+  std::function<bool(const std::string& suite)> is_identical = [](auto&) { return false; };
+};
+
+/// Where time went.
+struct Spent {
+  double seconds = 0;
+  double set_up_seconds = 0;
+};
+
+class Part {
+ public:
+  /// Is told of each result, with the case's assessment. Returns whether the launch is to go on.
+  using Watcher = std::function<bool(const Case&, const Assessment&)>;
+
+  /// `base` is for the cases that the plan gave one, and may be null. Up to so many `jobs` may
+  /// launch it at once, if its measurer allows that.
+  Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& clock, std::size_t jobs,
+       std::uint64_t seed);
+
+  const ProgramStanding& standing() const { return standing_; }
+  const std::string& name() const { return plan_.program->name; }
+  const std::map<std::string, Spent>& spent_by_family() const { return spent_; }
+  Notes notes() const;
+  bool can_share() const { return jobs_.size() > 1; }
+
+  /// `lock` guards all parts, and is let go while the programs run. Throws os::Interrupted or
+  /// os::OutOfTime.
+  void launch(const NextLaunch& launch, std::size_t job, double spacing,
+              std::unique_lock<std::mutex>& lock, const Watcher& watch);
+
+  /// See `Rules::is_identical`. No other job may be running when it is asked.
+  bool is_ready_to_ask_if_identical() const;
+  void ask_if_identical();
+
+  /// Cases that never got a sample are skipped, with this note.
+  std::vector<Case> finish(const Note& why);
+
+ private:
+  struct Job {
+    std::unique_ptr<programs::Measurer> measurer;
+    std::mt19937_64 random;
+    double last_start = -INFINITY;
+  };
+
+  programs::Batch batch_for(const NextLaunch& launch) const;
+  void set_busy(const NextLaunch& launch, bool is_busy);
+  void set_long_seconds(double least);
+  Assessment reassess(std::size_t index);
+  void charge(const programs::Result& result, Purpose purpose);
+  void account(std::size_t index, double seconds, double set_up_seconds);
+
+  Plan plan_;
+  const Rules& rules_;
+  const Clock& clock_;
+  std::vector<Job> jobs_;
+  ProgramStanding standing_;
+  std::vector<Ledger> ledgers_;
+  std::map<std::string, Spent> spent_;
+  bool has_asked_if_identical_ = false;
+};
+
+}  // namespace tare::sampling

@@ -1,0 +1,36 @@
+// The only writer of samples: it turns a measurer's results into a case's observations.
+#pragma once
+
+#include "sampling/method_check.hpp"
+
+namespace tare::sampling {
+
+/// What is kept about a case while it is measured, beside its observations.
+struct Ledger {
+  /// Each launch's value of each count or counter, by its name.
+  using Values = std::map<std::string, std::vector<double>>;
+
+  MethodCheck check = MethodCheck();
+  std::array<Values, 2> counts = {};  ///< The head's, and the base's.
+  std::array<Values, 2> counters = {};
+};
+
+/// The launch that a result came from.
+struct Origin {
+  programs::Purpose purpose = programs::Purpose::sample;
+  Method method = Method::brief;
+  double seconds = 0;  ///< Of its loops or windows.
+};
+
+void record(Case& item, Ledger& ledger, const programs::Result& result, const Origin& origin,
+            const Metric& metric);
+
+/// Lets the method's check weigh what it has. If brief samples turn out to mislead, the case drops
+/// them and gets another method.
+void settle_method(Case& item, Ledger& ledger, const Metric& metric);
+
+/// Sums up the samples, and says in notes how they were taken. A case that never got one is
+/// skipped, with the note `why`.
+void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced, const Note& why);
+
+}  // namespace tare::sampling

@@ -32,8 +32,10 @@ inline constexpr std::size_t patient_launches = 24;
 /// times the launches that clearing takes.
 inline constexpr double suspect_patience = 4;
 inline constexpr std::size_t suspect_launches = 64;
-/// It also gets its time so many times as fast as the others.
+/// It also gets its time so many times as fast as the others, and faster still once it would fail
+/// the command.
 inline constexpr double suspect_weight = 8;
+inline constexpr double alarm_weight = 32;
 /// By then, an undecided case lies at its limit.
 inline constexpr std::size_t most_launches = 400;
 /// A gain is worth confirming if it looks so many times as large as the threshold.

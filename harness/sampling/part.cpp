@@ -68,7 +68,7 @@ Assessment Part::reassess(std::size_t index) {
   }
   if (std::exchange(standing.method, item.head.method) != item.head.method) {
     standing.launches = 0;
-    standing.spent = 0;
+    standing.spent = standing.waited = 0;
     standing.cost += 2 * standing_.seconds_of(item.head.method);
   }
   standing.can_run = item.head.measured();
@@ -174,7 +174,7 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
   for (const std::size_t index : sampled) {
     Standing& standing = standing_.cases[index];
     const bool wanted = wants_samples(standing, rules_.patience);
-    standing.spent += (start + pause) / static_cast<double>(sampled.size());
+    standing.waited += (start + pause) / static_cast<double>(sampled.size());
     if (wanted && !wants_samples(standing, rules_.patience)) reassess(index);
   }
 }

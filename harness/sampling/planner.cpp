@@ -56,7 +56,9 @@ auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
     // A doubt about the method is all that keeps such a case from its verdict.
     const bool is_urgent =
         standing.need.urgency >= Urgency::suspect || (!samples && !standing.is_first_check);
-    const double weight = is_urgent ? tuning::suspect_weight : 1;
+    const double weight = standing.need.urgency == Urgency::alarm ? tuning::alarm_weight
+                          : is_urgent                             ? tuning::suspect_weight
+                                                                  : 1;
     // One full run serves the first check of all cases. A suspect does not wait for it.
     if (method != Method::brief && checks && standing.is_first_check && !program.had_full_run &&
         !is_urgent)
@@ -101,7 +103,7 @@ double add_claims(NextLaunch& launch, const std::vector<Claim>& claims,
                   const ProgramStanding& program, const Allowance& allowance) {
   const Claim& first = claims.front();
   const double worth_a_start =
-      std::max(tuning::starts_outweighed * program.start_seconds, allowance.spacing);
+      std::max(tuning::starts_outweighed * program.start_seconds / first.weight, allowance.spacing);
   const auto is_due = [&](const Claim& claim) {
     return claim.rank <= tuning::launch_breadth * first.rank ||
            launch.method >= Method::after_others;
@@ -166,11 +168,12 @@ double ProgramStanding::seconds_of(Method method) const {
 bool wants_samples(const Standing& standing, double patience) {
   const auto [urgency, contrasts] = standing.need;
   if (contrasts == Contrasts::none || standing.launches >= tuning::most_launches) return false;
+  const double had = standing.spent + standing.waited;
   if (urgency == Urgency::suspect) {
-    return standing.spent < patience * tuning::suspect_patience ||
+    return had < patience * tuning::suspect_patience ||
            standing.launches < tuning::suspect_launches;
   }
-  return urgency == Urgency::alarm || standing.spent < patience ||
+  return urgency == Urgency::alarm || had < patience ||
          standing.launches < tuning::patient_launches;
 }
 

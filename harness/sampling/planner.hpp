@@ -30,7 +30,8 @@ struct Standing {
   // Of its samples so far, in its present method. Each is 0 until it has been launched.
   std::size_t launches = 0;
   double spent = 0;
-  double cost = 0;  ///< Of one launch.
+  double waited = 0;  ///< Its share of the starts of its launches, and of the pauses before them.
+  double cost = 0;    ///< Of one launch.
   double cost_as_company = 0;
 };
 

@@ -43,7 +43,6 @@ class Costs(ProgramTest):
         self.assertGreater(cases["first/table"]["change"]["ratio"], 3)
         for name in waits:
             self.assertGreater(min(cases[name]["base"]["samples"]["ns"]), 3e5, name)
-        self.assertEqual(cases["set_up/3"]["counters"]["set_ups"], 1)
         self.assertEqual(cases["threads"]["counters"]["cores"], len(os.sched_getaffinity(0)))
 
     def test_the_allocations_of_one_iteration_are_judged(self):
@@ -71,6 +70,10 @@ class Launches(ProgramTest):
             for side in (case, case["base"]):
                 seen = [side["counters"][name] for name in ("argument", "input", "is_copy")]
                 self.assertEqual(seen, [argument, 5, 1], options)
+
+    def test_a_slow_set_up_runs_once_in_a_launch_after_the_first_case(self):
+        cases = self.cases("run", AWKWARD, "--filter=^set_up")
+        self.assertEqual(cases["set_up/3"]["counters"]["set_ups"], 1)
 
     def test_an_input_that_cannot_be_read_again_is_refused(self):
         os.mkfifo(self.folder / "pipe")

@@ -86,7 +86,7 @@ TEST(Paired, ACaseAtItsThresholdIsSeldomClearedAtAnyLookHoweverSkewed) {
 
 TEST(Paired, WhatACaseNeedsGoesByItsOwnThreshold) {
   for (const double threshold : {0.005, 0.03, 0.5}) {
-    const auto judged = [&](std::vector<double> in_thresholds) {
+    const auto judged = [&](const std::vector<double>& in_thresholds) {
       Case item{.info = {}, .base = Observation()};
       for (const double each : in_thresholds) {
         item.head.time_samples.push_back(1);

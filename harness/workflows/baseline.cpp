@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 
 /// A baseline's uncertainty enters every later comparison, so it gets more than a run's eight.
 constexpr std::size_t baseline_launches = 20;
+static_assert(baseline_launches <= tuning::patient_launches);
 
 /// Those that an update of these cases would write to.
 std::vector<Baseline> present_baselines(const Judging& judging, const std::vector<Case>& cases,

@@ -114,7 +114,7 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
   rules.assess = [&](const Case& item) {
     Assessment result = judge::assess(item, policy);
     if (item.head.time_samples.size() < effort.least_launches)
-      result.need = {Urgency::alarm, Contrasts::overhead};
+      result.need = {std::max(result.need.urgency, Urgency::doubt), Contrasts::overhead};
     return result;
   };
   rules.is_identical = [&](const std::string& suite) {

@@ -117,6 +117,12 @@ inline constexpr double longest_lead_in = 5e-3;
 inline constexpr double longest_threaded_lead_in = 0.1;
 /// A shorter call is mostly the loop around it.
 inline constexpr double shortest_steady_call = 5e-9;
+/// A first guess at the pace is the better of two slices, unless one takes longer than this.
+inline constexpr double longest_second_try = 0.1;
+/// A launch looks for the peak of memory in up to so many calls, which take about this long in all.
+/// A case with longer calls looks in two launches only, unless its memory varies.
+inline constexpr double peak_calls = 8;
+inline constexpr double slow_peak_call = 20e-3;
 
 // Noticing threads: numerics.py.
 
@@ -124,6 +130,10 @@ inline constexpr double shortest_steady_call = 5e-9;
 inline constexpr double least_share_of_threads = 0.05;
 /// A suite's variant is watched for so long.
 inline constexpr double thread_probe = 1e-3;
+/// Within less CPU time than the first, a call counts as no longer than the second. So a twentieth
+/// of that on other threads is always noticed, however long the call waited for a core.
+inline constexpr double short_probe = 20e-3;
+inline constexpr double longest_probed_call = 500e-6;
 /// A program that reads the clocks of its own threads errs by up to so much.
 inline constexpr double reading_threads = 50e-6;
 
@@ -138,6 +148,13 @@ inline constexpr double longest_brief_loop = 20e-3;
 inline constexpr double slow_set_up = 1e-3;
 /// A first iteration that takes so much longer than the next is kept out of the timed loop.
 inline constexpr double slow_start = 200e-6;
+/// It must also take so many times as long, or the second if that would cost the case a warm-up.
+inline constexpr double slow_start_ratio = 1.1;
+inline constexpr double costly_slow_start_ratio = 3;
+/// After so many spoilt launches in a row, a case is taken as it comes.
+inline constexpr int most_spoilt = 3;
+/// A loop that is paused for most of its time is cut to so many times the length of any other.
+inline constexpr double most_for_pauses = 4;
 /// A case's first launch only shows its habits.
 inline constexpr double first_loop = 500e-6;
 /// A loop has so many turns, of a length within these bounds. Short turns let both sides meet the

@@ -16,10 +16,14 @@ namespace {
 
 /// The hardware threads of one physical core have the same.
 int first_sibling_of(int core) {
-  std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
-                "/topology/thread_siblings_list") >>
-      core;
-  return core;
+  thread_local std::map<int, int> known;
+  const auto [entry, is_new] = known.emplace(core, core);
+  if (is_new) {
+    std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
+                  "/topology/thread_siblings_list") >>
+        entry->second;
+  }
+  return entry->second;
 }
 
 }  // namespace

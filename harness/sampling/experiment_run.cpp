@@ -119,10 +119,8 @@ Note time_used(const Parts& parts, double limit) {
       std::ranges::any_of(parts, [&](Part* part) { return part->name() != parts[0]->name(); });
   std::map<std::string, Spent> totals = {{"", {}}};
   for (const Part* part : parts) {
-    for (const auto& [family, spent] : part->spent_by_family()) {
-      Spent& total = totals[by_program ? part->name() : family];
-      total = {total.seconds + spent.seconds, total.set_up_seconds + spent.set_up_seconds};
-    }
+    for (const auto& [family, spent] : part->spent_by_family())
+      totals[by_program ? part->name() : family] += spent;
   }
   const auto& [name, most] =
       *std::ranges::max_element(totals, {}, [](auto& entry) { return entry.second.seconds; });

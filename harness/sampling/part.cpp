@@ -63,8 +63,7 @@ Assessment Part::reassess(std::size_t index) {
   standing.need = assessment.need;
   if (item.head.check != Check::passed && !wants_samples(standing, rules_.patience)) {
     settle_method(item, ledger, plan_.program->metric);
-    assessment = rules_.assess(item);
-    standing.need = assessment.need;
+    standing.need = (assessment = rules_.assess(item)).need;
   }
   if (std::exchange(standing.method, item.head.method) != item.head.method) {
     standing.launches = 0;
@@ -77,18 +76,18 @@ Assessment Part::reassess(std::size_t index) {
   return assessment;
 }
 
-void Part::account(std::size_t index, double seconds, double set_up_seconds) {
-  Spent& spent = spent_[plan_.family_to_deal(plan_.cases[index].info.family)];
-  spent = {spent.seconds + seconds, spent.set_up_seconds + set_up_seconds};
+Spent& Part::spent_on(std::size_t index) {
+  return spent_[plan_.family_to_deal(plan_.cases[index].info.family)];
 }
 
-void Part::charge(const programs::Result& result, Purpose purpose) {
-  account(result.index, result.seconds, result.set_up_seconds);
+void Part::charge(const programs::Result& result, Purpose purpose, double loop_seconds) {
+  spent_on(result.index) += {result.seconds, result.set_up_seconds};
   if (purpose == Purpose::company || (purpose == Purpose::check && !standing_.is_sliced)) return;
   Standing& standing = standing_.cases[result.index];
   ++standing.launches;
   standing.spent += result.seconds;
-  keep_least(standing.cost, result.seconds);
+  // A launch that gave no sample may have left out the two sides' loops.
+  keep_least(standing.cost, result.seconds + (result.head.reading ? 0 : 2 * loop_seconds));
   keep_least(standing.cost_as_company, result.least_seconds);
 }
 
@@ -139,7 +138,7 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
         standing.cost != 0 || batch.is_long || result.seconds < tuning::slow_launch;
     in_cases += result.seconds;
     if (purpose == Purpose::sample) sampled.push_back(result.index);
-    charge(result, purpose);
+    charge(result, purpose, batch.seconds);
     // A failure beside another job counts only if it comes again without one.
     standing.needs_machine =
         result.needs_machine || result.head.failure || result.base.failure || !can_share();
@@ -163,14 +162,14 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
     lock.lock();
     set_busy(launch, false);
     std::erase_if(unanswered, [](const auto& entry) { return entry.second == Purpose::company; });
-    if (!unanswered.empty()) account(unanswered.begin()->first, rest(), 0);
+    if (!unanswered.empty()) spent_on(unanswered.begin()->first) += {rest()};
     throw;
   }
   const double start = rest();
   lock.lock();
   set_busy(launch, false);
   keep_least(standing_.start_seconds, start);
-  spent_[""] = {spent_[""].seconds + start, spent_[""].seconds + start};
+  spent_[""] += {start, start};
   for (const std::size_t index : sampled) {
     Standing& standing = standing_.cases[index];
     const bool wanted = wants_samples(standing, rules_.patience);
@@ -180,9 +179,10 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
 }
 
 bool Part::is_ready_to_ask_if_identical() const {
-  return !has_asked_if_identical_ && std::ranges::none_of(plan_.cases, [](const Case& item) {
-    return item.head.measured() && !item.info.kernel && item.head.time_samples.size() < 2;
-  });
+  return rules_.is_identical && !has_asked_if_identical_ &&
+         std::ranges::none_of(plan_.cases, [](const Case& item) {
+           return item.head.measured() && !item.info.kernel && item.head.time_samples.size() < 2;
+         });
 }
 
 void Part::ask_if_identical() {
@@ -190,7 +190,7 @@ void Part::ask_if_identical() {
   const double started = clock_.now();
   if (rules_.is_identical(name())) set_long_seconds(tuning::least_identical_loop);
   const double took = clock_.now() - started;
-  spent_[""] = {spent_[""].seconds + took, spent_[""].seconds + took};
+  spent_[""] += {took, took};
 }
 
 Notes Part::notes() const {

@@ -1,5 +1,5 @@
-// A part is the cases of one program, with all that is known about them
-// so far. It carries out the launches that the planner chooses, and records their results.
+// A part is the cases of one program, with all that is known about them so far. It carries out the
+// launches that the planner chooses, and records their results.
 #pragma once
 
 #include <mutex>
@@ -24,12 +24,17 @@ struct Rules {
   double patience = INFINITY;  ///< See tuning::patience.
   double window = tuning::default_window;
   /// Is asked once for a program, after its cases have had two samples each. Finding out takes a
-  /// launch of each side, which quicker programs must not wait for.
-  std::function<bool(const std::string& suite)> is_identical = [](auto&) { return false; };
+  /// launch of each side, which quicker programs must not wait for. May be empty.
+  std::function<bool(const std::string& suite)> is_identical = {};
 };
 
 /// Where time went.
 struct Spent {
+  void operator+=(const Spent& more) {
+    seconds += more.seconds;
+    set_up_seconds += more.set_up_seconds;
+  }
+
   double seconds = 0;
   double set_up_seconds = 0;
 };
@@ -73,8 +78,8 @@ class Part {
   void set_busy(const NextLaunch& launch, bool is_busy);
   void set_long_seconds(double least);
   Assessment reassess(std::size_t index);
-  void charge(const programs::Result& result, Purpose purpose);
-  void account(std::size_t index, double seconds, double set_up_seconds);
+  void charge(const programs::Result& result, Purpose purpose, double loop_seconds);
+  Spent& spent_on(std::size_t index);
 
   Plan plan_;
   const Rules& rules_;

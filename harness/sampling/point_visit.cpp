@@ -256,11 +256,13 @@ void PointVisit::add_details(Runner& runner, std::size_t variant, const Observat
   if (!runner.program()->catalog.reports_peak || !pair_.counts_allocations) return;
   double& peak = reading.counts["peak_bytes"];
   const double pace = runner.arm(its_variant).pace;
-  const bool needs_few = pace > 10e-3 && !so_far.memory_varies(memory_threshold);
+  const bool needs_few = pace > tuning::slow_peak_call && !so_far.memory_varies(memory_threshold);
   if (reading.counts.at("allocations") == 0 ||
       so_far.time_samples.size() >= (needs_few ? 2 : usual_launches))
     return;
-  for (int calls = pace < 1e-3 ? 8 : pace < 10e-3 ? 4 : 1; calls != 0; --calls)
+  const double affordable = tuning::slow_peak_call / pace;
+  for (auto calls = std::lround(std::clamp(affordable, 1.0, tuning::peak_calls)); calls != 0;
+       --calls)
     peak = std::max(peak, runner.peak_bytes(its_variant));
   reading.ranges["peak_bytes"] = {peak, peak};
 }

@@ -104,8 +104,8 @@ void Runner::check_and_look_for_threads(std::size_t variant) {
     }
   });
   // A fixture's restore() is no part of the job. On a busy machine the timed seconds hold waits for
-  // a core too, so in a short probe 25 us of other threads' work for each call is always enough.
-  if (used.first < 20e-3) timed = std::min(timed, made * 500e-6);
+  // a core too, which weigh much in a short probe.
+  if (used.first < tuning::short_probe) timed = std::min(timed, made * tuning::longest_probed_call);
   used.first = std::min(used.first, timed);
   if (!used.others_work()) return;
   uses_threads_[{point_, variant}] = true;

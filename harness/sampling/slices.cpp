@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/tuning.hpp"
 #include "statistics/median.hpp"
 
 namespace tare::sampling {
@@ -27,7 +28,7 @@ double find_pace(const Timer& timer, double slice_seconds) {
   // better of two tries keeps a preemption from ending that early.
   for (std::int64_t count = 1;;) {
     double wall = timer(count).wall_seconds;
-    if (wall < 0.1) wall = std::min(wall, timer(count).wall_seconds);
+    if (wall < tuning::longest_second_try) wall = std::min(wall, timer(count).wall_seconds);
     const double pace = per_iteration(wall, count);
     const std::int64_t wanted = iterations_for(pace, slice_seconds);
     if (wanted < 2 * count) return pace;

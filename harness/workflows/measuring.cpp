@@ -118,10 +118,11 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
     return result;
   };
   rules.is_identical = [&](const std::string& suite) {
-    if (!measuring.full && !policy.identical.contains(suite) && experiment.is_identical(suite))
+    if (!policy.identical.contains(suite) && experiment.is_identical(suite))
       policy.identical.insert(suite);
     return policy.identical.contains(suite);
   };
+  if (measuring.full) rules.is_identical = {};
   sampling::Hooks hooks = context.hooks;
   if (!effort.tells_of_regressions) hooks.regressed = {};
 

@@ -39,6 +39,7 @@ class FakeLoops final : public programs::Program {
   int long_loops = 0;
   int launches = 0;
   int full_runs = 0;
+  double longest_brief = 0;  ///< The seconds of a launch.
   int first_stalled_launch = 1000;  ///< From then on, each case seems to take long.
   bool is_interrupted_in_long = false;
 
@@ -48,6 +49,7 @@ class FakeLoops final : public programs::Program {
     explicit Timer(FakeLoops& program) : program_(program) {}
 
     void run(const programs::Batch& launch, std::mt19937_64&) override {
+      const double started = fake_now;
       const programs::Request& first = launch.requests.front();
       if (launch.is_long && program_.is_interrupted_in_long) throw os::Interrupted();
       const double seconds = ++program_.launches >= program_.first_stalled_launch ? 0.1 : 0.005;
@@ -57,6 +59,12 @@ class FakeLoops final : public programs::Program {
       program_.full_runs += std::ranges::any_of(launch.requests, is_timed_company) ? 1 : 0;
       for (const programs::Request& request : launch.requests) {
         if (!request.is_timed) continue;
+        if (seen_.insert(request.family).second) {
+          // As with Google Benchmark, a first launch is far quicker, and gives no sample.
+          fake_now += seconds / 10;
+          if (!launch.take({.index = request.index, .seconds = seconds / 10})) return;
+          continue;
+        }
         const LoopCase& cost = program_.cases[request.family];
         double ratio = launch.is_long ? cost.in_long : cost.in_short;
         if (first.family == 0) ratio *= cost.after_any_of_first;
@@ -71,10 +79,13 @@ class FakeLoops final : public programs::Program {
         fake_now += took;
         if (!launch.take({request.index, {{{head}}}, {{{base}}}, took, 0, seconds / 50})) return;
       }
+      if (!launch.is_long)
+        program_.longest_brief = std::max(program_.longest_brief, fake_now - started);
     }
 
    private:
     FakeLoops& program_;
+    std::set<std::size_t> seen_;
   };
 
   double normal() { return distribution_(random_); }
@@ -181,6 +192,13 @@ tare::Run written_and_read(const tare::Run& run) {
   const os::ScratchFolder folder;
   os::write_file(folder.path() / "run.json", formats::to_json(run));
   return formats::read_run(folder.path() / "run.json");
+}
+
+TEST(Loops, NoLaunchKeepsTheOtherCasesWaitingForLong) {
+  const auto program = std::make_shared<FakeLoops>(1500, 1);
+  compare_loops(program);
+  EXPECT_GT(program->longest_brief, tuning::longest_launch / 4);
+  EXPECT_LT(program->longest_brief, 1.5 * tuning::longest_launch);
 }
 
 TEST(Loops, TheMethodOfACaseOutlivesItsRun) {

@@ -29,6 +29,9 @@ class Child {
   bool can_set_first_loop() const { return last_.knows_runners; }
   /// Waits for that event. Nothing if the program ended well instead.
   std::optional<protocol::turns::Report> receive();
+  const protocol::turns::Report& last() const { return last_; }
+  /// `Options::seconds`, as the program has read it.
+  double least_seconds() const { return least_seconds_; }
   /// Lets it run to its end.
   void finish();
   /// Holds the thread that runs the cases on one core, or with nothing gives it all of them.

@@ -7,9 +7,6 @@ namespace {
 
 using protocol::turns::Loop;
 
-/// After so many spoilt launches in a row, a case is taken as it comes.
-constexpr int most_spoilt = 3;
-
 /// By what factor a loop's CPU time is from that of the result, as a logarithm.
 double mismatch(const Loop& loop, const Written& written) {
   return std::abs(std::log(loop.timed_seconds / (written.cpu_seconds * written.iterations)));
@@ -57,14 +54,15 @@ bool has_ended_early(const LoopReports& side, double pace, const Manner& manner,
     const bool early = later_loops == 0 || written.iterations == 1;
     const bool missed =
         later_loops == 1 && written.iterations > 2 * static_cast<double>(side.steered_to);
-    if (missed || (early && (written.iterations > 1 || habits.spoilt_launches >= most_spoilt)))
+    if (missed ||
+        (early && (written.iterations > 1 || habits.spoilt_launches >= tuning::most_spoilt)))
       habits.follows_steering = false;
     return early;
   }
   if (later_loops == 0 && written.iterations > 1 && !habits.is_known)
     habits.follows_steering = false;  // Its first loop is a whole batch.
   return habits.is_known && written.iterations == 1 && pace < manner.least_seconds() / 2 &&
-         written.cpu_seconds > 2 * pace && habits.spoilt_launches < most_spoilt;
+         written.cpu_seconds > 2 * pace && habits.spoilt_launches < tuning::most_spoilt;
 }
 
 void learn_pace(const LoopReports& side, double& pace, const Traits& traits, Habits& habits) {
@@ -76,8 +74,9 @@ void learn_pace(const LoopReports& side, double& pace, const Traits& traits, Hab
   if (!habits.is_known && side.loops.size() > 1) {
     const double first = side.loops[0].timed_seconds;
     const double second = side.loops[1].timed_seconds;
-    if (first > second + tuning::slow_start &&
-        first > (habits.has_costly_loops() ? 3 : 1.1) * second)
+    const double ratio =
+        habits.has_costly_loops() ? tuning::costly_slow_start_ratio : tuning::slow_start_ratio;
+    if (first > second + tuning::slow_start && first > ratio * second)
       habits.slow_start = std::max(habits.slow_start, first);
   }
   const double share = loop.waits > 0 && written.iterations > 0
@@ -132,8 +131,7 @@ double seconds_for(const Habits& habits, double seconds, bool is_long) {
   if (!habits.is_known && !is_long) return tuning::first_loop;
   while (!is_long && 2 * seconds <= std::min(habits.set_up_seconds / 2, tuning::longest_brief_loop))
     seconds *= 2;
-  // A loop that is paused for most of its time is cut to a few times the length of any other.
-  const double longest = 4 * seconds;
+  const double longest = tuning::most_for_pauses * seconds;
   while (seconds / habits.timed_share > longest && seconds > tuning::first_loop) seconds /= 4;
   return seconds;
 }
@@ -149,10 +147,15 @@ bool only_computes(const Habits& habits, const Traits& traits, const Manner& man
          !(manner.is_long && habits.waits_in_long_loops.is_expected());
 }
 
+bool takes_turns(const Habits& habits, const Traits& traits, const Manner& manner,
+                 std::size_t sides) {
+  return manner.may_take_turns && sides == 2 && habits.is_known &&
+         only_computes(habits, traits, manner);
+}
+
 Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_seconds,
              const Traits& traits, const Manner& manner, const Metric& metric) {
-  const bool took_turns =
-      manner.may_take_turns && sides.size() == 2 && only_computes(habits, traits, manner);
+  const bool took_turns = takes_turns(habits, traits, manner, sides.size());
   // The least counts: one stall must not move a case away from those that it affects.
   const double each = set_up_seconds / static_cast<double>(sides[0].loops.size());
   habits.set_up_seconds = habits.is_known ? std::min(habits.set_up_seconds, each) : each;

@@ -83,6 +83,10 @@ bool needs_warm_up(const Habits& habits, const Manner& manner);
 /// Whether the case is expected to do nothing but compute, on one thread.
 bool only_computes(const Habits& habits, const Traits& traits, const Manner& manner);
 
+/// Whether so many `sides` hand one core to each other inside their loops.
+bool takes_turns(const Habits& habits, const Traits& traits, const Manner& manner,
+                 std::size_t sides);
+
 struct Lesson {
   Habits habits;
   /// The head's, and the base's. None if the launch was spoilt, or only learnt the habits.

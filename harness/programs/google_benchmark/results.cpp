@@ -67,12 +67,11 @@ std::map<std::size_t, Written> parse_results(std::string_view file, std::size_t 
     return formats::parse_benchmark_json(text, "its output", metric).value_or(Run());
   };
   const Run chosen = column(program.metric);
-  const Run real = column({});
+  const Run real = program.metric.is_real_time() ? chosen : column({});
   const Run cpu = column({"cpu_time"});
   const Run iterations = column({"iterations", ""});
   std::map<std::size_t, Written> results;
   for (const std::size_t family : families) {
-    if (chosen.cases.empty()) break;
     const auto rows = [&](const Run& run) { return find_rows(run, program, family); };
     if (rows(chosen) == nullptr) continue;
     const auto seconds = [&](const Run& run) {

@@ -24,8 +24,7 @@ CaseVisit::CaseVisit(const std::vector<Child*>& children, const Traits& traits, 
       random_(random),
       head_first_(random() % 2 == 0),
       only_computes_(only_computes(habits, traits, manner)),
-      takes_turns_(manner.may_take_turns && children.size() == 2 && habits.is_known &&
-                   only_computes_) {
+      takes_turns_(takes_turns(habits, traits, manner, children.size())) {
   for (Child* child : children) sides_.emplace_back().child = child;
 }
 
@@ -56,7 +55,6 @@ void CaseVisit::send(Running& side, Order order) {
 void CaseVisit::receive(Running& side) {
   const auto report = side.child->receive();
   if (!report) throw ProgramError(NoteCode::crash, "it ended without a result");
-  side.last = *report;
   side.counts_allocations = report->counts_allocations;
   if (report->event == Event::loop_ended) side.loops.push_back(report->loop);
   if (report->event == Event::wrote) side.written = side.child->take_result();
@@ -68,8 +66,8 @@ void CaseVisit::run_at_once(const Sides& sides, const Order& order) {
   double longest = 0;
   for (Running* side : sides) {
     receive(*side);
-    if (side->last.event == Event::loop_ended)
-      longest = std::max(longest, side->last.loop.wall_seconds);
+    if (side->child->last().event == Event::loop_ended)
+      longest = std::max(longest, side->child->last().loop.wall_seconds);
   }
   seconds_in_loops_ += longest;
 }
@@ -101,7 +99,8 @@ void CaseVisit::run_in_turns(Sides sides) {
   place_set_ups(sides);
   run_at_once(sides, turn);
   const auto is_in_loop = [](const Running* side) {
-    return side->last.event == Event::loop_begins || side->last.event == Event::turn_over;
+    return side->child->last().event == Event::loop_begins ||
+           side->child->last().event == Event::turn_over;
   };
   for (const Running* side : sides) side->child->pin(core_->core());
   const double started = os::now();
@@ -132,7 +131,7 @@ void CaseVisit::run_in_turns(Sides sides) {
 /// Runs the loop of one iteration, and sets the iterations of the next. See protocol/turns.hpp.
 void CaseVisit::steer() {
   const auto [fastest, slowest] = std::minmax(habits_.paces[0], habits_.paces[sides_.size() - 1]);
-  const double least = std::stod(fmt::format("{:.9f}", manner_.least_seconds()));
+  const double least = sides_[0].child->least_seconds();
   Order claim{.claimed_nanoseconds = std::llround(least * 1e9 / 9.8765)};
   // A long loop is left to take its last step itself, as in an ordinary run. Later iterations may
   // be far slower than the early ones that gave the pace. A loop that waits is steered all the way:
@@ -178,7 +177,7 @@ void CaseVisit::run_timed_loops() {
     }
     // After a loop that took a tenth of the least time, Google Benchmark aims for all of it.
     for (Running* side : sides) {
-      const auto& loop = side->last.loop;
+      const auto& loop = side->child->last().loop;
       const double took = loop.waits > 0 ? loop.wall_seconds : loop.timed_seconds;
       side->expects_last_loop |= took > 0.1 * manner_.least_seconds();
     }
@@ -196,7 +195,7 @@ void CaseVisit::measure(const Metric& metric, Result& result) {
   place_set_ups(running());
   if (manner_.warms_up) run_at_once(running(), {});
   for (std::size_t k = 0; k != sides_.size() && !habits_.is_known; ++k)
-    habits_.paces.at(k) = sides_[k].last.loop.wall_seconds;
+    habits_.paces.at(k) = sides_[k].child->last().loop.wall_seconds;
   if (manner_.may_steer && traits_.can_be_steered && habits_.follows_steering) steer();
   run_timed_loops();
   const double set_up = os::now() - started - seconds_in_loops_;

@@ -28,7 +28,6 @@ class CaseVisit {
   struct Running : LoopReports {
     Child* child = nullptr;
     std::optional<protocol::turns::Order> steering = {};  ///< For its next order only.
-    protocol::turns::Report last = {};
     bool expects_last_loop = false;
   };
   using Sides = std::vector<Running*>;

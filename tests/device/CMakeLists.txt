@@ -11,6 +11,8 @@ tare_add_gpu_suite(planted_gpu
   SOURCES ${PROJECT_SOURCE_DIR}/cases/suites/gpu.cu LIBRARIES tare::cases tare::core)
 set_target_properties(planted_gpu PROPERTIES
   OUTPUT_NAME gpu RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/planted)
+list(GET CMAKE_CUDA_ARCHITECTURES -1 one_card)
+set_target_properties(planted_gpu_kernels PROPERTIES CUDA_ARCHITECTURES ${one_card})
 plant_fault(planted_gpu_kernels tare/core/device/kernels.hpp "*reinterpret_cast<uint4*>(to) = vector;"
   "memcpy(to, &vector, 16);")
 plant_fault(planted_gpu_kernels tare/core/view.hpp "assert(contains(at)" [[

@@ -18,6 +18,8 @@ TOY = BUILD / "tests/toy"
 PROGRAM = BUILD / "tests/program"
 os.environ.pop("COLUMNS", None)  # The tables must not depend on the terminal that runs the tests.
 CORES = len(os.sched_getaffinity(0))
+# For tests of many cases whose times do not matter. Most of a run goes to their windows otherwise.
+BRIEFLY = "--window=1ms"
 needs_two_cores = unittest.skipIf(CORES < 2, "it needs two cores")
 needs_nvcc = unittest.skipUnless((BUILD / "suites/gpu").exists(), "built without nvcc")
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from driver import BUILD, ROOT, DriverTest, codes, needs_nvcc, with_verdict
+from driver import BRIEFLY, BUILD, ROOT, DriverTest, codes, needs_nvcc, with_verdict
 
 SIMULATED = BUILD / "tests/simulated_gpu"
 GPU_TOY = BUILD / "tests/gpu_toy"
@@ -14,13 +14,15 @@ NO_DEVICE = {"CUDA_VISIBLE_DEVICES": ""}
 
 class SimulatedGpu(DriverTest):
     def test_every_shipped_case_gives_the_right_answer_and_no_starred_one_allocates(self):
-        cases = self.cases("run", SIMULATED, "--axis", "elements=1,2003", "--max-time", "5m")
+        cases = self.cases("run", SIMULATED, "--axis", "elements=1,2003", BRIEFLY)
         self.assertEqual(len(with_verdict(cases, "new")), len(cases))
         self.assertEqual({c["allocations"] for c in cases.values() if c.get("starred")}, {0})
         self.assertEqual(
             cases["resize/gpu/elements:2003/change:same/reallocating"]["allocations"], 1
         )
-        self.cases("run", f"{SIMULATED}_sweep", "--axis", "elements=2003", "--axis", "vectors=1,8")
+        self.cases(
+            "run", f"{SIMULATED}_sweep", "--axis", "elements=2003", "--axis", "vectors=1,8", BRIEFLY
+        )
 
     def test_the_planted_slowdown_fills_5_percent_more_under_the_same_name(self):
         cases = self.cases(
@@ -181,6 +183,8 @@ class KernelGate(DriverTest):
         self.tare("baseline", "update", "gpu", env=NO_DEVICE)
         cases = self.cases(*planted, status=1)
         self.assertEqual(with_verdict(cases, "regressed"), over)
+        for name in with_verdict(cases, "missing"):  # It is built for one card only.
+            del cases[name]
         narrowed = [n for n in cases if "/pattern_" in n or "/copy_rows" in n]
         self.assertEqual(over, sorted(narrowed + [n for n in cases if n[-3:] in (",5>", ",6>")]))
         for name in over:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from driver import BUILD, ROOT
+from driver import BRIEFLY, BUILD, ROOT
 from repository import RepositoryTest
 
 GUIDES = ("check-a-branch", "guard-overhead", "add-to-ci")
@@ -43,9 +43,9 @@ class Guides(RepositoryTest):
             if command == "echo $?":
                 continue
             # With a threshold that no noise reaches.
-            printed, status = self.type_in(
-                command + " --threshold 100%" * bool(MEASURES.match(command))
-            )
+            options = " --threshold 100%" * bool(MEASURES.match(command))
+            options += f" {BRIEFLY}" * command.startswith("tare baseline update")
+            printed, status = self.type_in(command + options)
             expected = its_output.strip() if following == "echo $?" else "0"
             self.assertEqual(status, expected, f"{command}\n{printed}")
             for words in LASTING.findall(shown):

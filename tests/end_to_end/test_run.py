@@ -3,7 +3,7 @@ import os
 import pty
 import subprocess
 
-from driver import BUILD, TARE, TOY, DriverTest, with_verdict
+from driver import BRIEFLY, BUILD, TARE, TOY, DriverTest, with_verdict
 
 SUM = (TOY, "--filter", "^sum")
 
@@ -56,7 +56,7 @@ class Run(DriverTest):
 
     def test_every_shipped_case_gives_the_right_answer_at_awkward_sizes(self):
         sizes = ("--axis", "elements=1,2,37,1001", "--axis", "floats=1,33")
-        cases = self.cases("run", "core", *sizes)
+        cases = self.cases("run", "core", *sizes, BRIEFLY)
         self.assertEqual(len(with_verdict(cases, "new")), len(cases))
 
     def on_a_terminal(self, **env):

@@ -39,7 +39,7 @@ class FakeLoops final : public programs::Program {
   int long_loops = 0;
   int launches = 0;
   int full_runs = 0;
-  double longest_brief = 0;  ///< The seconds of a launch.
+  double longest_brief = 0;         ///< The seconds of a launch.
   int first_stalled_launch = 1000;  ///< From then on, each case seems to take long.
   bool is_interrupted_in_long = false;
 

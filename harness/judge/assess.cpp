@@ -112,7 +112,7 @@ Need need_of(const Case& item, Verdict verdict, const PartialVerdicts& parts, bo
     need = {std::max(need.urgency, more.urgency), std::max(need.contrasts, more.contrasts)};
   };
   const bool is_alarm = verdict == Verdict::regressed || verdict == Verdict::over_budget;
-  const Urgency urgency = is_alarm ? Urgency::suspect : Urgency::doubt;
+  const Urgency urgency = is_alarm ? Urgency::alarm : Urgency::doubt;
   for (const PartialVerdict& part : parts) {
     if (verdict != Verdict::regressed) add(part.need);
   }

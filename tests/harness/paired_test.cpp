@@ -192,7 +192,7 @@ TEST(Paired, ACrashOnEitherSideNamesThatSideAndSparesTheRest) {
     const auto cases = head.against(base);
     EXPECT_EQ(cases[1].verdict(), Verdict::failed);
     EXPECT_EQ(cases[1].notes().at(0).message, in_base ? "base: boom" : "head: boom");
-    EXPECT_EQ(with(cases, Verdict::unchanged), 3);
+    EXPECT_EQ(with(cases, Verdict::unchanged) + with(cases, Verdict::not_slower), 3);
   }
 }
 

@@ -28,6 +28,8 @@ inline constexpr double nightly_time_limit = 1200;  ///< For each program.
 /// An undecided case is given up once it has had both this much time and so many launches.
 inline constexpr double patience = 2;
 inline constexpr std::size_t patient_launches = 24;
+/// That time is the case's share of this, if that is more. So a lone command is not given up early.
+inline constexpr double shared_patience = 12;
 /// One that looks slower has so many times that time, and more launches. An alarm takes about three
 /// times the launches that clearing takes.
 inline constexpr double suspect_patience = 4;

@@ -26,7 +26,7 @@ sampling::Rules limits_for(const Experiment& experiment, const Measuring& measur
   }
   rules.seconds = measuring.max_time.value_or(rules.seconds);
   if (!effort.is_patient.value_or(measuring.max_time || measuring.selection.nightly))
-    rules.patience = tuning::patience + windows;
+    rules.patience = std::max(tuning::patience, tuning::shared_patience / cases) + windows;
   return rules;
 }
 

@@ -201,6 +201,18 @@ TEST(Loops, NoLaunchKeepsTheOtherCasesWaitingForLong) {
   EXPECT_LT(program->longest_brief, 1.5 * tuning::longest_launch);
 }
 
+TEST(Loops, ALoneNoisyCaseIsNotGivenUpAfterASecondOrTwo) {
+  int caught = 0;
+  for (unsigned seed = 0; seed != 10; ++seed) {
+    const auto program = std::make_shared<FakeLoops>(1, seed);
+    program->cases[0] = {1.05, 1.05};
+    program->noise = 0.04;
+    program->first_stalled_launch = 0;
+    caught += compare_loops(program)[0].verdict() == Verdict::regressed ? 1 : 0;
+  }
+  EXPECT_GE(caught, 9);
+}
+
 TEST(Loops, TheMethodOfACaseOutlivesItsRun) {
   for (std::size_t k = 0; k != method_names.size(); ++k) {
     tare::Run run;

@@ -26,6 +26,10 @@ class Guides(RepositoryTest):
         super().setUp()
         self.shell(["cmake", "--install", BUILD, "--prefix", self.home / ".local"])
         self.env |= {"PATH": f"{self.home}/.local/bin:{self.env['PATH']}", "COLUMNS": "116"}
+        # Five builds of a large suite take most of this test's time, and less if optimised less.
+        flags = self.home / "flags.cmake"
+        flags.write_text('set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "")\n')
+        self.env["CMAKE_TOOLCHAIN_FILE"] = str(flags)
         self.folder = self.home
 
     def type_in(self, command):

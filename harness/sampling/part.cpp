@@ -63,7 +63,8 @@ Assessment Part::reassess(std::size_t index) {
   standing.need = assessment.need;
   if (item.head.check != Check::passed && !wants_samples(standing, rules_.patience)) {
     settle_method(item, ledger, plan_.program->metric);
-    standing.need = (assessment = rules_.assess(item)).need;
+    assessment = rules_.assess(item);
+    standing.need = assessment.need;
   }
   if (std::exchange(standing.method, item.head.method) != item.head.method) {
     standing.launches = 0;

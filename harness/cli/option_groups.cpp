@@ -150,6 +150,8 @@ void add_building(CLI::App& app, revisions::Builder& builder) {
                  "The shell command that builds a revision (default: CMake, into build/)")
       ->type_name("COMMAND")
       ->envname("TARE_BUILD_COMMAND");
+  app.add_flag("--no-added-flags", builder.adds_no_flags,
+               "Build revisions without tare's flags for aligned loops and line tables");
   add_cache(app, builder.cache, builder.cache_limit);
   app.add_flag("--rebuild", builder.rebuild, "Build revisions anew, whatever the cache holds");
 }

@@ -6,6 +6,8 @@
 #include "model/pattern.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
+#include "os/host.hpp"
+#include "revisions/added_flags.hpp"
 #include "revisions/build_log.hpp"
 #include "revisions/cache.hpp"
 #include "revisions/checkout.hpp"
@@ -71,7 +73,10 @@ class Building {
     const std::vector<Gap> gaps = check_out(checkout, id, tree_);
     Inputs inputs;
     for (const Gap& gap : gaps) inputs.watch(gap.sign);
-    const os::Finished finished = run_command(inputs);
+    std::set<std::string> files;
+    for (const auto& file : fs::recursive_directory_iterator(tree_))
+      files.insert(file.path().lexically_relative(tree_));
+    const os::Finished finished = run_command(inputs, files);
     inputs.warnings = still_open(gaps, checkout);
     require_success(finished, inputs);
     inputs.write(folder_ / record_name);
@@ -92,7 +97,7 @@ class Building {
     if (!finished) {
       CacheEntry::clear(folder_);
       copy = copy_working_tree(checkout, tree_, cache);
-      finished = run_command(inputs.emplace());
+      finished = run_command(inputs.emplace(), copy.files);
     }
     inputs->warnings = still_open(copy.gaps, checkout);
     if (finished->ok() || (finished->has_exited() && tracks_its_files(*inputs, copy)))
@@ -114,12 +119,25 @@ class Building {
     return first_error(printed);
   }
 
-  os::Finished run_command(Inputs& inputs) const {
+  void add_flags(os::Invocation& invocation, const std::set<std::string>& files) const {
+    if (const auto place = with_own_flags(builder_.command, tree_, files)) {
+      return builder_.tell(
+          fmt::format("In {}, {} has its own use for CFLAGS or CXXFLAGS, so tare adds none.",
+                      revision_, *place));
+    }
+    for (const char* name : {"CFLAGS", "CXXFLAGS"})
+      invocation.environment.push_back(
+          fmt::format("{}={} {}", name, added_flags, os::variable(name)));
+  }
+
+  /// `files` are the revision's own.
+  os::Finished run_command(Inputs& inputs, const std::set<std::string>& files) const {
     builder_.tell(fmt::format("Building {} in {}{}", revision_, root_.string(), reason_));
     fs::create_directories(root_);
     os::Invocation invocation = inside(root_, {"sh", "-c", builder_.command});
     invocation.timeout = builder_.timeout;
     invocation.environment.emplace_back("LANGUAGE=C");  // `first_error` knows only English.
+    if (!builder_.adds_no_flags) add_flags(invocation, files);
     const ReadList reads(folder_ / "reads", invocation);
     os::Finished finished = os::run_with_log(invocation, log());
     inputs.add(reads, tree_);
@@ -131,7 +149,7 @@ class Building {
     if (!can_go_on(inputs, copy)) return std::nullopt;
     std::ranges::set_intersection(copy.changed, inputs.sources,
                                   std::inserter(inputs.unread, inputs.unread.end()));
-    os::Finished finished = run_command(inputs);
+    os::Finished finished = run_command(inputs, copy.files);
     reason_ = ", this time from nothing";
     // The tool may have overlooked an edit, as CMake does in an ExternalProject. And some commands
     // work only once in a folder, such as one that starts with `mkdir build`.
@@ -182,7 +200,9 @@ Build find_or_build(const std::string& revision, const std::string& id, const Bu
   const std::string source =
       id.empty() ? fmt::format("working-tree-{:0>27}", os::checksum(checkout.native()))
                  : id.substr(0, 40);
-  const CacheEntry entry(cache, source, builder.command, prefix);
+  const CacheEntry entry(cache, source,
+                         (builder.adds_no_flags ? "" : std::string(added_flags)) + builder.command,
+                         prefix);
   for (int slot = 0; builder.rebuild && slot != CacheEntry::slots; ++slot)
     fs::remove(entry.folder(slot) / record_name);
 

@@ -23,11 +23,10 @@ struct Build {
 struct Builder {
   std::filesystem::path cache;  ///< Where; if empty, under the user's cache folder.
   std::uintmax_t cache_limit = 10'000'000'000;
-  /// For the shell, in the root of the copy. The flags change no code, and let a cause name its
-  /// line.
-  std::string command =
-      R"(CXXFLAGS="$CXXFLAGS -gdwarf-4 -g1" cmake -S . -B build -DCMAKE_BUILD_TYPE=Release)"
-      R"sh( && cmake --build build --parallel "$(nproc)")sh";
+  /// For the shell, in the root of the copy.
+  std::string command = R"(cmake -S . -B build -DCMAKE_BUILD_TYPE=Release)"
+                        R"sh( && cmake --build build --parallel "$(nproc)")sh";
+  bool adds_no_flags = false;                    ///< See added_flags.hpp.
   bool rebuild = false;                          ///< Nothing from the cache is used.
   std::function<void(const std::string&)> tell;  ///< Gets a line before each build.
   double timeout = std::numeric_limits<double>::infinity();

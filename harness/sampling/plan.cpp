@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <sstream>
+#include "revisions/added_flags.hpp"
 
 namespace tare::sampling {
 namespace {
@@ -144,7 +145,9 @@ class CaseLister {
 
 std::string code_generation_flags(const std::string& flags) {
   std::vector<std::string> kept;
-  std::istringstream words(flags);
+  // A suite has its loops aligned anyway, so its class is the same whoever builds it.
+  std::istringstream words(
+      flags.substr(flags.starts_with(revisions::added_flags) ? revisions::added_flags.size() : 0));
   for (std::string flag; words >> flag;) {
     const bool idle = flag.starts_with("-W") || flag.starts_with("-g") ||
                       flag.starts_with("-fdiagnostics") || flag.find('/') != std::string::npos;

@@ -139,7 +139,7 @@ class Steps(AdopterTest):
             seen = set(re.findall(r"(?m)^(\w+)=", (self.folder / "variables").read_text()))
             ours = ("TARE_", "GITHUB_", "GIT_", "GH_", "LD_PRELOAD", "ASAN_OPTIONS", "LANGUAGE")
             added = {one for one in seen - job.env.keys() if not one.startswith(ours)}
-            self.assertLessEqual(added, {"_", "PWD", "OLDPWD", "SHLVL"})
+            self.assertLessEqual(added, {"_", "PWD", "OLDPWD", "SHLVL", "CFLAGS", "CXXFLAGS"})
             self.assertEqual("GH_TOKEN" in seen, name == "schedule")
 
     def test_shards(self):

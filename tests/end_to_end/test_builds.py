@@ -45,6 +45,21 @@ class Tools(RepositoryTest):
                 log = Path(re.search(r"\(log: (.*?)\)", message)[1])
                 self.assertIn("the second", log.read_text())
 
+    def test_a_build_gets_aligned_loops_unless_that_would_cost_it_its_own_flags(self):
+        added = "-falign-functions=64_-falign-loops=64_-gdwarf-4_-g1"
+        self.env = {name: value for name, value in self.env.items() if "FLAGS" not in name}
+        self.build = build_with("make -s | tr ' ' _")
+        show = "all:\n\t@echo $(CXXFLAGS)\n"
+        self.commit({"Makefile": "CXXFLAGS += -O2\n" + show})
+        self.assertEqual(self.measured("HEAD"), f"{added}_-O2")
+        self.assertEqual(self.measured("HEAD", env={"CXXFLAGS": "-g"}), f"{added}_-g_-O2")
+        self.assertEqual(self.measured("HEAD", "--no-added-flags"), "-O2")
+        for own in ("CXXFLAGS ?= -O2\n", "ifndef CXXFLAGS\nCXXFLAGS = -O2\nendif\n"):
+            self.commit({"Makefile": "include rules/own.mk\n" + show, "rules/own.mk": own})
+            for revision in ("HEAD", "."):
+                self.assertEqual(self.measured(revision), "-O2")
+                self.assertIn("rules/own.mk has its own use for CFLAGS", self.said)
+
     def test_errors_that_are_not_a_compilers(self):
         self.commit(SOURCES | {"CMakeLists.txt": CMAKE + "message(FATAL_ERROR Nope)\n"})
         chatter = "echo '-Werror: std::runtime_error::what - not found'; "

@@ -29,7 +29,9 @@ target_compile_options(tare_turns PRIVATE
   -fno-builtin-round -ftls-model=initial-exec -fvisibility=hidden)
 add_library(tare_reads MODULE reads/reads.cpp)
 target_compile_options(tare_reads PRIVATE -fno-threadsafe-statics -U_FORTIFY_SOURCE)
-foreach(library tare_turns tare_reads)
+add_library(tare_trace MODULE trace/trace.cpp)
+target_link_options(tare_trace PRIVATE LINKER:-z,initfirst)
+foreach(library tare_turns tare_reads tare_trace)
   target_include_directories(${library} PRIVATE .)
   target_compile_features(${library} PRIVATE cxx_std_20)
   target_compile_options(${library} PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
@@ -43,7 +45,7 @@ endforeach()
 # The driver, in the order that data flows through it. Each layer is compiled, and linted, as one
 # unit: parsing the libraries' headers once for each file would take most of the time.
 add_library(tare_driver STATIC suite/axis.cpp)
-foreach(layer statistics model os formats revisions programs sampling judge causes report workflows cli)
+foreach(layer statistics model os formats revisions programs changes sampling judge causes report workflows cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   target_sources(tare_driver PRIVATE ${sources})
@@ -65,11 +67,12 @@ target_compile_definitions(tare_driver PRIVATE
   TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_LIBRARIES="${installed_libraries}"
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers ${regex_library} CLI11::CLI11)
+  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 ${TARE_ZYDIS} ${TARE_LIBELF})
+target_include_directories(tare_driver SYSTEM PRIVATE ${TARE_ZYDIS_HEADERS} ${TARE_LIBELF_HEADERS})
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
-add_dependencies(tare tare_turns tare_reads)
+add_dependencies(tare tare_turns tare_reads tare_trace)
 # The linker keeps the first copy of each template, and the parser must keep its faster ones.
 target_link_libraries(tare PRIVATE
   $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)

@@ -33,10 +33,14 @@ native() {
 # newest FOLDER COMPILER. Delete the prefix to take newer releases.
 newest() {
   local prefix=$top/conda-forge
-  local packages=(gxx clangxx compiler-rt cmake fmt cli11 nlohmann_json benchmark gtest libboost-devel)
+  local packages=(gxx clangxx compiler-rt cmake fmt cli11 nlohmann_json benchmark gtest libboost-devel
+    elfutils)
   if [[ ! -x $prefix/bin/$2 ]]; then
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${packages[@]}"
   fi
+  # conda-forge has no Zydis. It is plain C, so the system's suits any compiler.
+  ln -sf /usr/include/Zy{dis,core} "$prefix/include"
+  ln -sf /usr/lib/*/libZy{dis,core}.so* "$prefix/lib"
   micromamba list --prefix "$prefix" | grep -Fw "${packages[@]/#/-e}"
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   native "$1" "$prefix/bin/$2"
@@ -68,7 +72,7 @@ unpack_arm_libraries() {
   "${apt[@]}" update
   (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
     libboost-regex1.74-dev libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev \
-    nlohmann-json3-dev)
+    libelf-dev libelf1 libzycore-dev libzycore1.4 libzydis-dev libzydis4.0 nlohmann-json3-dev zlib1g)
   for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
   touch "$1/unpacked"
 }

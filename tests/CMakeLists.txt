@@ -127,6 +127,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 include(probes.cmake)
+include(reach.cmake)
 
 # Makes `target` see a copy of one of the core's headers, with `sound` replaced by `faulty`.
 function(plant_fault target header sound faulty)

@@ -5,5 +5,3 @@ find_package(benchmark REQUIRED)
 add_executable(bench bench.cpp)
 target_link_libraries(bench PRIVATE benchmark::benchmark)
 target_compile_features(bench PRIVATE cxx_std_17)
-# Without these, an edit elsewhere can move a loop and change its time.
-target_compile_options(bench PRIVATE -falign-functions=64 -falign-loops=64)

@@ -19,6 +19,4 @@ find_package(Catch2 3 QUIET)
 if(Catch2_FOUND)
   add_executable(matmul-tests catch2_tests.cpp)
   target_link_libraries(matmul-tests PRIVATE matmul Catch2::Catch2WithMain)
-  # tare::suite adds these by itself. Where a loop lies can change its time by a third.
-  target_compile_options(matmul-tests PRIVATE -falign-functions=64 -falign-loops=64)
 endif()

@@ -99,6 +99,33 @@ std::map<std::uint64_t, std::vector<Frame>> parse_addr2line(const std::string& l
   return stacks;
 }
 
+std::map<std::uint64_t, std::vector<Frame>> frames_at(const std::string& object,
+                                                      const std::set<std::uint64_t>& addresses) {
+  // The first time that addr2line meets an inlined function without a linker's name, such as a
+  // lambda, it answers with the function around it. So it is asked twice.
+  std::string questions;
+  for (const std::uint64_t address : addresses)
+    questions += fmt::format("{0:#x}\n{0:#x}\n", address);
+  const os::Descriptor input = os::memory_file();
+  std::ofstream(input.path()) << questions;
+  os::Invocation invocation{
+      {"addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--exe=" + object}};
+  invocation.environment = {"LC_ALL=C", "DEBUGINFOD_URLS"};
+  invocation.input = input.path();
+  invocation.timeout = 20;
+  return parse_addr2line(os::run_command(invocation).out);
+}
+
+void name_files_from(const fs::path& root, Place& place) {
+  static const fs::path here = fs::current_path();
+  for (Frame& frame : place) {
+    for (const fs::path* folder : {&root, &here}) {
+      if (folder->has_relative_path() && os::lies_in(frame.file, *folder))
+        frame.file = fs::path(frame.file).lexically_relative(*folder);
+    }
+  }
+}
+
 std::string short_name(const std::string& demangled) {
   if (demangled.starts_with("0x") || demangled.starts_with("??")) return "an unnamed function";
   std::string name;
@@ -152,21 +179,8 @@ SourceLines::SourceLines(const Profile& profile, const std::set<Profile::Functio
 }
 
 void SourceLines::look_up(const std::string& object, const std::set<std::uint64_t>& addresses) {
-  // The first time that addr2line meets an inlined function without a linker's name, such as a
-  // lambda, it answers with the function around it. So it is asked twice.
-  std::string questions;
-  for (const std::uint64_t address : addresses)
-    questions += fmt::format("{0:#x}\n{0:#x}\n", address);
-  const os::Descriptor input = os::memory_file();
-  std::ofstream(input.path()) << questions;
-  os::Invocation invocation{
-      {"addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--exe=" + object}};
-  invocation.environment = {"LC_ALL=C", "DEBUGINFOD_URLS"};
-  invocation.input = input.path();
-  invocation.timeout = 20;
-
   std::map<std::string, std::vector<std::string>> sources;
-  for (auto& [address, stack] : parse_addr2line(os::run_command(invocation).out)) {
+  for (auto& [address, stack] : frames_at(object, addresses)) {
     for (Frame& frame : stack) {
       if (owner_of(frame) == Owner::nobody) continue;
       if (!sources.contains(frame.file)) sources[frame.file] = lines_as_built(frame.file, object);
@@ -191,13 +205,7 @@ Place SourceLines::place_of(Profile::Function function, std::uint64_t address) c
     address = call->second->address;
   }
   Place place = to_blame(std::move(frames));
-  static const fs::path here = fs::current_path();
-  for (Frame& frame : place) {
-    for (const fs::path* folder : {&root_, &here}) {
-      if (folder->has_relative_path() && os::lies_in(frame.file, *folder))
-        frame.file = fs::path(frame.file).lexically_relative(*folder);
-    }
-  }
+  name_files_from(root_, place);
   return place;
 }
 

@@ -13,6 +13,13 @@ namespace tare::causes {
 /// addr2line's frames by address, the innermost first.
 std::map<std::uint64_t, std::vector<Frame>> parse_addr2line(const std::string& listing);
 
+/// Asks addr2line. An address without debug information has no frames.
+std::map<std::uint64_t, std::vector<Frame>> frames_at(const std::string& object,
+                                                      const std::set<std::uint64_t>& addresses);
+
+/// Files in `root` or the working directory are then named from there.
+void name_files_from(const std::filesystem::path& root, Place& place);
+
 /// A function's name without its return type, its template arguments and its parameters.
 std::string short_name(const std::string& demangled);
 

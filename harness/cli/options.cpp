@@ -98,7 +98,7 @@ class Parser {
         "Time this shell command in each side's folder, instead of suites",
         [&](auto& text) { sources.settings.command = text; });
     app.add_flag("--full", request.measuring.full,
-                 "Measure as usual even if both sides are byte-identical");
+                 "Measure and judge the cases that the change does not touch, too");
     add_building(app, sources.builder);
     add_rule_files(app, request.judging);
     add_threshold(app, request.judging.threshold);

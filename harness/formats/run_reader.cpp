@@ -199,6 +199,7 @@ Case read_case(const Fields& fields, const Run& head) {
     item.change_samples = fields.object("samples").positive_numbers("change");
   item.reason = fields.text_or("reason", "");
   item.spent = fields.texts("spent");
+  if (fields.has("touch")) item.touch = read_enum<Touch>(fields, "touch", touch_names);
 
   // A file has one list of notes and no outcome, so the verdict tells what was observed.
   item.assessment = read_assessment(fields);
@@ -238,6 +239,11 @@ Run read_head(const Fields& fields) {
   if (fields.has("machine")) run.machine = read_machine(fields.object("machine"));
   run.gpu_driver = fields.text_or("gpu_driver", "");
   run.notes = read_notes(fields);
+  for (const Fields& each :
+       fields.has("unexecuted") ? fields.objects("unexecuted") : std::vector<Fields>()) {
+    run.unexecuted.push_back({each.text("function"), each.text_or("file", ""),
+                              each.has("line") ? static_cast<int>(each.integer("line")) : 0});
+  }
   if (fields.has("mean_change")) {
     const Fields mean = fields.object("mean_change");
     run.mean_change = {read_estimate(mean, "ratio"),

@@ -135,6 +135,8 @@ Json encode_case(const Case& item, const Run& head) {
   put_exact_figures(object, item.head);
   if (item.head.method != Method::brief)
     object["method"] = method_names.at(static_cast<std::size_t>(item.head.method));
+  if (item.touch != Touch::unknown)
+    object["touch"] = touch_names.at(static_cast<std::size_t>(item.touch));
   if (!item.notes().empty()) object["notes"] = encode(item.notes());
   put(object, "reason", item.reason);
   if (!item.spent.empty()) object["spent"] = item.spent;
@@ -171,6 +173,11 @@ Json encode_head(const Run& run) {
   if (!run.notes.empty()) head["notes"] = encode(run.notes);
   if (const auto& mean = run.mean_change)
     (head["mean_change"] = encode(mean->ratio, "ratio"))["cases"] = mean->cases;
+  for (const Frame& each : run.unexecuted) {
+    Json& entry = head["unexecuted"].emplace_back(Json{{"function", each.function}});
+    put(entry, "file", each.file);
+    if (each.line != 0) entry["line"] = each.line;
+  }
   if (run.gate) head["gate"] = encode_gate(*run.gate);
   return head;
 }

@@ -96,12 +96,10 @@ void add_remarks(const Case& item, const Base& base, const Terms& terms, const P
 
 /// Whether a live case has fewer launches than an interval needs, and no verdict that stands
 /// anyway.
-bool has_too_few_launches(const Case& item, Verdict verdict, const PartialVerdicts& parts,
-                          const Policy& policy) {
+bool has_too_few_launches(const Case& item, const PartialVerdicts& parts, const Policy& policy) {
   const std::size_t launches = item.head.time_samples.size();
   if (policy.against == Against::stored || launches == 0 || launches >= usual_launches)
     return false;
-  if (identical_sides_agree(item, policy)) return verdict == Verdict::inconclusive;
   return std::ranges::none_of(parts, &PartialVerdict::is_by_timing);
 }
 
@@ -143,13 +141,14 @@ Assessment assess(const Case& item, const Policy& policy) {
   Notes remarks = item.head.notes;
   const Base base = base_of(item, policy, parts);
   if (base.observation != nullptr) result.change = judge_change(item, base, policy, parts, remarks);
+  const auto screened = screen(item, result.change, parts, policy);
   if (terms.limits != Limits{}) {
-    // The same bytes keep or miss a budget alike.
-    PartialVerdicts unused;
-    PartialVerdicts& of_budget = identical_sides_agree(item, policy) ? unused : parts;
-    result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, of_budget),
+    result.budget = {terms.limits, judge_budget(item, terms.limits, policy.tests, parts),
                      terms.provisional};
   }
+  // The same code keeps or misses a budget alike.
+  if (screened)
+    return {screened->verdict, result.change, result.budget, screened->notes, screened->need};
   if (item.head.check == Check::doubtful) parts.push_back({Verdict::inconclusive});
   add_remarks(item, base, terms, policy, parts, remarks);
 
@@ -168,7 +167,7 @@ Assessment assess(const Case& item, const Policy& policy) {
   if (result.verdict == Verdict::inconclusive && warns != parts.end())
     result.notes.push_back(*warns->warning);
   if (const auto warning = optimised_away(item, result, policy)) result.notes.push_back(*warning);
-  const bool has_too_few = has_too_few_launches(item, *result.verdict, parts, policy);
+  const bool has_too_few = has_too_few_launches(item, parts, policy);
   if (has_too_few) {
     result.notes.push_back(
         {NoteCode::few_samples,

@@ -5,19 +5,10 @@
 namespace tare::judge {
 namespace {
 
-bool is_within(const Estimate& ratio, double limit) {
-  return 1 / limit <= ratio.low && ratio.high <= limit;
-}
-
-Evidence weigh_paired(const Case& item, double limit, const Policy& policy) {
+Evidence weigh_paired(const Case& item, const Policy& policy) {
   std::vector<double> costs = item.head.time_samples;
   for (double& cost : costs) cost = policy.higher_is_better ? 1 / cost : cost;
-  Evidence change = weigh(costs, item.change_samples, policy.tests);
-  if (!is_within(change.ordinary, limit) && identical_sides_agree(item, policy)) {
-    change.ordinary = change.shown =
-        statistics::estimate_by_lead(item.change_samples, identical_lead);
-  }
-  return change;
+  return weigh(costs, item.change_samples, policy.tests);
 }
 
 /// A baseline has an interval and no samples, so the far ends of the two are set against each
@@ -83,19 +74,13 @@ Evidence weigh_stored(Values above, Values below, double limit, const Policy& po
 
 }  // namespace
 
-bool identical_sides_agree(const Case& item, const Policy& policy) {
-  return policy.identical.contains(item.info.suite) && !item.change_samples.empty() &&
-         is_within(statistics::estimate_by_lead(item.change_samples, identical_lead),
-                   1 + threshold_for(item.info, Basis::paired, policy));
-}
-
 std::optional<Evidence> weigh_change(const Case& item, const Observation& base, const Change& kind,
                                      const Policy& policy, Notes& remarks) {
   const Observation& head = item.head;
   const double limit = 1 + kind.threshold;
   if (policy.against != Against::stored) {
     if (head.time_samples.empty()) return std::nullopt;
-    if (policy.against == Against::paired) return weigh_paired(item, limit, policy);
+    if (policy.against == Against::paired) return weigh_paired(item, policy);
     const auto& before = kind.basis == Basis::time ? base.time : base.overhead;
     return weigh_against_baseline(head, before.value(), policy.tests);
   }

@@ -12,9 +12,6 @@ inline constexpr double false_alarm_bound = 0.01;
 /// A plain change is decided once this many more launches show it than do not.
 inline constexpr std::size_t plain_lead = 5;
 
-/// Likewise for the launches that lie within the threshold, where both sides are the same bytes.
-inline constexpr std::size_t identical_lead = 3;
-
 /// Clearing a case wrongly costs one miss, but any one wrong alarm spoils the whole run. So the
 /// two are held to different standards, and only cases that look worse pay for the stricter one.
 struct Evidence {
@@ -40,9 +37,6 @@ Evidence weigh(const std::vector<double>& times, const std::vector<double>& rati
 
 /// On the overhead that a case's budget limits, if it has one.
 std::optional<Evidence> weigh_overhead(const Observation& seen, std::size_t tests);
-
-/// Whether a case of two identical programs has shown that nothing else differs between them.
-bool identical_sides_agree(const Case& item, const Policy& policy);
 
 /// On head over base, or nothing if one of them has no time. Adds what the reader should know of
 /// the method to `remarks`.

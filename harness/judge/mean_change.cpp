@@ -11,6 +11,7 @@ std::optional<MeanChange> mean_change(const Run& run) {
     const auto& change = item.assessment.change;
     if (!item.base || !change || change->on_host || item.base->is_zero() != item.head.is_zero())
       continue;
+    if (item.was_screened()) continue;
     // Measured apart, such a reference has a change only if it moved, which would bias the mean.
     if (change->basis == Basis::time && item.info.reference && !item.info.alone) continue;
     logs.value += std::log(change->ratio.value);

@@ -51,6 +51,11 @@ inline bool has_lost_threads(const Case& item, const Base& base, const Policy& p
 std::optional<Change> judge_change(const Case& item, const Base& base, const Policy& policy,
                                    PartialVerdicts& parts, Notes& remarks);
 
+/// The verdict on a case that the change does not touch, with its notes and its need. Nothing for
+/// any other case, or if its `change` or the `parts` of it cast doubt on that proof.
+std::optional<Assessment> screen(const Case& item, const std::optional<Change>& change,
+                                 const PartialVerdicts& parts, const Policy& policy);
+
 /// Judges each limit of a budget. Where the case has a `base`, a limit counts against the head only
 /// if the base is shown to have kept that same limit.
 BudgetStatus judge_budget(const Case& item, const Limits& limits, std::size_t tests,

@@ -105,7 +105,8 @@ double threshold_for(const CaseInfo& info, Basis basis, const Policy& policy) {
 std::size_t count_tests(const std::vector<Case>& cases, const Policy& policy, int shards) {
   std::size_t tests = 0;
   for (const Case& item : cases) {
-    if (!item.head.measured() || item.info.kernel) continue;
+    // An untouched case would have to seem twice as slow in most launches, which noise cannot do.
+    if (!item.head.measured() || item.info.kernel || item.touch == Touch::untouched) continue;
     const std::size_t times = item.info.machine.gpu.empty() ? 1 : 2;  // A GPU case has the host's.
     if (policy.against == Against::paired) {
       tests +=
@@ -114,7 +115,7 @@ std::size_t count_tests(const std::vector<Case>& cases, const Policy& policy, in
       tests += times;
     }
   }
-  return tests * static_cast<std::size_t>(shards);
+  return std::max<std::size_t>(tests, 1) * static_cast<std::size_t>(shards);
 }
 
 const Baseline* closest(const Policy& policy, const std::string& suite,

@@ -27,8 +27,7 @@ struct Policy {
   bool higher_is_better = false;
   int cores = 0;           ///< Of the machine that measured the head, if that is known.
   bool is_of_time = true;  ///< And not of a counter.
-  std::set<std::string> identical = {};  ///< The suites whose sides are the same bytes.
-  std::size_t tests = 1;  ///< How many share the bound on false alarms; see `count_tests`.
+  std::size_t tests = 1;   ///< How many share the bound on false alarms; see `count_tests`.
 };
 
 /// For each term, the last rule that matches the case and its machine class, and names the term,

@@ -226,6 +226,7 @@ enum class Urgency {
 struct Need {
   Urgency urgency = Urgency::none;
   Contrasts contrasts = Contrasts::none;
+  bool is_screen = false;  ///< The change does not touch the case, so its method needs no check.
 
   bool operator==(const Need&) const = default;
 };
@@ -241,6 +242,11 @@ struct Assessment {
   bool operator==(const Assessment&) const = default;
 };
 
+/// Whether a change can reach a case. An `identical` one is untouched, and its code has not moved.
+enum class Touch { unknown, touched, untouched, identical };
+inline constexpr std::array<std::string_view, 4> touch_names = {"unknown", "touched", "untouched",
+                                                                "identical"};
+
 struct Case {
   CaseInfo info;
   Observation head = {};                    ///< From the program that is being judged.
@@ -249,8 +255,11 @@ struct Case {
   Assessment assessment = {};
   std::string reason = {};              ///< In a baseline: why the entry was recorded.
   std::vector<std::string> spent = {};  ///< In a baseline: the acceptances that it has taken in.
+  Touch touch = Touch::unknown;
 
   std::optional<Verdict> verdict() const { return assessment.verdict; }
+  /// Whether it passed only because the change does not touch it, so that its ratio means nothing.
+  bool was_screened() const { return touch == Touch::untouched && verdict() == Verdict::unchanged; }
   const Notes& notes() const { return verdict() ? assessment.notes : head.notes; }
   bool has_note(NoteCode code) const { return tare::has_note(notes(), code); }
   bool operator==(const Case&) const = default;

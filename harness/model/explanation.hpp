@@ -5,20 +5,6 @@
 
 namespace tare {
 
-/// A line of a function. Without debug information, only the function is known.
-struct Frame {
-  std::string function;
-  std::string file = {};
-  int line = 0;
-  std::string text = {};  ///< Of that line, if the file is still as it was built.
-
-  /// Such as "Grid::at (src/grid.hpp:12)".
-  std::string spelled() const {
-    return file.empty() ? function : fmt::format("{} ({}:{})", function, file, line);
-  }
-  bool operator==(const Frame&) const = default;
-};
-
 /// Where an instruction came from, and then the lines that called that one. It may be empty.
 using Place = std::vector<Frame>;
 

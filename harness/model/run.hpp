@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/case.hpp"
+#include "model/frame.hpp"
 
 namespace tare {
 
@@ -66,7 +67,8 @@ struct Run {
   std::string gpu_driver;
   Notes notes;
   std::optional<MeanChange> mean_change;
-  std::optional<Gate> gate;  ///< Baselines, lists and the files of release 0.2.0 have none.
+  std::vector<Frame> unexecuted;  ///< The changed functions that no case executes.
+  std::optional<Gate> gate;       ///< Baselines, lists and the files of release 0.2.0 have none.
   std::vector<Case> cases;
 
   std::size_t count(Verdict verdict) const {

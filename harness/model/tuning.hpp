@@ -62,6 +62,18 @@ inline constexpr std::size_t default_jobs = 2;
 inline constexpr double launch_spacing = 0.1;
 inline constexpr double paired_launch_spacing = 0.02;
 
+// Cases that a change does not touch: pairs.py.
+
+/// Finding them may take this share of the time limit.
+inline constexpr double share_for_rehearsal = 0.25;
+/// Such a case measures differently if so many launches all lie beyond its threshold and beyond
+/// this ratio, on one side. Telling smaller effects from noise would cost more than knowing them is
+/// worth.
+inline constexpr std::size_t screening_launches = 5;
+inline constexpr double least_for_layout = 1.1;
+/// The place of its code explains no larger ratio than this.
+inline constexpr double most_for_layout = 2;
+
 // The method check: hard_cases.py for suites, and pairs.py for other programs.
 
 /// The length of a suite's window, unless the user gives --window.
@@ -73,11 +85,9 @@ inline constexpr double window_margin = 1.15;
 inline constexpr int window_parts = 16;
 /// About what a case takes in an ordinary run of a Google Benchmark program.
 inline constexpr double full_loop = 0.8;
-/// A long loop takes the first, and its share of the second among the program's cases. Identical
-/// programs can hardly differ, and need least.
+/// A long loop takes the first, and its share of the second among the program's cases.
 inline constexpr double least_long_loop = 0.03;
 inline constexpr double shared_long_loops = 1;
-inline constexpr double least_identical_loop = 0.01;
 
 /// Brief and long samples disagree beyond this ratio. It is a third of the 25% that must be seen,
 /// which leaves the rest for noise.

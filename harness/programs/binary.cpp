@@ -4,6 +4,14 @@
 #include <random>
 
 namespace tare::programs {
+namespace {
+
+std::uint64_t& seed_of_places() {
+  thread_local std::uint64_t seed = 0;
+  return seed;
+}
+
+}  // namespace
 
 Binary::Binary(const std::filesystem::path& path)
     : path_(path), file_(std::make_shared<os::Descriptor>(os::open_to_read(path))) {
@@ -28,7 +36,8 @@ void Binary::copy_to(const std::filesystem::path& target, LibrarySearch search) 
   std::string moved;
   try {
     if (why_fixed.empty())
-      moved = moved_image(os::MappedFile(*file_).bytes(), random_layout(), search);
+      moved = moved_image(os::MappedFile(*file_).bytes(), random_layout(), search,
+                          {loose_functions, seed_of_places()});
   } catch (const Immovable& reason) {
     why_fixed = reason.what();
   }
@@ -52,6 +61,8 @@ std::uint64_t random_layout() {
   static std::mt19937_64 random{std::random_device()()};
   return random();
 }
+
+void draw_places_of_functions() { seed_of_places() = std::random_device()(); }
 
 std::filesystem::path mirror(const std::filesystem::path& folder,
                              const std::filesystem::path& root) {

@@ -25,6 +25,7 @@ class Binary {
   void copy_to(const std::filesystem::path& target, LibrarySearch search);
 
   std::string why_fixed;  ///< Why its copies are not moved. Empty while they are.
+  std::vector<LooseFunction> loose_functions;  ///< Each copy has these at new places of their own.
 
  private:
   std::filesystem::path path_;
@@ -36,6 +37,9 @@ bool is_compiled(const std::filesystem::path& file);
 
 /// A number that differs between calls and between runs, from which a layout is chosen.
 std::uint64_t random_layout();
+
+/// Until the next call, the copies that this thread makes share the seed of their `Scattering`.
+void draw_places_of_functions();
 
 /// Repeats `folder` and those above it under `root`, with links to all else that they hold, so that
 /// any relative path leads where it does from the original. Returns the repeated `folder`.

@@ -20,28 +20,6 @@ constexpr std::uint64_t largest_alignment = page / 4;
 constexpr Elf64_Word packed_section = 19;
 constexpr Elf64_Sxword packed_table_tag = 36;
 
-std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset) throw Immovable("it is cut short");
-  return bytes.substr(offset, size);
-}
-
-template <class Entry>
-Entry entry_at(std::string_view bytes, std::uint64_t offset) {
-  Entry entry;
-  const std::string_view part = part_of(bytes, offset, sizeof entry);
-  std::memcpy(&entry, part.data(), part.size());
-  return entry;
-}
-
-template <class Entry>
-std::vector<Entry> table_at(std::string_view bytes, std::uint64_t offset, std::size_t count) {
-  std::vector<Entry> table;
-  while (table.size() != count) {
-    table.push_back(entry_at<Entry>(bytes, offset + table.size() * sizeof(Entry)));
-  }
-  return table;
-}
-
 bool is_elf64(std::string_view file) { return file.starts_with(ELFMAG "\2"); }
 
 bool holds_an_address(Elf64_Sxword tag) {
@@ -53,17 +31,26 @@ bool holds_an_address(Elf64_Sxword tag) {
 }
 
 /// The new file is laid out as in memory. Two segments that come to share a page then agree on
-/// what is in it. An extra page in front holds the new headers.
+/// what is in it. Extra pages in front hold the new headers, and the loose functions.
 class MovedImage {
  public:
-  MovedImage(std::string_view file, std::uint64_t random) : file_(file) {
+  MovedImage(std::string_view file, std::uint64_t random, const Scattering& scattering)
+      : file_(file) {
     if (is_elf64(file)) header_ = entry_at<Elf64_Ehdr>(file, 0);
     if (header_.e_machine != EM_X86_64) throw Immovable("only x86-64 code can be moved");
     if (header_.e_type != ET_DYN) throw Immovable("it is not position-independent; link with -pie");
     segments_ = table_at<Elf64_Phdr>(file, header_.e_phoff, header_.e_phnum);
     read_sections();
-    shift_ = page + random % (page / alignment_) * alignment_;
+    const std::uint64_t within_page = random % (page / alignment_) * alignment_;
+    shift_ = page + (scattering.room() + page - 1) / page * page + within_page;
     copy_segments();
+    const auto first = std::ranges::find(segments_, PT_LOAD, &Elf64_Phdr::p_type);
+    const auto index = std::ranges::find(segments_, PT_GNU_EH_FRAME, &Elf64_Phdr::p_type);
+    // The pages in front are part of the first segment, which then must be able to hold code.
+    if (scattering.room() != 0 && index != segments_.end() && first != segments_.end() &&
+        first->p_vaddr == 0 && (first->p_flags & PF_W) == 0)
+      scatter(scattering, image_, shift_, index->p_vaddr,
+              page + within_page / cache_line * cache_line);
   }
 
   std::string finish(LibrarySearch search) {
@@ -114,9 +101,7 @@ class MovedImage {
   /// `address` is the one in the original.
   template <class Entry, class Change>
   void edit(std::uint64_t address, const Change& change) {
-    auto entry = entry_at<Entry>(image_, address + shift_);
-    change(entry);
-    std::memcpy(&image_[address + shift_], &entry, sizeof entry);
+    edit_entry<Entry>(image_, address + shift_, change);
   }
 
   template <class Entry, class Change>
@@ -248,8 +233,9 @@ std::vector<std::string_view> without_debug_information(std::string_view file) t
   return {file};
 }
 
-std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search) {
-  return MovedImage(file, random).finish(search);
+std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search,
+                        const Scattering& scattering) {
+  return MovedImage(file, random, scattering).finish(search);
 }
 
 }  // namespace tare::programs

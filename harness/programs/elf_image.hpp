@@ -3,18 +3,9 @@
 // what caches and branch predictors notice. These functions touch no file.
 #pragma once
 
-#include <cstdint>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "programs/loose_functions.hpp"
 
 namespace tare::programs {
-
-/// A file that cannot safely be moved. The message says why, such as "it holds CUDA code".
-struct Immovable : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// Rewriting more than this for each launch would take longer than measuring it.
 inline constexpr std::uint64_t largest_image = 32 << 20;
@@ -32,6 +23,7 @@ enum class LibrarySearch { as_linked, environment_first };
 /// The loaded parts of `file`, later by a multiple of their largest alignment that `random` picks.
 /// The file must be for x86-64, where no instruction depends on the place within a page, and be
 /// relocated by the dynamic loader. Throws Immovable.
-std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search);
+std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search,
+                        const Scattering& scattering = {});
 
 }  // namespace tare::programs

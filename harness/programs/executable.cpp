@@ -99,17 +99,17 @@ os::Invocation Executable::command(const std::vector<std::string>& arguments,
   if (profiler != nullptr) return invocation;
   invocation.environment.push_back(stack_and_heap_padding());
   if (is_script_) return invocation;  // Its interpreter opens it by name.
+  invocation.file = binary_.file();
+  if (runs_as_linked) return invocation;
   try {
     if (libraries_.are_copied()) libraries_.copy_for(invocation);
   } catch (const std::system_error& error) {
     libraries_.stop_copying("it cannot be copied: " + error.code().message());
   }
   try {
-    invocation.file =
-        binary_.is_worth_copying() ? std::make_shared<os::Descriptor>(copy()) : binary_.file();
+    if (binary_.is_worth_copying()) invocation.file = std::make_shared<os::Descriptor>(copy());
   } catch (const std::system_error& error) {
     copy_failure_ = error.code().message();
-    invocation.file = binary_.file();
   }
   return invocation;
 }
@@ -122,18 +122,23 @@ bool Executable::fix_layout(const std::string& why) {
 }
 
 bool Executable::may_load_more() const {
-  const auto opens = [](const Binary* binary) { return binary->contains("dlopen"); };
-  return is_script_ || opens(&binary_) || std::ranges::any_of(libraries_.own(), opens);
+  return is_script_ ||
+         std::ranges::any_of(own_files(), [](auto* file) { return file->contains("dlopen"); });
 }
 
 bool Executable::is_identical_to(const Executable& other) const {
-  return binary_.has_the_bytes_of(other.binary_) && libraries_.are_identical_to(other.libraries_) &&
-         !may_load_more();
+  return binary_.has_the_bytes_of(other.binary_) && libraries_.are_identical_to(other.libraries_);
+}
+
+std::vector<const Binary*> Executable::own_files() const {
+  std::vector<const Binary*> files = libraries_.own();
+  files.insert(files.begin(), &binary_);
+  return files;
 }
 
 std::string Executable::checksum() const {
-  std::string all = binary_.checksum();
-  for (const Binary* library : libraries_.own()) all += library->checksum();
+  std::string all;
+  for (const Binary* file : own_files()) all += file->checksum();
   return os::checksum(all);
 }
 

@@ -33,19 +33,32 @@ class Executable {
   /// From now on, launches run the code as it was linked. Returns false if they already did.
   bool fix_layout(const std::string& why);
 
+  /// From now on, launches also move these functions of one of its own files.
+  void loosen(const Binary& file, std::vector<LooseFunction> functions) {
+    (&file == &binary_ ? binary_ : libraries_.at(file.path())).loose_functions =
+        std::move(functions);
+  }
+
   /// Whether it is a script, or could open a library that it does not link.
   bool may_load_more() const;
-  /// Whether both files and all the libraries that they link have the same bytes. Never if they
-  /// may load more.
+  /// Whether both files and all the libraries that they link have the same bytes.
   bool is_identical_to(const Executable& other) const;
+  /// The name of a library of the system's that only one of the two links, or that differs.
+  std::optional<std::string> other_system_library(const Executable& other) const {
+    return libraries_.other_of_system(other.libraries_);
+  }
 
   /// Those outside the system's folders.
   std::vector<const Binary*> own_libraries() const { return libraries_.own(); }
+  /// The executable, and then those.
+  std::vector<const Binary*> own_files() const;
   /// Of the file and of those libraries.
   std::string checksum() const;
 
   /// What could not be copied or moved. `name` is the program's.
   Notes notes(const std::string& name) const;
+
+  bool runs_as_linked = false;  ///< Launches get no copies, and so are not fit for timing.
 
  private:
   void find_libraries();

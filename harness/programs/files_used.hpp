@@ -7,16 +7,19 @@
 
 namespace tare::programs {
 
-/// Runs each selected case of a program once, without timing it.
-using Rehearse = std::function<void(const std::shared_ptr<Program>&)>;
+/// By their real paths, and without the executable and the libraries that it links.
+struct FilesUsed {
+  /// The libraries outside the system's folders that it loads in any way, and the programs that it
+  /// starts if it is a script.
+  std::set<std::filesystem::path> code;
+  std::set<std::filesystem::path> all;
+};
 
-/// The libraries outside the system's folders that it loads in any way, and the programs that it
-/// starts if it is a script.
-std::set<std::filesystem::path> code_loaded_by(const std::shared_ptr<Program>& program,
-                                               const Rehearse& rehearse);
+/// Watches the launches that `rehearse` makes. They run as they were linked, and whatever it does
+/// to the executable's surroundings is undone.
+FilesUsed files_used_by(Executable& executable, const std::function<void()>& rehearse);
 
-/// Whether two programs of the same bytes were seen to read the same bytes too.
-bool read_the_same(const std::shared_ptr<Program>& one, const std::shared_ptr<Program>& other,
-                   const Rehearse& rehearse);
+/// A file of either that the other has not read with the same name and bytes.
+std::optional<std::filesystem::path> other_file(const FilesUsed& one, const FilesUsed& other);
 
 }  // namespace tare::programs

@@ -102,6 +102,22 @@ std::vector<const Binary*> Libraries::own() const {
   return found;
 }
 
+Binary& Libraries::at(const fs::path& path) {
+  return std::ranges::find(by_name_, path, [](auto& entry) { return entry.second.path(); })->second;
+}
+
+std::optional<std::string> Libraries::other_of_system(const Libraries& other) const {
+  for (const auto& [mine, theirs] : {std::pair(this, &other), {&other, this}}) {
+    for (const auto& [name, library] : mine->by_name_) {
+      const auto twin = theirs->by_name_.find(name);
+      if (twin == theirs->by_name_.end() ||
+          (belongs_to_system(library.path()) && !library.has_the_bytes_of(twin->second)))
+        return name;
+    }
+  }
+  return std::nullopt;
+}
+
 bool Libraries::are_identical_to(const Libraries& other) const {
   return std::ranges::equal(by_name_, other.by_name_, [](const auto& mine, const auto& theirs) {
     return mine.second.has_the_bytes_of(theirs.second);

@@ -34,7 +34,11 @@ class Libraries {
 
   /// Those outside the system's folders.
   std::vector<const Binary*> own() const;
+  /// `path` is that of one of them.
+  Binary& at(const std::filesystem::path& path);
   bool are_identical_to(const Libraries& other) const;
+  /// The name of one of the system's that the two do not have alike.
+  std::optional<std::string> other_of_system(const Libraries& other) const;
 
  private:
   std::map<std::string, Binary> by_name_;

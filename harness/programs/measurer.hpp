@@ -26,6 +26,9 @@ struct Request {
     return side == 0 ? family : base_family;
   }
 
+  /// A rough reading will do, since the change does not touch the case.
+  bool is_screen() const { return so_far != nullptr && so_far->touch == Touch::untouched; }
+
   std::size_t index = 0;  ///< The case's place in the plan, which its result repeats.
   std::size_t family = 0;
   std::optional<std::size_t> base_family = {};

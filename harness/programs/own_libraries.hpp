@@ -8,6 +8,9 @@
 
 namespace tare::programs {
 
+/// Runs each selected case of a program once, without timing it.
+using Rehearse = std::function<void(const std::shared_ptr<Program>&)>;
+
 /// The sides, with each program that would load one of the other side's libraries opened again on
 /// its own copy of it. Throws InputError if it needs such a copy and cannot be given one.
 std::pair<Side, Side> with_own_libraries(Side base, Side head, const Rehearse& rehearse);

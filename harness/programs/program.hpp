@@ -45,6 +45,10 @@ class Launch {
   }
 };
 
+/// Is told that a program has finished these cases, or with none that it has started. The program
+/// waits meanwhile.
+using Passed = std::function<void(const std::vector<std::size_t>&)>;
+
 class Program;
 
 /// What the other layers may ask about a kind of program.
@@ -74,6 +78,9 @@ class Program {
   virtual std::unique_ptr<Launch> launch(const os::Invocation* /*profiler*/) { return nullptr; }
   /// Where the framework is not `sliced`. `base` is of the same one, or null.
   virtual std::unique_ptr<Measurer> measurer(Program* /*base*/) { return nullptr; }
+  /// Likewise. Runs these families as briefly as it can, in the program's order. One that fails is
+  /// left out.
+  virtual void rehearse(const std::vector<std::size_t>& /*families*/, const Passed&) {}
   /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
   virtual std::unique_ptr<Launch> keep_device() { return nullptr; }
   /// Prepares both to take turns. They are of one framework.

@@ -133,6 +133,7 @@ std::optional<std::pair<std::string, Note>> fold(const Case& item, bool every_ca
     return {{"compiled kernel", {}}};
   }
   const auto is_cause = [](const Note& note) { return note.is(cause); };
+  if (item.was_screened()) return {{"untouched case", {}}};
   if (verdict == Verdict::not_slower && std::ranges::none_of(item.notes(), is_cause))
     return {{"case", {}}};
   if (!item.info.reference || item.info.alone) return std::nullopt;

@@ -118,6 +118,7 @@ std::string counts_of(const Run& run) {
   std::string text = tally(run, {regressed, over_budget, failed, missing, inconclusive, improved,
                                  not_slower, unchanged, fresh, skipped});
   text += text.empty() ? "No cases." : ".";
+  for (const std::string& sentence : reach_in_words(run)) text += " " + sentence;
   if (run.mean_change) text += " " + mean_change_in_words(*run.mean_change);
   std::pair<double, std::string> doubt = {1, ""};
   for (const Case& item : run.cases) {

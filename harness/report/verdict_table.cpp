@@ -113,6 +113,7 @@ std::string verdict_table(const Run& run, const Style& style) {
     text += paragraph("A family's line has its worst case; --verbose shows every case.", style);
   for (const std::string& sentence : footnotes(run)) text += paragraph(sentence, style);
   text += notes_below(run, style) + library_table(run, style);
+  for (const std::string& sentence : reach_in_words(run)) text += paragraph(sentence, style);
   if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);
   return text + last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
 }

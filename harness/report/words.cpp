@@ -31,6 +31,48 @@ std::string percent_change(double ratio) {
   return percent == 0 ? "0%" : fmt::format("{:+.1f}%", percent);
 }
 
+std::vector<std::string> reach_in_words(const Run& run) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> sentences;
+  std::size_t touched = 0;
+  std::size_t untouched = 0;
+  std::vector<const Case*> moved;
+  for (const Case& item : run.cases) {
+    if (item.base) ++(item.touch < Touch::untouched ? touched : untouched);
+    if (item.has_note(NoteCode::layout) && item.assessment.change) moved.push_back(&item);
+  }
+  if (untouched != 0) {
+    sentences.push_back(fmt::format(
+        "The change touches {} of {}. {} got only a brief screen (--full measures them all).",
+        touched, counted(touched + untouched, "case"), touched == 0 ? "They" : "The others"));
+  } else if (std::ranges::count(run.cases, Touch::touched, &Case::touch) != 0 &&
+             !has_note(run.notes, NoteCode::all_touched)) {
+    sentences.emplace_back("The change touches every case.");
+  }
+  if (!moved.empty()) {
+    const auto ratio_of = [](const Case* item) {
+      return item->assessment.change.value().ratio.value;
+    };
+    const Case* const largest =
+        std::ranges::max(moved, {}, [&](auto* item) { return std::abs(std::log(ratio_of(item))); });
+    sentences.push_back(
+        fmt::format("{} measured differently with the same code, which only moved; the largest is "
+                    "{:.200} at {}.",
+                    counted(moved.size(), "untouched case"), largest->info.name,
+                    percent_change(ratio_of(largest))));
+  }
+  if (run.unexecuted.empty()) return sentences;
+  std::vector<std::string> names;
+  for (const Frame& each : run.unexecuted) {
+    if (names.size() != most_named) names.push_back(fmt::format("{:.200}", each.spelled()));
+  }
+  const std::size_t more = run.unexecuted.size() - names.size();
+  sentences.push_back(
+      fmt::format("No case executes {}: {}{}.", counted(run.unexecuted.size(), "changed function"),
+                  fmt::join(names, ", "), more == 0 ? "" : fmt::format(" and {} more", more)));
+  return sentences;
+}
+
 std::string mean_change_in_words(const MeanChange& mean) {
   const auto [value, low, high] = mean.ratio;
   return fmt::format(

@@ -25,6 +25,9 @@ std::string percent_change(double ratio);
 /// A whole sentence.
 std::string mean_change_in_words(const MeanChange& mean);
 
+/// Whole sentences on the cases that the change touches, and on what it changes that none executes.
+std::vector<std::string> reach_in_words(const Run& run);
+
 /// A machine class in words.
 std::string describe(const MachineClass& machine);
 

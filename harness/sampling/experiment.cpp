@@ -1,7 +1,6 @@
-// Which cases an experiment has. experiment_run.cpp measures them.
+// Which cases an experiment has. experiment_touch.cpp finds those that a change touches, and
+// experiment_run.cpp measures them.
 #include "sampling/experiment.hpp"
-
-#include "sampling/rehearsal.hpp"
 
 namespace tare::sampling {
 
@@ -121,19 +120,6 @@ void Experiment::keep_method_of(const Case& earlier, const Plan& now) {
       }
     }
   }
-}
-
-bool Experiment::is_identical(const std::string& suite) const {
-  bool has_base = false;
-  for (const auto& [head, base] : suites_) {
-    if (!base.program || head.program->name != suite) continue;
-    has_base = true;
-    if (!head.program->is_identical_to(*base.program) ||
-        (head.program->executable &&
-         !programs::read_the_same(head.program, base.program, rehearsal_of(selection_))))
-      return false;
-  }
-  return has_base;
 }
 
 void Experiment::require_cases() const {

@@ -3,6 +3,7 @@
 // an overhead, and one case in two programs gives a change. Every command that measures runs one.
 #pragma once
 
+#include "changes/reach.hpp"
 #include "model/rules.hpp"
 #include "programs/sides.hpp"
 #include "sampling/part.hpp"
@@ -27,6 +28,12 @@ struct Hooks {
   std::function<void(const CaseInfo&, const Assessment&)> regressed = {};
   Clock clock = {};
   std::size_t cores = os::physical_cores().size();
+};
+
+/// What the analysis of a change has to say, beside the marks on the cases.
+struct Findings {
+  Notes notes;
+  std::vector<changes::Function> unexecuted;  ///< The changed functions that no case executes.
 };
 
 class Experiment {
@@ -56,9 +63,9 @@ class Experiment {
   /// compared.
   void keep_method_of(const Case& earlier, const Plan& now);
 
-  /// Whether a suite's two sides run and read the same bytes. Finding out may take a launch of
-  /// each.
-  bool is_identical(const std::string& suite) const;
+  /// Analyses the change, and if `marks` is set, marks each case with its `Touch`. Any that so many
+  /// `seconds` do not reach count as touched. Throws os::Interrupted.
+  Findings find_touched(double seconds, bool marks = true);
 
   /// Throws InputError if the selection matches nothing, in any shard.
   void require_cases() const;

@@ -43,11 +43,10 @@ class Loop {
   void run_job(std::size_t job) {
     std::unique_lock lock(mutex_);
     while (!failure_ || running_ != 0) {
-      const auto asking = std::ranges::find_if(parts_, &Part::is_ready_to_ask_if_identical);
       const auto next = next_launch_of(parts_, {rules_.seconds - seconds(), rules_.patience,
                                                 spacing_, cores_.size(), cores_.size() - running_});
       if (!next && running_ == 0) break;
-      const bool needs_machine = !next || next->has_machine || asking != parts_.end();
+      const bool needs_machine = !next || next->has_machine;
       if (failure_ || is_machine_taken_ || (needs_machine && running_ != 0)) {
         changed_.wait(lock);
         continue;
@@ -55,7 +54,7 @@ class Loop {
       ++running_;
       is_machine_taken_ = needs_machine;
       try {
-        asking != parts_.end() ? (*asking)->ask_if_identical() : launch(*next, job, lock);
+        launch(*next, job, lock);
       } catch (...) {
         if (!lock.owns_lock()) lock.lock();
         if (!failure_) failure_ = std::current_exception();
@@ -98,7 +97,7 @@ class Loop {
   const Rules& rules_;
   const Hooks& hooks_;
   double spacing_;
-  double started_ = hooks_.clock.now();
+  double started_ = hooks_.clock.now() - rules_.seconds_used;
 
   std::mutex mutex_;  ///< For the parts, and for what follows.
   std::condition_variable changed_;

@@ -27,7 +27,9 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
     jobs_.push_back({std::move(measurer), std::mt19937_64(seed + (jobs_.size() << 32))});
     measurer = jobs_.size() < jobs ? jobs_.back().measurer->for_another_job() : nullptr;
   }
-  set_long_seconds(tuning::least_long_loop);
+  const double share = tuning::shared_long_loops / static_cast<double>(plan_.cases.size());
+  const double long_loop = std::min(tuning::full_loop, tuning::least_long_loop + share);
+  standing_.long_seconds = std::max(rules_.window, standing_.is_sliced ? 0 : long_loop);
   const bool runs_whole = plan_.program->framework->runs_whole;
   std::map<std::string, std::size_t> kinds;
   for (std::size_t point = 0; point != plan_.points.size(); ++point) {
@@ -49,12 +51,6 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
   }
 }
 
-void Part::set_long_seconds(double least) {
-  const double share = tuning::shared_long_loops / static_cast<double>(plan_.cases.size());
-  standing_.long_seconds =
-      std::max(rules_.window, standing_.is_sliced ? 0 : std::min(tuning::full_loop, least + share));
-}
-
 Assessment Part::reassess(std::size_t index) {
   Case& item = plan_.cases[index];
   Standing& standing = standing_.cases[index];
@@ -72,7 +68,9 @@ Assessment Part::reassess(std::size_t index) {
     standing.cost += 2 * standing_.seconds_of(item.head.method);
   }
   standing.can_run = item.head.measured();
-  standing.check = item.head.check == Check::passed ? std::nullopt : ledger.check.next();
+  standing.check = item.head.check == Check::passed || standing.need.is_screen
+                       ? std::nullopt
+                       : ledger.check.next();
   standing.is_first_check = !ledger.check.has_begun();
   return assessment;
 }
@@ -101,10 +99,10 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
     const Standing& standing = standing_.cases[index];
     const PlannedPoint& point = plan_.points[standing.point];
     const Case& item = plan_.cases[index];
-    batch.requests.push_back({index, point.family,
-                              item.base ? std::optional(point.base_family) : std::nullopt,
-                              purpose != Purpose::company || launch.method == Method::in_full_run,
-                              purpose, standing.need.contrasts, &item});
+    batch.requests.push_back(
+        {index, point.family, item.base ? std::optional(point.base_family) : std::nullopt,
+         purpose != Purpose::company || is_timed_as_company(standing, launch.method), purpose,
+         standing.need.contrasts, &item});
     batch.only_checks &=
         purpose == Purpose::company || (purpose == Purpose::check && standing.is_first_check);
   }
@@ -156,6 +154,7 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
   const double pause = std::max(0.0, own.last_start + spacing - clock_.now());
   clock_.pause(pause);
   own.last_start = clock_.now();
+  programs::draw_places_of_functions();
   const auto rest = [&] { return std::max(0.0, clock_.now() - own.last_start - in_cases); };
   try {
     own.measurer->run(batch, own.random);
@@ -177,21 +176,6 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
     standing.waited += (start + pause) / static_cast<double>(sampled.size());
     if (wanted && !wants_samples(standing, rules_.patience)) reassess(index);
   }
-}
-
-bool Part::is_ready_to_ask_if_identical() const {
-  return rules_.is_identical && !has_asked_if_identical_ &&
-         std::ranges::none_of(plan_.cases, [](const Case& item) {
-           return item.head.measured() && !item.info.kernel && item.head.time_samples.size() < 2;
-         });
-}
-
-void Part::ask_if_identical() {
-  has_asked_if_identical_ = true;
-  const double started = clock_.now();
-  if (rules_.is_identical(name())) set_long_seconds(tuning::least_identical_loop);
-  const double took = clock_.now() - started;
-  spent_[""] += {took, took};
 }
 
 Notes Part::notes() const {

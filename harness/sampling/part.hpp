@@ -21,11 +21,9 @@ struct Rules {
   /// Its `need` says whether a case is measured further.
   std::function<Assessment(const Case&)> assess;
   double seconds = INFINITY;   ///< The time limit.
+  double seconds_used = 0;     ///< Of that, before the first launch.
   double patience = INFINITY;  ///< See tuning::patience.
   double window = tuning::default_window;
-  /// Is asked once for a program, after its cases have had two samples each. Finding out takes a
-  /// launch of each side, which quicker programs must not wait for. May be empty.
-  std::function<bool(const std::string& suite)> is_identical = {};
 };
 
 /// Where time went.
@@ -60,10 +58,6 @@ class Part {
   void launch(const NextLaunch& launch, std::size_t job, double spacing,
               std::unique_lock<std::mutex>& lock, const Watcher& watch);
 
-  /// See `Rules::is_identical`. No other job may be running when it is asked.
-  bool is_ready_to_ask_if_identical() const;
-  void ask_if_identical();
-
   /// Cases that never got a sample are skipped, with this note.
   std::vector<Case> finish(const Note& why);
 
@@ -76,7 +70,6 @@ class Part {
 
   programs::Batch batch_for(const NextLaunch& launch) const;
   void set_busy(const NextLaunch& launch, bool is_busy);
-  void set_long_seconds(double least);
   Assessment reassess(std::size_t index);
   void charge(const programs::Result& result, Purpose purpose, double loop_seconds);
   Spent& spent_on(std::size_t index);
@@ -88,7 +81,6 @@ class Part {
   ProgramStanding standing_;
   std::vector<Ledger> ledgers_;
   std::map<std::string, Spent> spent_;
-  bool has_asked_if_identical_ = false;
 };
 
 }  // namespace tare::sampling

@@ -85,8 +85,9 @@ double add_company(NextLaunch& launch, const ProgramStanding& program,
   for (std::size_t index = program.cases.size(); index-- != 0;) {
     const Standing& standing = program.cases[index];
     const bool precedes = index < launch.cases.rbegin()->first;
-    const double cost =
-        at_length ? costs[index] + 2 * program.long_seconds : standing.cost_as_company;
+    const double cost = is_timed_as_company(standing, launch.method)
+                            ? costs[index] + 2 * program.long_seconds
+                            : standing.cost_as_company;
     if (!standing.can_run || (standing.needs_machine && !launch.has_machine) ||
         launch.cases.contains(index) || cost == 0 || seconds + cost > most ||
         !(precedes || joins_check(standing)))
@@ -165,8 +166,12 @@ double ProgramStanding::seconds_of(Method method) const {
   return method == Method::brief && !is_sliced ? tuning::brief_loop : long_seconds;
 }
 
+bool is_timed_as_company(const Standing& standing, Method method) {
+  return method == Method::in_full_run && !standing.need.is_screen;
+}
+
 bool wants_samples(const Standing& standing, double patience) {
-  const auto [urgency, contrasts] = standing.need;
+  const auto [urgency, contrasts, is_screen] = standing.need;
   if (contrasts == Contrasts::none || standing.launches >= tuning::most_launches) return false;
   const double had = standing.spent + standing.waited;
   if (urgency == Urgency::suspect) {

@@ -69,6 +69,10 @@ inline void keep_least(double& least, double seconds) {
 /// False once the case is decided or given up.
 bool wants_samples(const Standing& standing, double patience);
 
+/// Whether a case runs at length before the cases of a launch. One that the change does not touch
+/// shares no variable with them, and runs briefly even in a full run.
+bool is_timed_as_company(const Standing& standing, Method method);
+
 /// Nothing if no case that lacks anything can be launched in the time left.
 std::optional<NextLaunch> next_launch(std::span<const ProgramStanding* const> programs,
                                       const Allowance& allowance);

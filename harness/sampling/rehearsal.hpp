@@ -1,12 +1,14 @@
-// A launch that only shows what a program does when its cases run.
+// A rehearsal runs each case once, without timing it, to see what code and files it uses.
 #pragma once
 
-#include "model/selection.hpp"
-#include "programs/files_used.hpp"
+#include "programs/own_libraries.hpp"
+#include "sampling/plan.hpp"
 
 namespace tare::sampling {
 
-/// Failures are left for the timed launches to find.
+/// `program` is the plan's own, or its base. Cases pass by their places in the plan.
+void rehearse(const Plan& plan, programs::Program& program, const programs::Passed& passed);
+
 programs::Rehearse rehearsal_of(Selection selection);
 
 }  // namespace tare::sampling

@@ -15,6 +15,7 @@ extern "C" __attribute__((weak)) std::size_t __sanitizer_get_allocated_size(cons
 // NOLINTNEXTLINE(readability-identifier-naming): likewise
 extern "C" void __libc_free(void*);
 
+namespace tare::suite::hooks {
 namespace {
 
 tare::suite::AllocationCount totals;
@@ -55,6 +56,7 @@ void* aligned_new(std::size_t size, std::align_val_t alignment) {
 }
 
 }  // namespace
+}  // namespace tare::suite::hooks
 
 tare::suite::AllocationCount tare::suite::host_allocations() {
   const auto read = [](std::uint64_t& total) { return __atomic_load_n(&total, __ATOMIC_RELAXED); };

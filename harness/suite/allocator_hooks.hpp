@@ -27,6 +27,8 @@ void* __libc_valloc(std::size_t);
 void* __libc_pvalloc(std::size_t);
 }
 
+// By this namespace, the analysis of a change knows that these variables are no case's data.
+namespace tare::suite::hooks {
 namespace {
 
 void count(std::size_t size);
@@ -56,6 +58,9 @@ TARE_EARLY decltype(Libc) next(const char* name) {
 }
 
 }  // namespace
+}  // namespace tare::suite::hooks
+
+using namespace tare::suite::hooks;
 
 extern "C" {
 

@@ -15,13 +15,15 @@
 #include "suite/google_benchmark.hpp"
 #include "suite/live_bytes.hpp"
 
+namespace tare::suite {
 namespace {
 void (*untimed_work)(void*) = nullptr;
 }
+}  // namespace tare::suite
 
 /// Callgrind is told by this name to count nothing that happens inside.
 extern "C" __attribute__((noinline)) void tare_untimed(void* fixture) {
-  untimed_work(fixture);
+  tare::suite::untimed_work(fixture);
   tare::suite::keep(fixture);
 }
 

@@ -9,6 +9,7 @@
 #include "suite/allocator_hooks.hpp"
 #include "turns/turns.hpp"
 
+namespace tare::suite::hooks {
 namespace {
 
 struct Totals {
@@ -62,6 +63,7 @@ void* keep_track(void* block, std::size_t size) {
 void* lose_track(void* block) { return block; }
 
 }  // namespace
+}  // namespace tare::suite::hooks
 
 namespace tare::turns {
 

@@ -27,14 +27,9 @@ class Search {
   /// a `threshold`, the case's own applies. Throws InputError if a side does not build, or lacks
   /// the case.
   Run compare(std::size_t base, std::size_t head, std::optional<double> threshold = {}) {
+    const Experiment experiment = experiment_on(base, head);
+    if (!threshold) threshold = threshold_for(experiment.cases()[0].info, Basis::paired, policy_);
     Measuring measuring = request_.measuring;
-    const Side good = open("good", base);
-    Experiment experiment = plan(open("bad", head), good, measuring, policy_.renames);
-    const CaseInfo& info = experiment.narrow_to(name_.empty() ? request_.case_name : name_);
-    if (name_.empty()) name_ = info.name;
-    if (info.name != name_) throw InputError("it has no case " + name_);
-    if (!threshold) threshold = threshold_for(info, Basis::paired, policy_);
-
     measuring.max_time = std::clamp(seconds_left(), 2.0, longest_comparison);
     Run result = measure(experiment, {.against = judge::Against::paired, .threshold = threshold},
                          measuring, {.is_patient = false}, context_);
@@ -72,18 +67,27 @@ class Search {
   Side open(const char* role, std::size_t commit) {
     Measuring measuring = request_.measuring;
     measuring.sources.builder.timeout = std::max(seconds_left(), 1.0);
-    Side side = open_side(role, "git:" + commits_[commit].id.substr(0, 12), measuring, context_);
-    programs_[commit] = side.programs;
-    return side;
+    return open_side(role, "git:" + commits_[commit].id.substr(0, 12), measuring, context_);
   }
 
-  /// A commit that already has an answer, and whose programs are the same bytes as this one's. They
-  /// could still read other data, so a short comparison must find no difference either.
+  /// It has only the one case.
+  Experiment experiment_on(std::size_t base, std::size_t head) {
+    const Side good = open("good", base);
+    Experiment experiment = plan(open("bad", head), good, request_.measuring, policy_.renames);
+    const CaseInfo& info = experiment.narrow_to(name_.empty() ? request_.case_name : name_);
+    if (name_.empty()) name_ = info.name;
+    if (info.name != name_) throw InputError("it has no case " + name_);
+    return experiment;
+  }
+
+  /// The nearest commit on either side that has an answer, if nothing between the two touches the
+  /// case, and the screen for such cases agrees.
   std::optional<std::size_t> twin_of(std::size_t commit) {
-    open("bad", commit);
-    const auto identical = [](auto& one, auto& other) { return one->is_identical_to(*other); };
-    for (const auto& [known, answer] : answers_) {
-      if (std::ranges::equal(programs_[known], programs_[commit], identical) &&
+    const auto later = answers_.upper_bound(commit);
+    for (const std::size_t known : {std::prev(later)->first, later->first}) {
+      Experiment experiment = experiment_on(known, commit);
+      experiment.find_touched(longest_comparison, !request_.measuring.full);
+      if (experiment.cases()[0].touch >= Touch::untouched &&
           is_cleared(compare(known, commit, least_step_).cases[0].verdict()))
         return known;
     }
@@ -96,7 +100,7 @@ class Search {
     const auto has_risen = [](const Note& note) { return note.is(count_rose); };
     const bool bad = by_time_ ? item.verdict() == Verdict::regressed && ratio.low > cut_
                               : std::ranges::any_of(item.notes(), has_risen);
-    const bool good = by_time_ ? ratio.high <= cut_ : !bad;
+    const bool good = by_time_ ? ratio.high <= cut_ || item.verdict() == Verdict::unchanged : !bad;
     const Probe answer = bad ? Probe::bad : good ? Probe::good : Probe::unknown;
     context_.tell(fmt::format("{:.12} {}, at {} times the good end", commits_[commit].id,
                               word_for(answer), spelled(ratio)));
@@ -107,7 +111,7 @@ class Search {
     if (seconds_left() <= 0) return Probe::out_of_time;
     try {
       if (const auto twin = twin_of(commit)) {
-        context_.tell(fmt::format("{:.12} {}, as it builds the same program as {:.12}",
+        context_.tell(fmt::format("{:.12} {}, as it runs the same code as {:.12}",
                                   commits_[commit].id, word_for(answers_.at(*twin)),
                                   commits_[*twin].id));
         return answers_.at(*twin);
@@ -130,7 +134,6 @@ class Search {
   double cut_ = 1;  ///< A commit that is slower than the good end by more than this ratio is bad.
   double least_step_ = 0;  ///< The threshold for a commit against its parent or its twin.
   std::map<std::size_t, Probe> answers_;
-  std::map<std::size_t, std::vector<std::shared_ptr<programs::Program>>> programs_;
   double deadline_ = os::now() + request_.measuring.max_time.value_or(sampling::forever);
 };
 

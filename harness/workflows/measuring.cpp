@@ -1,6 +1,8 @@
 #include "workflows/measuring.hpp"
 
+#include "causes/source_lines.hpp"
 #include "judge/assess.hpp"
+#include "os/interrupt.hpp"
 #include "programs/command.hpp"
 #include "programs/own_libraries.hpp"
 #include "sampling/rehearsal.hpp"
@@ -28,6 +30,26 @@ sampling::Rules limits_for(const Experiment& experiment, const Measuring& measur
   if (!effort.is_patient.value_or(measuring.max_time || measuring.selection.nightly))
     rules.patience = std::max(tuning::patience, tuning::shared_patience / cases) + windows;
   return rules;
+}
+
+/// Each once, whatever its template arguments, and with its place in the source if that is known.
+std::vector<Frame> of_users_own(const std::vector<changes::Function>& functions, const Path& root) {
+  std::map<Path, std::set<std::uint64_t>> addresses;
+  for (const changes::Function& each : functions) addresses[each.file].insert(each.address);
+  std::map<Path, std::map<std::uint64_t, Place>> known;
+  for (const auto& [file, wanted] : addresses) known[file] = causes::frames_at(file, wanted);
+  std::vector<Frame> own;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const changes::Function& each : functions) {
+    const Place& stack = known[each.file][each.address];
+    Frame frame = stack.empty() ? Frame() : stack.back();
+    frame.function = causes::short_name(each.name);
+    for (const Frame& kept : causes::to_blame({frame})) {
+      if (seen.emplace(kept.function, kept.file).second) own.push_back(kept);
+    }
+  }
+  causes::name_files_from(root, own);
+  return own;
 }
 
 }  // namespace
@@ -103,9 +125,8 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
   return {own_head, own_base, selection, measuring.jobs};
 }
 
-Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
+Run measure(Experiment experiment, judge::Policy policy, const Measuring& measuring,
             const Effort& effort, const Context& context) {
-  policy.tests = judge::count_tests(experiment.cases(), policy, measuring.selection.shard.count);
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
   policy.higher_is_better = metric.higher_is_better;
   policy.is_of_time = metric.is_time();
@@ -117,18 +138,22 @@ Run measure(const Experiment& experiment, judge::Policy policy, const Measuring&
       result.need = {std::max(result.need.urgency, Urgency::doubt), Contrasts::overhead};
     return result;
   };
-  rules.is_identical = [&](const std::string& suite) {
-    if (!policy.identical.contains(suite) && experiment.is_identical(suite))
-      policy.identical.insert(suite);
-    return policy.identical.contains(suite);
-  };
-  if (measuring.full) rules.is_identical = {};
   sampling::Hooks hooks = context.hooks;
   if (!effort.tells_of_regressions) hooks.regressed = {};
 
+  const double started = hooks.clock.now();
+  sampling::Findings findings;
+  try {
+    findings =
+        experiment.find_touched(rules.seconds * tuning::share_for_rehearsal, !measuring.full);
+  } catch (const os::Interrupted&) {  // NOLINT(bugprone-empty-catch): the run will end at once.
+  }
+  rules.seconds_used = hooks.clock.now() - started;
+  policy.tests = judge::count_tests(experiment.cases(), policy, measuring.selection.shard.count);
+
   Run run = experiment.run(rules, measuring.seed, hooks);
-  for (const std::string& suite : policy.identical)
-    run.notes.push_back(note(NoteCode::identical, suite));
+  std::ranges::copy(findings.notes, std::back_inserter(run.notes));
+  run.unexecuted = of_users_own(findings.unexecuted, experiment.head().sources.value_or(""));
   run.metric = metric;
   if (!run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size())
     throw InputError("no case has the metric " + metric.name);

@@ -36,7 +36,7 @@ struct Effort {
 };
 
 /// The experiment's cases with their verdicts, and no gate yet.
-Run measure(const Experiment& experiment, judge::Policy policy, const Measuring& measuring,
+Run measure(Experiment experiment, judge::Policy policy, const Measuring& measuring,
             const Effort& effort, const Context& context);
 
 }  // namespace tare::workflows

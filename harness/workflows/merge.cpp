@@ -57,6 +57,9 @@ Run merge(const MergeRequest& request, const Context& context) {
     whole.gpu_driver = std::max(whole.gpu_driver, shard.gpu_driver);
     if (!whole.machine) whole.machine = shard.machine;
     for (const Note& note : shard.notes) add_once(whole.notes, note);
+    std::erase_if(whole.unexecuted, [&others = shard.unexecuted](const Frame& each) {
+      return std::ranges::count(others, each) == 0;
+    });
     for (const Case& item : shard.cases) {
       if (!item.verdict())
         throw InputError(fmt::format("shard {} has no verdict for {}", index, item.info.name));

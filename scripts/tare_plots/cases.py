@@ -23,6 +23,11 @@ def shown_verdict(case: Json) -> str:
     return "accepted" if accepted else str(case["verdict"])
 
 
+def was_screened(case: Json) -> bool:
+    """The change does not touch it, so its ratio shows only noise and layout."""
+    return case.get("touch") == "untouched" and case["verdict"] == "unchanged"
+
+
 def urgency(case: Json) -> int:
     """Lowest for what a reader should see first."""
     order = [*ALARMS, "accepted", "improved", "inconclusive"]

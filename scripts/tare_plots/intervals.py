@@ -4,13 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 from . import canvas
-from .cases import Json, crossing, foremost, full_name, grouped, movement, shown_verdict, urgency
+from .cases import (
+    Json,
+    crossing,
+    foremost,
+    full_name,
+    grouped,
+    movement,
+    shown_verdict,
+    urgency,
+    was_screened,
+)
 
 MOST_ROWS = 20
 
 
 def changes(result: Json) -> Any:
-    cases = [case for case in result["cases"] if "change" in case]
+    cases = [case for case in result["cases"] if "change" in case and not was_screened(case)]
     if not cases:
         return None
     shown = foremost(cases, movement, MOST_ROWS)

@@ -11,6 +11,7 @@ DRIVER = [
     "formats",
     "revisions",
     "programs",
+    "changes",
     "sampling",
     "judge",
     "causes",
@@ -28,6 +29,7 @@ ALLOWED = {
     "harness/suite": {"suite", "protocol", "tare/suite"},
     "harness/turns": {"turns", "protocol", "suite"},
     "harness/reads": set(),
+    "harness/trace": {"protocol"},
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
     "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {

@@ -45,7 +45,7 @@ class Linking(DriverTest):
         for name in ("plain", "packed"):
             suite = self.copy(name, f"a {name}")
             before = {file: file.read_bytes() for file in suite.parent.iterdir()}
-            for command in (("run", suite), ("compare", suite, suite, *WIDE)):
+            for command in (("run", suite), ("compare", suite, suite, *WIDE, "--full")):
                 self.assertEqual(self.moved(*command), ["code", "library", "stack", "heap"])
                 self.assertNotIn("fixed-layout", codes(self.stored))
             self.assertEqual({file: file.read_bytes() for file in suite.parent.iterdir()}, before)

@@ -23,7 +23,8 @@ class Costs(ProgramTest):
         # They share one comparison, since a program of few cases gets a long run of each.
         # The default limits would make the verdicts depend on the machine's speed.
         chosen = "^(cost|order|first|wait|threads|set_up|batches)"
-        cases = self.compare(chosen, "--max-time=8m", "--window=130ms")
+        # The sides are one program that goes by its own name, which no analysis of code can see.
+        cases = self.compare(chosen, "--max-time=8m", "--window=130ms", "--full")
         waits = ["wait/condition", "wait/sleep", "wait/spin"]
         hidden = ["cost/late", "cost/rare", "order/after_many"]
         others = ["cost/input", "first/table", "order/after_any", "set_up/2"]

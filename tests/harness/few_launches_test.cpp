@@ -3,6 +3,7 @@
 
 #include "judge/evidence.hpp"
 #include "judge/gate.hpp"
+#include "judge/mean_change.hpp"
 #include "tests/harness/fake_suite.hpp"
 
 namespace tare::testing::few {
@@ -150,6 +151,36 @@ TEST(Identical, ProgramsGetAShortScreenThatStillSeesAChangeInTheirData) {
     launches += slower ? 0 : item.change_samples.size();
   }
   EXPECT_LT(launches, 19U * 4);
+}
+
+TEST(Untouched, ACaseIsScreenedAndOnlyADifferenceBeyondLayoutIsJudged) {
+  const auto assessed = [](std::size_t launches, double change, Touch touch = Touch::untouched) {
+    Case item = with_changes(std::vector(launches, change), 1000);
+    item.touch = touch;
+    item.assessment = judge::assess(item, {judge::Against::paired});
+    return item;
+  };
+  const Case alike = assessed(1, 1.02);
+  EXPECT_EQ(alike.verdict(), Verdict::unchanged);
+  EXPECT_EQ(alike.assessment.need.contrasts, Contrasts::none);
+  for (const double change : {0.55, 1.4, 1.9}) {
+    EXPECT_EQ(assessed(1, change).assessment.need.contrasts, Contrasts::change);
+    tare::Run run;
+    const Case& moved = run.cases.emplace_back(assessed(5, change));
+    EXPECT_EQ(moved.verdict(), Verdict::unchanged);
+    EXPECT_EQ(moved.assessment.need.contrasts, Contrasts::none);
+    EXPECT_TRUE(moved.has_note(NoteCode::layout));
+    EXPECT_FALSE(judge::mean_change(run));
+    EXPECT_EQ(judge::gate(run).status, Status::passed);
+  }
+  EXPECT_EQ(assessed(20, 2.1).verdict(), Verdict::regressed);
+  EXPECT_EQ(assessed(20, 0.45).verdict(), Verdict::improved);
+  EXPECT_EQ(assessed(20, 1.4, Touch::touched).verdict(), Verdict::regressed);
+
+  Case allocates = assessed(20, 1);
+  allocates.base->counts["allocations"] = 0;
+  allocates.head.counts["allocations"] = 1;
+  EXPECT_EQ(judge::assess(allocates, {judge::Against::paired}).verdict, Verdict::regressed);
 }
 
 TEST(OptimisedAway, GetsAWarningThatARealGainDoesNot) {

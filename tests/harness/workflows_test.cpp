@@ -323,7 +323,7 @@ TEST_F(Workflows, ABisectionGivesIdenticalProgramsOneAnswerAndMeasuresAContradic
   for (int k = 0; k != 8; ++k) suite(fmt::format("git:{}", k)).bytes = "the same";
   told.clear();
   EXPECT_EQ(bisect(search, commits, context_).suspects.at(0).id, "7");
-  EXPECT_NE(told.find("4 good, as it builds the same program as 0"), std::string::npos);
+  EXPECT_NE(told.find("4 good, as it runs the same code as 0"), std::string::npos);
 }
 
 TEST_F(Workflows, ACalibrationCountsEachFalseAlarmAndEachMiss) {

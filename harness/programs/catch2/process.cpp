@@ -24,6 +24,10 @@ void Catch2Process::run_to_next_benchmark(const std::vector<Catch2Process*>& pro
   run_while(processes, false);
 }
 
+void Catch2Process::run_to_first_test() {
+  while (!has_ended() && report_.empty()) attend(process_->wait({pipe_.ours.get()}) != 0);
+}
+
 void Catch2Process::time_benchmark() { run_while({this}, true); }
 
 void Catch2Process::run_while(const std::vector<Catch2Process*>& processes, bool at_benchmark) {

@@ -25,6 +25,8 @@ class Catch2Process {
   /// os::Interrupted, as the next does.
   static void run_to_next_benchmark(const std::vector<Catch2Process*>& processes);
   void time_benchmark();
+  /// Call it first. Catch2 opens its report just before the first test.
+  void run_to_first_test();
 
   /// Once it has ended. If it did not do so in good order, the last test that it began has failed.
   /// Throws ProgramError if it began none.

@@ -122,6 +122,29 @@ std::unique_ptr<Measurer> Catch2Program::measurer(Program* base) {
   return std::make_unique<Catch2Timer>(*this, dynamic_cast<Catch2Program*>(base));
 }
 
+/// The benchmarks of one test pass together, since its function runs from before the first to after
+/// the last.
+void Catch2Program::rehearse(const std::vector<std::size_t>& families, const Passed& passed) {
+  std::set<std::string> tests;
+  for (const std::size_t family : families) {
+    if (found[family].seen.measured()) tests.insert(found[family].test);
+  }
+  if (tests.empty()) return;
+  const auto process = start(tests, 1);
+  process->run_to_first_test();
+  passed({});
+  std::vector<std::size_t> of_test;
+  for (std::size_t family = 0; family != found.size(); ++family) {
+    if (!tests.contains(found[family].test)) continue;
+    Catch2Process::run_to_next_benchmark({process.get()});
+    if (process->has_ended()) return;
+    process->time_benchmark();
+    of_test.push_back(family);
+    if (family + 1 == found.size() || found[family + 1].test != found[family].test)
+      passed(std::exchange(of_test, {}));
+  }
+}
+
 extern const Framework catch2_framework = {.noun = "a Catch2 program",
                                            .marks = is_catch2,
                                            .runs_whole = true,

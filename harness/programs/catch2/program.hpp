@@ -14,6 +14,7 @@ class Catch2Program final : public Program {
   Catch2Program(Executable& file, const Settings& settings);
 
   std::unique_ptr<Measurer> measurer(Program* base) override;
+  void rehearse(const std::vector<std::size_t>& families, const Passed& passed) override;
 
   /// Runs just these tests, in the order of their declaration.
   std::unique_ptr<Catch2Process> start(const std::set<std::string>& tests, int samples) const {

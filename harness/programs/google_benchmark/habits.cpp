@@ -188,7 +188,8 @@ Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_se
   if (habits.spoilt_launches > 1) habits.slow_start = INFINITY;
   const bool was_known = std::exchange(habits.is_known, true);
   Lesson lesson{habits};
-  if (!was_known || ended_early || (took_turns && (waited || threaded))) return lesson;
+  if (!(was_known || manner.is_screen) || ended_early || (took_turns && (waited || threaded)))
+    return lesson;
   for (std::size_t k = 0; k != sides.size(); ++k)
     lesson.readings.push_back(reading_of(sides[k], traits, habits.first_allocations.at(k), metric));
   return lesson;

@@ -137,6 +137,10 @@ std::unique_ptr<Measurer> BenchmarkProgram::measurer(Program* base) {
   return std::make_unique<BenchmarkTimer>(*this, dynamic_cast<BenchmarkProgram*>(base));
 }
 
+void BenchmarkProgram::rehearse(const std::vector<std::size_t>& families, const Passed& passed) {
+  BenchmarkTimer(*this, nullptr).rehearse(families, passed);
+}
+
 extern const Framework google_benchmark_framework = {.noun = "a Google Benchmark program",
                                                      .has_metrics = true,
                                                      .takes_arguments = true,

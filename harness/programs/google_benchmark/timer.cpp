@@ -161,6 +161,7 @@ void BenchmarkTimer::visit(Requests requests, Together& together, Result& result
   try {
     const std::vector<Child*> children = bring_to(requests, together);
     const double started = os::now();
+    together.manner.is_screen = requests[0].is_screen();
     CaseVisit visit(children, programs_[0]->traits(requests[0].family), habits, together.manner,
                     together.random);
     requests[0].is_timed ? visit.measure(metric_, result) : visit.pass();
@@ -174,6 +175,28 @@ void BenchmarkTimer::visit(Requests requests, Together& together, Result& result
     if (why_whole_.empty()) habits.why_apart = failure.what();
     for (std::optional<Child>& child : together.children) child.reset();
   }
+}
+
+void BenchmarkTimer::rehearse(const std::vector<std::size_t>& families, const Passed& passed) {
+  std::vector<Request> all;
+  for (const std::size_t family : families) all.push_back({.family = family});
+  std::mt19937_64 random;
+  Together together{{.seconds = tuning::first_loop}, random};
+  for (Requests rest = all; !rest.empty() && why_whole_.empty(); rest = rest.subspan(1)) {
+    try {
+      const std::vector<Child*> children = bring_to(rest, together);
+      passed({});
+      Habits none;
+      CaseVisit(children, programs_[0]->traits(rest[0].family), none, together.manner, random)
+          .pass();
+      passed({rest[0].family});
+    } catch (const ProgramError&) {
+      together.children[0].reset();
+    }
+  }
+  // Whole launches tell no case from the next, but still show which files are used.
+  habits_.resize(programs_[0]->names.size());
+  if (!why_whole_.empty()) run_whole(all, {.take = [](auto&) { return true; }}, random);
 }
 
 bool BenchmarkTimer::run_together(Requests requests, double seconds, const Batch& launch,

@@ -20,6 +20,8 @@ class BenchmarkTimer final : public Measurer {
   void run(const Batch& launch, std::mt19937_64& random) override;
   std::unique_ptr<Measurer> for_another_job() const override;
   Notes notes() const override;
+  /// See `Program::rehearse`.
+  void rehearse(const std::vector<std::size_t>& families, const Passed& passed);
 
  private:
   using Requests = std::span<const Request>;

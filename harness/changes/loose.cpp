@@ -1,0 +1,45 @@
+#include "changes/loose.hpp"
+
+#include <algorithm>
+
+namespace tare::changes {
+
+std::vector<std::vector<programs::LooseFunction>> loose_among(const std::set<PieceId>& entered,
+                                                              const Graph& graph) {
+  std::vector<bool> is_entered_within(graph.pieces.size());
+  for (const Piece& piece : graph.pieces) {
+    for (const auto [target, link] : piece.edges) {
+      if (link == Link::use) is_entered_within[target] = true;
+    }
+  }
+  std::vector<std::vector<programs::LooseFunction>> loose(graph.files.size());
+  // By the file and the address that they lead to.
+  std::map<std::pair<std::size_t, std::uint64_t>, std::vector<std::uint64_t>> calls;
+  for (const PieceId id : entered) {
+    const Piece& piece = graph.pieces[id];
+    const ElfTables& tables = graph.files[piece.file].tables;
+    const Instructions read =
+        read_instructions(tables.bytes_of(piece), piece.start, tables.absolute);
+    programs::LooseFunction function{
+        piece.start, piece.size(),
+        std::min(read.alignment, tables.section_at(piece.start)->alignment), read.hash};
+    for (const Operand& operand : read.operands) {
+      if (operand.field == 0) continue;
+      function.distances.push_back(piece.start + operand.field);
+      if (operand.is_branch && operand.bytes == 0)
+        calls[{piece.file, operand.address}].push_back(function.distances.back());
+    }
+    const bool loader_edits_it =
+        tables.pointers.lower_bound(piece.start) != tables.pointers.lower_bound(piece.end);
+    if (read.has_loop && !read.is_pinned && !is_entered_within[id] && !loader_edits_it &&
+        function.alignment < programs::cache_line && function.size >= programs::jump_size)
+      loose[piece.file].push_back(std::move(function));
+  }
+  for (std::size_t file = 0; file != loose.size(); ++file) {
+    for (programs::LooseFunction& function : loose[file])
+      function.calls = calls[{file, function.start}];
+  }
+  return loose;
+}
+
+}  // namespace tare::changes

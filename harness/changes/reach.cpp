@@ -1,0 +1,141 @@
+#include "changes/reach.hpp"
+
+#include <sys/mman.h>
+
+#include <deque>
+#include <future>
+
+#include "changes/loose.hpp"
+#include "changes/touch.hpp"
+#include "changes/tracer.hpp"
+#include "os/interrupt.hpp"
+#include "programs/files_used.hpp"
+
+namespace tare::changes {
+namespace {
+
+/// The analysis of one of the two programs.
+struct Study {
+  void read_code() {
+    std::vector<File> files;
+    for (const programs::Binary* binary : program.executable->own_files()) {
+      const std::string name = files.empty() ? "" : binary->path().filename();
+      files.push_back({name, read_tables(mapped.emplace_back(*binary->file()).bytes())});
+    }
+    graph = make_graph(std::move(files));
+    release_pages();
+  }
+
+  /// Few of the files' pages are read again.
+  void release_pages() const {
+    for (const os::MappedFile& file : mapped)
+      madvise(const_cast<char*>(file.bytes().data()), file.bytes().size(), MADV_DONTNEED);
+  }
+
+  /// Without a graph, only the files that it reads are watched.
+  void rehearse_with(const Rehearse& rehearse) {
+    std::optional<Tracer> tracer;
+    if (!graph.files.empty()) tracer.emplace(graph);
+    release_pages();
+    const auto passed = [&](const std::vector<std::size_t>& cases) {
+      stages.push_back({cases, tracer ? tracer->take_entered() : std::vector<PieceId>()});
+    };
+    read = programs::files_used_by(*program.executable, [&] {
+      if (tracer) tracer->watch(program.executable->surroundings());
+      try {
+        rehearse(program, passed);
+        has_seen_all =
+            std::ranges::any_of(stages, [](auto& stage) { return !stage.cases.empty(); });
+      } catch (const os::OutOfTime&) {  // NOLINT(bugprone-empty-catch): the stages so far stand.
+      }
+    });
+  }
+
+  void loosen_what_cases_enter() const {
+    std::set<PieceId> of_cases;
+    for (const Stage& stage : stages) {
+      if (!stage.cases.empty()) of_cases.insert(stage.entered.begin(), stage.entered.end());
+    }
+    auto loose = loose_among(of_cases, graph);
+    const auto files = program.executable->own_files();
+    for (std::size_t k = 0; k != loose.size(); ++k)
+      program.executable->loosen(*files[k], std::move(loose[k]));
+  }
+
+  programs::Program& program;
+  std::deque<os::MappedFile> mapped = {};
+  Graph graph = {};
+  Difference difference = {};
+  std::vector<Stage> stages = {};
+  programs::FilesUsed read = {};
+  bool has_seen_all = false;
+};
+
+void for_both(Study& head, Study& base, const std::function<void(Study&, const Study&)>& work) {
+  auto other = std::async(std::launch::async, work, std::ref(base), std::cref(head));
+  work(head, base);
+  other.get();
+}
+
+void list_functions(const Study& head, Reach& reach) {
+  // Changed or not, since the cold part of a function can differ by itself.
+  std::set<PieceId> entered;
+  for (const Stage& stage : head.stages) entered.insert(stage.entered.begin(), stage.entered.end());
+  for (const PieceId id : entered) reach.executed.insert(readable(head.graph.pieces[id]));
+  if (!head.has_seen_all) return;
+  const auto files = head.program.executable->own_files();
+  for (const PieceId id : never_entered(head.graph, head.difference, head.stages)) {
+    const Piece& piece = head.graph.pieces[id];
+    reach.unexecuted.push_back({readable(piece), files[piece.file]->path(), piece.start});
+  }
+}
+
+/// Throws Opaque.
+void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach) {
+  const programs::Executable& own = *head.program.executable;
+  if (own.is_static() || own.settings().whole_launches)
+    throw Opaque("no library can be preloaded to watch it");
+  if (!reach.is_identical) {
+    if (const auto other = own.other_system_library(*base.program.executable))
+      throw Opaque("the sides differ in " + *other);
+    for_both(head, base, [](Study& one, const Study&) { one.read_code(); });
+    for_both(head, base, [](Study& one, const Study& other) {
+      one.difference = difference_of(one.graph, other.graph);
+      // A stripped program is refused here already, and has nothing to show in a rehearsal.
+      if (one.graph.files[0].tables.symbols.empty()) untouched_cases(one.graph, one.difference, {});
+    });
+  }
+  for_both(head, base, [&](Study& one, const Study&) { one.rehearse_with(rehearse); });
+  if (!reach.is_identical) list_functions(head, reach);
+  for (const Study* study : {&head, &base}) study->loosen_what_cases_enter();
+  if (const auto file = programs::other_file(head.read, base.read))
+    throw Opaque("the sides differ in " + file->filename().string());
+  std::ranges::set_intersection(untouched_cases(head.graph, head.difference, head.stages),
+                                untouched_cases(base.graph, base.difference, base.stages),
+                                std::inserter(reach.untouched, reach.untouched.end()));
+  if (reach.untouched.empty() && !(head.has_seen_all && base.has_seen_all))
+    throw Opaque("its cases could not be watched one by one, or not in time");
+}
+
+}  // namespace
+
+std::optional<Reach> find_reach(programs::Program& head, programs::Program& base,
+                                const Rehearse& rehearse) {
+  if (head.executable && (head.executable->is_script() || base.executable->is_script())) return {};
+  Reach reach{.is_identical = head.is_identical_to(base)};
+  // One file reaches the same others by every path.
+  reach.touches_none = reach.is_identical &&
+                       (!head.executable || head.executable->path() == base.executable->path());
+  if (reach.touches_none) return reach;
+  if (!head.executable) return {};
+  Study of_head{head};
+  Study of_base{base};
+  try {
+    study_both(of_head, of_base, rehearse, reach);
+  } catch (const std::runtime_error& error) {
+    reach.why_all = error.what();
+  }
+  return reach;
+}
+
+}  // namespace tare::changes

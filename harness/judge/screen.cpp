@@ -1,0 +1,42 @@
+// A case that executes the same instructions on the same data cannot have changed. A few launches
+// only screen it for a fault in that proof.
+#include "judge/partial_verdicts.hpp"
+
+namespace tare::judge {
+
+std::optional<Assessment> screen(const Case& item, const std::optional<Change>& change,
+                                 const PartialVerdicts& parts, const Policy& policy) {
+  if (item.touch < Touch::untouched || !item.base || policy.against != Against::paired)
+    return std::nullopt;
+  const std::vector<double>& samples = item.change_samples;
+  if (samples.empty())
+    return Assessment{.verdict = Verdict::inconclusive,
+                      .need = {Urgency::doubt, Contrasts::overhead, true}};
+
+  const double limit = 1 + threshold_for(item.info, Basis::paired, policy);
+  const bool may_be_layout =
+      item.touch == Touch::untouched && (policy.is_of_time || policy.higher_is_better);
+  const double widest = may_be_layout ? std::max(limit, tuning::most_for_layout) : limit;
+  const double ratio = change ? change->ratio.value : statistics::median(samples);
+  const auto is_by_counts = [](const PartialVerdict& part) {
+    return !part.is_by_timing &&
+           (part.verdict == Verdict::regressed || part.verdict == Verdict::improved);
+  };
+  if (ratio > widest || ratio < 1 / widest || std::ranges::any_of(parts, is_by_counts))
+    return std::nullopt;
+
+  Assessment result{
+      .verdict = Verdict::unchanged, .notes = item.head.notes, .need = {.is_screen = true}};
+  std::erase_if(result.notes, [](const Note& each) { return each.is(of_open_check); });
+  const auto [least, most] = std::ranges::minmax(samples);
+  const double alike = may_be_layout ? std::max(limit, tuning::least_for_layout) : limit;
+  if (least <= alike && most >= 1 / alike) return result;
+  if (samples.size() < tuning::screening_launches) {
+    result.need = {Urgency::doubt, Contrasts::change, true};
+  } else {
+    result.notes.push_back(note(NoteCode::layout));
+  }
+  return result;
+}
+
+}  // namespace tare::judge

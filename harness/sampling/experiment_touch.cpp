@@ -1,0 +1,45 @@
+// Runs the analysis of a change for each program of an experiment, and marks the cases.
+#include "os/interrupt.hpp"
+#include "sampling/experiment.hpp"
+#include "sampling/rehearsal.hpp"
+
+namespace tare::sampling {
+namespace {
+
+void mark_cases(Plan& plan, const changes::Reach& reach, Notes& notes) {
+  const Touch spared = reach.is_identical ? Touch::identical : Touch::untouched;
+  for (std::size_t index = 0; index != plan.cases.size(); ++index) {
+    Case& item = plan.cases[index];
+    if (item.base && !item.info.kernel)
+      item.touch = reach.touches_none || reach.untouched.contains(index) ? spared : Touch::touched;
+  }
+  if (!reach.why_all.empty()) {
+    add_once(notes, note(NoteCode::all_touched, plan.program->name, reach.why_all));
+  } else if (reach.is_identical) {
+    add_once(notes, note(NoteCode::identical, plan.program->name));
+  }
+}
+
+}  // namespace
+
+Findings Experiment::find_touched(double seconds, bool marks) {
+  Findings findings;
+  std::set<std::string> executed;
+  const double deadline = os::now() + seconds;
+  for (std::size_t k = 0; k != suites_.size(); ++k) {
+    auto& [head, base] = suites_[k];
+    if (!base.program || head.points.empty()) continue;
+    const os::TimeLimit limit((deadline - os::now()) / static_cast<double>(suites_.size() - k));
+    auto reach = changes::find_reach(*head.program, *base.program,
+                                     std::bind_front(rehearse, std::cref(head)));
+    if (!reach) continue;
+    if (marks) mark_cases(head, *reach, findings.notes);
+    executed.merge(reach->executed);
+    std::ranges::move(reach->unexecuted, std::back_inserter(findings.unexecuted));
+  }
+  std::erase_if(findings.unexecuted,
+                [&](auto& each) { return !executed.insert(each.name).second; });
+  return findings;
+}
+
+}  // namespace tare::sampling

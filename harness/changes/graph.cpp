@@ -83,8 +83,8 @@ class Cutter {
     }
     std::ranges::sort(taken_);
     std::ranges::sort(accessed_);
-    for (std::size_t k = 0; k != named_.size(); ++k) {
-      if (pieces_[named_[k]].kind != Kind::function) read_data(named_[k]);
+    for (const PieceId id : named_) {
+      if (pieces_[id].kind != Kind::function) read_data(id);
     }
     for (std::size_t k = 0; k != named_.size(); ++k) {
       if (pieces_[named_[k]].kind == Kind::function)

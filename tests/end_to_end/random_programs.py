@@ -54,7 +54,8 @@ WAYS = (
         "w{n}(x)",
     ),
     (
-        "APART U w{n}(U x) {{ U s = 0; for (U k = 0; k < x % 9 + {a}; ++k) s += k * x; return s; }}",
+        "APART U w{n}(U x) {{ U s = 0;\n"
+        "for (U k = 0; k < x % 9 + {a}; ++k) s += k * x; return s; }}",
         "w{n}(x)",
     ),
     (
@@ -133,7 +134,7 @@ def build(seed, is_edited, main, folder):
 
 
 def trial(seed, tare, main, folder):
-    """The names of the cases that the edit reaches, that tare calls touched, and that went wrong."""
+    """The cases that the edit reaches, that tare calls touched, and that went wrong."""
     base, before = build(seed, False, main, folder / "base")
     head, after = build(seed, True, main, folder / "head")
     options = ["--threshold=900%", "--no-causes", "--json=out.json"]

@@ -87,7 +87,9 @@ class Numerics(DriverTest):
     def test_counters_gate_in_their_own_direction_against_a_base_and_a_baseline(self):
         chosen = "^solve.*:10/"
         (case,) = self.compare(chosen, status=1, STEPS=12).values()
-        self.assertEqual(said(case), "steps is 12 iterations; the base has 10")
+        # Noise can add a note on the method.
+        messages = [note["message"] for note in case["notes"] if note["code"] != "uneven"]
+        self.assertEqual(messages, ["steps is 12 iterations; the base has 10"])
         self.tare("baseline", "update", NUMERICS, "--filter", chosen)
         run = ("run", NUMERICS, "--filter", chosen, *WIDE[:2])
         (case,) = self.cases(*run, status=1, env={"STEPS": "4"}).values()

@@ -179,6 +179,7 @@ void BenchmarkTimer::visit(Requests requests, Together& together, Result& result
 
 void BenchmarkTimer::rehearse(const std::vector<std::size_t>& families, const Passed& passed) {
   std::vector<Request> all;
+  all.reserve(families.size());
   for (const std::size_t family : families) all.push_back({.family = family});
   std::mt19937_64 random;
   Together together{{.seconds = tuning::first_loop}, random};

@@ -7,11 +7,12 @@
 #include <memory>
 #include <span>
 
+#include "programs/image_bytes.hpp"
+
 namespace tare::changes {
 namespace {
 
 constexpr std::uint64_t page = 4096;
-constexpr Elf64_Word packed_relocations = 19;  // The headers before glibc 2.36 do not name it.
 
 /// The sections that only the loader and the unwinder read.
 bool is_bookkeeping(const Elf64_Shdr& header, std::string_view name) {
@@ -75,7 +76,8 @@ class TableReader {
     if ((header.sh_flags & SHF_ALLOC) == 0) return;
     if (header.sh_type == SHT_DYNSYM) tables_.exported = symbols_in(section);
     if (header.sh_type == SHT_RELA) read_relocations(section);
-    if (header.sh_type == packed_relocations) read_packed_relocations(section);
+    if (header.sh_type == programs::packed_relocations)
+      in_place_ = programs::unpacked(entries_of<std::uint64_t>(section));
     if (is_bookkeeping(header, name) || header.sh_size == 0) return;
     const std::string_view bytes =
         header.sh_type == SHT_NOBITS ? "" : file_.substr(header.sh_offset, header.sh_size);
@@ -123,19 +125,6 @@ class TableReader {
       pointer.is_thread_local = type == R_X86_64_DTPMOD64 || type == R_X86_64_DTPOFF64 ||
                                 type == R_X86_64_TPOFF64 || type == R_X86_64_TLSDESC;
       if (type == R_X86_64_IRELATIVE) tables_.resolvers.push_back(pointer.address);
-    }
-  }
-
-  /// An even entry is the address of a pointer. In an odd one, each higher bit says whether the
-  /// next word is a pointer too.
-  void read_packed_relocations(Elf_Scn* section) {
-    std::uint64_t last = 0;
-    for (const std::uint64_t entry : entries_of<std::uint64_t>(section)) {
-      if (entry % 2 == 0) in_place_.push_back(last = entry);
-      for (int bit = 1; entry % 2 == 1 && bit != 64; ++bit) {
-        last += sizeof last;
-        if ((entry >> bit) % 2 == 1) in_place_.push_back(last);
-      }
     }
   }
 

@@ -9,16 +9,14 @@
 #include <unordered_map>
 #include <utility>
 
+#include "changes/literals.hpp"
+
 namespace tare::changes {
 namespace {
 
 /// An index may start at 1, or a loop at its second element, and the compiler folds that into the
 /// address. So an address up to so many bytes before an object may be meant for that object.
 constexpr std::uint64_t largest_bias = 64;
-
-bool is_text(std::string_view bytes) {
-  return std::ranges::all_of(bytes, [](unsigned char c) { return c >= ' ' || std::isspace(c); });
-}
 
 Hashes hashes_of(std::string_view bytes) {
   static const boost::regex stamp(R"((?=\d*[a-f])[\da-f]{7,}|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|)"
@@ -73,16 +71,10 @@ class Cutter {
     std::vector<Instructions> read(named_.size());
     for (std::size_t k = 0; k != named_.size(); ++k) {
       const Piece& piece = pieces_[named_[k]];
-      if (piece.kind != Kind::function) continue;
-      read[k] = read_instructions(tables_.bytes_of(piece), piece.start, tables_.absolute);
-      for (const Operand& operand : read[k].operands)
-        (operand.bytes == 0 ? taken_ : accessed_).push_back(operand.address);
+      if (piece.kind == Kind::function)
+        read[k] = read_instructions(tables_.bytes_of(piece), piece.start, tables_.absolute);
     }
-    for (const auto& [at, pointer] : tables_.pointers) {
-      if (pointer.symbol.empty()) taken_.push_back(pointer.address);
-    }
-    std::ranges::sort(taken_);
-    std::ranges::sort(accessed_);
+    literals_ = {tables_, read};
     for (const PieceId id : named_) {
       if (pieces_[id].kind != Kind::function) read_data(id);
     }
@@ -269,31 +261,17 @@ class Cutter {
     }
   }
 
-  /// Strings, literals and jump tables have no symbols. Unless an instruction says how many bytes
-  /// it reads, they are taken to reach up to the next address that anything takes.
-  Extent extent_of(const Operand& operand, const Section& section) const {
-    const std::uint64_t start = operand.address;
-    if (operand.bytes != 0) return {start, start + operand.bytes};
-    const auto next_in = [&](const std::vector<std::uint64_t>& all, std::uint64_t address) {
-      const auto next = std::ranges::upper_bound(all, address);
-      return next == all.end() ? section.end : std::min(*next, section.end);
-    };
-    const auto named = named_after(start);
-    const std::uint64_t end = std::min(next_in(taken_, start),
-                                       named == named_.end() ? section.end : pieces_[*named].start);
-    const std::string_view rest = tables_.bytes_of({start, section.end});
-    const std::size_t length = std::min(rest.find('\0'), rest.size());
-    if (!is_text(rest.substr(0, length))) return {start, end};
-    // A string may end in another one, and the literals that follow it are no part of it.
-    const std::uint64_t following =
-        start + std::min(rest.find_first_not_of('\0', length), rest.size());
-    const bool ends_there = length != 0 && next_in(accessed_, start + length) <= following;
-    return {start, ends_there ? start + length : std::max(end, start + length)};
+  /// Where the next named piece starts, or else the section ends.
+  std::uint64_t end_of_gap(std::uint64_t address, const Extent& section) const {
+    const auto next = named_after(address);
+    return next == named_.end() ? section.end : std::min(section.end, pieces_[*next].start);
   }
 
   PieceId unnamed_at(const Operand& operand, const Section& section, PieceId user) {
     const bool is_constant = section.contents == Contents::constants;
-    const Extent extent = is_constant ? extent_of(operand, section) : Extent(section);
+    const Extent extent =
+        is_constant ? literals_.extent_of(operand, section, end_of_gap(operand.address, section))
+                    : Extent(section);
     const auto [entry, is_new] = unnamed_.try_emplace({extent.start, extent.end}, pieces_.size());
     const PieceId id = entry->second;
     if (!is_new) return id;
@@ -314,9 +292,7 @@ class Cutter {
         start = pieces_[*named].end;
         continue;
       }
-      const auto next = named_after(start);
-      const Extent gap{
-          start, next == named_.end() ? section.end : std::min(section.end, pieces_[*next].start)};
+      const Extent gap{start, end_of_gap(start, section)};
       start = gap.end;
       if (tables_.bytes_of(gap).find_first_not_of('\0') == std::string_view::npos &&
           tables_.pointers.lower_bound(gap.start) == tables_.pointers.lower_bound(gap.end))
@@ -353,8 +329,7 @@ class Cutter {
 
   std::vector<PieceId> named_;  ///< In the order of their addresses.
   std::map<std::pair<std::uint64_t, std::uint64_t>, PieceId> unnamed_;
-  std::vector<std::uint64_t> taken_;     ///< The addresses that code or data takes, in order.
-  std::vector<std::uint64_t> accessed_;  ///< Those that an instruction reads or writes directly.
+  LiteralBounds literals_;
   PieceId thread_locals_ = 0;
   PieceId any_table_ = 0;
   std::optional<PieceId> initial_locals_;

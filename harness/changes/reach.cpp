@@ -44,7 +44,7 @@ struct Study {
       if (tracer) tracer->watch(program.executable->surroundings());
       try {
         rehearse(program, passed);
-        has_seen_all =
+        was_rehearsed =
             std::ranges::any_of(stages, [](auto& stage) { return !stage.cases.empty(); });
       } catch (const os::OutOfTime&) {  // NOLINT(bugprone-empty-catch): the stages so far stand.
       }
@@ -68,7 +68,7 @@ struct Study {
   Difference difference = {};
   std::vector<Stage> stages = {};
   programs::FilesUsed read = {};
-  bool has_seen_all = false;
+  bool was_rehearsed = false;  ///< To the end, and case by case.
 };
 
 void for_both(Study& head, Study& base, const std::function<void(Study&, const Study&)>& work) {
@@ -82,11 +82,12 @@ void list_functions(const Study& head, Reach& reach) {
   std::set<PieceId> entered;
   for (const Stage& stage : head.stages) entered.insert(stage.entered.begin(), stage.entered.end());
   for (const PieceId id : entered) reach.executed.insert(readable(head.graph.pieces[id]));
-  if (!head.has_seen_all) return;
+  if (!head.was_rehearsed) return;
   const auto files = head.program.executable->own_files();
-  for (const PieceId id : never_entered(head.graph, head.difference, head.stages)) {
+  for (PieceId id = 0; id != head.graph.pieces.size(); ++id) {
     const Piece& piece = head.graph.pieces[id];
-    reach.unexecuted.push_back({readable(piece), files[piece.file]->path(), piece.start});
+    if (piece.kind == Kind::function && head.difference.is_edited[id] && !entered.contains(id))
+      reach.unexecuted.push_back({readable(piece), files[piece.file]->path(), piece.start});
   }
 }
 
@@ -113,7 +114,7 @@ void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach
   std::ranges::set_intersection(untouched_cases(head.graph, head.difference, head.stages),
                                 untouched_cases(base.graph, base.difference, base.stages),
                                 std::inserter(reach.untouched, reach.untouched.end()));
-  if (reach.untouched.empty() && !(head.has_seen_all && base.has_seen_all))
+  if (reach.untouched.empty() && !(head.was_rehearsed && base.was_rehearsed))
     throw Opaque("its cases could not be watched one by one, or not in time");
 }
 

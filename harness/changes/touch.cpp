@@ -236,17 +236,4 @@ std::set<std::size_t> untouched_cases(const Graph& graph, const Difference& diff
   return untouched;
 }
 
-std::vector<PieceId> never_entered(const Graph& graph, const Difference& difference,
-                                   std::span<const Stage> stages) {
-  std::vector<bool> is_left = difference.is_edited;
-  for (const Stage& stage : stages) {
-    for (const PieceId id : stage.entered) is_left[id] = false;
-  }
-  std::vector<PieceId> functions;
-  for (PieceId id = 0; id != is_left.size(); ++id) {
-    if (is_left[id] && graph.pieces[id].kind == Kind::function) functions.push_back(id);
-  }
-  return functions;
-}
-
 }  // namespace tare::changes

@@ -31,8 +31,4 @@ struct Stage {
 std::set<std::size_t> untouched_cases(const Graph& graph, const Difference& difference,
                                       std::span<const Stage> stages);
 
-/// The edited functions that no stage entered.
-std::vector<PieceId> never_entered(const Graph& graph, const Difference& difference,
-                                   std::span<const Stage> stages);
-
 }  // namespace tare::changes

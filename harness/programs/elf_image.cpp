@@ -16,9 +16,7 @@ namespace {
 constexpr std::uint64_t page = 4096;
 constexpr std::uint64_t largest_alignment = page / 4;
 
-// Packed relative relocations, which the headers before glibc 2.36 do not name.
-constexpr Elf64_Word packed_section = 19;
-constexpr Elf64_Sxword packed_table_tag = 36;
+constexpr Elf64_Sxword packed_table_tag = 36;  // The headers before glibc 2.36 do not name it.
 
 bool is_elf64(std::string_view file) { return file.starts_with(ELFMAG "\2"); }
 
@@ -58,7 +56,7 @@ class MovedImage {
       if (section.sh_type == SHT_DYNAMIC) move_dynamic_entries(section, search);
       if (section.sh_type == SHT_DYNSYM) move_symbols(section);
       if (section.sh_type == SHT_RELA) move_relocations(section);
-      if (section.sh_type == packed_section) move_packed_relocations(section);
+      if (section.sh_type == packed_relocations) move_packed_relocations(section);
     }
     write_headers();
     return std::move(image_);
@@ -144,21 +142,13 @@ class MovedImage {
     });
   }
 
-  /// An even entry is the address of a pointer. In an odd one, each higher bit says whether the
-  /// next word is a pointer too.
   void move_packed_relocations(const Elf64_Shdr& section) {
-    Elf64_Addr last = 0;
+    std::vector<std::uint64_t> entries;
     edit_each<Elf64_Addr>(section, [&](Elf64_Addr& entry) {
-      if (entry % 2 == 0) {
-        last = entry;
-        entry += shift_;
-        return move_pointer(last);
-      }
-      for (int bit = 1; bit != 64; ++bit) {
-        last += sizeof(Elf64_Addr);
-        if ((entry >> bit) % 2 == 1) move_pointer(last);
-      }
+      entries.push_back(entry);
+      if (entry % 2 == 0) entry += shift_;
     });
+    for (const std::uint64_t address : unpacked(entries)) move_pointer(address);
   }
 
   void write_headers() {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -42,6 +43,24 @@ void edit_entry(std::string& bytes, std::uint64_t offset, const Change& change) 
   auto entry = entry_at<Entry>(bytes, offset);
   change(entry);
   std::memcpy(&bytes[offset], &entry, sizeof entry);
+}
+
+/// The type of a section of packed relocations, which the headers before glibc 2.36 do not name.
+inline constexpr std::uint32_t packed_relocations = 19;
+
+/// The addresses of the pointers that such a section lists. An even entry is one of them. In an odd
+/// one, each higher bit says whether the next word is a pointer too.
+inline std::vector<std::uint64_t> unpacked(std::span<const std::uint64_t> entries) {
+  std::vector<std::uint64_t> addresses;
+  std::uint64_t last = 0;
+  for (const std::uint64_t entry : entries) {
+    if (entry % 2 == 0) addresses.push_back(last = entry);
+    for (int bit = 1; entry % 2 == 1 && bit != 64; ++bit) {
+      last += sizeof last;
+      if ((entry >> bit) % 2 == 1) addresses.push_back(last);
+    }
+  }
+  return addresses;
 }
 
 }  // namespace tare::programs

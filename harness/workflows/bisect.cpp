@@ -83,10 +83,11 @@ class Search {
   /// The nearest commit on either side that has an answer, if nothing between the two touches the
   /// case, and the screen for such cases agrees.
   std::optional<std::size_t> twin_of(std::size_t commit) {
+    if (request_.measuring.full) return std::nullopt;
     const auto later = answers_.upper_bound(commit);
     for (const std::size_t known : {std::prev(later)->first, later->first}) {
       Experiment experiment = experiment_on(known, commit);
-      experiment.find_touched(longest_comparison, !request_.measuring.full);
+      experiment.find_touched(longest_comparison, true);
       if (experiment.cases()[0].touch >= Touch::untouched &&
           is_cleared(compare(known, commit, least_step_).cases[0].verdict()))
         return known;

@@ -1,6 +1,6 @@
 # The suite library: what a suite's executable links.
 add_library(tare_suite STATIC
-  suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/closeness.cpp
+  suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/closeness.cpp suite/cold_caches.cpp
   suite/google_benchmark.cpp suite/live_bytes.cpp suite/output.cpp suite/serve.cpp)
 add_library(tare::suite ALIAS tare_suite)
 set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite)

@@ -37,10 +37,12 @@ struct Study {
     std::optional<Tracer> tracer;
     if (!graph.files.empty()) tracer.emplace(graph);
     release_pages();
-    const auto passed = [&](const std::vector<std::size_t>& cases) {
-      stages.push_back({cases, tracer ? tracer->take_entered() : std::vector<PieceId>()});
-    };
-    read = programs::files_used_by(*program.executable, [&] {
+    has_begun = true;
+    read = programs::files_used_by(*program.executable, [&](const auto& end_stage) {
+      const auto passed = [&](const std::vector<std::size_t>& cases) {
+        stages.push_back({cases, tracer ? tracer->take_entered() : std::vector<PieceId>()});
+        end_stage();
+      };
       if (tracer) tracer->watch(program.executable->surroundings());
       try {
         rehearse(program, passed);
@@ -68,8 +70,13 @@ struct Study {
   Difference difference = {};
   std::vector<Stage> stages = {};
   programs::FilesUsed read = {};
+  bool has_begun = false;
   bool was_rehearsed = false;  ///< To the end, and case by case.
 };
+
+bool can_be_watched(const programs::Executable& file) {
+  return !file.is_static() && !file.settings().whole_launches;
+}
 
 void for_both(Study& head, Study& base, const std::function<void(Study&, const Study&)>& work) {
   auto other = std::async(std::launch::async, work, std::ref(base), std::cref(head));
@@ -91,11 +98,24 @@ void list_functions(const Study& head, Reach& reach) {
   }
 }
 
+/// A name that only one side has is that of a temporary file, which no other launch would choose.
+void list_shared_files(const Study& own, const Study& other, Reach& reach) {
+  for (const auto& [name, stages] : own.read.scratch) {
+    if (!other.read.scratch.contains(name)) continue;
+    for (const std::size_t stage : stages) {
+      if (stage >= own.stages.size() || own.stages[stage].cases.empty()) {
+        reach.file_shared_by_all = name;
+        continue;
+      }
+      for (const std::size_t index : own.stages[stage].cases) reach.shared_files[index] = name;
+    }
+  }
+}
+
 /// Throws Opaque.
 void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach) {
   const programs::Executable& own = *head.program.executable;
-  if (own.is_static() || own.settings().whole_launches)
-    throw Opaque("no library can be preloaded to watch it");
+  if (!can_be_watched(own)) throw Opaque("no library can be preloaded to watch it");
   if (!reach.is_identical) {
     if (const auto other = own.other_system_library(*base.program.executable))
       throw Opaque("the sides differ in " + *other);
@@ -120,22 +140,34 @@ void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach
 
 }  // namespace
 
-std::optional<Reach> find_reach(programs::Program& head, programs::Program& base,
-                                const Rehearse& rehearse) {
-  if (head.executable && (head.executable->is_script() || base.executable->is_script())) return {};
-  Reach reach{.is_identical = head.is_identical_to(base)};
+Reach find_reach(programs::Program& head, programs::Program& base, const Rehearse& rehearse) {
+  const bool has_script =
+      head.executable && (head.executable->is_script() || base.executable->is_script());
+  Reach reach{.is_identical = !has_script && head.is_identical_to(base)};
   // One file reaches the same others by every path.
   reach.touches_none = reach.is_identical &&
                        (!head.executable || head.executable->path() == base.executable->path());
   if (reach.touches_none) return reach;
-  if (!head.executable) return {};
+  reach.has_code = head.executable && !has_script;
+  if (!head.executable) return reach;
   Study of_head{head};
   Study of_base{base};
   try {
-    study_both(of_head, of_base, rehearse, reach);
+    if (reach.has_code) study_both(of_head, of_base, rehearse, reach);
   } catch (const std::runtime_error& error) {
     reach.why_all = error.what();
   }
+  try {
+    // Even without its code, its files must be known. But starting a GPU for that takes seconds.
+    if (!of_head.has_begun && can_be_watched(*head.executable) &&
+        std::ranges::none_of(head.catalog.families, &protocol::FamilyEntry::gpu)) {
+      of_head.graph = of_base.graph = {};
+      for_both(of_head, of_base, [&](Study& one, const Study&) { one.rehearse_with(rehearse); });
+    }
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): tare lacks its libraries.
+  }
+  list_shared_files(of_head, of_base, reach);
+  list_shared_files(of_base, of_head, reach);
   return reach;
 }
 

@@ -24,14 +24,15 @@ struct Reach {
   /// The head's functions that were executed, and the changed ones that were not.
   std::set<std::string> executed = {};
   std::vector<Function> unexecuted = {};
+  bool has_code = true;  ///< A script or a command has none to read, and so nothing of the above.
+  // The name of a file that both sides write and then read: for some cases, or outside any case.
+  std::map<std::size_t, std::string> shared_files = {};
+  std::string file_shared_by_all = {};
 };
 
-/// Nothing for a script or a command, which has no code to read.
-///
 /// A case that the rehearsal does not reach, as when an os::TimeLimit ends it, counts as touched.
 /// The functions that the cases enter are loosened, so that later launches scatter them. Throws
 /// os::Interrupted.
-std::optional<Reach> find_reach(programs::Program& head, programs::Program& base,
-                                const Rehearse& rehearse);
+Reach find_reach(programs::Program& head, programs::Program& base, const Rehearse& rehearse);
 
 }  // namespace tare::changes

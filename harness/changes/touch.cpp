@@ -191,6 +191,10 @@ Difference difference_of(const Graph& own, const Graph& other) {
   }
 
   Difference difference{.is_edited = edited[exact], .differs = {}, .may_differ = {}};
+  for (PieceId id = 0; id != own.pieces.size(); ++id) {
+    if (difference.is_edited[id] && matches(own.pieces[id], only_compares_addresses))
+      difference.is_edited[id] = false;
+  }
   const auto spread = [&](Strictness strictness) {
     return spread_back(edited[strictness], origins,
                        [&](const Edge& edge) { return !is_watched(own, edge); });

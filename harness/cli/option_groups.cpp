@@ -111,6 +111,9 @@ void add_selection(CLI::App& app, workflows::Measuring& measuring) {
   add(app, "--profile", "NAME", "With nightly, the large sizes are measured too", [&](auto& text) {
     selection.nightly = text == "nightly";
   })->check(CLI::IsMember({"default", "nightly"}));
+  app.add_flag_callback(
+      "--cold", [&] { selection.cold = measuring.sources.settings.cold = true; },
+      "Empty the caches before each call of a tare suite");
   add(app, "--shard", "K/N", "Measure only part K of N; the first is 1/N",
       [&](auto& text) { selection.shard = parse_shard(text); });
   add_time(app, "--timeout", "A case that is silent for this long has failed (default: 20s)",
@@ -124,7 +127,8 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
       [&](auto& text) { measuring.seed = parse_whole(text); });
   add_time(app, "--max-time", "The time limit of the whole measurement, such as 60s or 10m",
            measuring.max_time);
-  add_time(app, "--window", "Slow calls count if they come at least this often (default: 20ms)",
+  add_time(app, "--window",
+           "Slow calls count if they come this often (default: 100ms, or 20ms in a default run)",
            measuring.window);
   add(app, "--jobs", "N", "Launches at once, each on a physical core (default: 1, or 2 to compare)",
       [&](auto& text) { measuring.jobs = parse_jobs(text); });

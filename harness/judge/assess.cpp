@@ -150,6 +150,11 @@ Assessment assess(const Case& item, const Policy& policy) {
   if (screened)
     return {screened->verdict, result.change, result.budget, screened->notes, screened->need};
   if (item.head.check == Check::doubtful) parts.push_back({Verdict::inconclusive});
+  // What workers are worth shows only with idle cores, so no time clears their loss.
+  const bool lost_workers = base.observation != nullptr && base.times_comparable &&
+                            has_lost_threads(item, base, policy) &&
+                            !(base.accepted != nullptr && base.accepted->ratio);
+  if (lost_workers) parts.push_back({Verdict::inconclusive});
   add_remarks(item, base, terms, policy, parts, remarks);
 
   std::ranges::stable_sort(parts, {}, &PartialVerdict::verdict);
@@ -157,11 +162,7 @@ Assessment assess(const Case& item, const Policy& policy) {
   for (const PartialVerdict& part : parts) {
     if (part.note) add_once(result.notes, *part.note);
   }
-  const auto is_slower = [](auto& part) {
-    return part.verdict == Verdict::regressed && part.is_by_timing;
-  };
-  if (std::ranges::any_of(parts, is_slower) && has_lost_threads(item, base, policy))
-    result.notes.push_back(note(NoteCode::lost_threads, base.noun));
+  if (lost_workers) result.notes.push_back(note(NoteCode::lost_threads, base.noun));
   result.notes.insert(result.notes.end(), remarks.begin(), remarks.end());
   const auto warns = std::ranges::find_if(parts, [](auto& part) { return bool(part.warning); });
   if (result.verdict == Verdict::inconclusive && warns != parts.end())

@@ -124,6 +124,9 @@ TimeVerdict judge_time(const Case& item, const Base& base, Change change, const 
                                item.head.time->value);
   }
   if (!judge_ratio(item, *evidence, what, 1 / limit, worse, policy, result.parts)) return result;
+  if (change.basis == Basis::paired && policy.is_of_time && !change.on_host &&
+      result.worst() != Verdict::regressed)
+    judge_odd_launches(item, worse, policy, result.parts);
   result.change = change;
   result.needed_acceptance =
       worse > limit && is_cleared(result.worst()) && change.ratio.value > limit;

@@ -29,7 +29,7 @@ class CountJudge {
     const double was = before_.counts.at(name);
     const bool worse = count.is_worse(now, was);
     const bool allowed = worse && allows(count, now);
-    const bool gated = count.role == CountedMetric::gated;
+    const bool gated = count.role != CountedMetric::noted;
     // A count without a verdict depends on the CPU, and an accepted slowdown takes it along.
     if (!gated && (!worse || allowed || !base_.times_comparable)) return;
     // The note on the allocations has their bytes too.
@@ -84,9 +84,21 @@ class CountJudge {
                      is_loose ? std::max(threshold, 1.0) : threshold);
   }
 
+  /// Each is timed only once in a launch, so all of one side's must be plainly slower.
+  bool first_calls_differ(const std::string& name, double threshold) const {
+    const auto is_over = [&](const Observation& slower, const Observation& faster) {
+      return slower.range_of(name).low >
+             std::max(plain_ratio, 1 + threshold) * faster.range_of(name).high +
+                 tuning::slow_first_call * 1e9;
+    };
+    return head_.time_samples.size() >= plain_lead &&
+           (is_over(head_, before_) || is_over(before_, head_));
+  }
+
   bool differs(const CountedMetric& count, double threshold) const {
     const std::string& name = count.metric.name;
     if (count.of_memory) return memory_differs(name, threshold);
+    if (count.role == CountedMetric::paired) return first_calls_differ(name, threshold);
     const auto [fewer, more] = std::minmax(head_.counts.at(name), before_.counts.at(name));
     const bool steady = !head_.counts_vary && !before_.counts_vary;
     return fewer != more &&
@@ -128,6 +140,7 @@ bool judge_counts(const Case& item, const Base& base, double threshold, const Po
   CountJudge counts(item, base, parts);
   Counts of_memory = terms_for(policy.rules, item.info).memory_thresholds;
   for (const CountedMetric& count : counted_metrics()) {
+    if (count.role == CountedMetric::paired && policy.against != Against::paired) continue;
     counts.judge(count, count.of_memory
                             ? of_memory.emplace(count.metric.name, memory_threshold).first->second
                             : threshold);

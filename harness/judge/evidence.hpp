@@ -26,9 +26,10 @@ struct Evidence {
   double least_width = 1;
 };
 
-/// The one-sided error rate of each of so many sign tests. They share half of that bound, and the
-/// other half is for plain changes.
+/// The one-sided error rate of each of so many sign tests. Those of the median share half of that
+/// bound, and those of the odd launches a tenth. The rest is for plain changes.
 double strict_error(std::size_t tests);
+inline double odd_error(std::size_t tests) { return strict_error(tests) / 5; }
 
 /// `ratios` may stop short of `times`, the launches' times of their numerator. Without them, the
 /// times themselves are weighed.

@@ -35,6 +35,10 @@ bool has_dropped_out(const Case& item) {
          !item.has_note(NoteCode::too_few_cores);
 }
 
+bool has_only_lost_workers(const Case& item) {
+  return item.verdict() == Verdict::inconclusive && item.has_note(NoteCode::lost_threads);
+}
+
 void add_each_failure(Gate& gate, const Run& run) {
   for (const Case& item : run.cases) {
     if (item.head.outcome != Outcome::failed) continue;
@@ -119,6 +123,8 @@ Gate gate(const Run& run, const Strictness& strictness) {
   add_count(run.count(NoteCode::far_from_baseline), Status::unproven, NoteCode::time_moved);
   add_count(std::ranges::count_if(run.cases, has_dropped_out), Status::unproven,
             NoteCode::now_skipped);
+  add_count(std::ranges::count_if(run.cases, has_only_lost_workers), Status::unproven,
+            NoteCode::workers_lost);
   add_unsettled(NoteCode::unconfirmed, NoteCode::plainly_slower);
   add_unsettled(NoteCode::out_of_time, NoteCode::not_reached);
   if (!result.passed()) return result;

@@ -39,8 +39,12 @@ struct Base {
 bool judge_counts(const Case& item, const Base& base, double threshold, const Policy& policy,
                   PartialVerdicts& parts);
 
-/// Whether only the base uses threads. A stored result cannot tell: it may be from a release that
-/// did not look for them.
+/// For a paired comparison of times, in which a mean above `worse` is a regression.
+void judge_odd_launches(const Case& item, double worse, const Policy& policy,
+                        PartialVerdicts& parts);
+
+/// Whether only the base has worker threads or processes. A stored result cannot tell: it may be
+/// from a release that did not look for them.
 inline bool has_lost_threads(const Case& item, const Base& base, const Policy& policy) {
   return policy.against != Against::stored && base.observation->uses_threads &&
          !item.head.uses_threads;

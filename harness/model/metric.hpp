@@ -66,8 +66,9 @@ struct CounterDetails {
 
 struct CountedMetric {
   enum Role {
-    noted,  ///< A rise gets a note, and no verdict.
-    gated,  ///< It gives verdicts, and budgets and acceptances may limit it.
+    noted,   ///< A rise gets a note, and no verdict.
+    gated,   ///< It gives verdicts, and budgets and acceptances may limit it.
+    paired,  ///< A time. It gives verdicts by its range, where the two sides took turns.
   };
 
   Metric metric;

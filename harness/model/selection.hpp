@@ -13,6 +13,7 @@ struct Selection {
   /// The values of each axis, as typed. An axis says nothing about the families that lack it.
   std::map<std::string, std::vector<std::string>> axes;
   bool nightly = false;
+  bool cold = false;  ///< The cases are timed with cold caches, and are named so.
   Shard shard;
   Renames renames;  ///< Cases are chosen, paired and reported by their present names.
 

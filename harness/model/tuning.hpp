@@ -76,16 +76,23 @@ inline constexpr double most_for_layout = 2;
 
 // The method check: hard_cases.py for suites, and pairs.py for other programs.
 
-/// The length of a suite's window, unless the user gives --window.
-inline constexpr double default_window = 0.02;
-/// The pace is only a guess, and a window must not come out short.
+/// Unless the user gives --window, a cost counts if it comes once in so long. A run without the
+/// nightly profile must be quick, and has the second.
+inline constexpr double full_window = 0.1;
+inline constexpr double short_window = 0.02;
+/// The pace is only a guess, and a window must not come out short. Nor must a long loop, for which
+/// Google Benchmark aims an eighth lower.
 inline constexpr double window_margin = 1.15;
+inline constexpr double long_loop_margin = 1.35;
 /// A window is asked for in parts, so that two can take turns, and so that one can end early if its
 /// slow calls are very slow.
-inline constexpr int window_parts = 16;
-/// About what a case takes in an ordinary run of a Google Benchmark program.
+inline constexpr int window_parts = 32;
+/// About what a case takes in an ordinary run of a Google Benchmark program, which reports the
+/// first loop that is longer than the second.
 inline constexpr double full_loop = 0.8;
-/// A long loop takes the first, and its share of the second among the program's cases.
+inline constexpr double least_ordinary_loop = 0.5;
+/// A long loop takes the first, and its share of the second among the program's cases, if that is
+/// more than a window.
 inline constexpr double least_long_loop = 0.03;
 inline constexpr double shared_long_loops = 1;
 
@@ -104,8 +111,23 @@ inline constexpr double widest_drift = 2;
 /// once it has had so many without settling.
 inline constexpr int doubting_lead = 3;
 inline constexpr int most_long_samples = 12;
-/// A window is short, so a case needs this lead of windows that agree.
-inline constexpr int agreeing_windows = 2;
+/// A case needs this lead of windows that agree, if they are shorter than full ones or it has no
+/// base.
+inline constexpr int agreeing_short_windows = 2;
+
+// Costs that the typical launch or the typical call does not show: hidden_costs.py.
+
+/// A comparison makes so many launches of a case. They then include a slow one 97 times in 100, if
+/// three in ten are slow.
+inline constexpr std::size_t launches_for_odd_ones = 10;
+/// Launches that are far slower keep a case undecided while they are more than this share.
+inline constexpr double least_share_of_odd_ones = 0.05;
+/// A first call counts if it takes so much longer than the others, and than the other side's.
+inline constexpr double slow_first_call = 0.02;
+/// The allocator's thresholds matter to a call that allocates so many bytes.
+inline constexpr double large_allocations = 64 << 10;
+/// With fewer iterations, a loop that holds its last result would seem to keep memory.
+inline constexpr double iterations_for_kept_memory = 8;
 
 // A suite's slices: verdicts.py and default_run.py.
 
@@ -167,6 +189,8 @@ inline constexpr double costly_slow_start_ratio = 3;
 inline constexpr int most_spoilt = 3;
 /// A loop that is paused for most of its time is cut to so many times the length of any other.
 inline constexpr double most_for_pauses = 4;
+/// Manual time that exceeds its loop's by this ratio is not read from the system's clocks.
+inline constexpr double most_manual_share = 1.1;
 /// A case's first launch only shows its habits.
 inline constexpr double first_loop = 500e-6;
 /// A loop has so many turns, of a length within these bounds. Short turns let both sides meet the

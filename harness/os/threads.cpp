@@ -24,6 +24,20 @@ std::vector<pid_t> threads_of(pid_t process) {
   return threads;
 }
 
+/// From the state on. That follows the name, which is in brackets and may hold any letters.
+std::string fields_of(const std::filesystem::path& task) {
+  std::string status;
+  std::getline(std::ifstream(task / "stat"), status, '\0');
+  return status.empty() ? "Z" : status.substr(status.rfind(')') + 2);
+}
+
+long long faults_of_ended_children(pid_t process) {
+  long long faults = 0;
+  std::sscanf(fields_of(fmt::format("/proc/{}", process)).c_str(),
+              "%*s %*s %*s %*s %*s %*s %*s %*s %lld", &faults);
+  return faults;
+}
+
 }  // namespace
 
 double cpu_tick() {
@@ -32,7 +46,8 @@ double cpu_tick() {
 }
 
 bool ThreadSeconds::others_work() const {
-  return others > std::max(tuning::least_share_of_threads * first, 1.5 * cpu_tick());
+  return ended_faults != 0 ||
+         others > std::max(tuning::least_share_of_threads * first, 1.5 * cpu_tick());
 }
 
 ThreadSeconds thread_seconds(pid_t process) {
@@ -48,17 +63,14 @@ ThreadSeconds thread_seconds(pid_t process) {
     timespec all{};
     if (first == 0 || clock_gettime(clock, &all) != 0) return {};
     if (first != first_thread()) continue;  // It was charged between the two readings.
-    const long long others = all.tv_sec * 1'000'000'000LL + all.tv_nsec - first;
-    return {1e-9 * static_cast<double>(first), 1e-9 * static_cast<double>(others)};
+    const long long others = all.tv_sec * 1'000'000'000LL + all.tv_nsec - first +
+                             protocol::nanoseconds_of_children(process);
+    return {1e-9 * static_cast<double>(first), 1e-9 * static_cast<double>(others),
+            faults_of_ended_children(process)};
   }
 }
 
-char state_of(const std::filesystem::path& task) {
-  std::string status;
-  std::getline(std::ifstream(task / "stat"), status, '\0');
-  // The state follows the name, which is in brackets and may hold any letters.
-  return status.empty() ? 'Z' : status.at(status.rfind(')') + 2);
-}
+char state_of(const std::filesystem::path& task) { return fields_of(task).at(0); }
 
 bool other_threads_run(pid_t process) {
   return std::ranges::any_of(threads_of(process), [&](pid_t thread) {

@@ -10,14 +10,17 @@ namespace tare::os {
 
 /// CPU time, which tells who does the work on a busy machine too, where the wall clock would not.
 struct ThreadSeconds {
-  /// The one test of whether a case uses threads.
+  /// The one test of whether a case has worker threads or processes.
   bool others_work() const;
   ThreadSeconds since(const ThreadSeconds& before) const {
-    return {first - before.first, others - before.others};
+    return {first - before.first, others - before.others, ended_faults - before.ended_faults};
   }
 
   double first = 0;
-  double others = 0;  ///< Those that have ended are included.
+  double others = 0;  ///< Of its other threads, ended ones too, and of its living child processes.
+  /// The page faults of the child processes that have ended. /proc rounds their time to 10 ms, but
+  /// each has some of these.
+  long long ended_faults = 0;
 };
 
 /// The seconds between two steps of the CPU clocks, or 0 if they are fine.

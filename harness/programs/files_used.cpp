@@ -43,16 +43,23 @@ std::set<fs::path> libraries_in_logs(const fs::path& folder) {
 
 }  // namespace
 
-FilesUsed files_used_by(Executable& executable, const std::function<void()>& rehearse) {
+FilesUsed files_used_by(Executable& executable,
+                        const std::function<void(const std::function<void()>&)>& rehearse) {
   const os::ScratchFolder logs;
   const Watching watching(executable);
   const revisions::ReadList reads(logs.path() / "reads", executable.surroundings());
   executable.surroundings().prepend("LD_DEBUG", "files");
   executable.surroundings().environment.push_back("LD_DEBUG_OUTPUT=" +
                                                   (logs.path() / "log").string());
-  rehearse();
+  std::vector<std::uintmax_t> ends;
+  rehearse([&] { ends.push_back(reads.size()); });
 
   FilesUsed used;
+  for (const auto& [path, places] : reads.scratch_files()) {
+    for (const std::uintmax_t place : places)
+      used.scratch[fs::path(path).filename()].insert(std::ranges::upper_bound(ends, place) -
+                                                     ends.begin());
+  }
   const auto add = [&](const fs::path& file, bool is_code) {
     const auto is_linked = [&](auto* one) { return one->path().filename() == file.filename(); };
     std::error_code gone;

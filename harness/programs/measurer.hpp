@@ -36,7 +36,12 @@ struct Request {
   Purpose purpose = Purpose::sample;
   Contrasts contrasts = Contrasts::change;
   const Case* so_far = nullptr;
+  /// Both sides write and read it, so one must have ended before the other starts.
+  std::string shared_file = {};
 };
+
+/// That reason, for the note `runs_apart`.
+inline std::string sharing(const std::string& file) { return "both write and read " + file; }
 
 /// What one side showed of one case in one launch. An `Observation` gathers these, and explains the
 /// fields that it shares with them.

@@ -54,7 +54,7 @@ class Loads {
     if (!is_new) return entry->second;
     const Executable& executable = *program->executable;
     if (may_be_copies_ && executable.may_load_more())
-      entry->second = files_used_by(*program->executable, [&] { rehearse_(program); }).code;
+      entry->second = files_used_by(*program->executable, [&](auto&) { rehearse_(program); }).code;
     for (const Binary* library : executable.own_libraries()) entry->second.insert(library->path());
     return entry->second;
   }

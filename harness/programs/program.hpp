@@ -76,6 +76,8 @@ class Program {
 
   /// With a `profiler`, that command runs the program. Null where the framework `runs_whole`.
   virtual std::unique_ptr<Launch> launch(const os::Invocation* /*profiler*/) { return nullptr; }
+  /// Like that without a profiler, but nothing is done to keep the allocator steady.
+  virtual std::unique_ptr<Launch> launch_with_own_allocator() { return launch(nullptr); }
   /// Where the framework is not `sliced`. `base` is of the same one, or null.
   virtual std::unique_ptr<Measurer> measurer(Program* /*base*/) { return nullptr; }
   /// Likewise. Runs these families as briefly as it can, in the program's order. One that fails is

@@ -14,6 +14,7 @@ struct Settings {
   std::optional<Metric> metric;        ///< If the user chose one.
   std::filesystem::path input;         ///< The standard input of every launch, if any.
   bool whole_launches = false;         ///< Programs that run their own loops take no turns.
+  bool cold = false;                   ///< A suite empties the caches before each call.
   bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
   std::optional<std::string> command;  ///< For the shell, in each side's folder, instead of suites.
   std::optional<std::string> prepare;  ///< For the shell, untimed, before each run of a command.

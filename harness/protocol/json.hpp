@@ -39,10 +39,10 @@ namespace tare::protocol {
 TARE_MESSAGE(VariantEntry, name, starred)
 TARE_MESSAGE(FamilyEntry, name, version, gpu, axes, variants)
 TARE_MESSAGE(Catalog, compiler, flags, families, device, kernels, reports_stalls,
-             counts_allocations, times_host, reports_peak)
+             counts_allocations, times_host, reports_peak, reports_kept, can_be_cold)
 TARE_MESSAGE(Workload, operations, bytes, flops)
-TARE_MESSAGE(Checked, counters)
-TARE_MESSAGE(Peak, bytes)
+TARE_MESSAGE(Checked, counters, seconds)
+TARE_MESSAGE(Peak, bytes, kept)
 TARE_MESSAGE(Timing, seconds, wall_seconds, allocations, stalled_seconds, host_seconds, discarded,
              throttled)
 

@@ -42,6 +42,8 @@ struct Catalog {
   bool reports_stalls = false;
   bool times_host = false;
   bool reports_peak = false;  ///< It can tell the most bytes that a call holds at once.
+  bool reports_kept = false;  ///< With that, it tells the bytes that the call keeps.
+  bool can_be_cold = false;   ///< It empties the caches before each call, if `open` asks for that.
 };
 
 /// What one call of a variant amounts to, at the open point.
@@ -54,11 +56,13 @@ struct Workload {
 /// What a variant's check found, beside a right answer.
 struct Checked {
   std::vector<suite::detail::Counter> counters;
+  double seconds = 0;  ///< Of its call, without the machine's stalls.
 };
 
 /// The most bytes that one call had allocated and not yet freed.
 struct Peak {
   std::uint64_t bytes = 0;
+  std::uint64_t kept = 0;  ///< How many more were allocated after the call than before it.
 };
 
 /// Totals over a slice.

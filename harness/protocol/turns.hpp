@@ -30,13 +30,17 @@ struct Loop {
   double timed_seconds = 0;  ///< Of CPU time, without that between PauseTiming and ResumeTiming.
   double wall_seconds = 0;   ///< With those pauses, and without the other program's turns.
   double own_seconds = 0;    ///< Likewise, of CPU time.
-  double other_seconds = 0;  ///< The CPU time of the other threads.
+  double other_seconds = 0;  ///< The CPU time of the other threads, and of child processes.
   std::int64_t waits = 0;    ///< How often it gave up its core, as to sleep.
+  std::int64_t clock_readings = 0;  ///< The case's own, of the clocks that can stand still.
   std::uint64_t allocations = 0;
   std::uint64_t allocated_bytes = 0;
   // Those of threads that Google Benchmark does not know of, which the two above leave out.
   std::uint64_t other_allocations = 0;
   std::uint64_t other_allocated_bytes = 0;
+  // What all threads allocated, less what they freed, if the order asked for that.
+  std::int64_t kept_blocks = 0;
+  std::int64_t kept_bytes = 0;
 };
 
 struct Report {
@@ -57,6 +61,7 @@ struct Order {
   /// The large blocks that a set-up allocates get their pages at once. Their first use is next to
   /// nothing in an ordinary run, and would be much of a brief loop.
   bool maps_early = false;
+  bool weighs_blocks = false;  ///< That makes each allocation a few nanoseconds slower.
 
   // Google Benchmark multiplies the iterations by at most 14 from one loop to the next, and runs
   // the case's set-up for each. To get there in one step, the first loop is said to have taken
@@ -72,6 +77,11 @@ struct Order {
   std::int64_t cases = 0;  ///< All that the process runs.
   std::int64_t place = 0;  ///< Of the coming one among those.
   double least_seconds = 0;
+
+  // The case's source asks for a loop and a warm-up of so many seconds, and is to get a loop of
+  // `least_seconds` and a warm-up of one iteration instead. With 0, it keeps that length.
+  double own_loop = 0;
+  double own_warm_up = 0;
 };
 
 }  // namespace tare::protocol::turns

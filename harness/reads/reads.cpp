@@ -70,7 +70,8 @@ Function* next(const char* name) {
 
 int open_file(int folder, const char* path, int flags, mode_t mode = 0) {
   static auto* const real = next<int(int, const char*, int, ...)>("openat64");
-  append((flags & O_ACCMODE) == O_RDONLY ? 'r' : 'w', path, folder);
+  if ((flags & O_ACCMODE) != O_RDONLY) append('w', path, folder);
+  if ((flags & O_ACCMODE) != O_WRONLY) append('r', path, folder);
   return real(folder, path, flags, mode);
 }
 
@@ -119,7 +120,9 @@ int listed_openat(int folder, const char* path, int flags, ...) {
 FILE* listed_fopen(const char* path, const char* mode) __asm__("fopen");
 FILE* listed_fopen(const char* path, const char* mode) {
   static auto* const real = next<FILE*(const char*, const char*)>("fopen64");
-  append(*mode == 'r' && std::strchr(mode, '+') == nullptr ? 'r' : 'w', path);
+  const bool does_both = std::strchr(mode, '+') != nullptr;
+  if (*mode != 'r' || does_both) append('w', path);
+  if (*mode == 'r' || does_both) append('r', path);
   return real(path, mode);
 }
 [[gnu::alias("fopen")]] FILE* listed_fopen64(const char*, const char*) __asm__("fopen64");

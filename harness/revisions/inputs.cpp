@@ -107,6 +107,22 @@ std::map<std::string, bool> ReadList::files() const {
   return found;
 }
 
+std::map<std::string, std::vector<std::uintmax_t>> ReadList::scratch_files() const {
+  std::map<std::string, std::vector<std::uintmax_t>> written;
+  std::set<std::string> read;
+  std::ifstream list(list_);
+  std::uintmax_t place = 0;
+  for (std::string entry; std::getline(list, entry, '\0'); place += entry.size() + 1) {
+    const std::string path = fs::path(entry.substr(1)).lexically_normal();
+    if (entry[0] != 'w' && !written.contains(path)) continue;
+    written[path].push_back(place);
+    if (entry[0] == 'r' && (!is_incidental(path) || path.starts_with("/dev/shm/")))
+      read.insert(path);
+  }
+  std::erase_if(written, [&](const auto& file) { return !read.contains(file.first); });
+  return written;
+}
+
 std::optional<Inputs> Inputs::read(const fs::path& file) {
   if (!fs::exists(file)) return std::nullopt;
   const std::vector<std::string> fields = split(os::read_file(file));

@@ -10,8 +10,11 @@ void mark_cases(Plan& plan, const changes::Reach& reach, Notes& notes) {
   const Touch spared = reach.is_identical ? Touch::identical : Touch::untouched;
   for (std::size_t index = 0; index != plan.cases.size(); ++index) {
     Case& item = plan.cases[index];
+    // Changed code may have written the file that it reads.
+    const bool is_spared = reach.untouched.contains(index) &&
+                           (reach.is_identical || !plan.shared_files.contains(index));
     if (item.base && !item.info.kernel)
-      item.touch = reach.touches_none || reach.untouched.contains(index) ? spared : Touch::touched;
+      item.touch = reach.touches_none || is_spared ? spared : Touch::touched;
   }
   if (!reach.why_all.empty()) {
     add_once(notes, note(NoteCode::all_touched, plan.program->name, reach.why_all));
@@ -32,10 +35,13 @@ Findings Experiment::find_touched(double seconds, bool marks) {
     const os::TimeLimit limit((deadline - os::now()) / static_cast<double>(suites_.size() - k));
     auto reach = changes::find_reach(*head.program, *base.program,
                                      std::bind_front(rehearse, std::cref(head)));
-    if (!reach) continue;
-    if (marks) mark_cases(head, *reach, findings.notes);
-    executed.merge(reach->executed);
-    std::ranges::move(reach->unexecuted, std::back_inserter(findings.unexecuted));
+    head.shared_files = reach.shared_files;
+    for (std::size_t index = 0; index != head.cases.size() && !reach.file_shared_by_all.empty();
+         ++index)
+      head.shared_files[index] = reach.file_shared_by_all;
+    if (marks && reach.has_code) mark_cases(head, reach, findings.notes);
+    executed.merge(reach.executed);
+    std::ranges::move(reach.unexecuted, std::back_inserter(findings.unexecuted));
   }
   std::erase_if(findings.unexecuted,
                 [&](auto& each) { return !executed.insert(each.name).second; });

@@ -41,15 +41,23 @@ void MethodCheck::count(Difference difference, int agreeing_lead) {
   }
 }
 
-void MethodCheck::add(const programs::WindowFinding& window, double seconds) {
+bool MethodCheck::add(const programs::WindowFinding& window, const Sample& slices, double seconds) {
   ++tries_;
   reason_ =
       fmt::format("its calls are uneven, so it is timed by its mean over {:g} ms", seconds * 1e3);
-  count(window.is_misleading                                   ? Difference::uneven_on_both_sides
-        : window.disagreement > tuning::least_disagreement     ? Difference::higher
-        : window.disagreement < 1 / tuning::least_disagreement ? Difference::lower
-                                                               : Difference::none,
-        tuning::agreeing_windows);
+  const Difference difference =
+      window.is_misleading                                   ? Difference::uneven_on_both_sides
+      : window.disagreement > tuning::least_disagreement     ? Difference::higher
+      : window.disagreement < 1 / tuning::least_disagreement ? Difference::lower
+                                                             : Difference::none;
+  const bool is_full = slices.change && seconds >= tuning::full_window;
+  // One window can be enough, but not if noise brought the slices of its own launch to meet it.
+  if (is_full && tries_ == 1 && difference == Difference::none) {
+    unweighed_ = {slices.change.value() * window.disagreement, slices.value};
+    return false;
+  }
+  count(difference, is_full ? 1 : tuning::agreeing_short_windows);
+  return true;
 }
 
 void MethodCheck::add(Method method, const std::optional<Sample>& sample) {

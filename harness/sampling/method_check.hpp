@@ -18,8 +18,8 @@ class MethodCheck {
   /// For one of so many `cases` of a program.
   explicit MethodCheck(std::size_t cases = 1) : cases_(static_cast<double>(cases)) {}
 
-  /// A suite's window, which is weighed at once.
-  void add(const programs::WindowFinding& window, double seconds);
+  /// A suite's window, and the sample of the same launch. Returns false if it waits for `weigh`.
+  bool add(const programs::WindowFinding& window, const Sample& slices, double seconds);
   /// A long launch of another program. It has no `sample` if it was spoilt.
   void add(Method method, const std::optional<Sample>& sample);
   /// Sets that launch against the latest samples of `item`. Call it only once no more are to come,

@@ -29,7 +29,9 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
   }
   const double share = tuning::shared_long_loops / static_cast<double>(plan_.cases.size());
   const double long_loop = std::min(tuning::full_loop, tuning::least_long_loop + share);
-  standing_.long_seconds = std::max(rules_.window, standing_.is_sliced ? 0 : long_loop);
+  standing_.long_seconds = standing_.is_sliced
+                               ? rules_.window
+                               : std::max(tuning::long_loop_margin * rules_.window, long_loop);
   const bool runs_whole = plan_.program->framework->runs_whole;
   std::map<std::string, std::size_t> kinds;
   for (std::size_t point = 0; point != plan_.points.size(); ++point) {
@@ -42,7 +44,8 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
       const std::string family = plan_.family_to_deal(item.info.family);
       standing_.cases[index] = {
           .method = item.head.method,
-          .needs_machine = !can_share() || plan_.points[point].gpu,
+          .needs_machine =
+              !can_share() || plan_.points[point].gpu || plan_.shared_files.contains(index),
           .point = point,
           .family = kinds.emplace(family, index).first->second,
           .size = kinds.emplace(family + '/' + digits_of(item.info.name), index).first->second};
@@ -102,7 +105,8 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
     batch.requests.push_back(
         {index, point.family, item.base ? std::optional(point.base_family) : std::nullopt,
          purpose != Purpose::company || is_timed_as_company(standing, launch.method), purpose,
-         standing.need.contrasts, &item});
+         standing.need.contrasts, &item,
+         plan_.shared_files.contains(index) ? plan_.shared_files.at(index) : ""});
     batch.only_checks &=
         purpose == Purpose::company || (purpose == Purpose::check && standing.is_first_check);
   }

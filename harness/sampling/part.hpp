@@ -23,7 +23,7 @@ struct Rules {
   double seconds = INFINITY;   ///< The time limit.
   double seconds_used = 0;     ///< Of that, before the first launch.
   double patience = INFINITY;  ///< See tuning::patience.
-  double window = tuning::default_window;
+  double window = tuning::full_window;
 };
 
 /// Where time went.

@@ -53,8 +53,11 @@ class CaseLister {
     for (const Coordinates& point : suite::combinations(selection_.chosen_axes(family.axes))) {
       const Observation start = start_at(family, point, unavailable);
       PlannedPoint planned{index, point, family.gpu};
+      // Under another name, so that no cold time is ever held against a warm one.
+      Coordinates named = point;
+      if (selection_.cold && !family.gpu) named.emplace_back("caches", "cold");
       for (std::size_t variant = 0; variant != family.variants.size(); ++variant) {
-        CaseInfo info = new_info(family.name, point, family.variants[variant].name, machine);
+        CaseInfo info = new_info(family.name, named, family.variants[variant].name, machine);
         info.version = family.version;
         info.reference = variant == 0;
         info.alone = family.variants.size() == 1;

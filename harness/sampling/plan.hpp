@@ -31,6 +31,9 @@ struct Plan {
   std::vector<PlannedPoint> points = {};
   bool any_selected = false;  ///< Perhaps only for another shard.
 
+  /// By a case's place: the name of a file that both of its sides write and read.
+  std::map<std::size_t, std::string> shared_files = {};
+
   // All that the suite declares, selected or not.
   std::set<std::string> names = {};
   std::set<std::pair<std::string, std::string>> variants = {};  ///< With their families.

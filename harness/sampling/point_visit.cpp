@@ -33,6 +33,20 @@ double pair_seconds(const Arm& a, const Arm& b, double slice_seconds) {
   return std::max(a.pace, slice_seconds) + std::max(b.pace, slice_seconds);
 }
 
+/// Whether the allocator's thresholds, and the size of its pages, could matter to its calls.
+bool allocates_much(const Observation& seen) {
+  const auto most = [&](const char* name) {
+    return seen.counts.contains(name) ? seen.range_of(name).high : 0;
+  };
+  return most("allocated_bytes") * seen.batch >= tuning::large_allocations ||
+         most("kept_bytes") > 0;
+}
+
+void set_count(Reading& reading, const char* name, double value) {
+  reading.counts[name] = value;
+  reading.ranges[name] = {value, value};
+}
+
 void set_overhead(Reading& reading, const PairedSlices& pairs) {
   reading.overhead = pairs.ratio;
   if (pairs.head.host_seconds.empty() || pairs.base.host_seconds.empty()) return;
@@ -63,6 +77,11 @@ void PointVisit::measure(const Asked& asked, const Take& take) {
   std::vector runners = {&pair_.head};
   if (std::ranges::any_of(turns, [](auto& turn) { return turn.second->base_family.has_value(); }))
     runners.push_back(&pair_.base);
+  for (const auto& [variant, request] : turns) {
+    const Case& item = *request->so_far;
+    if (!point_.gpu && (allocates_much(item.head) || (item.base && allocates_much(*item.base))))
+      pair_.shared.allocating.insert(number_);
+  }
   // Whichever fixture is built first gets other memory, so each side is first half the time.
   std::ranges::shuffle(runners, random_);
   const double set_up = open(runners) / static_cast<double>(turns.size());
@@ -96,6 +115,12 @@ void PointVisit::measure(const Asked& asked, const Take& take) {
     result.needs_machine = is_threaded() || point_.gpu;
     take(result);
   }
+  // A background thread can pass for a worker once, but not each time that tare looks.
+  for (std::size_t k = 0; k != turns.size(); ++k) {
+    const auto& [head, base] = std::tie(results[k].head.reading, results[k].base.reading);
+    if (!base || !base->uses_threads || head.value().uses_threads) continue;
+    for (Runner* runner : runners) runner->forget_threads(own(*runner, turns[k].first));
+  }
   pair_.head.close();
   pair_.base.close();
 }
@@ -110,6 +135,8 @@ void PointVisit::measure_one_side(Runner& runner, const Asked& asked, const Take
     add_details(runner, variant, is_base ? request->so_far->base.value() : request->so_far->head,
                 reading);
     (is_base ? result.base : result.head).reading = reading;
+    if (!request->shared_file.empty())
+      result.remark = note(NoteCode::runs_apart, programs::sharing(request->shared_file));
     result.seconds = pair_.now() - begun;
     take(result);
   }
@@ -128,6 +155,9 @@ bool PointVisit::check(std::size_t variant, const Request& request) {
   const double started = pair_.now();
   return std::ranges::all_of(runners, [&](Runner* runner) {
     runner->check(own(*runner, variant));
+    if (request.base_family && !point_.gpu &&
+        runner->first_call(own(*runner, variant)) > tuning::slow_first_call)
+      pair_.shared.slow_at_first.insert(number_);
     return !is_first || pair_.now() - started <= tuning::slow_launch;
   });
 }
@@ -157,6 +187,18 @@ void PointVisit::time_change(std::size_t variant, const Request& request, Result
   result.head.reading = reading_of(pair_.head, pairs.head);
   result.base.reading = reading_of(pair_.base, pairs.base);
   result.change = pairs.ratio * pair_.base.workload().operations / pair_.head.workload().operations;
+  if (!pair_.head.is_alone()) return;
+
+  const auto excess = [](double first, const Slices& later) {
+    const bool is_slow =
+        first > plain_ratio * later.typical() && first > tuning::slow_first_call / 2;
+    return is_slow ? rounded((first - later.typical()) * 1e9, 4) : 0;
+  };
+  const double of_head = excess(pair_.head.first_call(variant), pairs.head);
+  const double of_base = excess(pair_.base.first_call(in_base), pairs.base);
+  if (of_head + of_base == 0 && !item.head.counts.contains("first_call_ns")) return;
+  set_count(*result.head.reading, "first_call_ns", of_head);
+  set_count(*result.base.reading, "first_call_ns", of_base);
 }
 
 PairedSlices PointVisit::against_reference(Runner& runner, std::size_t variant, const Case& item,
@@ -243,7 +285,7 @@ Reading PointVisit::reading_of(const Runner& runner, const Slices& slices) const
 }
 
 /// A peak takes calls of its own. So only a case that allocates makes any, in its first launches,
-/// and a slow one makes few. A launch's reading is the highest of them.
+/// and a slow one makes few. A launch reads the highest peak, and the least that was kept.
 void PointVisit::add_details(Runner& runner, std::size_t variant, const Observation& so_far,
                              Reading& reading) const {
   const std::size_t its_variant = own(runner, variant);
@@ -254,17 +296,25 @@ void PointVisit::add_details(Runner& runner, std::size_t variant, const Observat
     add_once(pair_.shared.notes, note(NoteCode::all_cores, reading.cores));
   }
   if (!runner.program()->catalog.reports_peak || !pair_.counts_allocations) return;
-  double& peak = reading.counts["peak_bytes"];
+  const bool tells_kept = runner.program()->catalog.reports_kept && !point_.gpu;
+  reading.counts["peak_bytes"] = 0;
+  if (reading.counts.at("allocations") == 0) {
+    if (tells_kept) set_count(reading, "kept_bytes", 0);
+    return;
+  }
   const double pace = runner.arm(its_variant).pace;
   const bool needs_few = pace > tuning::slow_peak_call && !so_far.memory_varies(memory_threshold);
-  if (reading.counts.at("allocations") == 0 ||
-      so_far.time_samples.size() >= (needs_few ? 2 : usual_launches))
-    return;
-  const double affordable = tuning::slow_peak_call / pace;
-  for (auto calls = std::lround(std::clamp(affordable, 1.0, tuning::peak_calls)); calls != 0;
-       --calls)
-    peak = std::max(peak, runner.peak_bytes(its_variant));
-  reading.ranges["peak_bytes"] = {peak, peak};
+  if (so_far.time_samples.size() >= (needs_few ? 2 : usual_launches)) return;
+  const double calls =
+      std::round(std::clamp(tuning::slow_peak_call / pace, 1.0, tuning::peak_calls));
+  protocol::Peak all = runner.peak(its_variant);
+  // One call that keeps memory may only have grown a vector.
+  for (int made = 1; made < calls || (made == 1 && all.kept != 0); ++made) {
+    const protocol::Peak next = runner.peak(its_variant);
+    all = {std::max(all.bytes, next.bytes), std::min(all.kept, next.kept)};
+  }
+  set_count(reading, "peak_bytes", static_cast<double>(all.bytes));
+  if (tells_kept) set_count(reading, "kept_bytes", static_cast<double>(all.kept));
 }
 
 }  // namespace tare::sampling

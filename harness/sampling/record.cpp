@@ -129,11 +129,14 @@ void record(Case& item, Ledger& ledger, const Result& result, const Origin& orig
     add_counters(into, ledger.counters.at(side), reading);
   };
   add(item.head, 0, *head);
-  if (base) add(item.base.value(), 1, *base);
+  if (base) {
+    add(item.base.value(), 1, *base);
+    ledger.lead_of_workers += base->uses_threads ? 1 : -1;
+    item.base->uses_threads = ledger.lead_of_workers > 0;
+  }
   if (change) item.change_samples.push_back(*change);
-  if (!result.window) return;
-  ledger.check.add(*result.window, origin.seconds);
-  settle_method(item, ledger, metric);
+  if (result.window && ledger.check.add(*result.window, {change, head->value}, origin.seconds))
+    settle_method(item, ledger, metric);
 }
 
 void settle_method(Case& item, Ledger& ledger, const Metric& metric) {

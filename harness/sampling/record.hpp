@@ -13,6 +13,9 @@ struct Ledger {
   MethodCheck check = MethodCheck();
   std::array<Values, 2> counts = {};  ///< The head's, and the base's.
   std::array<Values, 2> counters = {};
+  /// The launches in which the base had workers, less the others. A thread that only wakes now and
+  /// then is none that the head could lose.
+  int lead_of_workers = 0;
 };
 
 /// The launch that a result came from.

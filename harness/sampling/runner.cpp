@@ -4,9 +4,14 @@ namespace tare::sampling {
 
 bool Runner::start(std::size_t number, const PlannedPoint& point) {
   shared_.activity = {is_base_};
-  point_ = number;
+  const bool allocates = shared_.allocating.contains(number);
+  const bool needs_own = allocates || shared_.slow_at_first.contains(number);
+  if (std::exchange(point_, number) != number && (needs_own || is_alone_)) relaunch();
   if (built_data_pinned_ && !point.gpu && (is_threaded() || !knows_threads_of(point))) relaunch();
-  if (!launch_) launch_ = program_->launch(nullptr);
+  if (!launch_) {
+    launch_ = allocates ? program_->launch_with_own_allocator() : program_->launch(nullptr);
+    is_alone_ = needs_own;
+  }
   return has_gpu_ || !point.gpu;
 }
 
@@ -90,7 +95,8 @@ void Runner::check(std::size_t variant) {
 /// A check also resets and reads the data, so only a slice tells what the variant itself does.
 void Runner::check_and_look_for_threads(std::size_t variant) {
   const auto check_it = [&] { checked_[variant] = launch_->check(variant); };
-  if (watch_threads(variant, check_it).others == 0) return;
+  const os::ThreadSeconds in_check = watch_threads(variant, check_it);
+  if (in_check.others == 0 && in_check.ended_faults == 0) return;
   double timed = 0;
   double made = 0;
   os::ThreadSeconds used = watch_threads(variant, [&] {
@@ -131,10 +137,6 @@ Arm Runner::arm(std::size_t variant, programs::Start cold_or_warm) {
 
 void Runner::pace_by(std::size_t variant, const Slices& slices) {
   paces_[{point_, variant}] = statistics::median(slices.paces);
-}
-
-double Runner::peak_bytes(std::size_t variant) {
-  return static_cast<double>(enter(variant).peak(variant).bytes);
 }
 
 }  // namespace tare::sampling

@@ -21,6 +21,9 @@ struct SharedByRunners {
   /// The points at which either side uses threads, by their places in the plan. There both sides
   /// have all cores, and each is stopped during the other's turn, since idle workers spin.
   std::set<std::size_t> threaded;
+  // Points of these two kinds get launches of their own, since an earlier point could hide a cost.
+  std::set<std::size_t> slow_at_first;  ///< That point may have paid for the first call.
+  std::set<std::size_t> allocating;     ///< It may have tuned the allocator, as the driver does.
   std::weak_ptr<programs::Launch> last_to_run;
   Notes notes;  ///< On how the programs had to be run.
 };
@@ -55,7 +58,12 @@ class Runner {
   const std::vector<Counter>& counters(std::size_t variant) const {
     return checked_.at(variant).counters;
   }
+  double first_call(std::size_t variant) const { return checked_.at(variant).seconds; }
   bool uses_threads(std::size_t variant) const { return uses_threads_.at({point_, variant}); }
+  /// The point's next launch looks again.
+  void forget_threads(std::size_t variant) { uses_threads_.erase({point_, variant}); }
+  /// Whether the launch was started for the open point alone.
+  bool is_alone() const { return is_alone_; }
 
   /// Checks first, so that nothing unchecked is ever timed.
   Arm arm(std::size_t variant, programs::Start cold_or_warm = programs::Start::cold);
@@ -64,7 +72,7 @@ class Runner {
   /// same moments keeps one bad first guess from doing that to every launch of the run.
   void pace_by(std::size_t variant, const Slices& slices);
 
-  double peak_bytes(std::size_t variant);
+  protocol::Peak peak(std::size_t variant) { return enter(variant).peak(variant); }
 
  private:
   using Key = std::pair<std::size_t, std::size_t>;  ///< A point and a variant.
@@ -81,6 +89,7 @@ class Runner {
   bool is_base_;
   SharedByRunners& shared_;
   std::shared_ptr<programs::Launch> launch_;
+  bool is_alone_ = false;
   bool is_open_ = false;
   bool has_gpu_ = false;
   bool built_data_pinned_ = false;  ///< In this launch, whose thread pools may then be on one core.

@@ -32,7 +32,9 @@ class SliceMeasurer final : public programs::Measurer {
     std::map<std::size_t, Asked> apart;
     for (const programs::Request& request : batch.requests) {
       const auto [point, variant] = places_.at(request.index);
-      const bool is_apart = gpu_is_exclusive_ && plan_.points[point].gpu && request.base_family;
+      const bool is_exclusive = gpu_is_exclusive_ && plan_.points[point].gpu;
+      const bool is_apart = (is_exclusive || !request.shared_file.empty()) && request.base_family;
+      if (is_apart && is_exclusive) add_once(pair_.shared.notes, note(NoteCode::gpu_exclusive));
       (is_apart ? apart : together)[point][variant] = &request;
     }
     std::vector<std::pair<std::size_t, Asked>> order(together.begin(), together.end());
@@ -59,9 +61,9 @@ class SliceMeasurer final : public programs::Measurer {
   }
 
  private:
-  /// A GPU in exclusive-process mode admits one process at a time. So one side times all the paired
-  /// GPU cases and ends, and then the other does. A coin says which is first, so that a drift
-  /// between the two is as likely to favour either.
+  /// A GPU in exclusive-process mode admits one process at a time, and so does a scratch file. So
+  /// one side times all such cases and ends, and then the other does. A coin says which is first,
+  /// so that a drift between the two is as likely to favour either.
   std::map<std::size_t, Result> run_apart(const std::map<std::size_t, Asked>& points,
                                           const programs::Batch& batch, std::mt19937_64& random) {
     std::map<std::size_t, Result> joined;
@@ -87,7 +89,6 @@ class SliceMeasurer final : public programs::Measurer {
     for (auto& [index, result] : joined) {
       if (!result.base.reading) result.head.reading.reset();
     }
-    add_once(pair_.shared.notes, note(NoteCode::gpu_exclusive));
     return joined;
   }
 

@@ -76,8 +76,11 @@ void Windows::take_means(PairedSlices& pairs) const {
   Window& first = base_first ? of_base : of_head;
   Window& second = base_first ? of_head : of_base;
   if (two_builds) {
-    while (first.parts != tuning::window_parts &&
-           std::max(first.elapsed, second.elapsed) < 2 * seconds) {
+    // If the calls turn out quicker than their pace, more parts fill the window.
+    const auto longer = [&] { return std::max(first.elapsed, second.elapsed); };
+    while (first.parts < tuning::window_parts
+               ? longer() < 2 * seconds
+               : longer() < seconds && first.parts < 2 * tuning::window_parts) {
       first.run_part();
       second.run_part();
     }

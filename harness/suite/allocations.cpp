@@ -1,7 +1,6 @@
 // Counts every allocation in a suite's process.
 #include "suite/allocations.hpp"
 
-#include <climits>
 #include <new>
 
 #include "suite/allocator_hooks.hpp"
@@ -12,8 +11,6 @@
 /// Null unless a sanitizer owns the heap.
 // NOLINTNEXTLINE(readability-identifier-naming): the library's name
 extern "C" __attribute__((weak)) std::size_t __sanitizer_get_allocated_size(const volatile void*);
-// NOLINTNEXTLINE(readability-identifier-naming): likewise
-extern "C" void __libc_free(void*);
 
 namespace tare::suite::hooks {
 namespace {
@@ -64,11 +61,6 @@ tare::suite::AllocationCount tare::suite::host_allocations() {
           read(totals.other_bytes)};
 }
 
-void tare::suite::steady_the_allocator() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // The highest that the library would adapt to.
-  mallopt(M_TRIM_THRESHOLD, INT_MAX);
-}
-
 void tare::suite::count_this_thread_apart() { is_counted_apart = true; }
 
 bool tare::suite::sees_every_allocation() {
@@ -88,17 +80,11 @@ bool tare::suite::sees_every_release() {
     std::free(opaque(std::malloc(100 + 100 * round)));
     ::operator delete(opaque(::operator new(300 + 100 * round)));
   }
-  return stop_following_blocks() == 400;
+  return stop_following_blocks().bytes == 400;
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the libraries' names
 extern "C" {
-
-TARE_REPLACEABLE void free(void* block) noexcept {
-  if (next_free == nullptr) next<__libc_malloc>("malloc");
-  (next_free != nullptr ? reinterpret_cast<void (*)(void*)>(next_free)
-                        : __libc_free)(lose_track(block));
-}
 
 TARE_EARLY void __sanitizer_malloc_hook(const volatile void*, std::size_t size) {
   add_to_totals(size);

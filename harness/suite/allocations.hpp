@@ -1,11 +1,7 @@
-// The allocator of a suite. allocations.cpp counts its calls, and this keeps its speed steady.
+// What a suite needs to know about the counting of its allocations.
 #pragma once
 
 namespace tare::suite {
-
-/// Fixes malloc's thresholds. Left to adapt, they decide from the cases that happened to run before
-/// whether a freed block goes back to the kernel, and an allocating case then varies tenfold.
-void steady_the_allocator();
 
 /// From now on, the allocations of the calling thread are not among the `other_calls`.
 void count_this_thread_apart();

@@ -19,6 +19,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming, misc-definitions-in-headers): the libraries' names
 extern "C" {
+void __libc_free(void*);
 void* __libc_malloc(std::size_t);
 void* __libc_calloc(std::size_t, std::size_t);
 void* __libc_realloc(void*, std::size_t);
@@ -34,7 +35,7 @@ namespace {
 void count(std::size_t size);
 /// Gets each new block, and returns it.
 void* keep_track(void* block, std::size_t size);
-/// Gets a block before it is resized, and returns it.
+/// Gets a block before it is resized or freed, and returns it.
 void* lose_track(void* block);
 
 thread_local bool is_looking_up = false;
@@ -67,6 +68,12 @@ extern "C" {
 TARE_REPLACEABLE void* malloc(std::size_t size) noexcept {
   count(size);
   return keep_track(next<__libc_malloc>("malloc")(size), size);
+}
+
+TARE_REPLACEABLE void free(void* block) noexcept {
+  if (next_free == nullptr) next<__libc_malloc>("malloc");
+  (next_free != nullptr ? reinterpret_cast<void (*)(void*)>(next_free)
+                        : __libc_free)(lose_track(block));
 }
 
 TARE_REPLACEABLE void* calloc(std::size_t elements, std::size_t size) noexcept {

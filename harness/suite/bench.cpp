@@ -12,18 +12,21 @@
 
 #include "protocol/cpu_clock.hpp"
 #include "suite/closeness.hpp"
+#include "suite/cold_caches.hpp"
 #include "suite/google_benchmark.hpp"
 #include "suite/live_bytes.hpp"
 
 namespace tare::suite {
 namespace {
 void (*untimed_work)(void*) = nullptr;
-}
+bool empties_caches = false;
+}  // namespace
 }  // namespace tare::suite
 
 /// Callgrind is told by this name to count nothing that happens inside.
 extern "C" __attribute__((noinline)) void tare_untimed(void* fixture) {
-  tare::suite::untimed_work(fixture);
+  if (tare::suite::untimed_work != nullptr) tare::suite::untimed_work(fixture);
+  if (tare::suite::empties_caches) tare::suite::empty_caches();
   tare::suite::keep(fixture);
 }
 
@@ -33,6 +36,10 @@ namespace {
 /// Cheaper than pausing Google Benchmark's timer, which asks the kernel for CPU time.
 class HostStopwatch final : public Stopwatch {
  public:
+  /// With cold caches, the clock's own data would otherwise be fetched in the call's time.
+  void settle() override {
+    if (empties_caches) start(), keep(stop());
+  }
   void start() override { started_ = std::chrono::steady_clock::now(); }
   double stop() override {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
@@ -57,17 +64,17 @@ class PeakWatch final : public Stopwatch {
     device_ != nullptr ? device_->start_following_blocks() : start_following_blocks();
   }
   double stop() override {
-    bytes = stop_following();
+    held = stop_following();
     settle();
     return 1;
   }
   AllocationCount allocations() const override { return {}; }
 
-  std::uint64_t bytes = 0;
+  Held held;
 
  private:
-  std::uint64_t stop_following() const {
-    return device_ != nullptr ? device_->stop_following_blocks() : stop_following_blocks();
+  Held stop_following() const {
+    return device_ != nullptr ? Held{device_->stop_following_blocks()} : stop_following_blocks();
   }
 
   Device* device_;
@@ -112,7 +119,8 @@ class StallClock {
 
 }  // namespace
 
-Bench::Bench(const FamilyDefinition& family, const Point& point) : family_(family) {
+Bench::Bench(const FamilyDefinition& family, const Point& point, bool cold)
+    : family_(family), is_cold_((cold || family.is_cold) && family.device == nullptr) {
   copies_arrays = !is_exact(family_);  // A fixture may work out its answer as it is built.
   Device* const device = family_.device;
   if (device == nullptr) {
@@ -153,7 +161,8 @@ Slice Bench::new_slice() {
   Slice slice;
   slice.fixture = fixture_.get();
   untimed_work = family_.restore;
-  slice.restore = family_.restore != nullptr ? tare_untimed : nullptr;
+  empties_caches = is_cold_;
+  slice.restore = family_.restore != nullptr || is_cold_ ? tare_untimed : nullptr;
   slice.stopwatch = family_.device;
   if (slice.stopwatch == nullptr && slice.restore != nullptr) slice.stopwatch = &host;
   return slice;
@@ -184,7 +193,7 @@ std::vector<Counter> Bench::read_counters() const {
 protocol::Checked Bench::check(std::size_t variant) {
   copies_arrays = !is_exact(family_);
   auto difference = difference_after_a_call(variant);
-  if (!difference) return {read_counters()};
+  if (!difference) return {read_counters(), checked_seconds_};
   // Only digests were kept. Once more with the arrays themselves, the message can say where.
   if (!std::exchange(copies_arrays, true) && family_.reset != nullptr) {
     const bool has_reference = variant == 0 || !difference_after_a_call(0);
@@ -204,7 +213,9 @@ std::optional<std::string> Bench::difference_after_a_call(std::size_t variant) {
 
   Slice slice = new_slice();
   slice.restore = nullptr;
-  run_loop(definition, slice, 1);
+  const StallClock stalls;
+  checked_seconds_ = run_loop(definition, slice, 1);
+  checked_seconds_ -= stalls.lost_from(checked_seconds_);
   Output output = observe();
   if (slice.result) output.number("result", *slice.result);
 
@@ -262,7 +273,7 @@ protocol::Peak Bench::peak(std::size_t variant) {
   Slice slice = new_slice();
   slice.stopwatch = &watch;
   run_loop(family_.variants.at(variant), slice, 1);
-  return {watch.bytes};
+  return {watch.held.bytes, watch.held.kept};
 }
 
 }  // namespace tare::suite

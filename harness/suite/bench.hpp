@@ -22,7 +22,8 @@ inline constexpr const char* too_little_memory = "too little device memory";
 /// A family's fixture, built at one point, on which variants are checked and timed.
 class Bench {
  public:
-  Bench(const FamilyDefinition& family, const Point& point);
+  /// With `cold`, the caches are emptied even if the family does not ask for that.
+  Bench(const FamilyDefinition& family, const Point& point, bool cold = false);
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
   ~Bench();
@@ -47,7 +48,9 @@ class Bench {
   std::optional<std::string> difference_after_a_call(std::size_t variant);
 
   const FamilyDefinition& family_;
+  bool is_cold_;
   std::shared_ptr<void> fixture_;
+  double checked_seconds_ = 0;  ///< Of the last call that was checked.
   std::optional<Output> reference_output_;
 };
 

@@ -1,5 +1,7 @@
 #include "suite/live_bytes.hpp"
 
+#include <malloc.h>
+
 #include <mutex>
 
 namespace tare::suite {
@@ -7,6 +9,7 @@ namespace {
 
 std::mutex blocks_mutex;
 LiveBlocks live_blocks;
+std::uint64_t older_bytes_freed = 0;
 thread_local bool is_changing_blocks = false;
 
 /// The table's own blocks come through the hooks too, and are left out.
@@ -26,11 +29,15 @@ void start_following_blocks() {
   __atomic_store_n(&is_following_blocks, true, __ATOMIC_SEQ_CST);
 }
 
-std::uint64_t stop_following_blocks() {
+Held stop_following_blocks() {
   __atomic_store_n(&is_following_blocks, false, __ATOMIC_SEQ_CST);
-  std::uint64_t peak = 0;
-  change_blocks([&](LiveBlocks& blocks) { peak = std::exchange(blocks, {}).peak(); });
-  return peak;
+  Held held;
+  change_blocks([&](LiveBlocks& blocks) {
+    const std::uint64_t freed = std::min(blocks.bytes(), std::exchange(older_bytes_freed, 0));
+    held = {blocks.peak(), blocks.bytes() - freed};
+    blocks = {};
+  });
+  return held;
 }
 
 void add_block(const void* block, std::size_t size) {
@@ -38,7 +45,10 @@ void add_block(const void* block, std::size_t size) {
 }
 
 void remove_block(const void* block) {
-  change_blocks([&](LiveBlocks& live) { live.remove(reinterpret_cast<std::uintptr_t>(block)); });
+  change_blocks([&](LiveBlocks& live) {
+    if (!live.remove(reinterpret_cast<std::uintptr_t>(block)))
+      older_bytes_freed += malloc_usable_size(const_cast<void*>(block));
+  });
 }
 
 }  // namespace tare::suite

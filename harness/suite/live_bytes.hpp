@@ -16,10 +16,13 @@ class LiveBlocks {
     bytes_ += size - std::exchange(sizes_[address], size);
     peak_ = std::max(peak_, bytes_);
   }
-  /// Ignores a block that was not added.
-  void remove(std::uint64_t address) {
-    if (const auto entry = sizes_.extract(address)) bytes_ -= entry.mapped();
+  /// Returns false for a block that was not added.
+  bool remove(std::uint64_t address) {
+    const auto entry = sizes_.extract(address);
+    if (entry) bytes_ -= entry.mapped();
+    return !entry.empty();
   }
+  std::uint64_t bytes() const { return bytes_; }
   std::uint64_t peak() const { return peak_; }
 
  private:
@@ -28,10 +31,14 @@ class LiveBlocks {
   std::uint64_t peak_ = 0;
 };
 
-/// Follows the host's blocks. Those from before this are ignored, also when they are freed.
+struct Held {
+  std::uint64_t bytes = 0;  ///< At the peak, in blocks from after the start.
+  std::uint64_t kept = 0;   ///< At the end, less the older blocks that were freed.
+};
+
+/// Follows the host's blocks.
 void start_following_blocks();
-/// Returns the peak since the start.
-std::uint64_t stop_following_blocks();
+Held stop_following_blocks();
 
 // For the allocator's hooks, on any thread. They call the two functions only while the flag is set.
 inline bool is_following_blocks = false;

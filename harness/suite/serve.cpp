@@ -36,9 +36,9 @@ protocol::Catalog describe(const Suite& suite, protocol::Catalog catalog) {
   }
   if (Device* const device = device_of(suite)) catalog.device = device->status();
   catalog.kernels = recorded_kernels();
-  catalog.reports_stalls = catalog.times_host = true;
+  catalog.reports_stalls = catalog.times_host = catalog.can_be_cold = true;
   catalog.counts_allocations = sees_every_allocation() && catalog.device.counts_allocations;
-  catalog.reports_peak = catalog.counts_allocations && sees_every_release();
+  catalog.reports_peak = catalog.reports_kept = catalog.counts_allocations && sees_every_release();
   return catalog;
 }
 
@@ -73,7 +73,8 @@ class Server {
       if (op == "describe") return describe(suite_, toolchain_);
       if (op == "open") {
         bench_.reset();
-        return bench_.emplace(*family_, Point{request.at("point").get<Coordinates>()}).workload();
+        const Point point{request.at("point").get<Coordinates>()};
+        return bench_.emplace(*family_, point, request.value("cold", false)).workload();
       }
       if (op == "slice")
         return bench_.value().time(request.at("variant"), request.at("iterations"),
@@ -156,7 +157,6 @@ KernelRecords& recorded_kernels() {
 }
 
 int serve(int argc, char** argv, const char* compiler, const char* flags) {
-  steady_the_allocator();
   count_this_thread_apart();
   try {
     Suite suite;

@@ -1,6 +1,7 @@
 // Counts the allocations that are made while Google Benchmark's timer runs. A timed thread counts
 // its own without atomic instructions, which would double the cost of a small allocation.
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -51,16 +52,31 @@ void map_early(void* block, std::size_t size) {
   errno = saved;
 }
 
+std::int64_t kept_blocks = 0;
+std::int64_t kept_bytes = 0;
+
+/// `sign` is 1 for a new block, and -1 for one that is freed, by whichever thread.
+void* weigh(void* block, std::int64_t sign) {
+  if (!turns::order.weighs_blocks || block == nullptr || !turns::is_in_loop()) return block;
+  const auto add = [](std::int64_t& total, std::int64_t more) {
+    __libc_single_threaded != 0 ? total += more
+                                : __atomic_add_fetch(&total, more, __ATOMIC_RELAXED);
+  };
+  add(kept_blocks, sign);
+  add(kept_bytes, sign * static_cast<std::int64_t>(malloc_usable_size(block)));
+  return block;
+}
+
 void* keep_track(void* block, std::size_t size) {
   using namespace tare::turns;
+  weigh(block, 1);
   if (is_in_loop() || block == nullptr) return block;
   look_for_runners(block, size);
   if (order.maps_early && size >= least_mapped && size <= most_mapped) map_early(block, size);
   return block;
 }
 
-// One iteration cannot be told from the next, so there is no peak to follow.
-void* lose_track(void* block) { return block; }
+void* lose_track(void* block) { return weigh(block, -1); }
 
 }  // namespace
 }  // namespace tare::suite::hooks
@@ -79,6 +95,8 @@ void take_allocations(Loop& loop) {
   loop.allocated_bytes = timed_totals.bytes.exchange(0);
   loop.other_allocations = other_totals.calls.exchange(0);
   loop.other_allocated_bytes = other_totals.bytes.exchange(0);
+  loop.kept_blocks = __atomic_exchange_n(&kept_blocks, 0, __ATOMIC_RELAXED);
+  loop.kept_bytes = __atomic_exchange_n(&kept_bytes, 0, __ATOMIC_RELAXED);
 }
 
 bool sees_every_allocation() {

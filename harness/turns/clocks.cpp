@@ -1,7 +1,9 @@
 // The clocks that the program sees. While a loop takes turns, they stand still during the other
 // program's, so that the times, rates and counters that it works out itself stay right.
 #include <dirent.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
+#include <sys/time.h>
 
 #include <cstdlib>
 #include <utility>
@@ -19,6 +21,7 @@ thread_local volatile std::int64_t hidden_wall = 0;
 thread_local volatile std::int64_t hidden_cpu = 0;
 
 thread_local bool last_read_wall = false;
+thread_local std::int64_t wall_readings = 0;
 
 bool is_cpu_clock(clockid_t clock) {
   return clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID;
@@ -62,8 +65,15 @@ std::int64_t read_other_threads_clock() {
   timespec own{};
   kernels_reading(CLOCK_PROCESS_CPUTIME_ID, &all);
   kernels_reading(CLOCK_THREAD_CPUTIME_ID, &own);
-  return nanoseconds_of(all) - nanoseconds_of(own);
+  rusage ended{};
+  getrusage(RUSAGE_CHILDREN, &ended);
+  timeradd(&ended.ru_utime, &ended.ru_stime, &ended.ru_utime);
+  return nanoseconds_of(all) - nanoseconds_of(own) +
+         nanoseconds_of({ended.ru_utime.tv_sec, ended.ru_utime.tv_usec * 1000}) +
+         protocol::nanoseconds_of_children(getpid(), kernels_reading);
 }
+
+std::int64_t take_clock_readings() { return std::exchange(wall_readings, 0); }
 
 void hide_time(std::int64_t wall, std::int64_t cpu) {
   hidden_wall = hidden_wall + wall;
@@ -84,6 +94,7 @@ TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const bool is_timer = std::exchange(last_read_wall, !is_cpu) && is_cpu;
   const bool is_wall =
       clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_REALTIME;
+  wall_readings += is_wall ? 1 : is_timer ? -1 : 0;
   if (!is_timer && (hidden_wall == 0 || !(is_cpu || is_wall))) return true_reading(clock, time);
 
   // If a turn ends in the middle of this, it is read again.
@@ -95,5 +106,14 @@ TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
   }
   if (is_timer) reading = on_timer(reading);
   *time = {reading / second, reading % second};
+  return 0;
+}
+
+TARE_STAND_IN int gettimeofday(timeval* time, void* zone) noexcept {
+  using namespace tare::turns;
+  if (!is_connected || zone != nullptr) return original<gettimeofday>("gettimeofday")(time, zone);
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  *time = {now.tv_sec, now.tv_nsec / 1000};
   return 0;
 }

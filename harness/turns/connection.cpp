@@ -87,6 +87,7 @@ void report(Event event, const Loop& loop) {
     is_connected = false;
     order = {};
   }
+  shorten_loops();
   errno = saved;
 }
 

@@ -97,6 +97,7 @@ void begin_loop(const void* its_barrier) {
   loop = {};
   barrier = its_barrier;
   others_at_start = read_other_threads_clock();
+  take_clock_readings();
   loop_start = Clocks::now();
   order.turn_seconds > 0 ? begin_taking_turns() : begin_turn();
 }
@@ -112,6 +113,7 @@ void end_loop() {
   stop_taking_turns();
   if (!order.declared_threads) {
     end_turn();
+    loop.clock_readings = take_clock_readings();
     loop.other_seconds = seconds(read_other_threads_clock() - others_at_start);
   }
   loop.timed_seconds = seconds(timed_nanoseconds);

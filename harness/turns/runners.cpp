@@ -1,11 +1,14 @@
-// Sets the iterations of a case's first loop, which no option can do for one case.
+// Sets the lengths of one case's loops, which no option can do.
 //
 // Just after Google Benchmark has begun its results file, it allocates an array with a runner for
-// each case. A runner holds the least time of a loop, which the driver chose and so can recognise,
-// and some words later the iterations of the next loop, which start at 1. Unless both are found,
-// nothing is written, and the case is steered in the slower way.
+// each case. A runner holds the least time of a loop and of the warm-up, which the driver knows and
+// so can recognise, and some words later the iterations of the next loop, which start at 1. What is
+// not found is not written, and the case then runs in a slower way.
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <span>
+#include <utility>
 
 #include "turns/turns.hpp"
 
@@ -19,20 +22,34 @@ bool has_looked = false;
 std::int64_t* runners = nullptr;
 std::int64_t words_of_a_runner = 0;
 
+std::int64_t last_shortened = -1;
+
+std::span<std::int64_t> runner_at(std::int64_t place) {
+  if (runners == nullptr || place >= order.cases) return {};
+  return {runners + place * words_of_a_runner, static_cast<std::size_t>(words_of_a_runner)};
+}
+
 /// Null unless the case at this place has yet to run.
 std::int64_t* iterations_of(std::int64_t place) {
-  if (runners == nullptr || place >= order.cases) return nullptr;
-  std::int64_t* const end = runners + (place + 1) * words_of_a_runner;
-  std::int64_t* const least =
-      std::find(end - words_of_a_runner, end, std::bit_cast<std::int64_t>(order.least_seconds));
-  std::int64_t* const iterations = std::find(least, end, 1);
-  return iterations == end ? nullptr : iterations;
+  const auto runner = runner_at(place);
+  const auto least = std::ranges::find(runner, std::bit_cast<std::int64_t>(order.least_seconds));
+  const auto iterations = std::find(least, runner.end(), 1);
+  return iterations == runner.end() ? nullptr : &*iterations;
+}
+
+/// `named` is from the case's name, which has three decimals.
+void replace_seconds(double named, double wanted) {
+  const auto runner = runner_at(order.place);
+  const auto found = std::ranges::find_if(runner, [&](std::int64_t word) {
+    return std::abs(std::bit_cast<double>(word) - named) < 0.0006;
+  });
+  if (named != 0 && found != runner.end()) *found = std::bit_cast<std::int64_t>(wanted);
 }
 
 }  // namespace
 
 void look_for_runners(void* block, std::size_t size) {
-  if (has_looked || order.cases < 2 || !is_main_thread) return;
+  if (has_looked || order.cases == 0 || !is_main_thread) return;
   const auto cases = static_cast<std::size_t>(order.cases);
   if (size < cases * smallest_runner) return;
   has_looked = true;
@@ -42,6 +59,14 @@ void look_for_runners(void* block, std::size_t size) {
 }
 
 bool knows_next_runner() { return iterations_of(order.place + 1) != nullptr; }
+
+void shorten_loops() {
+  if (order.own_loop == 0 || runners == nullptr ||
+      std::exchange(last_shortened, order.place) == order.place)
+    return;
+  replace_seconds(order.own_loop, order.least_seconds);
+  replace_seconds(order.own_warm_up, 1e-9);
+}
 
 void set_first_iterations() {
   if (order.first_iterations == 0) return;

@@ -60,15 +60,18 @@ void forget_loop();
 void look_for_runners(void* block, std::size_t size);
 /// Whether the case after that of the last order can have its first loop set.
 bool knows_next_runner();
-/// Carries out that part of the last order.
+// These carry out those parts of the last order.
 void set_first_iterations();
+void shorten_loops();
 
 // clocks.cpp
 
 /// The true reading of a clock, in nanoseconds.
 std::int64_t read_clock(clockid_t clock);
-/// The CPU time of all threads but this one, up to the moment.
+/// The CPU time of all threads but this one, and of the child processes, up to the moment.
 std::int64_t read_other_threads_clock();
+/// How often this thread has read a wall clock since the last call, but for the timer's readings.
+std::int64_t take_clock_readings();
 
 /// From now on, this thread's clocks leave out so many more nanoseconds.
 void hide_time(std::int64_t wall, std::int64_t cpu);

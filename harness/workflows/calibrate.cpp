@@ -25,7 +25,7 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
   };
   const sampling::Rules rules{.assess = assess,
                               .seconds = measuring.max_time.value_or(sampling::forever),
-                              .window = measuring.window};
+                              .window = measuring.window.value_or(tuning::short_window)};
 
   Calibration result{threshold_for({}, Basis::paired, policy)};
   const double deadline = os::now() + measuring.max_time.value_or(60);

@@ -15,9 +15,10 @@ sampling::Rules limits_for(const Experiment& experiment, const Measuring& measur
                            const Effort& effort) {
   const auto cases = static_cast<double>(experiment.cases().size());
   // Checking a case takes a few windows, and timing it by them takes a few for each launch.
-  const double windows =
-      2 * usual_launches * std::max(0.0, measuring.window - tuning::default_window);
-  sampling::Rules rules{.assess = {}, .window = measuring.window};
+  const bool is_thorough = experiment.is_paired() || measuring.selection.nightly;
+  const double usual = is_thorough ? tuning::full_window : tuning::short_window;
+  sampling::Rules rules{.assess = {}, .window = measuring.window.value_or(usual)};
+  const double windows = 2 * usual_launches * std::max(0.0, rules.window - usual);
   if (effort.has_time_limit) {
     rules.seconds = std::max(tuning::least_time_limit, cases * tuning::time_limit_of_a_case) +
                     (cases + usual_launches) * windows;
@@ -98,6 +99,10 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
       names.insert(program->name);
       if (measuring.instructions && program->framework->runs_whole) {
         throw InputError(fmt::format("the instructions of {} cannot be counted; leave that out",
+                                     program->framework->noun));
+      }
+      if (measuring.selection.cold && !program->framework->sliced) {
+        throw InputError(fmt::format("--cold is for tare suites, and {} is {}", program->name,
                                      program->framework->noun));
       }
       if (metric.is_real_time() || program->framework->has_metrics) continue;

@@ -14,7 +14,7 @@ struct Measuring {
   Selection selection;
   std::optional<std::uint64_t> seed;
   std::optional<double> max_time;
-  double window = tuning::default_window;
+  std::optional<double> window;
   bool full = false;  ///< Identical programs are measured like any others.
   bool instructions = false;
   std::optional<std::size_t> jobs;

@@ -45,6 +45,7 @@ def wait_until(condition, seconds=30):
 class DriverTest(unittest.TestCase):
     driver = TARE
     prefix = ()  # A command that runs the driver.
+    window = "10ms"  # Most tests' cases are steady, and a comparison's own takes most of its time.
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -52,6 +53,9 @@ class DriverTest(unittest.TestCase):
         self.folder = Path(scratch.name)
 
     def tare(self, *arguments, status=0, env=None, **options):
+        has_window = any(str(word).startswith("--window") for word in arguments)
+        if self.window and arguments[:1] == ("compare",) and not has_window:
+            arguments = ("compare", f"--window={self.window}", *arguments[1:])
         done = subprocess.run(
             [*self.prefix, self.driver, *arguments],
             cwd=self.folder,

@@ -38,6 +38,7 @@ MIXED = {
 
 class Golden(DriverTest):
     maxDiff = None
+    window = None
 
     def setUp(self):
         super().setUp()

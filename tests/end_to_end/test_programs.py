@@ -24,7 +24,7 @@ class Costs(ProgramTest):
         # The default limits would make the verdicts depend on the machine's speed.
         chosen = "^(cost|order|first|wait|threads|set_up|batches)"
         # The sides are one program that goes by its own name, which no analysis of code can see.
-        cases = self.compare(chosen, "--max-time=8m", "--window=130ms", "--full")
+        cases = self.compare(chosen, "--max-time=8m", "--window=100ms", "--full")
         waits = ["wait/condition", "wait/sleep", "wait/spin"]
         hidden = ["cost/late", "cost/rare", "order/after_many"]
         others = ["cost/input", "first/table", "order/after_any", "set_up/2"]

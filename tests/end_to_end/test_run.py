@@ -42,10 +42,10 @@ class Run(DriverTest):
         self.assertLess(min(case["samples"]["ns"]), 2e6)
         self.assertEqual(case["allocations"], 0)
 
-    def test_barriers_keep_values_and_the_allocator_keeps_memory(self):
+    def test_barriers_keep_values(self):
         hostile = {"BENCHMARK_LIST_TESTS": "true", "BENCHMARK_REPETITIONS": "3"}
-        cases = self.cases("run", TOY, "--filter", "^(barrier|allocator)", env=hostile)
-        self.assertEqual(len(with_verdict(cases, "new")), 2)
+        cases = self.cases("run", TOY, "--filter", "^barrier", env=hostile)
+        self.assertEqual(len(with_verdict(cases, "new")), 1)
 
     def test_an_allocation_planted_in_slice_names_just_the_cases_that_slice_at_those_ranks(self):
         self.budgets({"starred": True, "allocations": 0})

@@ -38,7 +38,9 @@ class Threads(DriverTest):
         serial = self.wrapped(NUMERICS, "serial", SERIAL=1)
         chosen = ("--filter", "^threads/spawned/two", "--threshold", "20%")
         (case,) = self.cases("compare", NUMERICS, serial, *chosen, status=1).values()
-        self.assertIn("the base runs it on several threads, and the head on one", said(case))
+        self.assertIn(
+            "the base runs it on several threads or processes, and the head on one", said(case)
+        )
         (case,) = self.cases("compare", serial, NUMERICS, *chosen, status=1).values()
         self.assertEqual((case["base"]["cores"], case["uses_threads"]), (CORES, True))
         self.assertNotIn("lost-threads", codes(case))

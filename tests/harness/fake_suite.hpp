@@ -223,7 +223,7 @@ struct FakeSuite {
   double most_calls = 0;                ///< Of a variant, on any one fixture.
   /// What a call of a variant allocates, from its number since the fixture was built.
   std::function<double(std::uint64_t, std::mt19937&)> bytes_of_call;
-  double window = tuning::default_window;
+  std::optional<double> window;
   std::string bytes;           ///< Two suites that have the same ones are identical.
   unsigned slow_launches = 0;  ///< One launch in so many is 30% slower throughout.
   std::shared_ptr<double> load = std::make_shared<double>(0);  ///< Two builds share it.

@@ -99,7 +99,7 @@ TEST(Habits, ALoopWhoseTimeWasClaimedIsNeverAReadingAndLeadsToAWarmUpAndThenToNo
   Habits habits = known();
   for (int launch = 0; launch != 4; ++launch) {
     EXPECT_TRUE(habits.follows_steering);
-    EXPECT_EQ(needs_warm_up(habits, brief), launch >= 2);
+    EXPECT_EQ(needs_warm_up(habits, {}, brief), launch >= 2);
     const Lesson lesson = lesson_of(habits, head);
     EXPECT_TRUE(lesson.readings.empty());
     habits = lesson.habits;
@@ -119,8 +119,8 @@ TEST(Habits, OnlyAFirstIterationThatCouldPassForALoopGetsAWarmUp) {
     head.loops.insert(head.loops.begin(), loop_of(first));
     const Habits habits = lesson_of({}, head, {.seconds = 5e-3, .warms_up = true}).habits;
     EXPECT_EQ(habits.slow_start > 0, first > 1e-6);
-    EXPECT_EQ(needs_warm_up(habits, brief), first > 5e-3);
-    EXPECT_FALSE(needs_warm_up(habits, {.seconds = 0.8, .is_long = true}));
+    EXPECT_EQ(needs_warm_up(habits, {}, brief), first > 5e-3);
+    EXPECT_FALSE(needs_warm_up(habits, {}, {.seconds = 0.8, .is_long = true}));
   }
 }
 
@@ -138,13 +138,45 @@ TEST(Habits, WhatOnlyTheFirstIterationAllocatesIsNoCountEvenWithoutALoopOfOne) {
 
 TEST(Habits, LoopsGrowWithTheSetUpAndShrinkWithPauses) {
   Habits habits = known();
-  EXPECT_EQ(seconds_for({}, 5e-3, false), tuning::first_loop);
-  EXPECT_EQ(seconds_for(habits, 5e-3, false), 5e-3);
+  EXPECT_EQ(seconds_for({}, {}, 5e-3, false), tuning::first_loop);
+  EXPECT_EQ(seconds_for(habits, {}, 5e-3, false), 5e-3);
   habits.set_up_seconds = 1;
-  EXPECT_EQ(seconds_for(habits, 5e-3, false), tuning::longest_brief_loop);
-  EXPECT_EQ(seconds_for(habits, 0.1, true), 0.1);
+  EXPECT_EQ(seconds_for(habits, {}, 5e-3, false), tuning::longest_brief_loop);
+  EXPECT_EQ(seconds_for(habits, {}, 0.1, true), 0.1);
   habits.timed_share = 0.01;
-  EXPECT_LE(seconds_for(habits, 0.1, true) / habits.timed_share, 0.4);
+  EXPECT_LE(seconds_for(habits, {}, 0.1, true) / habits.timed_share, 0.4);
+}
+
+TEST(Habits, RepetitionsShareALaunchButNoLongOneIsUnderAWindow) {
+  const Traits traits = traits_of("case/min_time:2.000/min_warmup_time:0.250/repeats:8");
+  EXPECT_EQ(std::tuple(traits.loop_seconds, traits.warm_up_seconds), std::tuple(2, 0.25));
+  EXPECT_EQ(seconds_for(known(), traits, 8e-3, false), 1e-3);
+  EXPECT_EQ(seconds_for(known(), traits, 0.8, true), 0.2);
+}
+
+TEST(Habits, AFirstCallThatAnOrdinaryRunReportsGetsNoWarmUp) {
+  EXPECT_TRUE(needs_warm_up({}, plain, brief));
+  EXPECT_FALSE(needs_warm_up({}, traits_of("case/iterations:1"), brief));
+  for (const double first : {0.4, 0.6}) {
+    LoopReports head = steered(1e-6);
+    head.loops[0] = loop_of(first);
+    EXPECT_EQ(needs_warm_up(lesson_of({}, head).habits, plain, brief), first < 0.5);
+  }
+}
+
+TEST(Habits, ManualTimeTakesTurnsOnlyIfItComesFromTheSystemsClocks) {
+  const Traits manual{.has_manual_time = true};
+  const auto lesson = [&](std::int64_t readings, double share_of_loop) {
+    LoopReports side = steered(1e-6);
+    side.loops[1].clock_readings = readings;
+    side.written->real_seconds *= share_of_loop;
+    return learn(known(), std::array{side, side}, 1e-4, manual, brief, {});
+  };
+  EXPECT_TRUE(takes_turns(lesson(10'000, 0.5).habits, manual, brief, 2));
+  for (const Lesson& other : {lesson(0, 0.5), lesson(10'000, 2)}) {
+    EXPECT_FALSE(takes_turns(other.habits, manual, brief, 2));
+    EXPECT_TRUE(other.readings.empty());
+  }
 }
 
 TEST(Filters, MatchJustTheirNames) {

@@ -40,6 +40,7 @@ class FakeLoops final : public programs::Program {
   int launches = 0;
   int full_runs = 0;
   double longest_brief = 0;         ///< The seconds of a launch.
+  double shortest_long = INFINITY;  ///< The seconds of a loop.
   int first_stalled_launch = 1000;  ///< From then on, each case seems to take long.
   bool is_interrupted_in_long = false;
 
@@ -53,6 +54,7 @@ class FakeLoops final : public programs::Program {
       const programs::Request& first = launch.requests.front();
       if (launch.is_long && program_.is_interrupted_in_long) throw os::Interrupted();
       const double seconds = ++program_.launches >= program_.first_stalled_launch ? 0.1 : 0.005;
+      if (launch.is_long) program_.shortest_long = std::min(program_.shortest_long, launch.seconds);
       const auto is_timed_company = [](const programs::Request& request) {
         return request.is_timed && request.purpose == programs::Purpose::company;
       };
@@ -152,6 +154,15 @@ TEST(Loops, AnEarlierCaseStillRunsAfterABusyMachineMadeItSeemDear) {
     program->first_stalled_launch = stalled;
     program->cases = {{}, {1, 1, 1.1}};
     EXPECT_EQ(compare_loops(program).at(1).verdict(), Verdict::regressed) << stalled;
+  }
+}
+
+TEST(Loops, ALongLoopCoversAWindowWhateverTheNumberOfCases) {
+  for (const std::size_t count : {1, 40, 400}) {
+    const auto program = std::make_shared<FakeLoops>(count, 1);
+    compare_loops(program);
+    EXPECT_GT(program->shortest_long, 1.25 * tuning::full_window) << count;
+    EXPECT_LE(program->shortest_long, tuning::full_loop) << count;
   }
 }
 

@@ -28,7 +28,7 @@ judge::Policy with_rule(const Terms& terms, const std::string& key) {
 }
 
 TEST(Memory, EachAmountHasItsOwnThresholdBudgetAndAcceptance) {
-  for (const std::string name : {"allocated_bytes", "peak_bytes"}) {
+  for (const std::string name : {"allocated_bytes", "peak_bytes", "kept_bytes"}) {
     const std::string other = name == "peak_bytes" ? "allocated_bytes" : "peak_bytes";
     const auto change = [&](double bytes, const judge::Policy& policy = {}) {
       return verdict(holding({{name, 1000}}), holding({{name, bytes}}), policy);

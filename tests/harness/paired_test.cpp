@@ -86,8 +86,9 @@ TEST(Paired, ACaseAtItsThresholdIsSeldomClearedAtAnyLookHoweverSkewed) {
 
 TEST(Paired, WhatACaseNeedsGoesByItsOwnThreshold) {
   for (const double threshold : {0.005, 0.03, 0.5}) {
-    const auto judged = [&](const std::vector<double>& in_thresholds) {
+    const auto judged = [&](std::vector<double> in_thresholds) {
       Case item{.info = {}, .base = Observation()};
+      in_thresholds.resize(tuning::launches_for_odd_ones, in_thresholds[0]);
       for (const double each : in_thresholds) {
         item.head.time_samples.push_back(1);
         item.change_samples.push_back(std::pow(1 + threshold, each));

@@ -40,11 +40,13 @@ TEST(Uneven, AQuarterMoreInTheMeanIsCaughtHoweverItIsSpread) {
     for (unsigned seed = 0; seed != 6; ++seed) {
       FakeSuite base = job(way, seed, false);
       FakeSuite head = job(way, seed + 100, true);
+      EXPECT_EQ(head.run(with_budget())[1].verdict(), Verdict::over_budget) << way;
+      // A comparison's window is five times as long as a run's.
+      base.seconds = head.seconds *= tuning::full_window / tuning::short_window;
       const auto compared = head.against(base);
       EXPECT_TRUE(is_cleared(compared[0])) << way;
       EXPECT_EQ(compared[1].verdict(), Verdict::regressed) << way;
       EXPECT_EQ(base.against(head)[1].verdict(), Verdict::improved) << way;
-      EXPECT_EQ(head.run(with_budget())[1].verdict(), Verdict::over_budget) << way;
     }
   }
 }
@@ -75,9 +77,18 @@ TEST(Uneven, ALongerWindowSeesRarerCalls) {
   FakeSuite base = job(0, 1, false);
   FakeSuite head = job(0, 2, false);
   head.slow_calls[1] = every(200'000);
-  EXPECT_EQ(head.against(base)[1].verdict(), Verdict::unchanged);
+  EXPECT_TRUE(is_cleared(head.against(base)[1]));
   head.window = 0.2;
   EXPECT_EQ(head.against(base)[1].verdict(), Verdict::regressed);
+}
+
+TEST(Uneven, ACostThatComesOnceInAWindowIsCaughtWhateverTheNoiseOfItsFirstLaunch) {
+  for (unsigned seed = 0; seed != 60; ++seed) {
+    FakeSuite base = job(0, seed, false);
+    FakeSuite head = job(0, seed + 100, false);
+    head.slow_calls[1] = every(90'000);
+    EXPECT_EQ(head.against(base)[1].verdict(), Verdict::regressed) << seed;
+  }
 }
 
 TEST(Uneven, AWindowEndsEarlyIfItsCallsAreVerySlow) {
@@ -109,7 +120,7 @@ TEST(Uneven, TheCheckEndsWhateverItsLongSamplesShow) {
     for (int tries = 0; check.state() != Check::passed; ++tries) {
       ASSERT_LE(tries, 2 * tuning::most_long_samples);
       if (trial % 2 == 0) {
-        check.add({excess(random), random() % 5 == 0}, 0.02);
+        check.add({excess(random), random() % 5 == 0}, {}, 0.02);
       } else {
         check.add(tries == 0 ? Method::in_full_run : check.next().value(), {{excess(random), 1}});
         check.weigh(item, {});

@@ -154,13 +154,6 @@ void tare::suite::declare(Suite& suite) {
     return std::function<long()>([&n] { return n; })();
   });
 
-  // A block that is freed and allocated again must not be fetched from the kernel each time.
-  suite.family<Known>("allocator").reference("keeps-freed-memory", [](Known&) {
-    use(std::malloc(20 << 20));
-    const struct mallinfo2 heap = mallinfo2();
-    return heap.fordblks >= 20 << 20 ? 42 : 0;
-  });
-
   // Stands for an instruction that the CPU has and Valgrind lacks, which then raises this signal.
   suite.family<Known>("exotic").reference("illegal-under-valgrind", [](Known&) {
     static const bool emulated = text_setting("LD_PRELOAD").find("vgpreload") != std::string::npos;

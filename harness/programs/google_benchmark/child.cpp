@@ -87,6 +87,7 @@ void Child::refuse(NoteCode code, const std::string& what) {
 }
 
 void Child::send(protocol::turns::Order order) {
+  order.weighs_blocks = order.weighs_blocks && last_.counts_allocations;
   order.cases = cases_;
   order.place = cases_ - std::ssize(upcoming);
   order.least_seconds = least_seconds_;
@@ -144,7 +145,12 @@ void Child::freeze(bool frozen) {
 std::optional<Written> Child::take_result() {
   if (upcoming.empty()) return std::nullopt;
   const auto found = results_of({upcoming.front()});
-  if (found.empty()) return std::nullopt;
+  if (found.empty() && results().empty()) return std::nullopt;
+  if (found.empty()) {
+    program_.shuffles_cases = true;
+    process_.reset();
+    throw OutOfOrder();
+  }
   const Written& written = found.at(upcoming.front());
   upcoming.pop_front();
   skip_output();

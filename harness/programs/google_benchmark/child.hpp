@@ -8,6 +8,11 @@
 
 namespace tare::programs {
 
+/// The program ran another case than the one that was due. That is no fault of either.
+struct OutOfOrder : ProgramError {
+  OutOfOrder() : ProgramError(NoteCode::error, "ran its cases in another order") {}
+};
+
 /// Any call may throw ProgramError, after which the process is gone, or os::Interrupted.
 class Child {
  public:

@@ -34,6 +34,17 @@ bool only_computed(const Loop& loop, const Traits& traits) {
          !traits.declares_threads;
 }
 
+/// Whether its manual time may come from another clock than the system's, such as a GPU's. Such a
+/// clock would run on during the other program's turns.
+bool read_other_clock(const Loop& loop, const Written& written) {
+  return static_cast<double>(loop.clock_readings) < written.iterations ||
+         written.real_seconds * written.iterations > tuning::most_manual_share * loop.wall_seconds;
+}
+
+bool kept_memory(const Loop& loop, double iterations) {
+  return 2 * static_cast<double>(loop.kept_blocks) >= iterations && loop.kept_bytes > 0;
+}
+
 /// Google Benchmark also stops once a loop has taken five times the least time by the wall clock.
 /// So if the machine runs something else during an early, short loop, that loop is the one
 /// reported. Its few calls are cold, and would make its side look slower. The program's own wall
@@ -70,6 +81,8 @@ void learn_pace(const LoopReports& side, double& pace, const Traits& traits, Hab
   const Loop& loop = reported_loop(side);
   // A loop is also long enough after five times the least time by the wall clock.
   pace = std::max(written.cpu_seconds, loop.waits > 0 ? written.real_seconds / 3 : 0);
+  if (!habits.is_known && side.loops[0].timed_seconds >= tuning::least_ordinary_loop)
+    habits.first_is_long = true;
   // The loops of a warm-up and after it have the same iterations.
   if (!habits.is_known && side.loops.size() > 1) {
     const double first = side.loops[0].timed_seconds;
@@ -113,6 +126,7 @@ Reading reading_of(const LoopReports& side, const Traits& traits, std::uint64_t 
   const Written& written = side.written.value();
   const Loop& loop = reported_loop(side);
   Reading reading = written.reading();
+  reading.uses_threads = used_threads(loop);
   if (only_computed(loop, traits) && written.cpu_seconds > 0 && metric.is_real_time())
     reading.value = std::min(written.real_seconds, written.cpu_seconds) * 1e9;
   if (side.counts_allocations && mismatch(loop, written) < std::log(1.5)) {
@@ -121,28 +135,41 @@ Reading reading_of(const LoopReports& side, const Traits& traits, std::uint64_t 
     const double bytes = reading.counts["allocated_bytes"];
     reading.counts_vary = calls != std::floor(calls);
     reading.ranges["allocated_bytes"] = {bytes, bytes};
+    if (written.iterations >= tuning::iterations_for_kept_memory) {
+      // Blocks are weighed as the allocator rounds them up.
+      const double each =
+          std::min(bytes, static_cast<double>(loop.kept_bytes) / written.iterations);
+      const double kept = kept_memory(loop, written.iterations) ? std::round(each) : 0;
+      reading.counts["kept_bytes"] = kept;
+      reading.ranges["kept_bytes"] = {kept, kept};
+    }
   }
   return reading;
 }
 
 }  // namespace
 
-double seconds_for(const Habits& habits, double seconds, bool is_long) {
+double seconds_for(const Habits& habits, const Traits& traits, double seconds, bool is_long) {
   if (!habits.is_known && !is_long) return tuning::first_loop;
   while (!is_long && 2 * seconds <= std::min(habits.set_up_seconds / 2, tuning::longest_brief_loop))
     seconds *= 2;
   const double longest = tuning::most_for_pauses * seconds;
   while (seconds / habits.timed_share > longest && seconds > tuning::first_loop) seconds /= 4;
+  // Repetitions share the time. Halving leaves few lengths, each of which takes a process.
+  const double shortest =
+      std::max(seconds / std::max(traits.repetitions, 1.0),
+               is_long ? tuning::long_loop_margin * tuning::full_window : tuning::first_loop);
+  while (seconds / 2 >= shortest) seconds /= 2;
   return seconds;
 }
 
-bool needs_warm_up(const Habits& habits, const Manner& manner) {
-  return !habits.is_known || habits.slow_start > manner.least_seconds() / 2;
+bool needs_warm_up(const Habits& habits, const Traits& traits, const Manner& manner) {
+  return !runs_as_written(habits, traits) &&
+         (!habits.is_known || habits.slow_start > manner.least_seconds() / 2);
 }
 
 bool only_computes(const Habits& habits, const Traits& traits, const Manner& manner) {
-  // Manual time may come from a clock that cannot be stopped, such as a GPU's.
-  return !traits.declares_threads && !traits.has_manual_time &&
+  return !traits.declares_threads && !habits.has_other_clock.is_expected() &&
          !habits.uses_threads.is_expected() && !habits.waits.is_expected() &&
          !(manner.is_long && habits.waits_in_long_loops.is_expected());
 }
@@ -162,16 +189,22 @@ Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_se
   habits.timed_share = 1;
   bool waited = false;
   bool threaded = false;
+  bool escaped = false;
+  bool kept = false;
   bool ended_early = false;
   bool stalled = false;
   for (std::size_t k = 0; k != sides.size(); ++k) {
     const Loop& loop = reported_loop(sides[k]);
     waited = waited || loop.waits > 0;
+    const Written& written = sides[k].written.value();
     threaded = threaded || used_threads(loop);
+    escaped = escaped || (traits.has_manual_time && read_other_clock(loop, written));
+    kept = kept || kept_memory(loop, written.iterations);
     if (habits.is_known && only_computed(loop, traits) &&
-        was_ended_by_a_stall(loop, sides[k].written.value(), manner.least_seconds())) {
+        was_ended_by_a_stall(loop, written, manner.least_seconds())) {
       stalled = true;  // That is no habit of the case's, so nothing is learnt from it.
-    } else if (has_ended_early(sides[k], habits.paces.at(k), manner, habits)) {
+    } else if (!runs_as_written(habits, traits) &&
+               has_ended_early(sides[k], habits.paces.at(k), manner, habits)) {
       ended_early = true;
     } else {
       learn_pace(sides[k], habits.paces.at(k), traits, habits);
@@ -183,12 +216,15 @@ Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_se
   }
   (manner.is_long ? habits.waits_in_long_loops : habits.waits).add(waited);
   habits.uses_threads.add(threaded);
+  habits.has_other_clock.add(escaped);
+  habits.keeps_memory = kept;
   if (stalled && !ended_early) return {habits};
   habits.spoilt_launches = ended_early ? habits.spoilt_launches + 1 : 0;
   if (habits.spoilt_launches > 1) habits.slow_start = INFINITY;
   const bool was_known = std::exchange(habits.is_known, true);
   Lesson lesson{habits};
-  if (!(was_known || manner.is_screen) || ended_early || (took_turns && (waited || threaded)))
+  if (!(was_known || manner.is_screen) || ended_early ||
+      (took_turns && (waited || threaded || escaped)))
     return lesson;
   for (std::size_t k = 0; k != sides.size(); ++k)
     lesson.readings.push_back(reading_of(sides[k], traits, habits.first_allocations.at(k), metric));

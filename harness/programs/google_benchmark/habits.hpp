@@ -32,6 +32,8 @@ struct Habits {
   /// The seconds of its first iteration, if that is slower than the next. It would weigh too much
   /// in a brief loop, and the program could even take it for a whole one.
   double slow_start = 0;
+  bool first_is_long = false;  ///< An ordinary run reports that iteration, and makes no other.
+  bool keeps_memory = false;   ///< Most of its iterations leave a block behind.
   std::array<std::uint64_t, 2> first_allocations{};  ///< Of a loop of one iteration.
   /// Not with KeepRunningBatch, whose first loop has more than one iteration.
   bool follows_steering = true;
@@ -41,6 +43,7 @@ struct Habits {
   Tendency waits;
   Tendency waits_in_long_loops;
   Tendency uses_threads;
+  Tendency has_other_clock;  ///< Its manual time is from one that cannot be stopped.
 
   std::string why_apart;  ///< If it is not empty, the case runs in whole launches.
   bool has_run_whole = false;
@@ -76,10 +79,15 @@ struct LoopReports {
 };
 
 /// The length of the case's loop, in a launch whose loops are to take so many `seconds`.
-double seconds_for(const Habits& habits, double seconds, bool is_long);
+double seconds_for(const Habits& habits, const Traits& traits, double seconds, bool is_long);
+
+/// Whether its loop is the same as in an ordinary run. Any preparation could then only hide a cost.
+inline bool runs_as_written(const Habits& habits, const Traits& traits) {
+  return traits.has_fixed_iterations || habits.first_is_long;
+}
 
 /// Whether the program could otherwise report a slow first iteration as the whole loop.
-bool needs_warm_up(const Habits& habits, const Manner& manner);
+bool needs_warm_up(const Habits& habits, const Traits& traits, const Manner& manner);
 
 /// Whether the case is expected to do nothing but compute, on one thread.
 bool only_computes(const Habits& habits, const Traits& traits, const Manner& manner);

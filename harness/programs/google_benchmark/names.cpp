@@ -89,8 +89,21 @@ Traits traits_of(const std::string& name, bool has_one_thread) {
                        name.substr(name.rfind('/') + 1).starts_with("threads:") &&
                        !name.ends_with("/threads:1");
   const bool manual = has("/manual_time");
-  return {threads, manual,
-          !threads && !manual && !has("/real_time") && !has("/min_time:") && !has("/iterations:")};
+  const bool fixed = has("/iterations:");
+  const auto number_after = [&](std::string_view label) {
+    const std::size_t at = name.rfind(label);
+    return at == std::string::npos ? 0 : std::strtod(&name[at + label.size()], nullptr);
+  };
+  const double loop = number_after("/min_time:");
+  const bool is_too_short = has("/min_time:") && loop == 0;
+  return {threads,
+          manual,
+          !(threads || manual || fixed || is_too_short || has("/real_time") ||
+            has("/min_warmup_time:")),
+          fixed,
+          loop,
+          number_after("/min_warmup_time:"),
+          number_after("/repeats:")};
 }
 
 }  // namespace tare::programs

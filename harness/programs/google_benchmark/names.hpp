@@ -20,8 +20,12 @@ std::size_t filter_growth(const std::string& last, const std::string& name);
 struct Traits {
   bool declares_threads = false;
   bool has_manual_time = false;
-  /// The flags and the CPU clock alone decide its iterations.
+  /// The CPU clock alone decides its iterations, from its first loop on.
   bool can_be_steered = false;
+  bool has_fixed_iterations = false;
+  double loop_seconds = 0;  ///< From MinTime. It is 0 without that, like the next.
+  double warm_up_seconds = 0;
+  double repetitions = 0;
 };
 
 Traits traits_of(const std::string& name, bool has_one_thread = false);

@@ -2,6 +2,8 @@
 // variants. timer.hpp says how its cases are measured.
 #pragma once
 
+#include <atomic>
+
 #include "os/command.hpp"
 #include "programs/google_benchmark/names.hpp"
 #include "programs/program.hpp"
@@ -36,6 +38,8 @@ class BenchmarkProgram final : public Program {
   std::vector<std::string> names;  ///< As the program has them, so that two may be the same.
   /// For each family, whether its results have shown that. Jobs write different entries at once.
   mutable std::vector<char> has_one_thread;
+  /// It was seen to run them in another order than it listed. Each then gets a process.
+  mutable std::atomic<bool> shuffles_cases = false;
   double start_up_seconds = std::numeric_limits<double>::infinity();
 
  private:

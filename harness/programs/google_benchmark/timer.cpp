@@ -14,6 +14,10 @@ std::vector<Request> up_to_last_timed(std::vector<Request> requests) {
   return requests;
 }
 
+std::string failing(const ProgramError& failure) {
+  return fmt::format("it failed while taking turns ({})", failure.what());
+}
+
 }  // namespace
 
 BenchmarkTimer::BenchmarkTimer(const BenchmarkProgram& head, const BenchmarkProgram* base)
@@ -64,23 +68,37 @@ void BenchmarkTimer::run(const Batch& launch, std::mt19937_64& random) {
 
 void BenchmarkTimer::run_groups(const Batch& launch, std::mt19937_64& random) {
   const auto core = os::CorePin::shared();
+  const auto manner_of = [&](const Request& request) {
+    const Traits traits = programs_[0]->traits(request.family);
+    const Habits& habits = habits_[request.family];
+    Manner manner{seconds_for(habits, traits, launch.seconds, launch.is_long), launch.is_long};
+    manner.warms_up = needs_warm_up(habits, traits, manner);
+    return manner;
+  };
+  const bool any_warms_up = std::ranges::any_of(launch.requests, [&](const Request& request) {
+    return request.is_timed && manner_of(request).warms_up;
+  });
+  const bool any_failed = std::ranges::any_of(launch.requests, [&](const Request& request) {
+    return request.shared_file.empty() && !habits_[request.family].why_apart.empty();
+  });
   // The least time of a loop is the same for a whole process. So is the warm-up, which costly
-  // loops cannot afford.
+  // loops cannot afford, and which would use up a first call.
   std::map<std::pair<double, bool>, std::vector<Request>> groups;
   std::vector<Request> whole;
   for (const Request& request : launch.requests) {
-    const Habits& habits = habits_[request.family];
+    Habits& habits = habits_[request.family];
+    if (!request.shared_file.empty()) habits.why_apart = sharing(request.shared_file);
     const bool together = why_whole_.empty() && habits.why_apart.empty();
-    const Manner manner{seconds_for(habits, launch.seconds, launch.is_long), launch.is_long};
+    const Manner manner = manner_of(request);
     const bool is_costly = habits.has_costly_loops() || habits.has_slow_set_up();
-    if (together && (request.is_timed || habits.is_known)) {
-      groups[{manner.seconds, !launch.is_long && is_costly && !needs_warm_up(habits, manner)}]
-          .push_back(request);
-    }
+    const bool shuns_warm_up = runs_as_written(habits, programs_[0]->traits(request.family)) ||
+                               (!launch.is_long && is_costly && !manner.warms_up);
+    if (together && (request.is_timed || habits.is_known))
+      groups[{manner.seconds, any_warms_up && shuns_warm_up}].push_back(request);
     // A case that failed may have done so because of an earlier one, which a long launch shows.
-    if (launch.is_long && why_whole_.empty()) {
+    if (launch.is_long && any_failed && why_whole_.empty()) {
       whole.emplace_back(request).is_timed = request.is_timed && !together;
-    } else if (!together && request.is_timed) {
+    } else if (!together && (request.is_timed || !request.shared_file.empty())) {
       whole.push_back(request);
     }
   }
@@ -99,7 +117,9 @@ std::vector<std::size_t> BenchmarkTimer::families_for(std::size_t side, Requests
     if (!family) continue;
     const std::vector<std::string>& names = programs_.at(side)->names;
     length += filter_growth(families.empty() ? "" : names[families.back()], names[*family]);
-    if (!families.empty() && (*family < families.back() || length > longest_filter)) break;
+    if (!families.empty() && (*family < families.back() || length > longest_filter ||
+                              programs_.at(side)->shuffles_cases))
+      break;
     families.push_back(*family);
   }
   return families;
@@ -167,12 +187,13 @@ void BenchmarkTimer::visit(Requests requests, Together& together, Result& result
     requests[0].is_timed ? visit.measure(metric_, result) : visit.pass();
     result.seconds = os::now() - started;
     for (const auto& failure : {result.head.failure, result.base.failure}) {
-      if (failure && failure->outcome() == Outcome::failed) habits.why_apart = failure->what();
+      if (failure && failure->outcome() == Outcome::failed) habits.why_apart = failing(*failure);
     }
     if (result.head.failure || result.base.failure || !requests[0].is_timed) return;
     if (!visit.saw_loops()) why_whole_ = "its timed loops cannot be followed";
   } catch (const ProgramError& failure) {
-    if (why_whole_.empty()) habits.why_apart = failure.what();
+    if (why_whole_.empty() && dynamic_cast<const OutOfOrder*>(&failure) == nullptr)
+      habits.why_apart = failing(failure);
     for (std::optional<Child>& child : together.children) child.reset();
   }
 }
@@ -212,7 +233,8 @@ bool BenchmarkTimer::run_together(Requests requests, double seconds, const Batch
     manner.second_core = os::free_core({sched_getcpu()});
   for (const Request& request : requests) {
     const Habits& habits = habits_[request.family];
-    manner.warms_up |= request.is_timed && needs_warm_up(habits, manner);
+    manner.warms_up |=
+        request.is_timed && needs_warm_up(habits, programs_[0]->traits(request.family), manner);
     manner.has_no_threads &= habits.is_known && !uses_threads(request.family);
   }
   Together together{manner, random};

@@ -19,14 +19,20 @@ std::vector<Result> BenchmarkTimer::launch_whole(Requests batch, const Batch& la
   const auto any = [&](auto is) {
     return std::ranges::any_of(batch, [&](auto& request) { return is(habits_[request.family]); });
   };
-  const bool once =
-      any([](const Habits& habits) { return habits.is_costly || !habits.has_run_whole; });
+  const bool as_written = std::ranges::any_of(batch, [&](const Request& request) {
+    return request.is_timed &&
+           runs_as_written(habits_[request.family], programs_[0]->traits(request.family));
+  });
+  const bool once = as_written || any([](const Habits& habits) {
+                      return habits.is_costly || !habits.has_run_whole;
+                    });
   const Child::Options options{
       .seconds =
           launch.is_long ? Manner{launch.seconds, true}.least_seconds() : tuning::whole_repetition,
       .repetitions = launch.is_long || once ? 1 : tuning::whole_repetitions,
-      .warms_up =
-          any([](const Habits& habits) { return habits.paces[0] < tuning::costly_whole_launch; })};
+      .warms_up = !as_written && any([](const Habits& habits) {
+        return habits.paces[0] < tuning::costly_whole_launch;
+      })};
 
   std::vector<Result> results;
   for (const Request& request : batch) results.push_back({request.index});
@@ -77,8 +83,9 @@ std::vector<Result> BenchmarkTimer::launch_whole(Requests batch, const Batch& la
 bool BenchmarkTimer::run_whole(std::vector<Request> requests, const Batch& launch,
                                std::mt19937_64& random) {
   while (!requests.empty()) {
-    const bool shares =
-        launch.is_long || programs_[0]->start_up_seconds > tuning::costly_whole_launch;
+    // A case may read what an earlier one wrote.
+    const bool shares = launch.is_long || !requests[0].shared_file.empty() ||
+                        programs_[0]->start_up_seconds > tuning::costly_whole_launch;
     const std::size_t size = shares && !fails_at_its_end_ ? families_for(0, requests).size() : 1;
     for (Result& result : launch_whole({requests.data(), size}, launch, random() % 2 == 0)) {
       const auto request = std::ranges::find(requests, result.index, &Request::index);

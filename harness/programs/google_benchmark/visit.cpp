@@ -32,6 +32,15 @@ bool CaseVisit::saw_loops() const {
   return std::ranges::none_of(sides_, [](const Running& side) { return side.loops.empty(); });
 }
 
+bool CaseVisit::is_shortened() const {
+  return manner_.may_steer && traits_.loop_seconds > 2 * manner_.least_seconds() + 1e-3;
+}
+
+bool CaseVisit::is_steered() const {
+  return manner_.may_steer && traits_.can_be_steered && habits_.follows_steering &&
+         !runs_as_written(habits_, traits_) && (traits_.loop_seconds == 0 || is_shortened());
+}
+
 CaseVisit::Sides CaseVisit::running() {
   Sides sides;
   for (Running& side : sides_) {
@@ -43,7 +52,13 @@ CaseVisit::Sides CaseVisit::running() {
 void CaseVisit::send(Running& side, Order order) {
   order.declared_threads = traits_.declares_threads;
   order.only_computes = only_computes_;
-  order.maps_early = only_computes_ && !manner_.is_long;
+  order.maps_early = only_computes_ && !manner_.is_long && !runs_as_written(habits_, traits_);
+  order.weighs_blocks = !habits_.is_known || habits_.keeps_memory;
+  if (is_shortened()) {
+    order.own_loop = traits_.loop_seconds;
+    // A long loop stands for an ordinary run, and so keeps its warm-up.
+    order.own_warm_up = manner_.is_long ? 0 : traits_.warm_up_seconds;
+  }
   if (const auto steering = std::exchange(side.steering, {})) {
     order.asked = steering->asked;
     order.iterations = steering->iterations;
@@ -137,7 +152,7 @@ void CaseVisit::steer() {
   // be far slower than the early ones that gave the pace. A loop that waits is steered all the way:
   // that step is sized by CPU time, and would go many times too far. So is one whose brief loops
   // were long enough to show its later pace.
-  const bool knows_pace = seconds_for(habits_, tuning::brief_loop, false) > least / 5;
+  const bool knows_pace = seconds_for(habits_, traits_, tuning::brief_loop, false) > least / 5;
   const double aim = !manner_.is_long || habits_.waits.is_expected() ? 2 * least
                      : knows_pace                                    ? 1.4 * least
                                                                      : least / 5;
@@ -150,7 +165,7 @@ void CaseVisit::steer() {
     if (iterations < 2 || own > 1.5 * aim) continue;
     // The loop of one iteration is a warm-up too, and is left out only where it costs a set-up.
     if (habits_.has_slow_set_up() && habits_.is_known && habits_.slow_start == 0 &&
-        !manner_.warms_up && side->child->can_set_first_loop()) {
+        !manner_.warms_up && traits_.loop_seconds == 0 && side->child->can_set_first_loop()) {
       side->steering = {.first_iterations = iterations};
       continue;
     }
@@ -196,7 +211,7 @@ void CaseVisit::measure(const Metric& metric, Result& result) {
   if (manner_.warms_up) run_at_once(running(), {});
   for (std::size_t k = 0; k != sides_.size() && !habits_.is_known; ++k)
     habits_.paces.at(k) = sides_[k].child->last().loop.wall_seconds;
-  if (manner_.may_steer && traits_.can_be_steered && habits_.follows_steering) steer();
+  if (is_steered()) steer();
   run_timed_loops();
   const double set_up = os::now() - started - seconds_in_loops_;
   result.set_up_seconds = set_up;

@@ -32,6 +32,9 @@ class CaseVisit {
   };
   using Sides = std::vector<Running*>;
 
+  /// Whether the length that the source asks for gives way to that of the launch.
+  bool is_shortened() const;
+  bool is_steered() const;
   Sides running();
   void send(Running& side, protocol::turns::Order order);
   void receive(Running& side);

@@ -13,7 +13,8 @@ class SuiteLaunch final : public Launch {
   /// The driver and every `timed` launch that is pinned share one core, chosen when the first of
   /// them starts: they take turns anyway, and so no wake-up crosses cores and both sides of a pair
   /// meet the same one.
-  SuiteLaunch(const os::Invocation& invocation, bool timed) : child_(invocation) {
+  SuiteLaunch(const os::Invocation& invocation, bool timed, bool cold = false)
+      : child_(invocation), is_cold_(cold) {
     const int version = receive<json>().value("tare_protocol", 0);
     if (version < 1 || version > protocol::version) {
       throw ProgramError(NoteCode::error,
@@ -33,7 +34,9 @@ class SuiteLaunch final : public Launch {
     always_spins_ = false;  // That may have been the last fixture's pool.
     json pairs = json::array();
     for (const auto& [axis, value] : point) pairs.push_back(json::array({axis, value}));
-    return ask<protocol::Workload>({{"op", "open"}, {"family", family}, {"point", pairs}});
+    json request = {{"op", "open"}, {"family", family}, {"point", pairs}};
+    if (is_cold_) request["cold"] = true;
+    return ask<protocol::Workload>(request);
   }
 
   protocol::Checked check(std::size_t variant) override {
@@ -104,6 +107,7 @@ class SuiteLaunch final : public Launch {
 
   std::shared_ptr<os::CorePin> core_;
   Conversation child_;
+  bool is_cold_;
   cpu_set_t own_cores_{};  ///< All, unless it has bound itself, as OMP_PROC_BIND has it do.
   bool is_pinned_ = false;
   bool is_frozen_ = false;
@@ -116,7 +120,8 @@ class SuiteProgram final : public Program {
     arguments_.insert(arguments_.begin(), protocol::serve_flag);
     catalog = SuiteLaunch(file.command(arguments_, nullptr), false).describe();
     const bool has_gpu_cases = std::ranges::any_of(catalog.families, &protocol::FamilyEntry::gpu);
-    if (!catalog.reports_stalls || (has_gpu_cases && !catalog.times_host)) {
+    if (!catalog.reports_stalls || (has_gpu_cases && !catalog.times_host) ||
+        (settings.cold && !catalog.can_be_cold)) {
       throw InputError(file.path().string() +
                        " was built with an earlier release of tare; rebuild it with this one");
     }
@@ -124,13 +129,20 @@ class SuiteProgram final : public Program {
 
   std::unique_ptr<Launch> launch(const os::Invocation* profiler) override {
     os::Invocation invocation = executable->command(arguments_, profiler);
-    // Thread pools take their size from the cores that the process starts with.
-    invocation.cores = os::all_cores();
+    // Left to adapt, malloc's thresholds would decide from the cases that happened to run before
+    // where an array lies. The first is the highest that it would adapt to.
+    invocation.prepend(
+        "GLIBC_TUNABLES",
+        "glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x7fffffff");
     // With small pages, large arrays in two processes differed by a steady 10%, according to which
     // physical pages each had been given. So paired suites ask malloc for huge ones.
     if (paired_ && profiler == nullptr)
       invocation.prepend("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-    return std::make_unique<SuiteLaunch>(invocation, profiler == nullptr);
+    return start(invocation, profiler == nullptr);
+  }
+
+  std::unique_ptr<Launch> launch_with_own_allocator() override {
+    return start(executable->command(arguments_, nullptr), true);
   }
 
   std::unique_ptr<Launch> keep_device() override {
@@ -148,6 +160,12 @@ class SuiteProgram final : public Program {
   }
 
  private:
+  std::unique_ptr<Launch> start(os::Invocation invocation, bool timed) const {
+    // Thread pools take their size from the cores that the process starts with.
+    invocation.cores = os::all_cores();
+    return std::make_unique<SuiteLaunch>(invocation, timed, timed && executable->settings().cold);
+  }
+
   std::vector<std::string> arguments_;
   bool paired_ = false;
 };

@@ -59,6 +59,7 @@ struct FamilyDefinition {
   double absolute_tolerance = 0;  ///< Beside `tolerance`, which is relative.
   double (*flops)(void*) = nullptr;
   std::vector<detail::Counter> (*counters)(void*) = nullptr;
+  bool is_cold = false;
 };
 
 namespace detail {
@@ -183,6 +184,12 @@ class Family {
     }
     family_.tolerance = relative;
     family_.absolute_tolerance = absolute;
+    return *this;
+  }
+
+  /// Empties the caches before each call, untimed.
+  Family& cold() {
+    family_.is_cold = true;
     return *this;
   }
 

@@ -39,7 +39,7 @@ ROWS = {
         for kind in ("suite", "program")
     },
     "suite-flush": Row("suite", "^flush"),
-    "suite-allocator": Row("suite", "^(allocator|chain/warm)", "allocator"),
+    "suite-allocator": Row("suite", "^(allocator|steady)", "allocator"),
     "suite-first": Row("suite", "^first", enough=1),
     "suite-cold": Row("suite", "^chain", "cold"),
     "program-flush": Row("program", "^(flush|filler)", "flush"),

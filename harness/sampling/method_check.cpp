@@ -87,7 +87,12 @@ void MethodCheck::weigh(const Case& item, const Metric& metric) {
   // If brief samples miss most of both sides' cost, they would miss a change in that part too.
   const bool is_of_other_size = is_a_pace && std::ranges::min(distances_from(own_value, values)) >
                                                  std::log(tuning::widest_drift);
-  const Difference difference = own > usual + tolerance   ? Difference::higher
+  // A launch that was unlucky as a whole, as some brief ones were, says nothing against those.
+  const auto is_alike = [&](double brief) { return std::abs(std::log(brief) - own) < least; };
+  const bool is_odd = change && std::abs(own - usual) > std::log(plain_ratio) &&
+                      std::ranges::any_of(item.change_samples, is_alike);
+  const Difference difference = is_odd                    ? Difference::none
+                                : own > usual + tolerance ? Difference::higher
                                 : own < usual - tolerance ? Difference::lower
                                 : is_of_other_size        ? Difference::uneven_on_both_sides
                                                           : Difference::none;

@@ -32,6 +32,15 @@ foreach(slowed 0 1 2)
   add_dependencies(hard_cases uneven${slowed})
 endforeach()
 
+# The two that ordinary.py compares.
+foreach(head 0 1)
+  add_executable(odd${head} EXCLUDE_FROM_ALL odd_program.cpp)
+  target_include_directories(odd${head} PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+  target_link_libraries(odd${head} PRIVATE benchmark::benchmark)
+  target_compile_definitions(odd${head} PRIVATE HEAD=${head})
+  add_dependencies(hard_cases odd${head})
+endforeach()
+
 # Each layout links the same objects in another way, into a folder of its own.
 add_executable(placed EXCLUDE_FROM_ALL placed.cpp placed_library.cpp)
 target_link_libraries(placed PRIVATE tare::suite)

@@ -41,7 +41,8 @@ ROWS = {
     "suite-flush": Row("suite", "^flush"),
     "suite-allocator": Row("suite", "^(allocator|steady)", "allocator"),
     "suite-first": Row("suite", "^first", enough=1),
-    "suite-cold": Row("suite", "^chain", "cold"),
+    "suite-cold": Row("suite", "^chain/cold"),
+    "suite-warm": Row("suite", "^chain/warm"),  # The same fault, which warm caches hide.
     "program-flush": Row("program", "^(flush|filler)", "flush"),
     "program-once": Row("program", "^once"),
     "program-fixed": Row("program", "^fixed"),

@@ -87,7 +87,8 @@ void Part::charge(const programs::Result& result, Purpose purpose, double loop_s
   if (purpose == Purpose::company || (purpose == Purpose::check && !standing_.is_sliced)) return;
   Standing& standing = standing_.cases[result.index];
   ++standing.launches;
-  standing.spent += result.seconds;
+  // Windows must not use up the time in which a noisy case is to be decided.
+  standing.spent += std::max(0.0, result.seconds - (result.window ? 2 * loop_seconds : 0));
   // A launch that gave no sample may have left out the two sides' loops.
   keep_least(standing.cost, result.seconds + (result.head.reading ? 0 : 2 * loop_seconds));
   keep_least(standing.cost_as_company, result.least_seconds);

@@ -164,7 +164,7 @@ Reach find_reach(programs::Program& head, programs::Program& base, const Rehears
       of_head.graph = of_base.graph = {};
       for_both(of_head, of_base, [&](Study& one, const Study&) { one.rehearse_with(rehearse); });
     }
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): tare lacks its libraries.
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it cannot be watched.
   }
   list_shared_files(of_head, of_base, reach);
   list_shared_files(of_base, of_head, reach);

@@ -89,8 +89,13 @@ class Outputs(DriverTest):
             self.tare("export", "change.json", env=env)
             self.assertEqual(len(list(temporary.iterdir())), 2)
             driver.send_signal(signal.SIGKILL)
-        self.tare("export", "change.json", env=env)
-        self.assertEqual([path.name for path in temporary.iterdir()], ["tare-mine12"])
+
+        def left_after_a_command():
+            self.tare("export", "change.json", env=env)
+            return [path.name for path in temporary.iterdir()]
+
+        # A child that was just being started holds the folder's lock for a moment longer.
+        wait_until(lambda: left_after_a_command() == ["tare-mine12"])
 
 
 class Cache(RepositoryTest):

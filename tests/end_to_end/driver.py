@@ -45,7 +45,7 @@ def wait_until(condition, seconds=30):
 class DriverTest(unittest.TestCase):
     driver = TARE
     prefix = ()  # A command that runs the driver.
-    window = "10ms"  # Most tests' cases are steady, and a comparison's own takes most of its time.
+    window = "20ms"  # Most tests' cases are steady, and a comparison's own takes most of its time.
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()

@@ -7,7 +7,6 @@ Each result is appended to the log, so a measurement can be stopped and taken up
 
 import argparse
 import json
-import math
 import statistics
 import subprocess
 import tempfile
@@ -16,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from trials import read_log, run_trials
+from trials import parser_for, read_log, run_trials
 from verdicts import rate
 
 ALARMS = ("regressed", "over-budget")
@@ -108,11 +107,7 @@ def report(name: str, results: list[dict[str, Any]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--log", type=Path, default=Path("build/hard_cases.jsonl"))
-    parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the figures")
-    parser.add_argument("--jobs", type=int, default=1, help="commands at once, one on each core")
+    parser = parser_for("hard_cases", __doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
     measure(options)

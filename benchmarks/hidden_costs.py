@@ -6,9 +6,7 @@ Build first: cmake --preset test && cmake --build build
 Each result is appended to the log, so a measurement can be stopped and taken up again.
 """
 
-import argparse
 import json
-import math
 import os
 import shutil
 import statistics
@@ -18,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from trials import read_log, run_trials
+from trials import parser_for, read_log, run_trials
 
 
 @dataclass
@@ -101,11 +99,7 @@ def report(name: str, results: list[dict[str, Any]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--log", type=Path, default=Path("build/hidden_costs.jsonl"))
-    parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the figures")
-    parser.add_argument("--jobs", type=int, default=1, help="commands at once, one on each core")
+    parser = parser_for("hidden_costs", __doc__)
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()

@@ -1,6 +1,8 @@
 """Runs many trials on several cores, and logs each, so that a measurement can be taken up again."""
 
+import argparse
 import json
+import math
 import os
 import time
 from collections import Counter
@@ -11,6 +13,16 @@ from threading import Lock
 from typing import Any, TypeVar
 
 Kind = TypeVar("Kind", bound=Hashable)
+
+
+def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
+    """With the options that every script of trials takes."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--log", type=Path, default=Path(f"build/{name}.jsonl"))
+    parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the figures")
+    parser.add_argument("--jobs", type=int, default=1, help="commands at once, one on each core")
+    return parser
 
 
 def read_log(log: Path) -> list[dict[str, Any]]:

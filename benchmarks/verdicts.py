@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from load import compiling
-from trials import read_log, run_trials
+from trials import parser_for, read_log, run_trials
 
 COMPARE_PY = ["/usr/bin/python3", "/usr/share/benchmark/compare.py"]
 TOOLS = ("suite", "program", "compare.py")
@@ -153,12 +153,8 @@ def print_table(comparisons: list[Comparison]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser = parser_for("verdicts", __doc__)
     parser.add_argument("--tare", type=Path, help="another driver than the build's")
-    parser.add_argument("--log", type=Path, default=Path("build/verdicts.jsonl"))
-    parser.add_argument("--seconds", type=float, default=math.inf, help="0 only prints the table")
-    parser.add_argument("--jobs", type=int, default=1, help="comparisons at once, one on each core")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
     parser.add_argument("--loaded", action="store_true", help="the rows beside a compile")

@@ -152,8 +152,7 @@ Assessment assess(const Case& item, const Policy& policy) {
   if (item.head.check == Check::doubtful) parts.push_back({Verdict::inconclusive});
   // What workers are worth shows only with idle cores, so no time clears their loss.
   const bool lost_workers = base.observation != nullptr && base.times_comparable &&
-                            has_lost_threads(item, base, policy) &&
-                            !(base.accepted != nullptr && base.accepted->ratio);
+                            has_lost_threads(item, base, policy) && !base.accepts_slowdown();
   if (lost_workers) parts.push_back({Verdict::inconclusive});
   add_remarks(item, base, terms, policy, parts, remarks);
 

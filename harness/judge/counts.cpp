@@ -59,7 +59,7 @@ class CountJudge {
     const bool worse = rose == (counter.worse == Worse::higher);
     const std::string now = fmt::format("{} is {:.6g}{}{}", name, head_.counters.at(name),
                                         counter.unit.empty() ? "" : " ", counter.unit);
-    parts_.push_back({verdict(worse, worse && accepts_any_count()),
+    parts_.push_back({verdict(worse, worse && base_.accepts_slowdown()),
                       note(worse ? NoteCode::counter_worse : NoteCode::counter_better, now,
                            base_.noun, fmt::format("{:.6g}", before_.counters.at(name)))});
   }
@@ -105,8 +105,6 @@ class CountJudge {
            (count.differ == nullptr || count.differ(fewer, more, steady, threshold));
   }
 
-  bool accepts_any_count() const { return base_.accepted != nullptr && base_.accepted->ratio; }
-
   std::optional<double> limit_on(const std::string& name) const {
     if (base_.accepted == nullptr || !base_.accepted->limits.contains(name)) return std::nullopt;
     return base_.accepted->limits.at(name);
@@ -116,7 +114,7 @@ class CountJudge {
   /// the allocations or one amount of memory lets the other amounts follow.
   bool allows(const CountedMetric& count, double value) const {
     if (const auto limit = limit_on(count.metric.name)) return !count.is_worse(value, *limit);
-    return accepts_any_count() ||
+    return base_.accepts_slowdown() ||
            (count.of_memory &&
             (limit_on("allocations") || limit_on("allocated_bytes") || limit_on("peak_bytes")));
   }

@@ -28,6 +28,9 @@ using PartialVerdicts = std::vector<PartialVerdict>;
 
 /// The earlier figures that a case is held against.
 struct Base {
+  /// An accepted slowdown covers whatever comes with it, such as allocations or lost workers.
+  bool accepts_slowdown() const { return accepted != nullptr && accepted->ratio; }
+
   const Observation* observation = nullptr;
   const char* noun = "base";
   bool times_comparable = true;  ///< Not those of a baseline from another machine.

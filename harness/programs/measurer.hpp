@@ -46,6 +46,12 @@ inline std::string sharing(const std::string& file) { return "both write and rea
 /// What one side showed of one case in one launch. An `Observation` gathers these, and explains the
 /// fields that it shares with them.
 struct Reading {
+  /// For a count that was the same in every call.
+  void set_count(const std::string& name, double count) {
+    counts[name] = count;
+    ranges[name] = {count, count};
+  }
+
   double value = 0;  ///< Of the run's metric, for one operation.
   std::optional<double> overhead = {};
   std::optional<double> host_time = {};

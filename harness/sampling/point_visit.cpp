@@ -42,11 +42,6 @@ bool allocates_much(const Observation& seen) {
          most("kept_bytes") > 0;
 }
 
-void set_count(Reading& reading, const char* name, double value) {
-  reading.counts[name] = value;
-  reading.ranges[name] = {value, value};
-}
-
 void set_overhead(Reading& reading, const PairedSlices& pairs) {
   reading.overhead = pairs.ratio;
   if (pairs.head.host_seconds.empty() || pairs.base.host_seconds.empty()) return;
@@ -197,8 +192,8 @@ void PointVisit::time_change(std::size_t variant, const Request& request, Result
   const double of_head = excess(pair_.head.first_call(variant), pairs.head);
   const double of_base = excess(pair_.base.first_call(in_base), pairs.base);
   if (of_head + of_base == 0 && !item.head.counts.contains("first_call_ns")) return;
-  set_count(*result.head.reading, "first_call_ns", of_head);
-  set_count(*result.base.reading, "first_call_ns", of_base);
+  result.head.reading->set_count("first_call_ns", of_head);
+  result.base.reading->set_count("first_call_ns", of_base);
 }
 
 PairedSlices PointVisit::against_reference(Runner& runner, std::size_t variant, const Case& item,
@@ -299,7 +294,7 @@ void PointVisit::add_details(Runner& runner, std::size_t variant, const Observat
   const bool tells_kept = runner.program()->catalog.reports_kept && !point_.gpu;
   reading.counts["peak_bytes"] = 0;
   if (reading.counts.at("allocations") == 0) {
-    if (tells_kept) set_count(reading, "kept_bytes", 0);
+    if (tells_kept) reading.set_count("kept_bytes", 0);
     return;
   }
   const double pace = runner.arm(its_variant).pace;
@@ -313,8 +308,8 @@ void PointVisit::add_details(Runner& runner, std::size_t variant, const Observat
     const protocol::Peak next = runner.peak(its_variant);
     all = {std::max(all.bytes, next.bytes), std::min(all.kept, next.kept)};
   }
-  set_count(reading, "peak_bytes", static_cast<double>(all.bytes));
-  if (tells_kept) set_count(reading, "kept_bytes", static_cast<double>(all.kept));
+  reading.set_count("peak_bytes", static_cast<double>(all.bytes));
+  if (tells_kept) reading.set_count("kept_bytes", static_cast<double>(all.kept));
 }
 
 }  // namespace tare::sampling

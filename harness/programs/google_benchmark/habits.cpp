@@ -139,9 +139,7 @@ Reading reading_of(const LoopReports& side, const Traits& traits, std::uint64_t 
       // Blocks are weighed as the allocator rounds them up.
       const double each =
           std::min(bytes, static_cast<double>(loop.kept_bytes) / written.iterations);
-      const double kept = kept_memory(loop, written.iterations) ? std::round(each) : 0;
-      reading.counts["kept_bytes"] = kept;
-      reading.ranges["kept_bytes"] = {kept, kept};
+      reading.set_count("kept_bytes", kept_memory(loop, written.iterations) ? std::round(each) : 0);
     }
   }
   return reading;

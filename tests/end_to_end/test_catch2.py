@@ -4,7 +4,7 @@ import json
 import subprocess
 import unittest
 
-from driver import BUILD, DriverTest, said, with_verdict
+from driver import BUILD, DriverTest, codes, said, with_verdict
 
 CATCH2 = BUILD / "tests/catch2_program"
 ODD = '~odd, [name] <&> "é" \\/part/twice'
@@ -110,6 +110,15 @@ class Programs(DriverTest):
         self.tare("compare", CATCH2, slow, "--json=out.json", *chosen, status=1)
         (case,) = self.read("out.json")["cases"]
         self.assertEqual(case["name"], "sums/long")
+
+    def test_a_shared_scratch_file_and_a_lost_worker_are_noticed(self):
+        slow = self.wrapped(CATCH2, "slow", CATCH_PERCENT=2000)
+        chosen = ("--", "[hidden]", "--benchmark-samples=30")
+        self.tare("compare", CATCH2, slow, "--threshold=400%", "--json=out.json", *chosen, status=1)
+        scratch, workers = self.read("out.json")["cases"]
+        self.assertEqual(scratch["verdict"], "regressed")
+        self.assertIn("both write and read catch2.tmp", said(scratch))
+        self.assertIn("lost-threads", codes(workers))
 
     def test_the_users_options_replace_the_drivers_and_a_star_is_no_pattern(self):
         options = ("--benchmark-samples", "20", "--order=lex", "--benchmark-warmup-time:1")

@@ -1,5 +1,6 @@
 // A Catch2 program as people write them, with faults on demand.
-//   CATCH_PERCENT=N  `sums/long` does so many percent of its work
+//   CATCH_PERCENT=N  `sums/long` and `hidden/scratch` do so many percent of their work, and
+//                    `hidden/workers` has its thread only at 100
 //   CATCH_FAULT=x    `faults` ends by check, require, throw, crash or exit
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <tare/suite/barrier.hpp>
 #include <thread>
 
@@ -57,6 +59,20 @@ TEST_CASE("sums", "[!benchmark]") {
   REQUIRE(std::thread::hardware_concurrency() == cores_at_the_start);
   BENCHMARK("short") { return sum_up_to(100); };
   BENCHMARK("long") { return sum_up_to(50 * percent); };
+}
+
+TEST_CASE("hidden", "[.][hidden]") {
+  const long percent = std::stol(setting("CATCH_PERCENT", "100"));
+  std::ofstream("catch2.tmp") << 500 * percent;
+  BENCHMARK("scratch") {
+    long count = 0;
+    std::ifstream("catch2.tmp") >> count;
+    return sum_up_to(count);
+  };
+  BENCHMARK("workers") {
+    const auto worker = percent == 100 ? std::jthread(sum_up_to, 200'000) : std::jthread();
+    return sum_up_to(200'000);
+  };
 }
 
 TEST_CASE("~odd, [name] <&> \"é\" \\") {

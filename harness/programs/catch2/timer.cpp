@@ -52,7 +52,7 @@ struct Catch2Side {
       if (each.name != wanted.name) continue;
       // Catch2 takes the clock's cost off, which can leave nothing of an empty benchmark.
       const double nanoseconds = std::max(0.01, each.seen.time ? each.seen.time->value : 0);
-      return {Reading{nanoseconds}};
+      return {Reading{.value = nanoseconds, .uses_threads = threaded.contains(each.name)}};
     }
     const auto ended_it = [](const auto& each) { return !each.seen.measured(); };
     if (std::ranges::any_of(cases, ended_it)) return {};
@@ -64,13 +64,14 @@ struct Catch2Side {
   std::vector<std::string> upcoming;
   double seconds_of_a_sample = 0;
   std::unique_ptr<Catch2Process> process;
+  std::set<std::string> threaded;  ///< The benchmarks in which it had workers.
   std::vector<formats::Catch2Case> cases;
   std::optional<ProgramError> failure;
 };
 
 /// Those that time their benchmark next: both if it is the same, and else one that the other side
 /// will not come to.
-std::vector<Catch2Side*> next_in_turn(std::vector<Catch2Side>& sides) {
+std::vector<Catch2Side*> next_in_turn(std::span<Catch2Side> sides) {
   std::vector<Catch2Side*> running;
   for (Catch2Side& side : sides) {
     if (side.is_running()) running.push_back(&side);
@@ -82,20 +83,20 @@ std::vector<Catch2Side*> next_in_turn(std::vector<Catch2Side>& sides) {
   return {running[std::ranges::count(base, head[0]) == 0 ? 0 : 1]};
 }
 
-/// Returns the seconds that each benchmark took. One that has not been watched yet, or that uses
+/// Adds to the `seconds` of each benchmark. One that has not been watched yet, or that uses
 /// threads, has all cores.
-std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
-                                            std::map<std::string, bool>& uses_threads,
-                                            std::mt19937_64& random) {
+void time_in_turns(std::span<Catch2Side> sides, int samples, std::map<std::string, double>& seconds,
+                   std::map<std::string, bool>& uses_threads, std::mt19937_64& random) {
   std::vector<Catch2Process*> processes;
-  for (const Catch2Side& side : sides) {
-    if (side.process) processes.push_back(side.process.get());
+  for (Catch2Side& side : sides) {
+    if (side.tests.empty()) continue;
+    side.process = side.program.start(side.tests, samples);
+    processes.push_back(side.process.get());
   }
-  std::map<std::string, double> seconds;
   for (;;) {
     Catch2Process::run_to_next_benchmark(processes);
     std::vector<Catch2Side*> next = next_in_turn(sides);
-    if (next.empty()) return seconds;
+    if (next.empty()) return;
     std::ranges::shuffle(next, random);
     const auto upcoming = next[0]->remaining();
     const std::string name = upcoming.empty() ? "" : upcoming[0];
@@ -111,7 +112,9 @@ std::map<std::string, double> time_in_turns(std::vector<Catch2Side>& sides,
       seconds[name] += os::now() - started;
       if (!side->is_running()) continue;
       if (!has_threads) os::CorePin::unpin(process);
-      known->second = known->second || os::thread_seconds(process).since(before).others_work();
+      if (!os::thread_seconds(process).since(before).others_work()) continue;
+      known->second = true;
+      side->threaded.insert(name);
     }
   }
 }
@@ -129,10 +132,14 @@ void Catch2Timer::run(const Batch& launch, std::mt19937_64& random) {
   const double dearest =
       std::max(sides.front().seconds_of_a_sample, sides.back().seconds_of_a_sample);
   const int samples = static_cast<int>(std::clamp(1 / dearest, 1.0, 500.0));
-  for (Catch2Side& side : sides) {
-    if (!side.tests.empty()) side.process = side.program.start(side.tests, samples);
+  std::map<std::string, double> seconds;
+  const bool shares_file =
+      std::ranges::any_of(requests, [](auto& request) { return !request.shared_file.empty(); });
+  const std::size_t at_once = shares_file ? 1 : sides.size();
+  for (std::size_t done = 0, first = random() % 2; done != sides.size(); done += at_once) {
+    const std::size_t start = (first * at_once + done) % sides.size();
+    time_in_turns({&sides[start], at_once}, samples, seconds, uses_threads_, random);
   }
-  std::map<std::string, double> seconds = time_in_turns(sides, uses_threads_, random);
   for (Catch2Side& side : sides) side.read_report();
 
   for (const Request& request : requests) {
@@ -141,6 +148,8 @@ void Catch2Timer::run(const Batch& launch, std::mt19937_64& random) {
       result.base = sides.back().result_for(*request.base_family);
       if (!result.base.reading) result.head.reading.reset();
     }
+    if (!request.shared_file.empty())
+      result.remark = note(NoteCode::runs_apart, sharing(request.shared_file));
     result.seconds = seconds[programs_[0]->found[request.family].name];
     launch.take(result);
   }

@@ -1,6 +1,6 @@
 // Measures the benchmarks of one or two Catch2 programs. A launch starts one process for each side.
 // Both set up at once, since Catch2 first spends about 2 s on studying the clock. Then each times a
-// benchmark while the other is stopped.
+// benchmark while the other is stopped. Sides that share a scratch file run one after the other.
 #pragma once
 
 #include "programs/catch2/program.hpp"

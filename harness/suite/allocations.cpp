@@ -19,11 +19,11 @@ tare::suite::AllocationCount totals;
 thread_local bool is_counted_apart = false;
 
 TARE_EARLY void add_to_totals(std::size_t size) {
-  __atomic_fetch_add(&totals.calls, 1, __ATOMIC_RELAXED);
-  __atomic_fetch_add(&totals.bytes, size, __ATOMIC_RELAXED);
+  add_to<std::uint64_t>(totals.calls, 1);
+  add_to<std::uint64_t>(totals.bytes, size);
   if (is_counted_apart) return;
-  __atomic_fetch_add(&totals.other_calls, 1, __ATOMIC_RELAXED);
-  __atomic_fetch_add(&totals.other_bytes, size, __ATOMIC_RELAXED);
+  add_to<std::uint64_t>(totals.other_calls, 1);
+  add_to<std::uint64_t>(totals.other_bytes, size);
 }
 
 /// Under a sanitizer, its hook does the counting.
@@ -31,17 +31,17 @@ TARE_EARLY void count(std::size_t size) {
   if (__sanitizer_get_allocated_size == nullptr) add_to_totals(size);
 }
 
-TARE_EARLY bool is_tracked(const void* block) {
-  return __atomic_load_n(&tare::suite::is_following_blocks, __ATOMIC_RELAXED) && block != nullptr;
+TARE_EARLY bool follows_blocks() {
+  return __atomic_load_n(&tare::suite::is_following_blocks, __ATOMIC_RELAXED);
 }
 
 TARE_EARLY void* keep_track(void* block, std::size_t size) {
-  if (is_tracked(block)) tare::suite::add_block(block, size);
+  if (follows_blocks() && block != nullptr) tare::suite::add_block(block, size);
   return block;
 }
 
 TARE_EARLY void* lose_track(void* block) {
-  if (is_tracked(block)) tare::suite::remove_block(block);
+  if (follows_blocks() && block != nullptr) tare::suite::remove_block(block);
   return block;
 }
 

@@ -1,11 +1,9 @@
 // Counts the allocations that are made while Google Benchmark's timer runs. A timed thread counts
 // its own without atomic instructions, which would double the cost of a small allocation.
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <initializer_list>
 
 #include "suite/allocator_hooks.hpp"
 #include "turns/turns.hpp"
@@ -30,6 +28,7 @@ std::atomic<bool> main_thread_is_timed = false;
 thread_local std::uint64_t own_calls = 0;
 thread_local std::uint64_t own_bytes = 0;
 thread_local bool has_timer = false;
+thread_local bool only_counts = false;  ///< Its timer runs, and no blocks are weighed.
 
 void count(std::size_t size) {
   ++own_calls;
@@ -37,18 +36,25 @@ void count(std::size_t size) {
   if (!has_timer && main_thread_is_timed.load(std::memory_order_relaxed)) other_totals.add(1, size);
 }
 
-/// A smaller block has few pages, and a larger one may be a reserve that is never used.
+bool follows_blocks() { return !only_counts; }
+
+/// A smaller block has few pages. A larger one than the second may be a reserve, and gets pages
+/// only where it is used. Beyond the third, even that could take too much memory.
 constexpr std::size_t least_mapped = 64 << 10;
 constexpr std::size_t most_mapped = 64 << 20;
+constexpr std::size_t most_in_huge_pages = 1 << 30;
 
 /// Huge pages are quicker to map, and which ones a process gets matters less.
 void map_early(void* block, std::size_t size) {
   constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which does nothing before Linux 5.14.
   const auto page = static_cast<std::uintptr_t>(getpagesize());
   const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(block) % page;
-  const int saved = errno;
-  for (const int advice : {MADV_HUGEPAGE, populate_write})
+  const auto advise = [&](int advice) {
     madvise(static_cast<char*>(block) - into_page, size + into_page, advice);
+  };
+  const int saved = errno;
+  if (size <= most_in_huge_pages) advise(MADV_HUGEPAGE);
+  if (size <= most_mapped) advise(populate_write);
   errno = saved;
 }
 
@@ -58,12 +64,8 @@ std::int64_t kept_bytes = 0;
 /// `sign` is 1 for a new block, and -1 for one that is freed, by whichever thread.
 void* weigh(void* block, std::int64_t sign) {
   if (!turns::order.weighs_blocks || block == nullptr || !turns::is_in_loop()) return block;
-  const auto add = [](std::int64_t& total, std::int64_t more) {
-    __libc_single_threaded != 0 ? total += more
-                                : __atomic_add_fetch(&total, more, __ATOMIC_RELAXED);
-  };
-  add(kept_blocks, sign);
-  add(kept_bytes, sign * static_cast<std::int64_t>(malloc_usable_size(block)));
+  add_to(kept_blocks, sign);
+  add_to(kept_bytes, sign * static_cast<std::int64_t>(malloc_usable_size(block)));
   return block;
 }
 
@@ -72,7 +74,7 @@ void* keep_track(void* block, std::size_t size) {
   weigh(block, 1);
   if (is_in_loop() || block == nullptr) return block;
   look_for_runners(block, size);
-  if (order.maps_early && size >= least_mapped && size <= most_mapped) map_early(block, size);
+  if (order.maps_early && size >= least_mapped) map_early(block, size);
   return block;
 }
 
@@ -87,6 +89,7 @@ void count_allocations(bool timed) {
   if (!timed) timed_totals.add(own_calls, own_bytes);
   own_calls = own_bytes = 0;
   has_timer = true;
+  only_counts = timed && !order.weighs_blocks;
   if (is_main_thread) main_thread_is_timed.store(timed, std::memory_order_relaxed);
 }
 

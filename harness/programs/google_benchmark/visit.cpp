@@ -8,10 +8,10 @@ namespace {
 using protocol::turns::Event;
 using protocol::turns::Order;
 
-double turn_for(const Manner& manner) {
+double turn_for(const Manner& manner, const Habits& habits) {
   if (manner.second_core) return manner.seconds / tuning::swaps_of_cores;
-  return std::clamp(manner.seconds / tuning::turns_of_a_loop, tuning::shortest_turn,
-                    tuning::longest_turn);
+  const double loop = std::max(manner.seconds, habits.paces[0]);
+  return std::clamp(loop / tuning::turns_of_a_loop, tuning::shortest_turn, tuning::longest_turn);
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ void CaseVisit::place_set_ups(const Sides& sides) {
 }
 
 void CaseVisit::run_in_turns(Sides sides) {
-  Order turn{.turn_seconds = turn_for(manner_)};
+  Order turn{.turn_seconds = turn_for(manner_, habits_)};
   place_set_ups(sides);
   run_at_once(sides, turn);
   const auto is_in_loop = [](const Running* side) {
@@ -121,7 +121,8 @@ void CaseVisit::run_in_turns(Sides sides) {
   const double started = os::now();
   while (std::ranges::any_of(sides, is_in_loop)) {
     // With turns of one length, a regular interruption could always fall to one side.
-    turn.turn_seconds = turn_for(manner_) * std::uniform_real_distribution(0.6, 1.4)(random_);
+    turn.turn_seconds =
+        turn_for(manner_, habits_) * std::uniform_real_distribution(0.6, 1.4)(random_);
     if (manner_.second_core && std::ranges::all_of(sides, is_in_loop)) {
       // The side on the driver's core goes last, or it would keep the driver from starting the
       // other.

@@ -13,6 +13,10 @@ NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 CLOSE = 1.15
 
 
+def is_close(ratio: float) -> bool:
+    return 1 / CLOSE <= ratio <= CLOSE
+
+
 def run_plainly(program: Path, chosen: str, out: Path, times: dict[str, list[float]]) -> None:
     options = [f"--benchmark_filter={chosen}", f"--benchmark_out={out}"]
     subprocess.run([program.resolve(), *options], capture_output=True, check=True)
@@ -31,6 +35,7 @@ def main() -> None:
     options = parser.parse_args()
     base: dict[str, list[float]] = defaultdict(list)
     head: dict[str, list[float]] = defaultdict(list)
+    again: dict[str, list[float]] = defaultdict(list)  # Shows how well the program repeats itself.
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.json")
         for _ in range(options.rounds):
@@ -44,16 +49,19 @@ def main() -> None:
             check=False,
         )
         result = json.loads(out.read_text())
-    close = 0
+        run_plainly(options.head, options.filter, out, again)
+    close = repeated = 0
     for case in result["cases"]:
         before, now = (statistics.median(side[case["name"]]) for side in (base, head))
         over_own = case["time"]["ns"] / now
-        close += 1 / CLOSE <= over_own <= CLOSE
+        close += is_close(over_own)
+        repeated += is_close(again[case["name"]][0] / now)
         print(
             f"{case['name']}: {case['verdict']}, {case['change']['ratio']:.2f} against"
             f" {now / before:.2f}; tare's time is {over_own:.2f} of the program's"
         )
     print(f"{close} of {len(result['cases'])} times are within 15%, in {result['seconds']:.0f} s")
+    print(f"{repeated} are so close in one more ordinary run")
 
 
 if __name__ == "__main__":

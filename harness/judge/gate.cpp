@@ -54,13 +54,15 @@ std::string remedy(const Run& run) {
   if (run.count(NoteCode::wide_baseline) == run.count(Verdict::inconclusive) &&
       run.count(NoteCode::out_of_time) == 0)
     return "record their baseline again";
-  std::size_t fewest = usual_launches;
+  double hurried = 0;
+  double launches = 0;
   for (const Case& item : run.cases) {
-    if (item.has_note(NoteCode::few_samples) || item.has_note(NoteCode::out_of_time))
-      fewest = std::min(fewest, item.head.time_samples.size());
+    if (!item.has_note(NoteCode::few_samples) && !item.has_note(NoteCode::out_of_time)) continue;
+    ++hurried;
+    launches += static_cast<double>(item.head.time_samples.size());
   }
   const double longer =
-      3.0 * usual_launches / static_cast<double>(std::max<std::size_t>(fewest, 1));
+      3.0 * (hurried == 0 ? 1 : usual_launches / std::max(launches / hurried, 1.0));
   return fmt::format("try --max-time {:.0f}m",
                      std::ceil(std::max(run.seconds.value_or(0), 1.0) * longer / 60));
 }

@@ -20,10 +20,10 @@ namespace tare::tuning {
 // How the time is shared: pairs.py on a large program, and verdicts.py.
 
 /// The default time limit is the first, or the second for each case if that is more. Patience ends
-/// most commands far sooner, so these only bound cases that take seconds for each launch.
-inline constexpr double least_time_limit = 300;
+/// most commands far sooner, so these only bound cases that take seconds for each launch. The
+/// nightly profile has the first for each program.
+inline constexpr double least_time_limit = 1200;
 inline constexpr double time_limit_of_a_case = 1;
-inline constexpr double nightly_time_limit = 1200;  ///< For each program.
 
 /// An undecided case is given up once it has had both this much time and so many launches.
 inline constexpr double patience = 2;

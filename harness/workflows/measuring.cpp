@@ -25,7 +25,7 @@ sampling::Rules limits_for(const Experiment& experiment, const Measuring& measur
   }
   if (measuring.selection.nightly) {
     const auto programs = static_cast<double>(experiment.head().programs.size());
-    rules.seconds = std::max(rules.seconds, programs * tuning::nightly_time_limit);
+    rules.seconds = std::max(rules.seconds, programs * tuning::least_time_limit);
   }
   rules.seconds = measuring.max_time.value_or(rules.seconds);
   if (!effort.is_patient.value_or(measuring.max_time || measuring.selection.nightly))

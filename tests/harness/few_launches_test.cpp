@@ -85,6 +85,14 @@ TEST(TimeLimit, ACaseThatWasNotReachedSaysSoAndIsNoPass) {
   EXPECT_EQ(judge::gate(run).reasons.at(0).code, NoteCode::not_reached);
 }
 
+TEST(TimeLimit, ThatIsSuggestedFollowsTheUndecidedCasesAndNotTheWorstOne) {
+  tare::Run run;
+  run.seconds = 60;
+  run.cases.assign(9, with_changes(std::vector(4, 1.4)));
+  run.cases.push_back(with_changes({1.4}));
+  EXPECT_TRUE(judge::gate(run).reasons.at(0).message.ends_with("try --max-time 7m"));
+}
+
 TEST(TimeLimit, OfTheDefaultLeavesRoomForSlowStarts) {
   FakeSuite base(1, 1);
   FakeSuite head(1, 2);
@@ -94,10 +102,10 @@ TEST(TimeLimit, OfTheDefaultLeavesRoomForSlowStarts) {
 }
 
 TEST(TimeLimit, GrowsWithTheSuite) {
-  FakeSuite suite(1000);
+  FakeSuite suite(4000);
   suite.set_up_seconds = 0.15;
   const double started = fake_now;
-  EXPECT_EQ(std::ranges::count(suite.run({}), Verdict::fresh, &Case::verdict), 2000);
+  EXPECT_EQ(std::ranges::count(suite.run({}), Verdict::fresh, &Case::verdict), 8000);
   EXPECT_GT(fake_now - started, tuning::least_time_limit);
 }
 

@@ -194,9 +194,10 @@ inline constexpr double most_manual_share = 1.1;
 /// A case's first launch only shows its habits.
 inline constexpr double first_loop = 500e-6;
 /// A loop has so many turns, of a length within these bounds. Short turns let both sides meet the
-/// same noise, and long ones leave the caches more as an ordinary run has them.
+/// same noise, and long ones leave the caches more as an ordinary run has them. In a virtual
+/// machine, the signal that ends a turn also adds some 15 us to it.
 inline constexpr double turns_of_a_loop = 400;
-inline constexpr double shortest_turn = 200e-6;
+inline constexpr double shortest_turn = 400e-6;
 inline constexpr double longest_turn = 2e-3;
 /// Handing the core over and back adds up to so much to a turn.
 inline constexpr double turn_overrun = 60e-6;

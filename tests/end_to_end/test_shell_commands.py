@@ -61,7 +61,7 @@ class ShellCommands(RepositoryTest):
 
     def test_one_command_runs_in_each_revision_and_bisects(self):
         commits = [
-            self.commit({"nap": nap, "k": str(k)}) for k, nap in enumerate("0 0 .1 .1".split())
+            self.commit({"nap": nap, "k": str(k)}) for k, nap in enumerate("0 0 .4 .4".split())
         ]
         command = ("--command", 'sleep "$(cat nap)"')
         self.compare(f"git:{commits[0]}", "git:.", *command, status=1)

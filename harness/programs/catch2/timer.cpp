@@ -133,12 +133,13 @@ void Catch2Timer::run(const Batch& launch, std::mt19937_64& random) {
       std::max(sides.front().seconds_of_a_sample, sides.back().seconds_of_a_sample);
   const int samples = static_cast<int>(std::clamp(1 / dearest, 1.0, 500.0));
   std::map<std::string, double> seconds;
-  const bool shares_file =
-      std::ranges::any_of(requests, [](auto& request) { return !request.shared_file.empty(); });
-  const std::size_t at_once = shares_file ? 1 : sides.size();
-  for (std::size_t done = 0, first = random() % 2; done != sides.size(); done += at_once) {
-    const std::size_t start = (first * at_once + done) % sides.size();
-    time_in_turns({&sides[start], at_once}, samples, seconds, uses_threads_, random);
+  if (std::ranges::all_of(requests, [](auto& request) { return request.shared_file.empty(); })) {
+    time_in_turns(sides, samples, seconds, uses_threads_, random);
+  } else {
+    const std::size_t first = random() % 2;
+    for (std::size_t k = 0; k != sides.size(); ++k)
+      time_in_turns({&sides[(first + k) % sides.size()], 1}, samples, seconds, uses_threads_,
+                    random);
   }
   for (Catch2Side& side : sides) side.read_report();
 

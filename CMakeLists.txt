@@ -28,11 +28,13 @@ endif()
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-# Not every system ships a CMake package or a pkg-config file for these two.
+# Not every system ships a CMake package or a pkg-config file for these.
 find_path(TARE_ZYDIS_HEADERS Zydis/Zydis.h REQUIRED)
 find_library(TARE_ZYDIS Zydis REQUIRED)
 find_path(TARE_LIBELF_HEADERS gelf.h REQUIRED)
 find_library(TARE_LIBELF elf REQUIRED)
+find_path(TARE_LIBDW_HEADERS elfutils/libdwfl.h REQUIRED)
+find_library(TARE_LIBDW dw REQUIRED)
 
 include(GNUInstallDirs)
 include(cmake/build_flags.cmake)

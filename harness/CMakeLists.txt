@@ -17,12 +17,11 @@ target_sources(tare_suite INTERFACE
 # Where a loop lies against a 64-byte line can change its time by a third.
 target_compile_options(tare_suite INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
-# Callgrind must find this name in a stripped suite too.
+# Callgrind and the sampler must find this name in a stripped suite too.
 target_link_options(tare_suite INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=tare_untimed>)
 tare_record_build_flags(tare_suite BUILD_INTERFACE)
 
-# What the driver preloads into Google Benchmark programs, and into builds. These may need only the
-# C library.
+# What the driver preloads into programs, and into builds. These may need only the C library.
 add_library(tare_turns MODULE
   turns/allocations.cpp turns/clocks.cpp turns/connection.cpp turns/loops.cpp turns/runners.cpp)
 target_compile_options(tare_turns PRIVATE
@@ -31,7 +30,13 @@ add_library(tare_reads MODULE reads/reads.cpp)
 target_compile_options(tare_reads PRIVATE -fno-threadsafe-statics -U_FORTIFY_SOURCE)
 add_library(tare_trace MODULE trace/trace.cpp)
 target_link_options(tare_trace PRIVATE LINKER:-z,initfirst)
-foreach(library tare_turns tare_reads tare_trace)
+add_library(tare_sampler MODULE sampler/allocations.cpp sampler/readings.cpp sampler/samples.cpp
+  sampler/timers.cpp sampler/waits.cpp)
+target_compile_options(tare_sampler PRIVATE
+  -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
+# An unwinder of its own shares no lock with the program's exceptions.
+target_link_options(tare_sampler PRIVATE -static-libgcc)
+foreach(library tare_turns tare_reads tare_trace tare_sampler)
   target_include_directories(${library} PRIVATE .)
   target_compile_features(${library} PRIVATE cxx_std_20)
   target_compile_options(${library} PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
@@ -67,12 +72,13 @@ target_compile_definitions(tare_driver PRIVATE
   TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_LIBRARIES="${installed_libraries}"
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 ${TARE_ZYDIS} ${TARE_LIBELF})
-target_include_directories(tare_driver SYSTEM PRIVATE ${TARE_ZYDIS_HEADERS} ${TARE_LIBELF_HEADERS})
+  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
+target_include_directories(tare_driver SYSTEM PRIVATE
+  ${TARE_ZYDIS_HEADERS} ${TARE_LIBDW_HEADERS} ${TARE_LIBELF_HEADERS})
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
-add_dependencies(tare tare_turns tare_reads tare_trace)
+add_dependencies(tare tare_turns tare_reads tare_trace tare_sampler)
 # The linker keeps the first copy of each template, and the parser must keep its faster ones.
 target_link_libraries(tare PRIVATE
   $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)

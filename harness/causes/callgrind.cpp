@@ -19,40 +19,37 @@ class Profiler {
  public:
   /// Google Benchmark's own calls bracket the timed loop, in any suite or program, and are named
   /// even in a stripped one that links the shared library.
-  Profiler(programs::Program& program, double deadline) : program_(program) {
+  explicit Profiler(programs::Program& program) : program_(program) {
     std::string file;
     for (const char letter : (dumps_.path() / "dump").string())
       file.append(letter == '%' ? 2 : 1, letter);
     callgrind_.words = {
         "valgrind", "--quiet", "--vgdb=no", "--tool=callgrind", "--callgrind-out-file=" + file,
-        "--dump-instr=yes", "--dump-line=no", "--compress-strings=no", "--compress-pos=no",
-        "--zero-before=benchmark::State::StartKeepRunning()",
+        "--dump-line=no", "--zero-before=benchmark::State::StartKeepRunning()",
         "--toggle-collect=benchmark::State::StartKeepRunning()",
         // Callgrind writes a dump as the loop ends, and leaves out a fixture's untimed work.
         "--dump-before=benchmark::State::FinishKeepRunning()", "--toggle-collect=tare_untimed",
         "--collect-atstart=yes"};
-    callgrind_.environment = {"LD_BIND_NOW=1", "DEBUGINFOD_URLS", "LC_ALL=C.UTF-8"};
-    callgrind_.deadline = deadline;
+    callgrind_.environment = {"LD_BIND_NOW=1", "LC_ALL=C.UTF-8"};
   }
 
   /// After an error, the next case needs a new profiler.
-  Profile of_case(const PlannedPoint& point, std::size_t variant) {
+  double of_case(const PlannedPoint& point, std::size_t variant) {
     if (!launch_) launch_ = program_.launch(&callgrind_);
     if (std::exchange(open_, &point) != &point) {
       operations_ = launch_->open(point.family, point.coordinates).operations;
       launch_->check(0);
     }
     if (variant != 0) launch_->check(variant);
-    Profile once = last_dump(operations_ * launch_->profile(variant, 1));
-    const double calls =
-        std::ceil(least_instructions / std::max(once.instructions * operations_, 1.0));
+    const double once = last_dump(operations_ * launch_->profile(variant, 1));
+    const double calls = std::ceil(least_instructions / std::max(once * operations_, 1.0));
     if (calls == 1 || !program_.framework->sliced) return once;
     return last_dump(operations_ * launch_->profile(variant, static_cast<std::int64_t>(calls)));
   }
 
  private:
   /// Dumps are named dump.1, dump.2 and so on. This removes them all.
-  Profile last_dump(double operations) const {
+  double last_dump(double operations) const {
     std::map<long, fs::path> numbered;
     for (const auto& entry : fs::directory_iterator(dumps_.path())) {
       if (entry.path().has_extension())
@@ -63,10 +60,12 @@ class Profiler {
           "its timed loop cannot be found, as in a stripped, statically linked program");
     const std::string dump = os::read_file(numbered.rbegin()->second);
     for (const auto& [number, file] : numbered) fs::remove(file);
-    if (dump.find("\ntotals:") == std::string::npos)
+    constexpr std::string_view mark = "\ntotals:";
+    const std::size_t totals = dump.find(mark);
+    if (totals == std::string::npos)
       throw std::runtime_error(
           "its profile could not be written whole; is the temporary folder full?");
-    return parse_callgrind(dump, operations);
+    return std::strtod(&dump[totals + mark.size()], nullptr) / operations;
   }
 
   programs::Program& program_;
@@ -92,8 +91,8 @@ bool has_valgrind() {
   return os::run_command({{"valgrind", "--tool=callgrind", "--version"}}).ok();
 }
 
-Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string>& names,
-                       double deadline, Loop loop) {
+std::map<std::string, Counted> count_cases(const sampling::Plan& plan,
+                                           const std::vector<std::string>& names) {
   std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
   for (const PlannedPoint& point : plan.points) {
     for (const auto& [variant, index] : point.cases) {
@@ -101,20 +100,19 @@ Profiles profile_cases(const sampling::Plan& plan, const std::vector<std::string
     }
   }
   std::optional<Profiler> profiler;
-  Profiles profiles;
+  std::map<std::string, Counted> counts;
   for (const std::string& name : names) {
-    if (!places.contains(name) || os::now() > deadline) continue;
+    if (!places.contains(name)) continue;
     const auto [point, variant] = places[name];
     try {
-      if (!profiler) profiler.emplace(*plan.program, deadline);
-      profiles[name].profile = profiler->of_case(*point, loop == Loop::own ? variant : 0);
+      if (!profiler) profiler.emplace(*plan.program);
+      counts[name].instructions = profiler->of_case(*point, variant);
     } catch (const std::runtime_error& error) {
       profiler.reset();
-      if (os::now() > deadline) break;
-      profiles[name].failure = failure_in_words(error.what());
+      counts[name].failure = failure_in_words(error.what());
     }
   }
-  return profiles;
+  return counts;
 }
 
 }  // namespace tare::causes

@@ -1,220 +1,319 @@
 #include "causes/causes.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <cmath>
 #include <optional>
-#include <set>
 
-#include "causes/difference.hpp"
+#include "causes/blame.hpp"
+#include "model/numbers.hpp"
 
 namespace tare::causes {
 namespace {
 
-using Kind = std::function<bool(const Instruction&)>;
+using namespace protocol::samples;
 
-bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
+/// A mechanism is named if it can account for so much of the gain.
+constexpr double least_share_of_gain = 0.2;
 
-/// Logic, shuffles and moves on whole registers serve scalar code too, so they do not count.
-bool computes_on_vectors(const Instruction& each) {
-  const std::string word = mnemonic(each);
-  const bool packed = word.ends_with("ps") || word.ends_with("pd") || word.starts_with('p');
-  const auto is = [&](const char* stem) { return has(word, stem); };
-  static constexpr std::array stems = {"add", "sub", "mul", "div", "sqrt",
-                                       "min", "max", "cmp", "cvt"};
-  return packed && has(each.text, "mm") && std::any_of(stems.begin(), stems.end(), is);
+struct CountedEvent {
+  Event event;
+  NoteCode code;
+  const char* noun;
+  double nanoseconds;  ///< About the most that one costs.
+};
+
+constexpr std::array<CountedEvent, 5> counted_events = {
+    {{page_faults, NoteCode::more_page_faults, "page faults", 2000},
+     {context_switches, NoteCode::more_context_switches, "context switches", 1e6},
+     {cache_misses, NoteCode::more_misses, "cache misses", 80},
+     {tlb_misses, NoteCode::more_misses, "misses of the TLB", 30},
+     {branch_misses, NoteCode::more_misses, "mispredicted branches", 8}}};
+
+Amount time_where(const std::function<bool(const Spot&)>& holds) {
+  return [=](const Spot& spot) { return holds(spot) ? spot.time : 0; };
 }
 
-bool moves_blocks(const Instruction& each) {
-  const std::string word = mnemonic(each);
-  const bool whole = word.starts_with("movup") || word.starts_with("movap") ||
-                     word.starts_with("movdq") || word.starts_with("movnt");
-  return (whole && has(each.text, "(") && !has(each.text, "(%rsp)")) ||
-         each.text.starts_with("rep stos") || each.text.starts_with("rep movs");
+Amount count_of(Event event) {
+  return [=](const Spot& spot) { return spot.events.at(event); };
 }
 
-bool is_atomic(const Instruction& each) {
-  return each.text.starts_with("lock ") || (each.text.starts_with("xchg") && has(each.text, "("));
+double time_of(const Spot& spot) { return spot.time; }
+
+std::string innermost_name(const Spot& spot) {
+  return spot.stack.empty() ? "" : spot.stack[0]->frame.function;
 }
 
-bool is_call(const Instruction& each) { return !each.callee.empty() && !each.enters_allocator; }
-
-/// A call through the table of a library's addresses always has the same target.
-bool is_indirect(const Instruction& each) {
-  return is_call(each) && has(each.text, "*") && !has(each.text, "*(%rip)");
+/// The share of a side's time that is in blocks which have one of these hashes.
+double share_in(const Profile& side, const std::set<std::size_t>& blocks) {
+  return total(side, time_where([&](auto& spot) { return blocks.contains(spot.block); })) /
+         side.time;
 }
 
-bool is_any(const Instruction&) { return true; }
-
-Instructions only(Instructions instructions, const Kind& kind) {
-  std::erase_if(instructions, std::not_fn(kind));
-  return instructions;
-}
-
-double total(const Instructions& instructions, const Kind& kind) {
-  double sum = 0;
-  for (const Instruction& each : instructions) sum += kind(each) ? each.count : 0;
-  return sum;
-}
-
-Instruction busiest(const Instructions& instructions) {
-  return instructions.empty() ? Instruction()
-                              : std::ranges::max(instructions, {}, &Instruction::count);
-}
-
-/// The instructions that run at least an eighth as often as the busiest.
-std::vector<std::string> hot_loop(const Code& code) {
-  const double most = busiest(code.executed).count;
-  std::vector<std::string> lines;
-  for (const Instruction& each : code.executed) {
-    if (each.count >= most / 8 && !each.text.empty() && !has(each.text, "nop"))
-      lines.push_back(each.text + " " + each.callee);
+std::set<std::size_t> blocks_with(const Profile& side, bool (*holds)(const Spot&)) {
+  std::set<std::size_t> blocks;
+  for (const Spot& spot : side.spots) {
+    if (holds(spot)) blocks.insert(spot.block);
   }
-  return lines;
-}
-
-std::multiset<std::string> substance_of(const std::vector<std::string>& lines) {
-  std::multiset<std::string> kinds;
-  for (const std::string& line : lines) kinds.insert(without_registers(line));
-  return kinds;
+  return blocks;
 }
 
 class Rules {
  public:
-  Rules(const Code& base, const Code& head, HeldAgainst against)
+  Rules(const Profile& base, const Profile& head, Edits& edits, const Question& question,
+        const std::filesystem::path& root)
       : base_(base),
         head_(head),
-        of_variant_(against == HeldAgainst::reference),
-        disassembled_(base.disassembled && head.disassembled),
-        same_substance_(disassembled_ &&
-                        substance_of(hot_loop(base)) == substance_of(hot_loop(head))) {}
+        question_(question),
+        root_(root),
+        gain_(head.time - base.time),
+        function_(question.is_slower ? blame_function(base, head, edits) : Blame()) {
+    const auto any = [](const Spot&) { return true; };
+    is_same_code_ = share_in(head, blocks_with(base, any)) > 0.9 &&
+                    share_in(base, blocks_with(head, any)) > 0.75;
+  }
 
   Causes apply() {
-    if (const auto rise = risen(base_.allocations, head_.allocations, is_any, 1e9)) {
-      const Instruction call = most_added(base_.allocations, head_.allocations);
-      add(NoteCode::new_allocation, article(), blame(call), call.callee, *rise);
+    allocation_rule();
+    if (question_.is_slower && gain_ > 0) {
+      event_rules();
+      huge_page_rule();
+      denormal_rule();
+      system_call_rule();
+      if (!is_same_code_) {
+        atomic_rule();
+        call_rule();
+        vector_rule();
+      }
+      code_rule();
     }
-    if (const auto rise = risen(base_.executed, head_.executed, is_atomic, 50)) {
-      const Instruction each = most_added_of(is_atomic);
-      add(NoteCode::new_atomic, article(), blame(each), each.text, *rise);
-    }
-    call_rule(NoteCode::indirect_call, is_indirect);
-    call_rule(NoteCode::new_call, [](auto& each) { return is_call(each) && !is_indirect(each); });
-    if (disassembled_ && !vector_rule(computes_on_vectors)) vector_rule(moves_blocks);
-    if (disassembled_ && found_.notes.empty()) code_rule();
-    if (executes_more()) {
-      add(of_variant_ ? NoteCode::extra_instructions : NoteCode::more_instructions,
-          amount(head_.instructions) + " instructions per operation", "base",
-          amount(base_.instructions));
-    }
-    if (!disassembled_) add(NoteCode::no_disassembly);
-    if (base_.stripped || head_.stripped) add(NoteCode::stripped, head_.stripped ? "head" : "base");
-    if (lacks_line_) add(NoteCode::no_debug_information);
+    if (is_stripped_) add(NoteCode::stripped);
+    if (lacks_line_ && !is_stripped_) add(NoteCode::no_debug_information);
     return found_;
   }
 
  private:
   void add(NoteCode code, const auto&... values) { found_.notes.push_back(note(code, values...)); }
 
-  const char* article() const { return of_variant_ ? "an extra" : "a new"; }
+  bool of_variant() const { return question_.against == HeldAgainst::reference; }
+  const char* article() const { return of_variant() ? "an extra" : "a new"; }
 
-  std::string per_operation(double is, double was) const {
-    if (was < std::min(is, 1.0) / 100) was = 0;  // That is the harness entering its loop.
-    return fmt::format("{} per operation, {} {}", amount(is), of_variant_ ? "against" : "from",
-                       amount(was));
+  std::string change(const std::string& is, const std::string& was) const {
+    return fmt::format("{}, {} {}", is, of_variant() ? "against" : "from", was);
+  }
+  std::string count_change(double is, double was) const {
+    return change(amount(rounded(is, 2)) + " per operation", amount(rounded(was, 2)));
+  }
+  std::string time_change(double gain) const {
+    const std::string whole = "+" + duration(gain_) + " per operation";
+    return gain > 0.9 * gain_ ? whole : fmt::format("+{} of the {}", duration(gain), whole);
   }
 
-  /// Returns the words for the instruction's place.
-  std::string blame(const Instruction& instruction) {
-    const Place& place = instruction.place;
-    if (place.empty() || place[0].file.empty()) {
-      lacks_line_ = true;
-    } else if (std::ranges::none_of(found_.places, [&](auto& old) { return old[0] == place[0]; })) {
+  /// Returns the words for a place.
+  std::string name(const Stack& steps) {
+    const Place place = place_of(steps, root_);
+    is_stripped_ |= !steps.empty() && steps[0]->is_unnamed;
+    lacks_line_ |= place.empty() || place[0].file.empty();
+    if (place.empty()) return "the timed code";
+    if (std::ranges::none_of(found_.places, [&](auto& old) { return old[0] == place[0]; }))
       found_.places.push_back(place);
+    return place[0].spelled();
+  }
+
+  /// Its `gain` is that of all lines. Nothing if the head has none of the amount.
+  std::optional<Blame> line_with_most_gain(const Amount& amount) const {
+    for (Blame line : lines_by_gain(base_, head_, amount)) {
+      if (line.spot == nullptr) continue;
+      line.gain = total(head_, amount) - total(base_, amount);
+      return line;
     }
-    return place.empty() ? "the timed code" : place[0].spelled();
+    return std::nullopt;
   }
 
-  bool executes_more() const {
-    return head_.instructions > base_.instructions * (1 + instruction_threshold);
+  /// Likewise for a kind of time, if that accounts for enough of the gain.
+  std::optional<Blame> costly(const std::function<bool(const Spot&)>& holds) const {
+    const auto line = line_with_most_gain(time_where(holds));
+    return line && line->gain >= least_share_of_gain * gain_ ? line : std::nullopt;
   }
 
-  Instruction most_added_of(const Kind& kind) const {
-    return most_added(only(base_.executed, kind), only(head_.executed, kind));
+  void allocation_rule() {
+    const double was = total(base_, count_of(allocations));
+    const double is = total(head_, count_of(allocations));
+    const auto line = line_with_most_gain(count_of(allocations));
+    const bool matters = question_.is_slower && is > 1.3 * was && costly(&Spot::is_in_allocator);
+    if (!line || !(question_.allocates_more || matters)) return;
+    add(NoteCode::new_allocation, article(), name(line->steps),
+        line->spot->is_in_allocator() ? innermost_name(*line->spot) : "the allocator",
+        count_change(is, was));
   }
 
-  /// Once a loop has lost its vectors, all of its lines run more often. The line to blame is the
-  /// one that added most to each turn.
-  Instruction most_added_to_a_turn() const {
-    const double turns = busiest(head_.executed).count / busiest(base_.executed).count;
-    return most_added(base_.executed, head_.executed, std::max(turns, 1.0));
+  /// More of something is a cause only if it has risen by more than the time has.
+  void event_rules() {
+    for (const auto& [event, code, noun, nanoseconds] : counted_events) {
+      const double was = total(base_, count_of(event));
+      const double is = total(head_, count_of(event));
+      // A few can be anybody's, such as the first use of an array.
+      const double chance = 0.05 * head_.samples / head_.operations;
+      const bool is_rare =
+          event == context_switches ? !costly(&Spot::is_in_system_call) : is < chance;
+      if (is <= 1.5 * was || (is - was) * nanoseconds < least_share_of_gain * gain_ || is_rare)
+        continue;
+      add(code, noun, name(line_with_most_gain(count_of(event)).value().steps),
+          count_change(is, was));
+    }
   }
 
-  /// The figures, if the head has more of a kind for its work, and enough to matter at `cost`
-  /// instructions each.
-  std::optional<std::string> risen(const Instructions& before, const Instructions& after,
-                                   const Kind& kind, double cost) const {
-    const double was = total(before, kind);
-    const double is = total(after, kind);
-    if (is <= was * 1.01 || (is - was) * cost < 0.01 * head_.instructions ||
-        (was > 0 && same_substance_))
-      return std::nullopt;
-    return per_operation(is, was);
+  void huge_page_rule() {
+    constexpr double least_lost = 8 << 20;
+    if (head_.huge_page_bytes > base_.huge_page_bytes / 2 ||
+        base_.huge_page_bytes - head_.huge_page_bytes < least_lost)
+      return;
+    if (const auto line = line_with_most_gain(time_of)) {
+      add(NoteCode::lost_huge_pages,
+          change(in_bytes(head_.huge_page_bytes), in_bytes(base_.huge_page_bytes)),
+          name(line->steps), time_change(gain_));
+    }
   }
 
-  void call_rule(NoteCode code, const Kind& kind) {
-    const auto rise = risen(base_.executed, head_.executed, kind, 10);
-    if (!rise) return;
-    const Instruction call = most_added_of(kind);
-    const auto is_alike = [&](auto& each) { return kind(each) && each.callee == call.callee; };
-    const auto own = risen(base_.executed, head_.executed, is_alike, 1e9);
-    const bool is_namesake = !call.place.empty() && call.place[0].function == call.callee;
-    add(code, article(), blame(call), call.callee, is_namesake ? " of another type" : "",
-        own.value_or(*rise));
+  /// The flag tells only that there was one since the last sample, so the time gives the line.
+  void denormal_rule() {
+    const double was = total(base_, &Spot::time_with_denormals) / base_.time;
+    const double is = total(head_, &Spot::time_with_denormals) / head_.time;
+    if (is - was < 0.5) return;
+    const auto with_vectors = [](const Spot& spot) {
+      return spot.instruction.text.empty() || spot.instruction.text.find("mm") != std::string::npos;
+    };
+    if (const auto line = line_with_most_gain(time_where(with_vectors)))
+      add(NoteCode::denormals, name(line->steps), time_change(gain_));
   }
 
-  bool vector_rule(const Kind& kind) {
-    const double was = total(base_.executed, kind);
-    const double is = total(head_.executed, kind);
-    if (was < 0.05 * base_.instructions || is > was / 4 || same_substance_) return false;
-    const Instruction lost = busiest(only(base_.executed, kind));
-    const bool is_string = lost.text.starts_with("rep ");
-    // A loop that traded string instructions for vectors, or the reverse, has lost neither.
-    if (is > 0.2 * head_.instructions) return false;
-    add(NoteCode::lost_vectorisation, blame(most_added_to_a_turn()),
-        of_variant_ ? "lacks its reference's" : "lost its",
-        is_string ? "vector or string" : "vector",
-        lost.text.substr(0, lost.text.find(' ', is_string ? 4 : 0)), per_operation(is, was));
-    return true;
+  void system_call_rule() {
+    const auto line = costly(&Spot::is_in_system_call);
+    if (!line) return;
+    const std::string callee = innermost_name(*line->spot);
+    const bool is_old = std::ranges::any_of(base_.spots, [&](const Spot& spot) {
+      return spot.is_in_system_call && innermost_name(spot) == callee;
+    });
+    const bool is_direct = !line->steps.empty() && line->steps[0] == line->spot->stack[0];
+    add(NoteCode::system_call, is_old ? "more time in a" : article(), name(line->steps),
+        is_direct ? "the kernel" : callee, time_change(line->gain));
   }
 
+  void atomic_rule() {
+    const auto line = costly(
+        [](const Spot& spot) { return spot.instruction.is_atomic && !spot.is_in_allocator(); });
+    if (!line) return;
+    add(NoteCode::new_atomic, article(), name(line->steps), line->spot->instruction.text,
+        time_change(line->gain));
+  }
+
+  /// A function with a loop of its own may be called seldom, and then the call costs nothing.
+  void call_rule() {
+    std::set<std::string_view> called_before;
+    for (const Spot& spot : base_.spots) {
+      for (const Step* step : spot.stack) {
+        if (!step->is_inlined) called_before.insert(step->routine);
+      }
+    }
+    for (const bool indirectly : {true, false}) {
+      // The caller's step, for the outermost such call.
+      const auto call_in = [&](const Spot& spot) {
+        const Stack& stack = spot.stack;
+        for (std::size_t k = stack.size(); k-- > 1;) {
+          const Step& callee = *stack[k - 1];
+          if (!callee.is_inlined && !callee.is_unnamed && !is_allocator(callee.frame.function) &&
+              stack[k]->calls_indirectly == indirectly && !called_before.contains(callee.routine))
+            return k;
+        }
+        return std::size_t{0};
+      };
+      const auto line = costly([&](const Spot& spot) {
+        return call_in(spot) != 0 && !spot.is_in_system_call &&
+               (!spot.instruction.is_in_loop || spot.stack[0]->owner == Owner::system);
+      });
+      if (!line) continue;
+      const Stack& stack = line->spot->stack;
+      const auto caller = stack.begin() + static_cast<std::ptrdiff_t>(call_in(*line->spot));
+      add(indirectly ? NoteCode::indirect_call : NoteCode::new_call, article(),
+          name(Spot{{caller, stack.end()}}.to_blame()), (*std::prev(caller))->frame.function,
+          time_change(line->gain));
+    }
+  }
+
+  void vector_rule() {
+    const auto is_vector = [](const Spot& spot) { return spot.instruction.is_vector; };
+    const auto vector_blocks = blocks_with(base_, is_vector);
+    const double was = share_in(base_, vector_blocks);
+    const double is = share_in(head_, blocks_with(head_, is_vector));
+    // Vectors that still take as long as they did have not been lost.
+    if (was < 0.5 || is * head_.time > was * base_.time / 2) return;
+    const Spot& lost = *std::ranges::max_element(base_.spots, {}, [&](const Spot& spot) {
+      return is_vector(spot) ? spot.time + spot.block_share : 0;
+    });
+    // All lines of the loop now take longer. The one to blame has added most to each turn.
+    const auto added = line_with_most_gain([&](const Spot& spot) {
+      const bool of_head = &spot >= head_.spots.data() && &spot <= &head_.spots.back();
+      return spot.block_share / (of_head ? head_ : base_).time;
+    });
+    add(NoteCode::lost_vectorisation, name((function_.is_edited ? function_ : added.value()).steps),
+        of_variant() ? "lacks its reference's" : "lost its",
+        lost.instruction.repeats ? "vector or string" : "vector", lost.instruction.text,
+        time_change(gain_));
+  }
+
+  /// An edited function comes first, whatever else was found.
   void code_rule() {
-    const Instruction added = most_added_to_a_turn();
-    if (!same_substance_) {
-      add(NoteCode::changed_code, "differs most in", blame(added),
-          ", as in " + without_registers(added.text));
-    } else if (executes_more()) {
-      add(NoteCode::same_code, blame(added), ", and runs more often");
-    } else if (hot_loop(base_) == hot_loop(head_)) {
-      add(NoteCode::same_code, blame(added), "; look at its data, its alignment or the machine");
-    } else {
-      add(NoteCode::changed_code, "has the same instructions in", blame(added),
-          ", in another order or on other operands; look at what each must wait for");
+    if (function_.is_edited) {
+      const Place place = place_of(function_.steps, root_);
+      std::erase_if(found_.places, [&](auto& old) { return old[0] == place[0]; });
+      found_.places.insert(found_.places.begin(), place);
+      found_.notes.insert(found_.notes.begin(),
+                          note(NoteCode::changed_code, time_change(function_.gain),
+                               place[0].spelled(), ", which the change edited"));
+    } else if (found_.notes.empty() && is_same_code_) {
+      same_code_rule();
+    } else if (found_.notes.empty()) {
+      const bool is_spread = function_.steps.empty();
+      add(NoteCode::changed_code, time_change(is_spread ? gain_ : function_.gain),
+          name(function_.steps), "");
     }
   }
 
-  const Code& base_;
-  const Code& head_;
-  bool of_variant_;
-  bool disassembled_;
-  bool same_substance_;  ///< The hot loops differ at most in their order and their operands.
+  void same_code_rule() {
+    const auto in_memory = [](const Spot& spot) { return spot.instruction.uses_memory; };
+    const Blame line = line_with_most_gain(time_of).value();
+    // If the code only ran more often, its other instructions would have kept their share.
+    const double was = 1 - total(base_, time_where(in_memory)) / base_.time;
+    const double is = 1 - total(head_, time_where(in_memory)) / head_.time;
+    const auto access = costly(in_memory);
+    const double doubt = std::sqrt(was / base_.samples + is / head_.samples + 1e-12);
+    if (access && was - is > std::max(3 * doubt, was * gain_ / head_.time / 2)) {
+      add(NoteCode::waits_for_memory, name(access->steps), access->spot->instruction.text,
+          time_change(access->gain));
+    } else {
+      add(NoteCode::same_code, name(line.steps),
+          line.spot->instruction.text.empty() ? ""
+                                              : ", most of all at " + line.spot->instruction.text,
+          time_change(line.gain));
+    }
+  }
+
+  const Profile& base_;
+  const Profile& head_;
+  Question question_;
+  const std::filesystem::path& root_;
+  double gain_;
+  Blame function_;
+  bool is_same_code_ = false;  ///< The hot blocks differ at most in their registers and numbers.
   bool lacks_line_ = false;
+  bool is_stripped_ = false;
   Causes found_;
 };
 
 }  // namespace
 
-Causes name_causes(const Code& base, const Code& head, HeldAgainst against) {
-  return Rules(base, head, against).apply();
+Causes name_causes(const Profile& base, const Profile& head, Edits& edits, const Question& question,
+                   const std::filesystem::path& root) {
+  return Rules(base, head, edits, question, root).apply();
 }
 
 }  // namespace tare::causes

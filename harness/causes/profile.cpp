@@ -1,35 +1,23 @@
 #include "causes/profile.hpp"
 
-#include <sstream>
+#include <algorithm>
 
 namespace tare::causes {
 
-Profile parse_callgrind(std::string_view dump, double operations) {
-  Profile profile;
-  Profile::Function function;
-  std::string callee;
-  double calls = -1;  // Not negative between a `calls=` line and the position that follows it.
-  std::istringstream lines{std::string(dump)};
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("ob=")) function.object = line.substr(3);
-    // A name may end in the depth of its recursion.
-    if (line.starts_with("fn=")) function.name = line.substr(3, line.find('\'') - 3);
-    if (line.starts_with("cfn=")) callee = line.substr(4, line.find('\'') - 4);
-    if (line.starts_with("calls=")) calls = std::strtod(&line[6], nullptr);
-    if (!line.starts_with("0x")) continue;
-    char* rest = nullptr;
-    const std::uint64_t address = std::strtoull(line.c_str(), &rest, 16);
-    const double count = std::strtod(rest, nullptr);
-    if (calls > 0 && count > 0)
-      profile.calls.push_back({function, address, callee, calls / operations});
-    if (calls < 0 && count > 0) {
-      profile.executed[function][address] += count / operations;
-      profile.instructions += count;
-    }
-    calls = -1;
-  }
-  profile.instructions /= operations;
-  return profile;
+Place place_of(const Stack& steps, const std::filesystem::path& root) {
+  Place place;
+  for (const Step* step : steps) place.push_back(step->frame);
+  name_files_from(root, place);
+  return place;
+}
+
+Stack Spot::to_blame() const {
+  Stack steps = stack;
+  if (is_in_allocator()) steps.erase(steps.begin());
+  Owner best = Owner::shipped_case;
+  for (const Step* step : steps) best = std::min(best, step->owner);
+  std::erase_if(steps, [&](const Step* step) { return step->owner != best; });
+  return steps;
 }
 
 }  // namespace tare::causes

@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
   // for the programs that the driver starts.
   const std::string file = os::variable("TARE_GATE_FILE");
   unsetenv("TARE_GATE_FILE");
+  unsetenv("DEBUGINFOD_URLS");  // libdw would send the identity of each program to those servers.
   Gate gate = guarded([&] {
     cli::Console console;
     const auto request = cli::parse_options(argc, argv, console.style);

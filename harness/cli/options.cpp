@@ -188,11 +188,13 @@ class Parser {
     add_path(compare, "--again", "FILE", "Go on from the samples of this earlier comparison",
              request.again);
     compare.add_flag("--no-causes", request.no_causes, "Do not look for the causes of regressions");
+    compare.add_flag("--explain-gains", request.explain_gains, "Look for the causes of gains too")
+        ->excludes("--no-causes");
 
     const char* const one_case = "A case's name, or a pattern that matches one";
     auto [explain, explaining] = command<ExplainRequest>(
         app, "explain",
-        "Say why a case is slower than its base or its reference, and at which line",
+        "Say where a case's time goes, and why it differs from its base or its reference",
         "explain view/pointer/rank:5/layout:strided/view core faulty");
     explain.add_option("CASE", explaining.case_name, one_case)->required();
     add_sides(explain, explaining, "BASE", "HEAD", "An executable, a build folder or git:REV");
@@ -200,7 +202,11 @@ class Parser {
     explain.get_option("HEAD")
         ->required(false)
         ->each([&alone = explaining.against_reference](const std::string&) { alone = false; })
-        ->description("The slower side; without it, the case is compared with its reference");
+        ->description("The other side; without it, a variant is compared with its reference");
+    add_path(explain, "--out", "DIR", "Write a report with a flame graph into this folder",
+             explaining.folder);
+    add_path(explain, "--folded", "DIR", "Write the profiles as folded stacks into this folder",
+             explaining.stacks);
 
     auto [bisect, bisecting] =
         command<BisectRequest>(app, "bisect", "Find the commit that made a case slower",

@@ -63,6 +63,24 @@ CaseInfo read_info(const Fields& fields, const Run& head) {
   return info;
 }
 
+Frame read_frame(const Fields& fields) {
+  return {fields.text("function"), fields.text_or("file", ""),
+          fields.has("line") ? fields.integer("line") : 0};
+}
+
+std::vector<FlameBox> read_flame(const Fields& fields) {
+  std::vector<FlameBox> boxes;
+  for (const Fields& each : fields.objects("flame")) {
+    const int deepest = boxes.empty() ? 0 : std::min(boxes.back().depth + 1, deepest_flame - 1);
+    const FlameBox& box = boxes.emplace_back(FlameBox{each.text("function"), each.integer("depth"),
+                                                      each.number("base"), each.number("head")});
+    if (box.depth > deepest)
+      each.refuse(fmt::format(R"(expected a "depth" of at most {})", deepest));
+    if (std::max(box.base, box.head) > 1e50) each.refuse("a time is over the limit of 1e50");
+  }
+  return boxes;
+}
+
 Assessment read_assessment(const Fields& fields) {
   Assessment read;
   if (fields.has("verdict")) read.verdict = read_enum<Verdict>(fields, "verdict", verdict_names);
@@ -203,6 +221,8 @@ Case read_case(const Fields& fields, const Run& head) {
 
   // A file has one list of notes and no outcome, so the verdict tells what was observed.
   item.assessment = read_assessment(fields);
+  if (fields.has("cause")) item.assessment.cause = read_frame(fields.object("cause"));
+  if (fields.has("flame")) item.assessment.flame = read_flame(fields);
   item.head.notes = read_notes(fields);
   read_method(fields, item.head);
   if (!item.verdict()) return item;
@@ -241,8 +261,7 @@ Run read_head(const Fields& fields) {
   run.notes = read_notes(fields);
   for (const Fields& each :
        fields.has("unexecuted") ? fields.objects("unexecuted") : std::vector<Fields>()) {
-    run.unexecuted.push_back({each.text("function"), each.text_or("file", ""),
-                              each.has("line") ? static_cast<int>(each.integer("line")) : 0});
+    run.unexecuted.push_back(read_frame(each));
   }
   if (fields.has("mean_change")) {
     const Fields mean = fields.object("mean_change");

@@ -36,6 +36,13 @@ Json encode(const Range& range) {
   return {{"low", number(range.low)}, {"high", number(range.high)}};
 }
 
+Json encode(const Frame& frame) {
+  Json object = {{"function", frame.function}};
+  put(object, "file", frame.file);
+  if (frame.line != 0) object["line"] = frame.line;
+  return object;
+}
+
 /// A budget lists its limits side by side. An observation has a kernel's in an object of their own.
 void put_counts(Json& object, const Counts& counts, bool nest_kernel) {
   for (const CountedMetric& count : counted_metrics()) {
@@ -59,6 +66,11 @@ void put_assessment(Json& object, const Assessment& assessment) {
     put_counts(json, budget->limits.counts, false);
     json["status"] = status_names[static_cast<int>(budget->status)];
     if (budget->provisional) json["provisional"] = true;
+  }
+  if (assessment.cause) object["cause"] = encode(*assessment.cause);
+  for (const auto& [function, depth, base, head] : assessment.flame) {
+    object["flame"].push_back(
+        {{"function", function}, {"depth", depth}, {"base", number(base)}, {"head", number(head)}});
   }
 }
 
@@ -173,11 +185,7 @@ Json encode_head(const Run& run) {
   if (!run.notes.empty()) head["notes"] = encode(run.notes);
   if (const auto& mean = run.mean_change)
     (head["mean_change"] = encode(mean->ratio, "ratio"))["cases"] = mean->cases;
-  for (const Frame& each : run.unexecuted) {
-    Json& entry = head["unexecuted"].emplace_back(Json{{"function", each.function}});
-    put(entry, "file", each.file);
-    if (each.line != 0) entry["line"] = each.line;
-  }
+  for (const Frame& each : run.unexecuted) head["unexecuted"].push_back(encode(each));
   if (run.gate) head["gate"] = encode_gate(*run.gate);
   return head;
 }

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "model/error.hpp"
+#include "model/frame.hpp"
 #include "model/metric.hpp"
 #include "model/tuning.hpp"
 #include "tare/suite/axis.hpp"
@@ -236,8 +237,10 @@ struct Assessment {
   std::optional<Verdict> verdict;
   std::optional<Change> change = {};
   std::optional<Budget> budget = {};
-  Notes notes = {};  ///< With the observation's own.
-  Need need = {};    ///< Only while the case is being measured.
+  Notes notes = {};                 ///< With the observation's own.
+  Need need = {};                   ///< Only while the case is being measured.
+  std::optional<Frame> cause = {};  ///< The first place that its causes name, without its text.
+  std::vector<FlameBox> flame = {};
 
   bool operator==(const Assessment&) const = default;
 };

@@ -1,9 +1,10 @@
-// A place in the source code.
+// Places in the source code, and the time that goes to them.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <string>
+#include <vector>
 
 namespace tare {
 
@@ -20,5 +21,21 @@ struct Frame {
   }
   bool operator==(const Frame&) const = default;
 };
+
+/// A line, and then the lines that called it. It may be empty.
+using Place = std::vector<Frame>;
+
+/// A function in a flame graph, with the nanoseconds that one operation spends in it and below it.
+/// In a list, it is followed by the functions that it calls, which are one deeper.
+struct FlameBox {
+  std::string function;
+  int depth = 0;
+  double base = 0;  ///< Or that of the reference.
+  double head = 0;
+
+  bool operator==(const FlameBox&) const = default;
+};
+
+inline constexpr int deepest_flame = 100;
 
 }  // namespace tare

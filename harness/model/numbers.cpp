@@ -20,6 +20,18 @@ std::string amount(double count) {
                        : fmt::format("{:.{}g}", count, count < 1 ? 2 : 4);
 }
 
+std::string figure(double value) {
+  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
+}
+
+std::string duration(double nanoseconds) {
+  for (const char* unit : {"ns", "us", "ms"}) {
+    if (nanoseconds < 999.5) return figure(nanoseconds) + " " + unit;
+    nanoseconds /= 1000;
+  }
+  return figure(nanoseconds) + " s";
+}
+
 std::string with_prefix(double value) {
   for (const char* prefix : {"", "k", "M", "G", "T"}) {
     if (std::abs(value) < 999.5) return fmt::format("{:.3g}{}", value, prefix);

@@ -17,6 +17,12 @@ Estimate rounded(const Estimate& estimate, int digits = 6);
 /// A count, in full and with no more decimals than its size needs.
 std::string amount(double count);
 
+/// Three significant digits, without an exponent.
+std::string figure(double value);
+
+/// Such as "1.25 us".
+std::string duration(double nanoseconds);
+
 /// Such as "1.25G".
 std::string with_prefix(double value);
 

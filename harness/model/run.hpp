@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "model/case.hpp"
-#include "model/frame.hpp"
 
 namespace tare {
 

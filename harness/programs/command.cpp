@@ -20,6 +20,11 @@ class CommandProgram final : public Program {
 
   std::unique_ptr<Measurer> measurer(Program* base) override;
 
+  double sample(const SampledCase&, Sampler& sampler) override {
+    prepare_and_run({"sh", "-c"}, "", &sampler);
+    return 1;
+  }
+
   Result::OfSide run_once() const try {
     if (++runs_ == 2) check_pipelines();
     const os::Finished finished = prepare_and_run({"sh", "-c"}, "");
@@ -56,13 +61,14 @@ class CommandProgram final : public Program {
   }
 
   /// The command becomes the last word of `shell`. `how` goes into the message of a failure.
-  os::Finished prepare_and_run(const Words& shell, const std::string& how) const {
+  os::Finished prepare_and_run(const Words& shell, const std::string& how,
+                               Sampler* sampler = nullptr) const {
     if (settings_.prepare) run(shell, *settings_.prepare, "its --prepare command " + how, false);
-    return run(shell, command_, how.empty() ? how : "it " + how, how.empty());
+    return run(shell, command_, how.empty() ? how : "it " + how, how.empty(), sampler);
   }
 
   os::Finished run(Words words, const std::string& command, const std::string& subject,
-                   bool is_timed) const {
+                   bool is_timed, Sampler* sampler = nullptr) const {
     words.push_back(command);
     os::Invocation invocation =
         folder_.empty() ? os::Invocation{words} : revisions::inside(folder_, words);
@@ -70,6 +76,10 @@ class CommandProgram final : public Program {
     invocation.input = settings_.input;
     invocation.cores = os::all_cores();
     invocation.awaits_its_jobs = is_timed;
+    if (sampler != nullptr) {
+      sampler->watch(invocation);
+      sampler->set_timed(true);
+    }
     constexpr std::size_t kept = 1000;
     std::string last_output;
     os::Finished finished = os::run_streaming(invocation, [&](std::string_view text) {

@@ -76,4 +76,24 @@ class Executable {
   std::string copy_failure_;
 };
 
+/// While it lives, launches run as they were linked, and their surroundings may be changed.
+class Watching {
+ public:
+  explicit Watching(Executable& executable) : executable_(executable) {
+    executable.runs_as_linked = true;
+  }
+  Watching(const Watching&) = delete;
+  Watching& operator=(const Watching&) = delete;
+  ~Watching() {
+    executable_.surroundings() = std::move(unwatched_);
+    executable_.runs_as_linked = false;
+  }
+
+  os::Invocation& surroundings() const { return executable_.surroundings(); }
+
+ private:
+  Executable& executable_;
+  os::Invocation unwatched_ = executable_.surroundings();
+};
+
 }  // namespace tare::programs

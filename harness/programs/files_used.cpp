@@ -9,24 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Puts an executable back as it was.
-class Watching {
- public:
-  explicit Watching(Executable& executable) : executable_(executable) {
-    executable.runs_as_linked = true;
-  }
-  Watching(const Watching&) = delete;
-  Watching& operator=(const Watching&) = delete;
-  ~Watching() {
-    executable_.surroundings() = std::move(unwatched_);
-    executable_.runs_as_linked = false;
-  }
-
- private:
-  Executable& executable_;
-  os::Invocation unwatched_ = executable_.surroundings();
-};
-
 /// The loader writes a log for each process, with a line for each library that it starts.
 std::set<fs::path> libraries_in_logs(const fs::path& folder) {
   constexpr std::string_view mark = "\tcalling init: ";

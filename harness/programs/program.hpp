@@ -4,6 +4,7 @@
 // A shell command is no executable that could be asked, and has command.hpp instead.
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "model/case.hpp"
@@ -49,6 +50,30 @@ class Launch {
 /// waits meanwhile.
 using Passed = std::function<void(const std::vector<std::size_t>&)>;
 
+/// One case that is to run while a `Sampler` watches.
+struct SampledCase {
+  std::size_t family = 0;
+  Coordinates point = {};
+  std::size_t variant = 0;
+  bool is_brief = true;          ///< It was timed by `Method::brief`.
+  double seconds = 0;            ///< About how long its timed part is to last.
+  double operation_seconds = 0;  ///< As measured, or 0.
+
+  /// At least one.
+  std::int64_t calls_of(double call_seconds) const {
+    return std::max(1LL, std::llround(seconds / std::max(call_seconds, 1e-10)));
+  }
+};
+
+/// Notes where a program's time goes. It watches the launches of the program's executable unasked.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+  virtual void watch(os::Invocation& command) const = 0;
+  /// Says that what follows is the timed part, or that it no longer is.
+  virtual void set_timed(bool is_timed) = 0;
+};
+
 class Program;
 
 /// What the other layers may ask about a kind of program.
@@ -60,7 +85,7 @@ struct Framework {
   /// loops, has a `measurer`, and is launched only under a profiler.
   bool sliced = false;
   /// Each sample is a whole run of the program, on all cores. It has no long launches and no
-  /// profile, and no other job runs beside it.
+  /// instruction counts, and no other job runs beside it.
   bool runs_whole = false;
   bool has_metrics = false;  ///< Beside real time: CPU time and counters.
   bool takes_arguments = false;
@@ -83,6 +108,9 @@ class Program {
   /// Likewise. Runs these families as briefly as it can, in the program's order. One that fails is
   /// left out.
   virtual void rehearse(const std::vector<std::size_t>& /*families*/, const Passed&) {}
+  /// Runs the case in a process of its own. Returns how many operations were timed, or 0 if that is
+  /// not known. Throws ProgramError.
+  virtual double sample(const SampledCase&, Sampler&) { return 0; }
   /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
   virtual std::unique_ptr<Launch> keep_device() { return nullptr; }
   /// Prepares both to take turns. They are of one framework.

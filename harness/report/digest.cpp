@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 
 #include "report/words.hpp"
 
@@ -106,8 +107,7 @@ const Case& worst(const Group& group) {
   return *std::ranges::max(group.cases, {}, [](const Case* item) { return severity(*item); });
 }
 
-/// Only the worst regressions of a comparison are explained, so any case's causes speak for its
-/// group.
+/// Time may have run out before the worst was explained, so any case's causes speak for its group.
 Notes notes_of(const Group& group) {
   const auto is_cause = [](const Note& note) { return note.is(cause); };
   Notes notes = worst(group).notes();
@@ -164,6 +164,33 @@ std::string budgets_of(const Group& group) {
   return provisional ? text + " (provisional)" : text;
 }
 
+/// Names a group of several by their one cause, at the line that most of them have.
+void name_by_cause(const Group& group, Line& line) {
+  std::map<std::string, int> places;
+  for (const Case* item : group.cases) {
+    if (item->assessment.cause) ++places[item->assessment.cause->spelled()];
+  }
+  line.name = fmt::format(
+      "{} cases, all through {}", line.cases,
+      std::ranges::max_element(places, {}, [](auto& one) { return one.second; })->first);
+  line.where.clear();
+  line.worst = worst(group).info.name;
+  // Cases that have no axes are told by what comes before their arguments.
+  std::map<std::string, std::vector<std::string>> names;
+  for (const Group& part : group.parts) {
+    const CaseInfo& info = part.cases[0]->info;
+    if (part.cases.size() == 1) {
+      names[info.variant.empty() ? info.name.substr(0, info.name.find('/')) : info.name].push_back(
+          info.name);
+    } else {
+      line.parts.push_back(info.family + (info.variant.empty() ? "" : " ") + info.variant +
+                           (part.where.empty() ? "" : " (" + part.where + ")"));
+    }
+  }
+  for (const auto& [stem, all] : names)
+    line.parts.push_back(all.size() == 1 ? all[0] : fmt::format("{} ({} cases)", stem, all.size()));
+}
+
 Line line_of(const Group& group, const Metric& metric, bool every_case) {
   const Case& item = worst(group);
   Line line;
@@ -181,6 +208,7 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
       (item.info.starred ? "*" : "");
   if (!by_name) line.where = group.where;
   if (!by_name && (needs_attention(line.verdict) || line.has_cause())) line.worst = item.info.name;
+  if (!group.parts.empty()) name_by_cause(group, line);
 
   const auto amount = [&](double value) { return in_unit_of(metric, value); };
   line.before = span(group, base_time_of, amount);
@@ -262,6 +290,14 @@ std::vector<Line> lines_of(const std::vector<Group>& families, const std::vector
 
 }  // namespace
 
+std::string parts_in_words(const Line& line, std::size_t most) {
+  if (line.parts.empty()) return "";
+  const auto shown = std::span(line.parts).first(std::min(most, line.parts.size()));
+  const std::size_t untold = line.parts.size() - shown.size();
+  return fmt::format("in {}{}", fmt::join(shown, ", "),
+                     untold == 0 ? "" : fmt::format(" and {} more", untold));
+}
+
 bool needs_attention(Verdict verdict) {
   return verdict <= Verdict::improved && verdict != Verdict::skipped;
 }
@@ -299,7 +335,7 @@ std::vector<Line> digest(const Run& run, bool every_case) {
   if (every_case) {
     for (const Case& item : run.cases) groups.push_back({{&item}, ""});
   } else {
-    groups = group_along_axes(run.cases);
+    groups = join_by_cause(group_along_axes(run.cases));
   }
   return lines_of({}, groups, run, every_case);
 }

@@ -17,7 +17,8 @@ struct Line {
   bool suspect = false;          ///< One of its cases looks slower.
   std::string name;
   std::string where;
-  std::string worst;  ///< The case that `notes` are about, if several need attention.
+  std::string worst;               ///< The case that `notes` are about, if several need attention.
+  std::vector<std::string> parts;  ///< If `name` only gives their one cause: which cases those are.
   double severity = 0;
 
   std::string before;  ///< The base's time or value.
@@ -46,6 +47,9 @@ struct Line {
     return std::ranges::any_of(notes, [](const Note& note) { return note.is(cause); });
   }
 };
+
+/// Such as "in BM_Log/64, BM_Log/512 and 7 more". Empty if the line has no `parts`.
+std::string parts_in_words(const Line& line, std::size_t most);
 
 bool needs_attention(Verdict verdict);
 

@@ -155,6 +155,11 @@ Document outline(const Run& run, const std::vector<Line>& lines, const std::stri
   for (const Note& note : run.notes) {
     if (!note.is(hint)) document.context.push_back(note.message);
   }
+  for (const Case& item : run.cases) {
+    if (item.assessment.flame.empty()) continue;
+    document.flames.push_back(
+        {item.info.name, run.base.empty() ? "Reference" : "Base", item.assessment.flame});
+  }
   return document;
 }
 

@@ -23,6 +23,12 @@ struct Plot {
   std::string png;
 };
 
+struct Flame {
+  std::string name;   ///< The case's.
+  std::string other;  ///< What that is held against: "Base" or "Reference".
+  std::vector<FlameBox> boxes;
+};
+
 struct Document {
   Mood mood = Mood::well;
   std::string title;
@@ -34,6 +40,7 @@ struct Document {
   std::vector<Line> rest;            ///< What needs no attention.
   std::vector<std::string> context;  ///< Sentences: what was measured where, and the run's notes.
   std::vector<Plot> plots;
+  std::vector<Flame> flames;
 };
 
 /// Every case has a verdict, and the run has its gate.

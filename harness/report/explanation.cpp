@@ -6,8 +6,8 @@ namespace tare::report {
 namespace {
 
 constexpr std::size_t most_frames = 3;
-constexpr std::size_t most_falls = 7;
-constexpr std::size_t most_rises = 12;
+constexpr std::size_t most_falls = 3;
+constexpr std::size_t most_rises = 7;
 
 using SideNames = std::pair<const char*, const char*>;
 
@@ -46,32 +46,38 @@ std::string source_of(const Place& place, const Style& style) {
   return text;
 }
 
-std::string instruction_table(const std::vector<InstructionCount>& difference, SideNames sides,
-                              const Style& style) {
-  if (difference.empty()) return "";
-  std::vector<Row> rows = {{{"  instruction", sides.first, sides.second, "mostly at"}}};
-  for (const bool rises : {false, true}) {
+/// Rises come first. Without another side, all rows are rises.
+std::string share_table(const std::vector<TimeShare>& shares, const char* noun,
+                        const std::optional<SideNames>& sides, const Style& style) {
+  if (shares.empty()) return "";
+  std::vector<Row> rows = {{{fmt::format("  {}", noun), sides ? sides->first : "",
+                             sides ? sides->second : "time", "at"}}};
+  for (const bool rises : {true, false}) {
     const std::size_t last = rows.size() + (rises ? most_rises : most_falls);
-    for (const auto& [instruction, before, after, place] : difference) {
-      if ((after > before) != rises || rows.size() == last) continue;
+    for (const auto& [name, base, head, place] : shares) {
+      if ((head > base) != rises || rows.size() == last) continue;
       const bool has_line = !place.empty() && !place[0].file.empty();
       const std::string file = has_line ? place[0].file.substr(place[0].file.rfind('/') + 1) : "";
-      rows.push_back({{(rises ? "+ " : "- ") + instruction, amount(before), amount(after),
-                       has_line ? fmt::format("{}:{}", file, place[0].line) : ""},
-                      rises ? Verdict::regressed : Verdict::improved});
+      const auto time = [](double value) { return value == 0 ? "0" : duration(value); };
+      Row& row =
+          rows.emplace_back(Row{{(!sides  ? "  "
+                                  : rises ? "+ "
+                                          : "- ") +
+                                     name,
+                                 sides ? time(base) : "", time(head),
+                                 has_line ? fmt::format("{}:{}", file, place[0].line) : ""}});
+      if (sides) row.verdict = rises ? Verdict::regressed : Verdict::improved;
     }
   }
-  const std::size_t untold = difference.size() + 1 - rows.size();
-  return '\n' +
-         paragraph("How often one operation executes the instructions that differ most:", style) +
-         tabulate(rows, style, 0) +
-         (untold == 0 ? "" : fmt::format("  and {}\n", counted(untold, "smaller difference")));
+  const std::size_t untold = shares.size() + 1 - rows.size();
+  return '\n' + tabulate(rows, style, 0) +
+         (untold == 0 ? "" : fmt::format("  and {} more\n", untold));
 }
 
 }  // namespace
 
 std::string explanation(const Explanation& explained, const Style& style) {
-  const auto& [run, reference, places, difference] = explained;
+  const auto& [run, reference, places, lines, instructions, stacks] = explained;
   const Case& item = run.cases.at(0);
   const Verdict verdict = item.verdict().value();
   const SideNames sides = reference ? SideNames("reference", "variant") : SideNames("base", "head");
@@ -79,6 +85,8 @@ std::string explanation(const Explanation& explained, const Style& style) {
   if (reference) {
     finding = figure(item.head.overhead.value().value) + " times its reference" +
               (verdict == Verdict::fresh ? "" : ", " + finding);
+  } else if (verdict == Verdict::fresh && item.head.time && run.base.empty()) {
+    finding = in_unit_of(run.metric, item.head.time->value) + " per operation";
   }
   std::string text =
       painted(paragraph(item.info.name + ": " + finding, style), verdict, style.colour) + '\n';
@@ -91,13 +99,20 @@ std::string explanation(const Explanation& explained, const Style& style) {
   for (const Note& note : item.notes()) {
     const bool in_table = (note.is(in_figures) && note.code != NoteCode::faster) ||
                           (note.is(count_rose) && note.code != NoteCode::counter_worse) ||
-                          note.code == NoteCode::more_instructions ||
-                          note.code == NoteCode::extra_instructions;
+                          note.code == NoteCode::more_instructions;
     if (!in_table) text += paragraph(note.message, style, "* ");
   }
   for (const Note& note : run.notes) text += paragraph(note.message, style);
   for (const Place& place : places) text += source_of(place, style);
-  return text + instruction_table(difference, sides, style);
+  const auto other = reference || item.base ? std::optional(sides) : std::nullopt;
+  if (!text.ends_with("\n\n")) text += '\n';
+  if (lines.empty()) return text.substr(0, text.size() - 1);
+  return text +
+         paragraph(other ? "Where the time of one operation differs most:"
+                         : "Where the time of one operation goes:",
+                   style) +
+         share_table(lines, "function", other, style).substr(1) +
+         share_table(instructions, "instruction", other, style);
 }
 
 std::string bisection_text(const Bisection& bisection, const Style& style) {

@@ -80,10 +80,36 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
 }  // namespace
 
 bool is_singled_out(const Case& item) {
-  // On a regression that note is one of its causes, which only some of a group have had time for.
   if (item.verdict() != Verdict::regressed && item.has_note(NoteCode::more_instructions))
     return true;
   return std::ranges::any_of(item.notes(), [](const Note& note) { return note.is(singles_out); });
+}
+
+std::vector<Group> join_by_cause(const std::vector<Group>& groups) {
+  using Key = std::tuple<Verdict, std::string, std::string, std::string>;
+  std::map<Key, std::size_t> places;
+  std::vector<Group> joined;
+  for (const Group& group : groups) {
+    std::set<Key> causes;
+    for (const Case* item : group.cases) {
+      const auto& cause = item->assessment.cause;
+      const Verdict verdict = item->verdict().value();
+      if (cause && (verdict == Verdict::regressed || verdict == Verdict::improved))
+        causes.emplace(verdict, item->info.suite, cause->function, cause->file);
+    }
+    const std::size_t place = causes.size() == 1
+                                  ? places.emplace(*causes.begin(), joined.size()).first->second
+                                  : joined.size();
+    if (place == joined.size()) {
+      joined.push_back(group);
+      continue;
+    }
+    Group& whole = joined[place];
+    if (whole.parts.empty()) whole = {whole.cases, "", {whole}};
+    whole.parts.push_back(group);
+    whole.cases.insert(whole.cases.end(), group.cases.begin(), group.cases.end());
+  }
+  return joined;
 }
 
 std::vector<Group> group_by_family(const std::vector<Case>& cases) {

@@ -20,7 +20,9 @@ std::string html(const Document& document) {
   std::string page = page_start(document, "img-src data:");
   for (const Section& section : document.sections) page += html_section(section);
   page += html_section({"The other cases", document.rest});
+  page += html_flames(document.flames);
   for (const Plot& plot : document.plots) {
+    if (plot.file == "flame.png") continue;
     page += fmt::format("<img alt=\"{}\" src=\"data:image/png;base64,{}\">\n", plot.title,
                         base64(plot.png));
   }

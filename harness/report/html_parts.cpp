@@ -38,10 +38,13 @@ std::string html_link(const std::string& url, const std::string& inner_html) {
 
 std::string html_row(const Line& line, const std::vector<Column>& columns) {
   std::string row = "<tr><td class=\"words\">";
-  const std::string name =
-      line.folded ? escaped(line.name) : "<code>" + escaped(line.name) + "</code>";
+  const std::string name = line.folded || !line.parts.empty()
+                               ? escaped(line.name)
+                               : "<code>" + escaped(line.name) + "</code>";
   row += line.link.empty() ? name : html_link(line.link, name);
   if (!line.where.empty()) row += ", " + escaped(line.where);
+  if (!line.parts.empty())
+    row += "<small>" + escaped(parts_in_words(line, line.parts.size())) + "</small>";
   if (!line.worst.empty()) {
     row += fmt::format("<small>worst of {}: {}</small>", line.cases, escaped(line.worst));
   }

@@ -18,4 +18,6 @@ std::string html_section(const Section& section);
 /// The footer, with the document's context.
 std::string page_end(const Document& document);
 
+std::string html_flames(const std::vector<Flame>& flames);
+
 }  // namespace tare::report

@@ -86,10 +86,12 @@ std::string prose(std::string_view sentence, bool in_table, std::size_t most = 3
 }
 
 std::string markdown_row(const Line& line, const std::vector<Column>& columns, bool with_reasons) {
+  const bool is_sentence = line.folded || !line.parts.empty();
   std::string row =
-      "| " + (line.folded ? prose(line.name, true) : code_span(clipped(line.name, 200), true));
+      "| " + (is_sentence ? prose(line.name, true) : code_span(clipped(line.name, 200), true));
   if (!line.where.empty()) row += ", " + prose(line.where, true, 200);
-  if (!line.folded && line.cases > 1) row += fmt::format(" ({} cases)", line.cases);
+  if (!line.parts.empty()) row += "<br>" + prose(parts_in_words(line, most_reasons), true);
+  if (!is_sentence && line.cases > 1) row += fmt::format(" ({} cases)", line.cases);
   for (const Column& column : columns) {
     const std::string cell = prose(line.*column.cell, true, 60);
     row += column.cell == &Line::change && !cell.empty() ? " | **" + cell + "**" : " | " + cell;

@@ -17,6 +17,8 @@ Row row_of(const Line& line) {
            line.value, line.host, line.overhead, line.budget, line.change, line.speed_up,
            line.gigaflops, line.rate, line.share, line.counters},
           line.verdict};
+  constexpr std::size_t most_parts = 12;
+  if (!line.parts.empty()) row.details.push_back(parts_in_words(line, most_parts));
   if (!line.worst.empty()) {
     row.details.push_back(fmt::format("worst of {}: {}", line.cases, line.worst));
   }

@@ -6,18 +6,6 @@
 
 namespace tare::report {
 
-std::string figure(double value) {
-  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
-}
-
-std::string duration(double nanoseconds) {
-  for (const char* unit : {"ns", "us", "ms"}) {
-    if (nanoseconds < 999.5) return figure(nanoseconds) + " " + unit;
-    nanoseconds /= 1000;
-  }
-  return figure(nanoseconds) + " s";
-}
-
 std::string in_unit_of(const Metric& metric, double value) {
   if (metric.is_time()) return duration(value);
   if (metric.name == "peak_memory") return in_bytes(value);

@@ -10,12 +10,6 @@ namespace tare::report {
 inline constexpr const char* overhead_legend =
     "Overhead is time over the reference's; * promises to be free.";
 
-/// Three significant digits, without an exponent.
-std::string figure(double value);
-
-/// Such as "1.25 us".
-std::string duration(double nanoseconds);
-
 /// A duration, a size or a plain number, as the metric needs.
 std::string in_unit_of(const Metric& metric, double value);
 

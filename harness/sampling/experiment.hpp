@@ -52,6 +52,7 @@ class Experiment {
 
   const std::vector<Suite>& suites() const { return suites_; }
   const programs::Side& head() const { return head_; }
+  std::optional<std::size_t> jobs() const { return jobs_; }
   bool is_paired() const { return base_.has_value(); }
 
   /// The planned cases, and then those that are missing.

@@ -23,7 +23,7 @@ bool empties_caches = false;
 }  // namespace
 }  // namespace tare::suite
 
-/// Callgrind is told by this name to count nothing that happens inside.
+/// By this name, instruction counts and causes leave out all that happens inside.
 extern "C" __attribute__((noinline)) void tare_untimed(void* fixture) {
   if (tare::suite::untimed_work != nullptr) tare::suite::untimed_work(fixture);
   if (tare::suite::empties_caches) tare::suite::empty_caches();

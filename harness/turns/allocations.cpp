@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "protocol/samples.hpp"
 #include "suite/allocator_hooks.hpp"
 #include "turns/turns.hpp"
 
@@ -90,7 +91,9 @@ void count_allocations(bool timed) {
   own_calls = own_bytes = 0;
   has_timer = true;
   only_counts = timed && !order.weighs_blocks;
-  if (is_main_thread) main_thread_is_timed.store(timed, std::memory_order_relaxed);
+  if (!is_main_thread) return;
+  main_thread_is_timed.store(timed, std::memory_order_relaxed);
+  if (tare_sample_timed != nullptr) tare_sample_timed(timed);
 }
 
 void take_allocations(Loop& loop) {

@@ -29,9 +29,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   if (request.strictness.require_gpu && std::ranges::none_of(head.programs, has_gpu_cases)) {
     result.notes.push_back({NoteCode::no_gpu_suite, "The head has no GPU cases."});
   }
-  if (!request.no_causes)
-    add_causes(experiment, worst_regressions(result), causes::HeldAgainst::base, result,
-               seconds_for_causes);
+  if (!request.no_causes) explain_changes(experiment, result, request.explain_gains);
   return result;
 }
 
@@ -43,6 +41,7 @@ Run compare(const CompareRequest& request, const Context& context) {
   const judge::Policy policy =
       read_policy(request.judging, live ? judge::Against::paired : judge::Against::stored, &base);
   Run result = (live ? compare_live : compare_apart)(base, head, policy, request, context);
+  if (!live && !request.no_causes) note_lack_of_base(result);
   note_misspelt_suites(policy.rules, result);
   suggest_renames(result, request.judging);
   result.mean_change = judge::mean_change(result);

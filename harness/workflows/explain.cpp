@@ -1,6 +1,6 @@
-// `explain`: holds one case against its base or its reference, and says how their counts and their
-// machine code differ.
-#include "causes/difference.hpp"
+// `explain`: measures one case, and says where its time goes: against its base or its reference, if
+// it has either.
+#include "os/files.hpp"
 #include "workflows/measuring.hpp"
 #include "workflows/profiling.hpp"
 #include "workflows/rules.hpp"
@@ -24,46 +24,37 @@ std::pair<std::optional<Side>, Side> sides_to_explain(const ExplainRequest& requ
 }
 
 /// The reference is timed only in turns with the variant, so its time follows from the overhead.
-Observation reference_of(Case& item, const std::vector<Explained>& explained) {
-  Observation reference;
-  const double time = item.head.time.value().value / item.head.overhead.value().value;
-  reference.time = {time, time, time};
-  for (const auto& [other, head, places] : explained) {
-    item.head.counts["instructions"] = rounded(head.instructions, 8);
-    reference.counts["instructions"] = rounded(other.instructions, 8);
-    for (const auto& call : other.allocations) reference.counts["allocations"] += call.count;
-    reference.counts.emplace("allocations", 0);
-  }
-  return reference;
+std::optional<Observation> reference_of(const Case& item) {
+  if (!item.head.time || !item.head.overhead || item.info.reference) return std::nullopt;
+  const double time = item.head.time->value / item.head.overhead->value;
+  return Observation{.time = Estimate{time, time, time}};
+}
+
+void write_stacks(const Explanation& explained, const Path& folder) {
+  const auto& [other, head] = explained.folded_stacks;
+  if (!other.empty())
+    os::write_file(folder / (explained.reference ? "reference.folded" : "base.folded"), other);
+  if (!head.empty()) os::write_file(folder / "head.folded", head);
 }
 
 }  // namespace
 
 Explanation explain(const ExplainRequest& request, const Context& context) {
-  using causes::HeldAgainst;
   const auto [base, head] = sides_to_explain(request, context);
   const judge::Policy policy = base ? read_policy(request.judging, judge::Against::paired, &*base)
                                     : read_policy(request.judging, judge::Against::baseline);
   Experiment experiment = plan(head, base, request.measuring, policy.renames);
-  if (const CaseInfo& info = experiment.narrow_to(request.case_name); !base && info.reference) {
-    throw InputError(fmt::format("{} {}; name a variant, or give a base and a head", info.name,
-                                 info.alone ? "has no reference" : "is itself the reference"));
-  }
+  experiment.narrow_to(request.case_name);
   Explanation result{measure(experiment, policy, request.measuring, {}, context)};
 
-  if (Case& item = result.run.cases.at(0);
-      base ? item.base.has_value() : item.head.measured() && item.head.overhead) {
-    const auto explained =
-        add_causes(experiment, {&item}, base ? HeldAgainst::base : HeldAgainst::reference,
-                   result.run, sampling::forever);
-    if (!base) result.reference = reference_of(item, explained);
-    for (const auto& [other, code, places] : explained) {
-      result.places = places;
-      result.difference = causes::difference(other, code);
-    }
-  }
+  const Case& item = result.run.cases.at(0);
+  if (!base) result.reference = reference_of(item);
+  if (result.run.complete && item.head.measured() && item.head.time && (!base || item.base))
+    explain_in_full(experiment, result);
   result.run.gate = judge::gate(result.run);
   store(result.run, request.json, context);
+  if (request.stacks) write_stacks(result, *request.stacks);
+  if (request.folder) write_report(result.run, *request.folder, context);
   return result;
 }
 

@@ -1,12 +1,12 @@
 #include "workflows/measuring.hpp"
 
-#include "causes/source_lines.hpp"
+#include "causes/object_file.hpp"
 #include "judge/assess.hpp"
 #include "os/interrupt.hpp"
 #include "programs/command.hpp"
 #include "programs/own_libraries.hpp"
 #include "sampling/rehearsal.hpp"
-#include "workflows/profiling.hpp"
+#include "workflows/counting.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -35,19 +35,15 @@ sampling::Rules limits_for(const Experiment& experiment, const Measuring& measur
 
 /// Each once, whatever its template arguments, and with its place in the source if that is known.
 std::vector<Frame> of_users_own(const std::vector<changes::Function>& functions, const Path& root) {
-  std::map<Path, std::set<std::uint64_t>> addresses;
-  for (const changes::Function& each : functions) addresses[each.file].insert(each.address);
-  std::map<Path, std::map<std::uint64_t, Place>> known;
-  for (const auto& [file, wanted] : addresses) known[file] = causes::frames_at(file, wanted);
+  causes::ObjectFiles files;
   std::vector<Frame> own;
   std::set<std::pair<std::string, std::string>> seen;
   for (const changes::Function& each : functions) {
-    const Place& stack = known[each.file][each.address];
-    Frame frame = stack.empty() ? Frame() : stack.back();
-    frame.function = causes::short_name(each.name);
-    for (const Frame& kept : causes::to_blame({frame})) {
-      if (seen.emplace(kept.function, kept.file).second) own.push_back(kept);
-    }
+    const Frame& found = files[each.file.native()].steps_at(each.address).back().frame;
+    const Frame frame{causes::short_name(each.name), found.file, found.line};
+    if (causes::owner_of(frame) <= causes::Owner::shipped_case &&
+        seen.emplace(frame.function, frame.file).second)
+      own.push_back(frame);
   }
   causes::name_files_from(root, own);
   return own;

@@ -2,7 +2,10 @@
 
 #include <future>
 
-#include "causes/callgrind.hpp"
+#include "causes/attribution.hpp"
+#include "causes/causes.hpp"
+#include "causes/views.hpp"
+#include "os/command.hpp"
 #include "os/interrupt.hpp"
 
 namespace tare::workflows {
@@ -10,138 +13,254 @@ namespace {
 
 using causes::HeldAgainst;
 using causes::Profile;
-using causes::Profiles;
+using sampling::Experiment;
+using sampling::Plan;
 
-/// Null, with a note on the case, if the profile failed.
-const Profile* profile_of(const Profiles& profiles, Case& item, const char* which) {
-  const auto found = profiles.find(item.info.name);
-  if (found == profiles.end()) return nullptr;
-  const auto& [profile, failure] = found->second;
-  if (!profile && !item.has_note(NoteCode::no_instructions)) {
-    (item.verdict() ? item.assessment.notes : item.head.notes)
-        .push_back(note(NoteCode::no_instructions, which, failure));
-  }
-  return profile ? &*profile : nullptr;
-}
+/// Causes may take so many seconds, or this share of the measuring's if that is more. A busy
+/// machine stretches the one as it does the other.
+constexpr double seconds_for_causes = 10;
+constexpr double share_of_measuring = 0.5;
+/// One case may take so many seconds, or as long as all the measuring did.
+constexpr double seconds_for_a_case = 5;
 
-void store_count(const Profile* profile, Observation& side) {
-  if (profile != nullptr) side.counts["instructions"] = rounded(profile->instructions, 8);
-}
+/// The sampled seconds of each side. A smaller change needs more samples to stand out.
+constexpr double shortest_recording = 0.04;
+constexpr double longest_recording = 0.4;
+constexpr double recording_times_change = 0.015;
 
-/// Hands `use` each of these cases that has a profile, and one of what it is held against.
-void profile(const sampling::Experiment& experiment, const std::vector<Case*>& cases,
-             HeldAgainst against, Run& run, double deadline,
-             const std::function<void(Case&, const Profile&, const Profile&)>& use) try {
-  const auto runs_whole = [](auto& suite) { return suite.head.program->framework->runs_whole; };
-  if (cases.empty() || !run.complete || std::ranges::all_of(experiment.suites(), runs_whole))
-    return;
-  if (!causes::has_valgrind()) return add_once(run.notes, note(NoteCode::no_valgrind));
-  const bool of_base = against == HeldAgainst::base;
-  for (const sampling::Experiment::Suite& suite : experiment.suites()) {
-    if (runs_whole(suite)) continue;
-    std::vector<Case*> own = cases;
-    std::erase_if(own,
-                  [&](const Case* item) { return item->info.suite != suite.head.program->name; });
-    // Callgrind runs one thread at a time, so what it counts is mostly the others' waiting.
-    std::erase_if(own, [](const Case* item) { return item->head.cores != 0; });
-    std::vector<std::string> names(own.size());
-    std::ranges::transform(own, names.begin(), [](const Case* item) { return item->info.name; });
-    // Counts do not depend on the load, so both sides run at once.
-    auto later = std::async(std::launch::async, [&] {
-      return causes::profile_cases(of_base ? suite.base : suite.head, names, deadline,
-                                   of_base ? causes::Loop::own : causes::Loop::of_reference);
-    });
-    const Profiles head = causes::profile_cases(suite.head, names, deadline, causes::Loop::own);
-    const Profiles other = later.get();
-    for (Case* item : own) {
-      const Profile* const after = profile_of(head, *item, "");
-      if (of_base) store_count(after, item->head);
-      if (of_base && !item->base) continue;
-      const Profile* const before =
-          profile_of(other, *item, of_base ? " in the base" : " of its reference");
-      if (of_base) store_count(before, *item->base);
-      if (use && before != nullptr && after != nullptr) use(*item, *before, *after);
+constexpr std::size_t most_flame_graphs = 3;
+
+/// One of the two things that are held against each other.
+struct Sampled {
+  programs::Program* program = nullptr;
+  programs::SampledCase wanted = {};
+  double nanoseconds = 0;  ///< As measured. It is 0 for a metric that is no time.
+  bool shares_file = false;
+};
+
+std::optional<Sampled> find_in(const Plan& plan, const Case& item) {
+  for (const sampling::PlannedPoint& point : plan.points) {
+    for (const auto& [variant, index] : point.cases) {
+      if (plan.cases[index].info.name != item.info.name) continue;
+      return Sampled{plan.program.get(),
+                     {point.family, point.coordinates, variant, item.head.method == Method::brief},
+                     0,
+                     plan.shared_files.contains(index)};
     }
   }
-} catch (const os::Interrupted&) {
-  run.complete = false;
+  return std::nullopt;
 }
 
-/// What the hot code looks like says nothing of a rise in memory or in a counter alone.
-bool bears_on(const Case& item, const Note& found) {
-  const bool only_counts =
-      item.verdict() == Verdict::regressed && item.base && !item.has_note(NoteCode::slower);
-  return !only_counts ||
-         (found.code != NoteCode::same_code && found.code != NoteCode::changed_code);
+double ratio_of(const Case& item, HeldAgainst against) {
+  if (against == HeldAgainst::reference) return item.head.overhead ? item.head.overhead->value : 1;
+  return item.assessment.change ? item.assessment.change->ratio.value : 1;
 }
 
-/// The CPU cases whose `size` is above 0.
-std::vector<Case*> worst_in_turns(Run& run, double (*size)(const Case&)) {
+class Explainer {
+ public:
+  struct Profiles {
+    Profile other;  ///< Of the base or the reference. Empty if there is neither.
+    Profile head;
+  };
+
+  Explainer(const Experiment& experiment, const Run& run, HeldAgainst against)
+      : experiment_(experiment), run_(run), against_(against) {}
+
+  Path root() const { return experiment_.head().sources.value_or(edits_[0].root()); }
+
+  /// Nothing, with a note on the case, if it cannot be sampled.
+  std::optional<Profiles> profile(Case& item, double least_seconds) {
+    const os::TimeLimit limit(std::max(seconds_for_a_case, run_.seconds.value_or(0)));
+    try {
+      if (!item.info.machine.gpu.empty())
+        throw std::runtime_error("tare samples only the CPU; profile it with Nsight Compute");
+      auto [other, head] = subjects(item, least_seconds);
+      // Two sides that run at once change each other's times, but hardly where those go.
+      const bool at_once = other.program != head.program && !head.shares_file &&
+                           !head.program->framework->runs_whole && item.head.cores == 0 &&
+                           experiment_.jobs() != 1 && os::physical_cores().size() > 1;
+      auto later = std::async(at_once ? std::launch::async : std::launch::deferred, sample,
+                              std::cref(other), std::ref(files_[0]));
+      Profile own = sample(head, files_[1]);
+      return Profiles{later.get(), std::move(own)};
+    } catch (const os::OutOfTime&) {
+      item.assessment.notes.push_back(note(NoteCode::no_cause, "sampling it took too long"));
+    } catch (const std::runtime_error& error) {
+      item.assessment.notes.push_back(note(NoteCode::no_cause, error.what()));
+    }
+    return std::nullopt;
+  }
+
+  /// Returns the places that they name. Those of a gain are what the base was slower by.
+  std::vector<Place> add_causes(Case& item, const Profiles& profiles) {
+    const bool is_gain = against_ == HeldAgainst::base && item.verdict() == Verdict::improved;
+    const Profile& faster = is_gain ? profiles.head : profiles.other;
+    const Profile& slower = is_gain ? profiles.other : profiles.head;
+    causes::Edits& edits = edits_.at(is_gain ? 1 : 0);
+    causes::Question question{against_};
+    if (against_ == HeldAgainst::base) {
+      edits.learn_from(faster, slower);
+      question.allocates_more = item.has_note(NoteCode::more_allocations);
+      question.is_slower = is_gain || item.has_note(NoteCode::slower);
+    } else {
+      question.allocates_more = allocations_in(slower) > 1.1 * allocations_in(faster) + 0.5;
+    }
+    auto [notes, places] =
+        causes::name_causes(faster, slower, edits, question, is_gain ? edits.root() : root());
+    if (is_gain && !notes.empty()) notes.insert(notes.begin(), note(NoteCode::cause_of_gain));
+    if (notes.empty() && item.verdict() == Verdict::regressed)
+      notes = {note(NoteCode::no_cause, "its time and its allocations do not tell")};
+    for (const Note& found : notes) add_once(item.assessment.notes, found);
+    if (!places.empty()) {
+      const Frame& first = places[0][0];
+      item.assessment.cause = {first.function, first.file, first.line};
+    }
+    return places;
+  }
+
+  static double allocations_in(const Profile& profile) {
+    double count = 0;
+    for (const causes::Spot& spot : profile.spots)
+      count += spot.events[protocol::samples::allocations];
+    return count;
+  }
+
+ private:
+  static Profile sample(const Sampled& subject, causes::ObjectFiles& files) {
+    if (subject.program == nullptr) return {};
+    return causes::attribute(causes::Recording(*subject.program, subject.wanted), files,
+                             subject.nanoseconds);
+  }
+
+  std::pair<Sampled, Sampled> subjects(const Case& item, double least_seconds) const {
+    for (const auto& [own, base] : experiment_.suites()) {
+      std::optional<Sampled> head = find_in(own, item);
+      if (!head || own.program->name != item.info.suite) continue;
+      Sampled other;
+      if (against_ == HeldAgainst::base) {
+        other = find_in(base, item).value_or(Sampled());
+        if (other.program == nullptr) break;
+      } else if (!item.info.reference && item.head.overhead) {
+        (other = *head).wanted.variant = 0;
+      }
+      const double ratio = ratio_of(item, against_);
+      const double change = 1 - std::min(ratio, 1 / ratio);
+      const double seconds = std::clamp(recording_times_change / std::max(change, 1e-3),
+                                        least_seconds, longest_recording);
+      head->nanoseconds = run_.metric.is_time() && item.head.time ? item.head.time->value : 0;
+      other.nanoseconds = head->nanoseconds / ratio;
+      for (Sampled* each : {&other, &*head}) {
+        each->wanted.seconds = seconds;
+        each->wanted.operation_seconds = each->nanoseconds * 1e-9;
+      }
+      return {other, *head};
+    }
+    throw std::runtime_error("the base has no such case");
+  }
+
+  const Experiment& experiment_;
+  const Run& run_;
+  HeldAgainst against_;
+  std::array<causes::ObjectFiles, 2> files_;
+  std::array<causes::Edits, 2> edits_;  ///< Towards the head, and back.
+};
+
+/// The cases whose `size` is above 0, the largest first, but so that every family has a turn before
+/// any has a second.
+std::vector<Case*> worst_in_turns(Run& run, const std::function<double(const Case&)>& size) {
   std::vector<Case*> cases;
   for (Case& item : run.cases) {
-    if (item.info.machine.gpu.empty() && size(item) > 0) cases.push_back(&item);
+    if (!item.info.kernel && size(item) > 0) cases.push_back(&item);
   }
   std::ranges::stable_sort(cases, {}, [&](const Case* item) { return -size(*item); });
   std::map<std::string, int> families;
   std::map<std::pair<std::string, std::string>, int> variants;
   std::map<const Case*, std::pair<int, int>> turns;
   for (const Case* item : cases) {
-    const int of_variant = variants[{item->info.family, item->info.variant}]++;
-    turns[item] = {of_variant, of_variant == 0 ? families[item->info.family]++ : 0};
+    const CaseInfo& info = item->info;
+    const std::string family =
+        info.variant.empty() ? info.family.substr(0, info.family.find('/')) : info.family;
+    const int of_variant = variants[{family, info.variant}]++;
+    turns[item] = {of_variant, of_variant == 0 ? families[family]++ : 0};
   }
   std::ranges::stable_sort(cases, {}, [&](const Case* item) { return turns[item]; });
   return cases;
 }
 
+void explain_each(const Experiment& experiment, const std::vector<Case*>& cases,
+                  HeldAgainst against, Run& run) try {
+  if (!run.complete) return;
+  const double deadline =
+      os::now() + std::max(seconds_for_causes, share_of_measuring * run.seconds.value_or(0));
+  Explainer explainer(experiment, run, against);
+  std::set<std::string> drawn;
+  for (Case* item : cases) {
+    if (os::now() > deadline) {
+      if (item->verdict() <= Verdict::over_budget)
+        item->assessment.notes.push_back(
+            note(NoteCode::no_cause, "time ran out; run tare explain"));
+    } else if (const auto profiles = explainer.profile(*item, shortest_recording)) {
+      explainer.add_causes(*item, *profiles);
+      const auto& cause = item->assessment.cause;
+      if (cause && drawn.size() < most_flame_graphs && drawn.insert(cause->function).second)
+        item->assessment.flame = causes::flame_graph(profiles->other, profiles->head);
+    }
+  }
+} catch (const os::Interrupted&) {
+  run.complete = false;
+}
+
 }  // namespace
 
-void count_instructions(const sampling::Experiment& experiment, Run& run, const Context& context) {
-  std::vector<Case*> cases;
-  for (Case& item : run.cases) {
-    if (item.head.measured()) cases.push_back(&item);
-  }
-  if (context.is_watched && run.complete) context.tell("Counting the instructions");
-  profile(experiment, cases, HeldAgainst::base, run, sampling::forever, {});
-}
-
-std::vector<Explained> add_causes(const sampling::Experiment& experiment,
-                                  const std::vector<Case*>& cases, HeldAgainst against, Run& run,
-                                  double seconds) {
-  std::vector<Explained> explained;
-  const double started = os::now();
-  const Path root = experiment.head().sources.value_or("");
-  const auto explain_one = [&](Case& item, const Profile& before, const Profile& after) {
-    if (os::now() > started + 0.9 * seconds) return;
-    auto later = std::async(std::launch::async, causes::disassemble, std::cref(before), root);
-    causes::Code is = causes::disassemble(after, root);
-    causes::Code was = later.get();
-    auto [notes, places] = causes::name_causes(was, is, against);
-    std::erase_if(notes, [&](const Note& found) { return !bears_on(item, found); });
-    // Alone, the advice to add -g would have no cause to refer to.
-    if (!notes.empty() && notes[0].code == NoteCode::no_debug_information) notes.clear();
-    for (const Note& found : notes) {
-      if (!item.has_note(found.code)) item.assessment.notes.push_back(found);
-    }
-    explained.push_back({std::move(was), std::move(is), std::move(places)});
+void explain_changes(const Experiment& experiment, Run& run, bool with_gains) {
+  const auto size = [&](const Case& item) {
+    const double ratio = ratio_of(item, HeldAgainst::base);
+    // Gains come after all regressions.
+    if (item.verdict() == Verdict::improved && with_gains) return 1 - std::min(ratio, 0.999);
+    return item.verdict() == Verdict::regressed ? 1 + ratio : 0;
   };
-  profile(experiment, cases, against, run, started + 0.6 * seconds, explain_one);
-  return explained;
+  explain_each(experiment, worst_in_turns(run, size), HeldAgainst::base, run);
 }
 
-std::vector<Case*> worst_regressions(Run& run) {
-  return worst_in_turns(run, [](const Case& item) {
-    const auto& change = item.assessment.change;
-    return item.verdict() == Verdict::regressed && change ? change->ratio.value : 0;
-  });
-}
-
-std::vector<Case*> worst_overheads(Run& run) {
-  return worst_in_turns(run, [](const Case& item) {
-    if (!item.head.measured() || !item.head.overhead) return 0.0;
+void explain_overheads(const Experiment& experiment, Run& run) {
+  const auto size = [](const Case& item) {
+    if (!item.head.measured() || !item.head.overhead || !item.info.machine.gpu.empty()) return 0.0;
     const bool over = item.assessment.budget.value_or(Budget()).status == BudgetStatus::over;
     const bool costly = item.info.starred && item.head.overhead->low >= plain_ratio;
     return over || costly ? item.head.overhead->value : 0;
-  });
+  };
+  explain_each(experiment, worst_in_turns(run, size), HeldAgainst::reference, run);
+}
+
+void note_lack_of_base(Run& run) {
+  const auto lacks_cause = [](const Case& item) {
+    return item.verdict() == Verdict::regressed && !item.assessment.cause && !item.info.kernel &&
+           item.info.machine.gpu.empty();
+  };
+  if (std::ranges::any_of(run.cases, lacks_cause))
+    run.notes.push_back(note(NoteCode::causes_need_base));
+}
+
+void explain_in_full(const Experiment& experiment, Explanation& explanation) try {
+  Case& item = explanation.run.cases.at(0);
+  const HeldAgainst against = experiment.is_paired() ? HeldAgainst::base : HeldAgainst::reference;
+  Explainer explainer(experiment, explanation.run, against);
+  const auto profiles = explainer.profile(item, longest_recording / 2);
+  if (!profiles) return;
+  const auto& [other, head] = *profiles;
+  const bool differs =
+      experiment.is_paired()
+          ? item.verdict() == Verdict::regressed || item.verdict() == Verdict::improved
+          : !other.spots.empty() && item.head.overhead.value().low > 1.03;
+  if (differs) explanation.places = explainer.add_causes(item, *profiles);
+  if (explanation.reference && item.head.counts.contains("allocations"))
+    explanation.reference->counts["allocations"] = rounded(Explainer::allocations_in(other), 2);
+  item.assessment.flame = causes::flame_graph(other, head);
+  explanation.lines = causes::time_by_line(other, head, explainer.root());
+  explanation.instructions = causes::time_by_instruction(other, head, explainer.root());
+  explanation.folded_stacks = {causes::folded_stacks(other), causes::folded_stacks(head)};
+} catch (const os::Interrupted&) {
+  explanation.run.complete = false;
 }
 
 }  // namespace tare::workflows

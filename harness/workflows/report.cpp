@@ -19,9 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// All that the package may draw, the most telling first. No file is named by a user's text.
-constexpr std::array<std::pair<const char*, const char*>, 8> known_plots = {{
+constexpr std::array<std::pair<const char*, const char*>, 9> known_plots = {{
     {"history.png", "History with its steps"},
     {"changes.png", "Changes against the threshold"},
+    {"flame.png", "Where the time goes"},
     {"budgets.png", "Overhead against the budget"},
     {"rank.png", "Overhead against rank"},
     {"access.png", "Wrapped against reinterpreted access"},
@@ -95,10 +96,7 @@ void add_site(const Subject& subject, ReportFiles& files, const Context& context
   files["index.html"] = report::site_page(subject.history.value(), subject.json, scripts, remarks);
 }
 
-}  // namespace
-
-std::size_t write_report(const ReportRequest& request, const Context& context) {
-  Subject subject = read_subject(request.input);
+std::size_t write_subject(Subject subject, const ReportRequest& request, const Context& context) {
   report::Document& document = subject.document;
   ReportFiles files = {{"chart.min.js", {}}, {"plot.js", {}}, {"history.js", {}}};
 
@@ -121,6 +119,16 @@ std::size_t write_report(const ReportRequest& request, const Context& context) {
   }
   replace_report(request.folder, files);
   return document.plots.size();
+}
+
+}  // namespace
+
+std::size_t write_report(const ReportRequest& request, const Context& context) {
+  return write_subject(read_subject(request.input), request, context);
+}
+
+void write_report(const Run& run, const Path& folder, const Context& context) {
+  write_subject({report::document_of(run), formats::to_json(run)}, {{}, folder, ""}, context);
 }
 
 }  // namespace tare::workflows

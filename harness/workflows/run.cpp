@@ -50,8 +50,8 @@ Run run(const RunRequest& request, const Context& context) {
   Run result = measure_against_baselines(experiment, policy, request,
                                          {.tells_of_regressions = true}, context);
   if (!request.no_causes) {
-    add_causes(experiment, worst_overheads(result), causes::HeldAgainst::reference, result,
-               seconds_for_causes);
+    explain_overheads(experiment, result);
+    note_lack_of_base(result);
   }
   result.gate = judge::gate(result, request.strictness);
   store(result, request.json, context, request.results);

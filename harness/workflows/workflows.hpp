@@ -70,12 +70,15 @@ struct CompareRequest : TwoBuilds {
   judge::Strictness strictness;
   std::optional<Path> again;
   bool no_causes = false;
+  bool explain_gains = false;
 };
 Run compare(const CompareRequest& request, const Context& context);
 
 struct ExplainRequest : TwoBuilds {
   std::string case_name;           ///< Or a pattern that matches one.
   bool against_reference = false;  ///< Then `base` is the one side, and there is no `head`.
+  std::optional<Path> folder;      ///< For a report on the case.
+  std::optional<Path> stacks;      ///< The folder for folded stacks.
 };
 Explanation explain(const ExplainRequest& request, const Context& context);
 
@@ -122,6 +125,7 @@ struct ReportRequest {
 };
 /// Returns the number of plots.
 std::size_t write_report(const ReportRequest& request, const Context& context);
+void write_report(const Run& run, const Path& folder, const Context& context);
 
 /// Shows the cache of builds.
 struct CacheRequest {

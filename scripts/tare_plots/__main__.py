@@ -5,7 +5,7 @@ import sys
 import warnings
 from pathlib import Path
 
-from . import canvas, families, history, intervals, rates
+from . import canvas, families, flame, history, intervals, rates
 
 
 def main(file: Path, folder: Path) -> None:
@@ -17,6 +17,7 @@ def main(file: Path, folder: Path) -> None:
     else:
         plots = {
             "changes": intervals.changes,
+            "flame": flame.flames,
             "budgets": intervals.budgets,
             "rank": families.rank,
             "access": families.access,

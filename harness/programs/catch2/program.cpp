@@ -1,6 +1,8 @@
 #include "programs/catch2/program.hpp"
 
 #include <fstream>
+#include <numeric>
+#include <span>
 
 #include "programs/catch2/timer.hpp"
 
@@ -143,6 +145,30 @@ void Catch2Program::rehearse(const std::vector<std::size_t>& families, const Pas
     if (family + 1 == found.size() || found[family + 1].test != found[family].test)
       passed(std::exchange(of_test, {}));
   }
+}
+
+double Catch2Program::sample(const SampledCase& wanted, Sampler& sampler) {
+  // A sample of Catch2's lasts a thousand ticks of the clock, or else one call.
+  const auto seconds_of = [](const formats::Catch2Case& each) {
+    return std::max(30e-6, each.seen.time ? each.seen.time->value * 1e-9 : 0);
+  };
+  // The benchmarks before it in its test get as many, which must not take long.
+  const formats::Catch2Case& own = found.at(wanted.family);
+  std::vector<double> before;
+  for (const formats::Catch2Case& each : std::span(found).first(wanted.family)) {
+    if (each.test == own.test) before.push_back(seconds_of(each));
+  }
+  const double pace = std::max(seconds_of(own), std::reduce(before.begin(), before.end()) / 10);
+  const auto process = start({own.test}, static_cast<int>(wanted.calls_of(pace)));
+  for (std::size_t passed = 0; passed <= before.size(); ++passed) {
+    Catch2Process::run_to_next_benchmark({process.get()});
+    if (process->has_ended())
+      throw ProgramError(NoteCode::error, "its test did not come to it again");
+    sampler.set_timed(passed == before.size());
+    process->time_benchmark();
+  }
+  sampler.set_timed(false);
+  return 0;
 }
 
 extern const Framework catch2_framework = {.noun = "a Catch2 program",

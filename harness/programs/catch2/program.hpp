@@ -15,6 +15,7 @@ class Catch2Program final : public Program {
 
   std::unique_ptr<Measurer> measurer(Program* base) override;
   void rehearse(const std::vector<std::size_t>& families, const Passed& passed) override;
+  double sample(const SampledCase& wanted, Sampler& sampler) override;
 
   /// Runs just these tests, in the order of their declaration.
   std::unique_ptr<Catch2Process> start(const std::set<std::string>& tests, int samples) const {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "os/files.hpp"
+#include "os/host.hpp"
 #include "programs/google_benchmark/child.hpp"
 #include "programs/google_benchmark/timer.hpp"
 
@@ -139,6 +140,37 @@ std::unique_ptr<Measurer> BenchmarkProgram::measurer(Program* base) {
 
 void BenchmarkProgram::rehearse(const std::vector<std::size_t>& families, const Passed& passed) {
   BenchmarkTimer(*this, nullptr).rehearse(families, passed);
+}
+
+/// The preloaded library tells the sampler when the timer runs.
+double BenchmarkProgram::sample(const SampledCase& wanted, Sampler&) {
+  using protocol::turns::Event;
+  const os::Descriptor library = os::open_own_library("libtare_turns.so");
+  Child child(*this, {wanted.family}, {.seconds = wanted.seconds / 2, .library = library.path()});
+  const Traits asked = traits(wanted.family);
+  protocol::turns::Order order{.declared_threads = asked.declares_threads,
+                               .maps_early = wanted.is_brief,
+                               .own_loop = asked.loop_seconds,
+                               .own_warm_up = asked.warm_up_seconds};
+  // One loop of the right length saves the set-ups of all the shorter ones.
+  if (wanted.operation_seconds > 0 && !asked.has_fixed_iterations && !asked.has_manual_time &&
+      !asked.declares_threads && asked.loop_seconds == 0)
+    order.first_iterations = wanted.calls_of(wanted.operation_seconds);
+  if (!child.receive() || !child.results().empty())
+    throw ProgramError(NoteCode::error, "it gives no sign of its timed loops");
+  child.skip_output();
+  if (child.upcoming.size() != 1) throw ProgramError(NoteCode::error, "another case has its name");
+  for (int loops = 0;;) {
+    child.send(order);
+    const auto report = child.receive();
+    if (!report) throw ProgramError(NoteCode::crash, "it ended without a result");
+    loops += report->event == Event::loop_ended ? 1 : 0;
+    const auto written = report->event == Event::wrote ? child.take_result() : std::nullopt;
+    if (!written) continue;
+    if (const auto failure = written->failure()) throw ProgramError(*failure);
+    child.finish();
+    return loops == 1 && !asked.declares_threads ? written->iterations : 0;
+  }
 }
 
 extern const Framework google_benchmark_framework = {.noun = "a Google Benchmark program",

@@ -20,6 +20,7 @@ class BenchmarkProgram final : public Program {
   std::unique_ptr<Launch> launch(const os::Invocation* profiler) override;
   std::unique_ptr<Measurer> measurer(Program* base) override;
   void rehearse(const std::vector<std::size_t>& families, const Passed& passed) override;
+  double sample(const SampledCase& wanted, Sampler& sampler) override;
 
   os::Invocation command(const BenchmarkOptions& options, const os::Invocation* profiler) const {
     return command(*executable, options, profiler);

@@ -145,6 +145,20 @@ class SuiteProgram final : public Program {
     return start(executable->command(arguments_, nullptr), true);
   }
 
+  double sample(const SampledCase& wanted, Sampler& sampler) override {
+    const auto launch = launch_with_own_allocator();
+    const double operations = launch->open(wanted.family, wanted.point).operations;
+    launch->check(0);
+    if (wanted.variant != 0) launch->check(wanted.variant);
+    // With what is not timed, such as restoring its fixture, a call may take far longer.
+    const double whole = launch->slice(wanted.variant, 1, Start::cold).wall_seconds;
+    const auto calls = wanted.calls_of(std::max(wanted.operation_seconds * operations, whole / 20));
+    sampler.set_timed(true);
+    launch->slice(wanted.variant, calls, Start::cold);
+    sampler.set_timed(false);
+    return operations * static_cast<double>(calls);
+  }
+
   std::unique_ptr<Launch> keep_device() override {
     try {
       auto keeper = std::make_unique<SuiteLaunch>(executable->command(arguments_, nullptr), false);

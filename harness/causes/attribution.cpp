@@ -1,0 +1,238 @@
+#include "causes/attribution.hpp"
+
+#include <boost/container_hash/hash.hpp>
+
+namespace tare::causes {
+namespace {
+
+using namespace protocol::samples;
+
+struct Site {
+  const MachineFunction& function() const { return file->function_at(address); }
+  const Instruction* instruction() const { return function().instruction_at(address); }
+  auto operator<=>(const Site&) const = default;
+
+  ObjectFile* file;
+  std::uint64_t address;
+};
+
+bool is_of_harness(const Step* step) { return step->owner == Owner::harness; }
+
+/// Where a stack has such a frame, the framework times nothing outside it.
+bool marks_timed_part(const Step* step) {
+  const std::string& name = step->frame.function;
+  return is_of_harness(step) &&
+         (name.ends_with("timed_loop") || name.ends_with("Chronometer::measure"));
+}
+
+bool marks_untimed_part(const Step* step) { return step->frame.function == "tare_untimed"; }
+
+/// A signal is taken once the instruction that held the processor up has finished, so the time
+/// belongs to the one before, or to a slow one just before that. That is not so for one that
+/// faulted or was halfway, and it cannot be told which came before a jump's target.
+Site culprit_before(Site next, const Sample& sample) {
+  constexpr int shadow_of_slow_one = 4;
+  const Instruction* const instruction = next.instruction();
+  if (sample.events[page_faults] != 0 || next.address == next.function().extent.start) return next;
+  if (instruction == nullptr) return {next.file, next.address - 1};
+  if (instruction->starts_block || instruction->repeats) return {next.file, instruction->address};
+  for (const Instruction* each = instruction;
+       !each->starts_block && !(each - 1)->is_call && instruction - each != shadow_of_slow_one;) {
+    if ((--each)->is_slow) return {next.file, each->address};
+  }
+  return {next.file, (instruction - 1)->address};
+}
+
+/// The steps of the calls that led to a site. `callers` are the innermost first.
+Stack whole_stack(Site site, std::span<const Site> callers) {
+  Stack stack;
+  const auto add = [&](Site each) {
+    for (const Step& step : each.file->steps_at(each.address)) stack.push_back(&step);
+  };
+  add(site);
+  for (const Site& caller : callers) {
+    const Instruction* const call = caller.instruction();
+    const Step* const import = call != nullptr ? caller.file->import_of(*call) : nullptr;
+    // The C library's own name for memcpy says less than that, and is often stripped.
+    if (import != nullptr && (stack.back()->owner == Owner::system || stack.back()->is_unnamed)) {
+      stack.back() = import;
+    } else if (import == nullptr && call != nullptr && call->target != 0) {
+      // A function that ends by jumping to another leaves no frame.
+      const Site called{caller.file, call->target};
+      const std::string& name = called.function().name;
+      if (!name.empty() && name != stack.back()->frame.function &&
+          called.function().extent.start != site.function().extent.start)
+        stack.push_back(&called.file->steps_at(called.address).back());
+    }
+    add(site = caller);
+  }
+  return stack;
+}
+
+/// See `Spot::stack`.
+Stack trimmed(Stack stack) {
+  const auto is_blamable = [](const Step* step) { return step->owner <= Owner::shipped_case; };
+  const auto is_system = [](const Step* step) { return step->owner == Owner::system; };
+  // The framework may have been called from the user's main, and may call the user's test.
+  auto root = std::ranges::find_if(stack, marks_timed_part);
+  if (root == stack.end()) {
+    root = std::find_if(std::ranges::find_if(stack, is_blamable), stack.end(), is_of_harness);
+  }
+  stack.erase(root, stack.end());
+  // The loader's entry lies in the executable, and calls the C library, which calls main.
+  if (stack.size() > 1 && stack.back()->frame.function == "_start") stack.pop_back();
+  while (stack.size() > 1 && !is_blamable(stack.back()) &&
+         (std::ranges::any_of(stack, is_blamable) || is_system(stack[stack.size() - 2])))
+    stack.pop_back();
+
+  const auto allocates = [](const Step* step) { return is_allocator(step->frame.function); };
+  const auto allocator = std::find_if(stack.rbegin(), stack.rend(), allocates);
+  if (allocator != stack.rend()) stack.erase(stack.begin(), std::prev(allocator.base()));
+  while (stack.size() > 1 && is_system(stack[0]) && is_system(stack[1])) stack.erase(stack.begin());
+  return stack;
+}
+
+class Attribution {
+ public:
+  Attribution(const Recording& recording, ObjectFiles& files)
+      : recording_(recording), files_(files) {
+    for (const Sample& sample : recording.samples()) {
+      if (sample.depth != 0) follow(sample);
+    }
+    const auto is_marked = [](const auto& entry) { return entry.second.is_marked; };
+    const bool has_marks = std::ranges::any_of(paths_, is_marked);
+    std::erase_if(kept_, [&](const auto& entry) {
+      const auto& [sample, path] = entry;
+      const Found& found = path->second;
+      return found.is_untimed || (has_marks && sample->is_first_thread && !found.is_marked);
+    });
+  }
+
+  Profile profile(double nanoseconds) {
+    double working = 0;
+    double waiting = 0;
+    for (const auto& [sample, path] : kept_)
+      (sample->is_waiting ? waiting : working) += sample->seconds;
+    // A wait for other threads or processes is explained by their work.
+    const double elapsed = elapsed_seconds();
+    const double own_waiting = std::clamp(elapsed - working, 0.0, waiting);
+    if (working + own_waiting == 0) throw std::runtime_error("its timed part gave no samples");
+    double operations = recording_.operations;
+    if (nanoseconds == 0) nanoseconds = 1e9 * elapsed / std::max(operations, 1.0);
+    if (operations == 0) operations = 1e9 * elapsed / nanoseconds;
+
+    Profile result{{}, nanoseconds, 0, operations, recording_.huge_page_bytes()};
+    for (const auto& [sample, path] : kept_) {
+      const double seconds = sample->seconds * (sample->is_waiting ? own_waiting / waiting : 1);
+      const double time = nanoseconds * seconds / (working + own_waiting);
+      Spot& spot = spot_at(path->first);
+      spot.time += time;
+      spot.time_with_denormals += sample->met_denormals ? time : 0;
+      spot.is_in_system_call |= sample->is_in_system_call || sample->is_waiting;
+      for (int event = 0; event != event_count; ++event)
+        spot.events.at(event) += sample->events.at(event) / operations;
+      result.samples += time > 0 ? 1 : 0;
+    }
+    share_out_blocks();
+    for (auto& [sites, spot] : spots_) result.spots.push_back(std::move(spot));
+    return result;
+  }
+
+ private:
+  using Sites = std::vector<Site>;  ///< An instruction, and then the calls that led to it.
+  struct Found {
+    bool is_marked = false;
+    bool is_untimed = false;
+  };
+  using Paths = std::map<Sites, Found>;
+
+  static Stack stack_of(const Sites& sites) {
+    return whole_stack(sites[0], std::span(sites).subspan(1));
+  }
+
+  void follow(const Sample& sample) {
+    Sites sites;
+    for (const std::uint64_t place : std::span(sample.places).first(sample.depth)) {
+      // A return address follows its call.
+      const auto [path, offset] = recording_.locate(sample.image, place - (sites.empty() ? 0 : 1));
+      ObjectFile& file = files_[path];
+      sites.push_back({&file, file.address_of(offset)});
+    }
+    sites[0] = culprit_before(sites[0], sample);
+    const auto [path, is_new] = paths_.try_emplace(std::move(sites));
+    if (is_new) {
+      const Stack stack = stack_of(path->first);
+      path->second = {std::ranges::any_of(stack, marks_timed_part),
+                      std::ranges::any_of(stack, marks_untimed_part)};
+    }
+    kept_.emplace_back(&sample, path);
+  }
+
+  /// In each round, the first thread of the process that lasted longest.
+  double elapsed_seconds() const {
+    std::map<std::uint32_t, std::map<int, double>> rounds;
+    for (const auto& [sample, path] : kept_)
+      rounds[sample->round][sample->is_first_thread ? sample->process : 0] += sample->seconds;
+    double elapsed = 0;
+    for (auto& [round, processes] : rounds) {
+      if (processes.size() > 1) processes.erase(0);
+      elapsed +=
+          std::ranges::max_element(processes, {}, [](auto& one) { return one.second; })->second;
+    }
+    return elapsed;
+  }
+
+  Spot& spot_at(const Sites& sites) {
+    const auto [known, is_new] = spots_.try_emplace(sites);
+    Spot& spot = known->second;
+    if (!is_new) return spot;
+    spot.stack = trimmed(stack_of(sites));
+    if (const Instruction* const instruction = sites[0].instruction())
+      spot.instruction = *instruction;
+    spot.block = sites[0].function().hash;
+    return spot;
+  }
+
+  /// Adds the instructions that must have run with the sampled ones.
+  void share_out_blocks() {
+    std::map<Sites, double> blocks;  // By their first instructions.
+    for (auto& [sites, spot] : spots_) {
+      const Instruction* first = sites[0].instruction();
+      if (first == nullptr) spot.block_share = spot.time;
+      if (first == nullptr || spot.time == 0) continue;
+      while (!first->starts_block) --first;
+      Sites start = sites;
+      start[0].address = first->address;
+      blocks[start] += spot.time;
+    }
+    for (const auto& [start, time] : blocks) {
+      const std::vector<Instruction>& all = start[0].function().instructions;
+      const auto first = all.begin() + (start[0].instruction() - all.data());
+      const std::span block(
+          first, std::find_if(first + 1, all.end(), std::mem_fn(&Instruction::starts_block)));
+      std::size_t hash = 0;
+      for (const Instruction& each : block) boost::hash_combine(hash, each.text);
+      Sites sites = start;
+      for (const Instruction& each : block) {
+        sites[0].address = each.address;
+        Spot& spot = spot_at(sites);
+        spot.block = hash;
+        spot.block_share = time / static_cast<double>(block.size());
+      }
+    }
+  }
+
+  const Recording& recording_;
+  ObjectFiles& files_;
+  Paths paths_;
+  std::vector<std::pair<const Sample*, Paths::iterator>> kept_;
+  std::map<Sites, Spot> spots_;
+};
+
+}  // namespace
+
+Profile attribute(const Recording& recording, ObjectFiles& files, double nanoseconds) {
+  return Attribution(recording, files).profile(nanoseconds);
+}
+
+}  // namespace tare::causes

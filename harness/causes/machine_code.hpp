@@ -1,0 +1,30 @@
+// What the rules for causes ask about the instructions of a function. This knows only x86-64.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tare::causes {
+
+struct Instruction {
+  std::uint64_t address = 0;
+  std::string text = {};  ///< With the kinds of its operands, such as "vaddps ymm,ymm,mem".
+  bool is_atomic = false;
+  bool is_slow = false;    ///< It takes so long that those after it wait, as a division does.
+  bool is_vector = false;  ///< It computes on, or moves, several elements at once.
+  bool uses_memory = false;
+  bool repeats = false;  ///< Like `rep stosb`, which can be interrupted halfway.
+  bool is_call = false;
+  std::uint64_t target = 0;  ///< Of a call or a jump, if it is fixed.
+  std::uint64_t slot = 0;    ///< Or the fixed address from which that is read.
+
+  /// A block is a row of instructions that always run together.
+  bool starts_block = false;
+  bool is_in_loop = false;
+};
+
+/// `code` starts at `address`. Padding is left out.
+std::vector<Instruction> decode(std::string_view code, std::uint64_t address);
+
+}  // namespace tare::causes

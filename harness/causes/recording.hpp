@@ -1,0 +1,51 @@
+// The driver's end of protocol/samples.hpp: it has a program run one case under the sampler.
+#pragma once
+
+#include <span>
+
+#include "programs/program.hpp"
+#include "protocol/samples.hpp"
+
+namespace tare::causes {
+
+/// A byte of a file. The path is empty for code that a program made as it ran.
+struct FileOffset {
+  std::string_view path;
+  std::uint64_t offset = 0;
+};
+
+class Recording final : programs::Sampler {
+ public:
+  /// What was sampled until an os::TimeLimit ended stands. Throws std::runtime_error with the
+  /// reason why there are no samples, or os::Interrupted.
+  Recording(programs::Program& program, const programs::SampledCase& wanted);
+
+  /// One whose `depth` is 0 was not completed.
+  std::span<const protocol::samples::Sample> samples() const;
+  FileOffset locate(std::uint32_t image, std::uint64_t address) const;
+  double huge_page_bytes() const { return static_cast<double>(shared_->huge_page_bytes); }
+
+  double operations = 0;  ///< Those that the samples cover, or 0 if that is not known.
+
+ private:
+  struct Mapping {
+    std::uint64_t end;
+    std::uint64_t offset;
+    std::string path;
+  };
+  struct Unmap {
+    void operator()(protocol::samples::Shared* memory) const;
+  };
+
+  void watch(os::Invocation& program) const override;
+  void set_timed(bool is_timed) override;
+  void read_maps();
+
+  os::Descriptor library_;
+  os::Descriptor file_;
+  std::unique_ptr<protocol::samples::Shared, Unmap> shared_;
+  /// By their images and their first addresses.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, Mapping> mappings_;
+};
+
+}  // namespace tare::causes

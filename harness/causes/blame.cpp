@@ -56,11 +56,12 @@ struct Routine {
   double head = 0;
   std::map<LineKeys::Key, std::pair<LineAmounts, double>> lines;
   std::size_t depth = 0;       ///< The most callers that it has.
-  const Step* last = nullptr;  ///< Its last line that the head executes.
+  const Step* step = nullptr;  ///< One of the head's.
   bool is_rebuilt = false;
 };
 
-std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head) {
+/// `evenness` is the part of each block's time that its instructions share equally.
+std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head, double evenness) {
   const LineKeys keys(base, head);
   std::set<std::size_t> machine_code_of_base;
   std::map<std::string_view, Routine> routines;
@@ -68,8 +69,7 @@ std::map<std::string_view, Routine> routines_of(const Profile& base, const Profi
     const bool of_head = side == &head;
     for (const Spot& spot : side->spots) {
       const Stack steps = spot.to_blame();
-      // A little of its block's time keeps a line from vanishing that is too quick to be sampled.
-      const double time = 0.95 * spot.time + 0.05 * spot.block_share;
+      const double time = std::lerp(spot.time, spot.block_share, evenness);
       std::set<const Routine*> seen;
       for (auto step = steps.begin(); step != steps.end(); ++step) {
         Routine& routine = routines[(*step)->routine];
@@ -81,12 +81,11 @@ std::map<std::string_view, Routine> routines_of(const Profile& base, const Profi
         if (!of_head) continue;
         routine.depth = std::max<std::size_t>(routine.depth, steps.end() - step);
         routine.is_rebuilt |= !machine_code_of_base.contains((*step)->machine_code);
-        if (routine.last == nullptr || routine.last->frame.line < (*step)->frame.line)
-          routine.last = *step;
+        routine.step = *step;
       }
     }
   }
-  std::erase_if(routines, [](const auto& entry) { return entry.second.last == nullptr; });
+  std::erase_if(routines, [](const auto& entry) { return entry.second.step == nullptr; });
   return routines;
 }
 
@@ -100,13 +99,13 @@ bool is_edited(const Frame& line, Edits& edits) {
 }
 
 bool is_edited(const Routine& routine, Edits& edits) {
-  const Frame& last = routine.last->frame;
-  if (routine.last->first_line != 0 && !last.text.empty())
-    return edits.touch(last.file, routine.last->first_line, last.line);
-  return std::ranges::any_of(routine.lines, [&](const auto& entry) {
+  const Step& step = *routine.step;
+  const auto has_edit = [&](const auto& entry) {
     const LineAmounts& line = entry.second.first;
     return line.spot != nullptr && is_edited(line.steps[0]->frame, edits);
-  });
+  };
+  return std::ranges::any_of(routine.lines, has_edit) ||
+         (!step.frame.text.empty() && edits.touch_function(step.frame.file, step.first_line));
 }
 
 /// The line that gained most. An edited one needs only a part of that.
@@ -153,21 +152,23 @@ std::vector<LineAmounts> lines_by_gain(const Profile& base, const Profile& head,
 }
 
 Blame blame_function(const Profile& base, const Profile& head, Edits& edits) {
-  const auto routines = routines_of(base, head);
-  const auto holds = [&](const Routine& routine, double share) {
-    const double doubt =
-        std::sqrt(variance_of(routine.base, base) + variance_of(routine.head, head));
-    return routine.gain() - 2 * doubt >= share * (head.time - base.time);
-  };
-  const std::array<std::function<bool(const Routine&)>, 4> preferences = {
-      [&](auto& each) { return holds(each, least_share_if_edited) && is_edited(each, edits); },
-      [&](auto& each) { return holds(each, least_share) && each.is_rebuilt; },
-      [&](auto& each) { return holds(each, least_share); },
-      [&](auto& each) { return holds(each, 0); }};
-  for (const auto& is_preferred : preferences) {
+  // A little evenness keeps a line from vanishing that is too quick to be sampled. With more, an
+  // edit is found whose cost shows at the instructions that wait for its result.
+  const auto as_sampled = routines_of(base, head, 0.05);
+  const auto evened = routines_of(base, head, edits.root().empty() ? 0.05 : 0.7);
+  const auto edited = [&](const Routine& each) { return is_edited(each, edits); };
+  const auto any = [](const Routine&) { return true; };
+  using Preference = std::tuple<decltype(&evened), double, std::function<bool(const Routine&)>>;
+  for (const auto& [routines, share, is_preferred] :
+       {Preference(&as_sampled, least_share_if_edited, edited),
+        Preference(&evened, least_share_if_edited, edited),
+        Preference(&as_sampled, least_share, &Routine::is_rebuilt),
+        Preference(&as_sampled, least_share, any), Preference(&as_sampled, 0, any)}) {
     std::vector<const Routine*> found;
-    for (const auto& [name, routine] : routines) {
-      if (is_preferred(routine)) found.push_back(&routine);
+    for (const auto& [name, each] : *routines) {
+      const double doubt = std::sqrt(variance_of(each.base, base) + variance_of(each.head, head));
+      if (each.gain() - 2 * doubt >= share * (head.time - base.time) && is_preferred(each))
+        found.push_back(&each);
     }
     if (found.empty()) continue;
     // A function that the base lacks has all of its time as a gain, which may be more than the

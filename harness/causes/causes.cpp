@@ -63,6 +63,7 @@ class Rules {
         const std::filesystem::path& root)
       : base_(base),
         head_(head),
+        edits_(edits),
         question_(question),
         root_(root),
         gain_(head.time - base.time),
@@ -85,6 +86,7 @@ class Rules {
         vector_rule();
       }
       code_rule();
+      inlined_edit_rule();
     }
     if (is_stripped_) add(NoteCode::stripped);
     if (lacks_line_ && !is_stripped_) add(NoteCode::no_debug_information);
@@ -278,6 +280,21 @@ class Rules {
     }
   }
 
+  /// An edit may leave no instruction of its own, and yet change how its caller is compiled.
+  void inlined_edit_rule() {
+    if (function_.is_edited || is_same_code_ || edits_.root().empty()) return;
+    for (const Step* caller : function_.steps) {
+      if (!caller->inlined_for) continue;
+      for (const Frame& callee : caller->inlined_for(caller->frame)) {
+        if (!edits_.touch_function(callee.file, callee.line)) continue;
+        Place place = {callee, caller->frame};
+        name_files_from(root_, place);
+        add(NoteCode::inlined_edit, place[0].spelled(), place[1].spelled());
+        return;
+      }
+    }
+  }
+
   void same_code_rule() {
     const auto in_memory = [](const Spot& spot) { return spot.instruction.uses_memory; };
     const Blame line = line_with_most_gain(time_of).value();
@@ -299,6 +316,7 @@ class Rules {
 
   const Profile& base_;
   const Profile& head_;
+  Edits& edits_;
   Question question_;
   const std::filesystem::path& root_;
   double gain_;

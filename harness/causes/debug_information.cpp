@@ -3,6 +3,8 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include "causes/names.hpp"
 
@@ -46,6 +48,26 @@ void add_inlined(Dwarf_Die scope, std::uint64_t address, std::vector<Dwarf_Die>&
     return add_inlined(child, address, functions);
   }
 }
+
+/// The whole paths of the source files that one unit names.
+class UnitFiles {
+ public:
+  explicit UnitFiles(Dwarf_Die unit) : folder_(text_of(unit, DW_AT_comp_dir)) {
+    dwarf_getsrcfiles(&unit, &files_, nullptr);
+  }
+
+  std::string path_of(const char* file) const {
+    if (file == nullptr) return "";
+    return (std::filesystem::path(folder_ == nullptr ? "" : folder_) / file).lexically_normal();
+  }
+  std::string of_call(Dwarf_Die inlined) const {
+    return path_of(dwarf_filesrc(files_, number_of(inlined, DW_AT_call_file), nullptr, nullptr));
+  }
+
+ private:
+  const char* folder_;
+  Dwarf_Files* files_ = nullptr;
+};
 
 }  // namespace
 
@@ -95,13 +117,9 @@ std::vector<SourceFrame> DebugInformation::frames_at(std::uint64_t address) {
     dwarf_cu_info(unit->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
     index_functions(split.addr != nullptr ? split : *unit);
   }
-  const char* const folder = text_of(*unit, DW_AT_comp_dir);
-  const auto path_of = [&](const char* file) -> std::string {
-    if (file == nullptr) return "";
-    return (std::filesystem::path(folder == nullptr ? "" : folder) / file).lexically_normal();
-  };
+  const UnitFiles files(*unit);
   Dwarf_Line* const row = dwarf_getsrc_die(unit, address);
-  std::string file = path_of(dwarf_linesrc(row, nullptr, nullptr));
+  std::string file = files.path_of(dwarf_linesrc(row, nullptr, nullptr));
   int line = 0;
   dwarf_lineno(row, &line);
   const Dwarf_Die* const outermost = entry_at(functions_, address);
@@ -111,16 +129,39 @@ std::vector<SourceFrame> DebugInformation::frames_at(std::uint64_t address) {
   std::vector<Dwarf_Die> functions = {*outermost};
   add_inlined(*outermost, address, functions);
   std::ranges::reverse(functions);
-  Dwarf_Files* files = nullptr;
-  dwarf_getsrcfiles(unit, &files, nullptr);
   std::vector<SourceFrame> frames;
   for (Dwarf_Die& function : functions) {
     SourceFrame& found = frames.emplace_back(SourceFrame{{name_of(function), file, line}});
-    if (path_of(dwarf_decl_file(&function)) == file) dwarf_decl_line(&function, &found.first_line);
-    file = path_of(dwarf_filesrc(files, number_of(function, DW_AT_call_file), nullptr, nullptr));
+    if (files.path_of(dwarf_decl_file(&function)) == file) dwarf_decl_line(&function, &found.first_line);
+    file = files.of_call(function);
     line = static_cast<int>(number_of(function, DW_AT_call_line));
   }
   return frames;
+}
+
+std::vector<Frame> DebugInformation::inlined_for(std::uint64_t address, const Frame& line) {
+  const Dwarf_Die* const unit = entry_at(units_, address);
+  const Dwarf_Die* const outermost = entry_at(functions_, address);
+  if (unit == nullptr || outermost == nullptr) return {};
+  const UnitFiles files(*unit);
+  std::vector<Frame> found;
+  // Breadth first, each with whether the line led to it.
+  std::deque<std::pair<Dwarf_Die, bool>> scopes = {{*outermost, false}};
+  for (; !scopes.empty(); scopes.pop_front()) {
+    for (Dwarf_Die& child : children_of(scopes.front().first)) {
+      const bool is_inlined = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+      const bool is_for_line =
+          scopes.front().second ||
+          (is_inlined && std::cmp_equal(number_of(child, DW_AT_call_line), line.line) &&
+           files.of_call(child) == line.file);
+      if (is_inlined || dwarf_tag(&child) == DW_TAG_lexical_block)
+        scopes.emplace_back(child, is_for_line);
+      if (!is_inlined || !is_for_line) continue;
+      found.push_back({name_of(child), files.path_of(dwarf_decl_file(&child))});
+      dwarf_decl_line(&child, &found.back().line);
+    }
+  }
+  return found;
 }
 
 }  // namespace tare::causes

@@ -23,6 +23,9 @@ class DebugInformation {
 
   /// The innermost first. Empty where there is no information.
   std::vector<SourceFrame> frames_at(std::uint64_t address);
+  /// The start of each function that was inlined into the one at the address, directly or not, for
+  /// this line. That includes those of which no instruction is left.
+  std::vector<Frame> inlined_for(std::uint64_t address, const Frame& line);
 
  private:
   /// Entries by the first address of each of their ranges.

@@ -1,5 +1,6 @@
 #include "causes/edits.hpp"
 
+#include <fstream>
 #include <sstream>
 
 #include "os/command.hpp"
@@ -84,6 +85,21 @@ bool Edits::touch(const std::string& file, int first_line, int last_line) {
   }
   const auto edited = known->second.lower_bound(first_line);
   return edited != known->second.end() && *edited <= last_line;
+}
+
+/// Its end is found by counting braces. One that is not in code can only make it a little off.
+bool Edits::touch_function(const std::string& file, int first_line) {
+  if (first_line == 0 || !touch(file, first_line, std::numeric_limits<int>::max())) return false;
+  std::ifstream source(file);
+  int number = 1;
+  std::ptrdiff_t depth = 0;
+  for (std::string line; std::getline(source, line); ++number) {
+    if (number < first_line) continue;
+    line.erase(std::min(line.find("//"), line.size()));
+    depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
+    if (depth <= 0 && line.find_first_of("};") != std::string::npos) break;
+  }
+  return touch(file, first_line, number);
 }
 
 }  // namespace tare::causes

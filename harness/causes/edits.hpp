@@ -18,6 +18,8 @@ class Edits {
   /// Whether any of these lines of the head's file was added or changed, or follows one that was
   /// removed. Comments and white space do not count.
   bool touch(const std::string& file, int first_line, int last_line);
+  /// Likewise for the function that starts at this line.
+  bool touch_function(const std::string& file, int first_line);
 
  private:
   std::filesystem::path base_root_;

@@ -170,6 +170,10 @@ const std::vector<Step>& ObjectFile::steps_at(std::uint64_t address) {
     step.is_inlined = steps.size() != frames.size();
     step.is_unnamed = is_unnamed;
     step.machine_code = function.hash;
+    if (frame.file.empty()) continue;
+    step.inlined_for = [this, address](const Frame& line) {
+      return contents_->lines.value().inlined_for(address, line);
+    };
   }
   const Instruction* const call = function.instruction_at(address);
   steps[0].calls_indirectly =

@@ -1,6 +1,7 @@
 // Where the time of one operation goes, down to lines of source and single instructions.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "causes/machine_code.hpp"
@@ -24,6 +25,8 @@ struct Step {
   bool is_unnamed = false;
   bool calls_indirectly = false;
   std::size_t machine_code = 0;  ///< The hash of the compiled function that it is part of.
+  /// See `DebugInformation::inlined_for`. It may be null.
+  std::function<std::vector<Frame>(const Frame& line)> inlined_for = {};
 };
 
 using Stack = std::vector<const Step*>;

@@ -168,7 +168,13 @@ std::string budgets_of(const Group& group) {
 void name_by_cause(const Group& group, Line& line) {
   std::map<std::string, int> places;
   for (const Case* item : group.cases) {
-    if (item->assessment.cause) ++places[item->assessment.cause->spelled()];
+    if (!item->assessment.cause) continue;
+    // Its notes have the namespaces and the folders.
+    Frame cause = *item->assessment.cause;
+    if (cause.function.find("operator") == std::string::npos)
+      cause.function.erase(0, cause.function.rfind(':') + 1);
+    cause.file.erase(0, cause.file.rfind('/') + 1);
+    ++places[cause.spelled()];
   }
   line.name = fmt::format(
       "{} cases, all through {}", line.cases,

@@ -9,7 +9,7 @@ from .cases import Json, urgency
 MOST_CASES = 3
 MOST_ROWS = 9
 ROW = 0.2  # Inches.
-LETTERS = 148  # So many fit into the whole width.
+LETTERS = 144  # So many fit into the whole width.
 GREY, GROWN, SHRUNK = (227, 231, 235), (240, 140, 80), (110, 180, 230)
 
 
@@ -112,7 +112,7 @@ def draw_side(axes: Any, root: Box, side: int, top: float) -> float:
             zorder=2 if box.is_cause else 1,
             clip_on=False,
         )
-        label = label_of(box, side, int(width * LETTERS) - 1)
+        label = label_of(box, side, int(width * LETTERS) - 1).lstrip()
         axes.text(left / whole + 0.004, top + row, label, va="center", size=7, family="monospace")
     return top + 1 + max((row for _, _, row in boxes), default=0)
 

@@ -87,8 +87,11 @@ Stack trimmed(Stack stack) {
 
   const auto allocates = [](const Step* step) { return is_allocator(step->frame.function); };
   const auto allocator = std::find_if(stack.rbegin(), stack.rend(), allocates);
-  if (allocator != stack.rend()) stack.erase(stack.begin(), std::prev(allocator.base()));
-  while (stack.size() > 1 && is_system(stack[0]) && is_system(stack[1])) stack.erase(stack.begin());
+  const bool is_in_allocator = allocator != stack.rend();
+  if (is_in_allocator) stack.erase(stack.begin(), std::prev(allocator.base()));
+  const auto first = stack.begin() + (is_in_allocator ? 1 : 0);
+  const auto own = std::find_if_not(first, stack.end(), is_system);
+  if (own != first) stack.erase(first, std::prev(own));
   return stack;
 }
 
@@ -195,17 +198,24 @@ class Attribution {
 
   /// Adds the instructions that must have run with the sampled ones.
   void share_out_blocks() {
-    std::map<Sites, double> blocks;  // By their first instructions.
+    struct Times {
+      double all = 0;
+      double adrift = 0;
+    };
+    std::map<Sites, Times> blocks;  // By their first instructions.
     for (auto& [sites, spot] : spots_) {
       const Instruction* first = sites[0].instruction();
-      if (first == nullptr) spot.block_share = spot.time;
+      if (first == nullptr) spot.block_share = spot.cost = spot.time;
       if (first == nullptr || spot.time == 0) continue;
+      const bool stalls = first->is_slow || first->uses_memory || spot.is_in_system_call;
+      spot.cost = stalls ? 0.95 * spot.time : 0;
       while (!first->starts_block) --first;
       Sites start = sites;
       start[0].address = first->address;
-      blocks[start] += spot.time;
+      blocks[start].all += spot.time;
+      blocks[start].adrift += spot.time - spot.cost;
     }
-    for (const auto& [start, time] : blocks) {
+    for (const auto& [start, times] : blocks) {
       const std::vector<Instruction>& all = start[0].function().instructions;
       const auto first = all.begin() + (start[0].instruction() - all.data());
       const std::span block(
@@ -217,7 +227,8 @@ class Attribution {
         sites[0].address = each.address;
         Spot& spot = spot_at(sites);
         spot.block = hash;
-        spot.block_share = time / static_cast<double>(block.size());
+        spot.block_share = times.all / static_cast<double>(block.size());
+        spot.cost += times.adrift / static_cast<double>(block.size());
       }
     }
   }

@@ -60,8 +60,7 @@ struct Routine {
   bool is_rebuilt = false;
 };
 
-/// `evenness` is the part of each block's time that its instructions share equally.
-std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head, double evenness) {
+std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head, double Spot::*measure) {
   const LineKeys keys(base, head);
   std::set<std::size_t> machine_code_of_base;
   std::map<std::string_view, Routine> routines;
@@ -69,7 +68,7 @@ std::map<std::string_view, Routine> routines_of(const Profile& base, const Profi
     const bool of_head = side == &head;
     for (const Spot& spot : side->spots) {
       const Stack steps = spot.to_blame();
-      const double time = std::lerp(spot.time, spot.block_share, evenness);
+      const double time = spot.*measure;
       std::set<const Routine*> seen;
       for (auto step = steps.begin(); step != steps.end(); ++step) {
         Routine& routine = routines[(*step)->routine];
@@ -152,18 +151,17 @@ std::vector<LineAmounts> lines_by_gain(const Profile& base, const Profile& head,
 }
 
 Blame blame_function(const Profile& base, const Profile& head, Edits& edits) {
-  // A little evenness keeps a line from vanishing that is too quick to be sampled. With more, an
-  // edit is found whose cost shows at the instructions that wait for its result.
-  const auto as_sampled = routines_of(base, head, 0.05);
-  const auto evened = routines_of(base, head, edits.root().empty() ? 0.05 : 0.7);
+  const auto by_cost = routines_of(base, head, &Spot::cost);
+  // By these, an edit is found whose cost shows at a slow instruction that waits for its result.
+  const auto evened = edits.root().empty() ? decltype(by_cost)() : routines_of(base, head, &Spot::block_share);
   const auto edited = [&](const Routine& each) { return is_edited(each, edits); };
   const auto any = [](const Routine&) { return true; };
   using Preference = std::tuple<decltype(&evened), double, std::function<bool(const Routine&)>>;
   for (const auto& [routines, share, is_preferred] :
-       {Preference(&as_sampled, least_share_if_edited, edited),
+       {Preference(&by_cost, least_share_if_edited, edited),
         Preference(&evened, least_share_if_edited, edited),
-        Preference(&as_sampled, least_share, &Routine::is_rebuilt),
-        Preference(&as_sampled, least_share, any), Preference(&as_sampled, 0, any)}) {
+        Preference(&by_cost, least_share, &Routine::is_rebuilt),
+        Preference(&by_cost, least_share, any), Preference(&by_cost, 0, any)}) {
     std::vector<const Routine*> found;
     for (const auto& [name, each] : *routines) {
       const double doubt = std::sqrt(variance_of(each.base, base) + variance_of(each.head, head));

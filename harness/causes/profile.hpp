@@ -47,6 +47,9 @@ struct Spot {
   double time = 0;
   /// An even share of its block's time. Most instructions are too quick to be sampled themselves.
   double block_share = 0;
+  /// The time that it is likely to have caused. A processor runs many instructions at once, so that
+  /// is its own only if it can stall, and else a share of that of its block's quick instructions.
+  double cost = 0;
   double time_with_denormals = 0;
   std::array<double, protocol::samples::event_count> events = {};
 

@@ -164,6 +164,13 @@ std::string budgets_of(const Group& group) {
   return provisional ? text + " (provisional)" : text;
 }
 
+/// Of a function's name. A short one, such as `run`, keeps its class.
+std::string last_part_of(const std::string& function) {
+  constexpr std::size_t shortest = 11;
+  const std::size_t colons = function.rfind("::", function.size() - std::min(function.size(), shortest + 2));
+  return colons == std::string::npos ? function : function.substr(colons + 2);
+}
+
 /// Names a group of several by their one cause, at the line that most of them have.
 void name_by_cause(const Group& group, Line& line) {
   std::map<std::string, int> places;
@@ -171,8 +178,7 @@ void name_by_cause(const Group& group, Line& line) {
     if (!item->assessment.cause) continue;
     // Its notes have the namespaces and the folders.
     Frame cause = *item->assessment.cause;
-    if (cause.function.find("operator") == std::string::npos)
-      cause.function.erase(0, cause.function.rfind(':') + 1);
+    cause.function = last_part_of(cause.function);
     cause.file.erase(0, cause.file.rfind('/') + 1);
     ++places[cause.spelled()];
   }

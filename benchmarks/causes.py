@@ -29,8 +29,12 @@ SHIPPED = "suites/core", "suites/faulty"
 INLINED = "tests/inlined", "tests/inlined_faulty"
 HIDDEN = "tests/mechanisms", "tests/mechanisms_faulty"
 FAULTS = [
-    Fault(SHIPPED, "view/pointer/rank:5/layout:strided/view", "new-allocation", "AnyMapping|push_back"),
-    Fault(SHIPPED, "reinterpret/sum/elements:10000/type:float/reinterpreted", "new-call", r"\.read\("),
+    Fault(
+        SHIPPED, "view/pointer/rank:5/layout:strided/view", "new-allocation", "AnyMapping|push_back"
+    ),
+    Fault(
+        SHIPPED, "reinterpret/sum/elements:10000/type:float/reinterpreted", "new-call", r"\.read\("
+    ),
     Fault(SHIPPED, "call/distance/floats:100/by-value", "new-atomic", "struct CountedView"),
     Fault(SHIPPED, "callable/voxel/type:int/template", "indirect-call", r"call_\("),
     Fault(SHIPPED, "reset/cpu/elements:10000/value:non-zero/fill", "lost-vectorisation", "= value"),

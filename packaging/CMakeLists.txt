@@ -44,7 +44,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The CMake targets need these. The suites keep their symbols, by which causes are named.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libbenchmark-dev, libboost-dev, libfmt-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, git, libjs-chart.js, python3-matplotlib, valgrind")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, libjs-chart.js, python3-matplotlib, valgrind")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gh, git-lfs")
   include(CPack)
 endif()

@@ -5,6 +5,6 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 build release
-install_packages "${tool_packages[@]}" || echo "Going on without revisions, causes or plots." >&2
+install_packages "${tool_packages[@]}" || echo "Going on without revisions, instruction counts or plots." >&2
 # The bundled baselines say nothing of how fast another compiler's code should be.
 exec build/tare run --same-toolchain "$@"

@@ -5,8 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
 build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboost-regex-dev
   libcli11-dev libdw-dev libelf-dev libfmt-dev libzycore-dev libzydis-dev nlohmann-json3-dev)
-# For revisions, causes and plots. The driver runs without them.
-tool_packages=(git valgrind binutils python3-matplotlib libjs-chart.js)
+# For revisions, instruction counts and plots. The driver runs without them.
+tool_packages=(git valgrind python3-matplotlib libjs-chart.js)
 job_packages=("${build_packages[@]}" "${tool_packages[@]}" python3 ca-certificates)
 # From release 22, clang-tidy skips the libraries' headers, which makes it much faster.
 lint_packages=(libgtest-dev git clang-format-16 clang-tidy-22 shellcheck python3-venv)

@@ -21,11 +21,17 @@ bool is_of_harness(const Step* step) { return step->owner == Owner::harness; }
 /// Where a stack has such a frame, the framework times nothing outside it.
 bool marks_timed_part(const Step* step) {
   const std::string& name = step->frame.function;
+  const bool is_chronometer = name == "measure" && step->frame.file.ends_with("chronometer.hpp");
   return is_of_harness(step) &&
-         (name.ends_with("timed_loop") || name.ends_with("Chronometer::measure"));
+         (is_chronometer || name.ends_with("Chronometer::measure") || name.ends_with("timed_loop"));
 }
 
 bool marks_untimed_part(const Step* step) { return step->frame.function == "tare_untimed"; }
+
+bool awaits_child(const Step* step) {
+  const std::string& name = step->frame.function;
+  return step->owner == Owner::system && (name.starts_with("wait") || name == "sigsuspend");
+}
 
 /// A signal is taken once the instruction that held the processor up has finished, so the time
 /// belongs to the one before, or to a slow one just before that. That is not so for one that
@@ -112,22 +118,23 @@ class Attribution {
   }
 
   Profile profile(double nanoseconds) {
-    double working = 0;
-    double waiting = 0;
-    for (const auto& [sample, path] : kept_)
-      (sample->is_waiting ? waiting : working) += sample->seconds;
-    // A wait for other threads or processes is explained by their work.
-    const double elapsed = elapsed_seconds();
-    const double own_waiting = std::clamp(elapsed - working, 0.0, waiting);
-    if (working + own_waiting == 0) throw std::runtime_error("its timed part gave no samples");
+    const Durations spent = durations();
+    // A wait for other threads or processes is explained by their work, and by its sampling.
+    const double own_waiting =
+        std::clamp(spent.elapsed - spent.working - spent.of_others, 0.0, spent.waiting);
+    const double whole = spent.working + own_waiting;
+    if (whole == 0) throw std::runtime_error("its timed part gave no samples");
     double operations = recording_.operations;
-    if (nanoseconds == 0) nanoseconds = 1e9 * elapsed / std::max(operations, 1.0);
-    if (operations == 0) operations = 1e9 * elapsed / nanoseconds;
+    if (nanoseconds == 0) nanoseconds = 1e9 * spent.elapsed / std::max(operations, 1.0);
+    if (operations == 0) operations = 1e9 * spent.elapsed / nanoseconds;
 
     Profile result{{}, nanoseconds, 0, operations, recording_.huge_page_bytes()};
     for (const auto& [sample, path] : kept_) {
-      const double seconds = sample->seconds * (sample->is_waiting ? own_waiting / waiting : 1);
-      const double time = nanoseconds * seconds / (working + own_waiting);
+      const double seconds = !sample->is_waiting ? sample->seconds
+                             : counts_wait(path->second)
+                                 ? sample->seconds * own_waiting / spent.waiting
+                                 : 0;
+      const double time = nanoseconds * seconds / whole;
       Spot& spot = spot_at(path->first);
       spot.time += time;
       spot.time_with_denormals += sample->met_denormals ? time : 0;
@@ -146,6 +153,7 @@ class Attribution {
   struct Found {
     bool is_marked = false;
     bool is_untimed = false;
+    bool awaits_child = false;
   };
   using Paths = std::map<Sites, Found>;
 
@@ -166,23 +174,44 @@ class Attribution {
     if (is_new) {
       const Stack stack = stack_of(path->first);
       path->second = {std::ranges::any_of(stack, marks_timed_part),
-                      std::ranges::any_of(stack, marks_untimed_part)};
+                      std::ranges::any_of(stack, marks_untimed_part),
+                      std::ranges::any_of(stack, awaits_child)};
     }
     kept_.emplace_back(&sample, path);
+    has_children_ |=
+        sample.round == kept_[0].first->round && sample.process != kept_[0].first->process;
   }
 
-  /// In each round, the first thread of the process that lasted longest.
-  double elapsed_seconds() const {
-    std::map<std::uint32_t, std::map<int, double>> rounds;
-    for (const auto& [sample, path] : kept_)
-      rounds[sample->round][sample->is_first_thread ? sample->process : 0] += sample->seconds;
-    double elapsed = 0;
-    for (auto& [round, processes] : rounds) {
-      if (processes.size() > 1) processes.erase(0);
-      elapsed +=
-          std::ranges::max_element(processes, {}, [](auto& one) { return one.second; })->second;
+  /// A wait for a child says nothing that the child's own samples do not.
+  bool counts_wait(const Found& path) const { return !path.awaits_child || !has_children_; }
+
+  struct Durations {
+    double elapsed = 0;  ///< In each round, that of the first thread that lasted longest.
+    double working = 0;
+    double waiting = 0;
+    double of_others = 0;  ///< The part of `working` that is not that thread's.
+  };
+
+  Durations durations() const {
+    Durations sums;
+    std::map<std::uint32_t, std::map<int, std::pair<double, double>>> rounds;
+    for (const auto& [sample, path] : kept_) {
+      const double work = sample->is_waiting ? 0 : sample->seconds;
+      auto& [all, working] = rounds[sample->round][sample->is_first_thread ? sample->process : 0];
+      all += sample->seconds;
+      working += work;
+      sums.working += work;
+      sums.of_others += work;
+      sums.waiting += sample->is_waiting && counts_wait(path->second) ? sample->seconds : 0;
     }
-    return elapsed;
+    for (auto& [round, threads] : rounds) {
+      if (threads.size() > 1) threads.erase(0);
+      const auto [all, working] =
+          std::ranges::max_element(threads, {}, [](auto& one) { return one.second; })->second;
+      sums.elapsed += all;
+      sums.of_others -= working;
+    }
+    return sums;
   }
 
   Spot& spot_at(const Sites& sites) {
@@ -236,6 +265,7 @@ class Attribution {
   const Recording& recording_;
   ObjectFiles& files_;
   Paths paths_;
+  bool has_children_ = false;
   std::vector<std::pair<const Sample*, Paths::iterator>> kept_;
   std::map<Sites, Spot> spots_;
 };

@@ -60,7 +60,8 @@ struct Routine {
   bool is_rebuilt = false;
 };
 
-std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head, double Spot::*measure) {
+std::map<std::string_view, Routine> routines_of(const Profile& base, const Profile& head,
+                                                double Spot::*measure) {
   const LineKeys keys(base, head);
   std::set<std::size_t> machine_code_of_base;
   std::map<std::string_view, Routine> routines;
@@ -153,7 +154,8 @@ std::vector<LineAmounts> lines_by_gain(const Profile& base, const Profile& head,
 Blame blame_function(const Profile& base, const Profile& head, Edits& edits) {
   const auto by_cost = routines_of(base, head, &Spot::cost);
   // By these, an edit is found whose cost shows at a slow instruction that waits for its result.
-  const auto evened = edits.root().empty() ? decltype(by_cost)() : routines_of(base, head, &Spot::block_share);
+  const auto evened =
+      edits.root().empty() ? decltype(by_cost)() : routines_of(base, head, &Spot::block_share);
   const auto edited = [&](const Routine& each) { return is_edited(each, edits); };
   const auto any = [](const Routine&) { return true; };
   using Preference = std::tuple<decltype(&evened), double, std::function<bool(const Routine&)>>;

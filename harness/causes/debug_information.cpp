@@ -60,8 +60,19 @@ class UnitFiles {
     if (file == nullptr) return "";
     return (std::filesystem::path(folder_ == nullptr ? "" : folder_) / file).lexically_normal();
   }
-  std::string of_call(Dwarf_Die inlined) const {
-    return path_of(dwarf_filesrc(files_, number_of(inlined, DW_AT_call_file), nullptr, nullptr));
+  /// The one that an attribute such as DW_AT_call_file names. libdw's own dwarf_decl_file misses
+  /// the file with the number 0, and aborts on -gsplit-dwarf.
+  std::string named_by(Dwarf_Die entry, unsigned name) const {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    if (dwarf_formudata(dwarf_attr_integrate(&entry, name, &attribute), &number) != 0) return "";
+    // After link-time optimisation, a function is declared in another unit.
+    Dwarf_Die unit;
+    const bool is_elsewhere =
+        attribute.cu != entry.cu && dwarf_cu_info(attribute.cu, nullptr, nullptr, &unit, nullptr,
+                                                  nullptr, nullptr, nullptr) == 0;
+    const UnitFiles own = is_elsewhere ? UnitFiles(unit) : *this;
+    return own.path_of(dwarf_filesrc(own.files_, number, nullptr, nullptr));
   }
 
  private:
@@ -132,8 +143,9 @@ std::vector<SourceFrame> DebugInformation::frames_at(std::uint64_t address) {
   std::vector<SourceFrame> frames;
   for (Dwarf_Die& function : functions) {
     SourceFrame& found = frames.emplace_back(SourceFrame{{name_of(function), file, line}});
-    if (files.path_of(dwarf_decl_file(&function)) == file) dwarf_decl_line(&function, &found.first_line);
-    file = files.of_call(function);
+    if (files.named_by(function, DW_AT_decl_file) == file)
+      dwarf_decl_line(&function, &found.first_line);
+    file = files.named_by(function, DW_AT_call_file);
     line = static_cast<int>(number_of(function, DW_AT_call_line));
   }
   return frames;
@@ -153,11 +165,11 @@ std::vector<Frame> DebugInformation::inlined_for(std::uint64_t address, const Fr
       const bool is_for_line =
           scopes.front().second ||
           (is_inlined && std::cmp_equal(number_of(child, DW_AT_call_line), line.line) &&
-           files.of_call(child) == line.file);
+           files.named_by(child, DW_AT_call_file) == line.file);
       if (is_inlined || dwarf_tag(&child) == DW_TAG_lexical_block)
         scopes.emplace_back(child, is_for_line);
       if (!is_inlined || !is_for_line) continue;
-      found.push_back({name_of(child), files.path_of(dwarf_decl_file(&child))});
+      found.push_back({name_of(child), files.named_by(child, DW_AT_decl_file)});
       dwarf_decl_line(&child, &found.back().line);
     }
   }

@@ -167,7 +167,8 @@ std::string budgets_of(const Group& group) {
 /// Of a function's name. A short one, such as `run`, keeps its class.
 std::string last_part_of(const std::string& function) {
   constexpr std::size_t shortest = 11;
-  const std::size_t colons = function.rfind("::", function.size() - std::min(function.size(), shortest + 2));
+  const std::size_t colons =
+      function.rfind("::", function.size() - std::min(function.size(), shortest + 2));
   return colons == std::string::npos ? function : function.substr(colons + 2);
 }
 

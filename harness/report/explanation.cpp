@@ -36,6 +36,7 @@ std::string side_by_side(const Case& item, const Observation& base,
 }
 
 std::string source_of(const Place& place, const Style& style) {
+  if (place[0].file.empty()) return "";
   std::string text = "\n";
   for (std::size_t k = 0; k != std::min(place.size(), most_frames); ++k) {
     const Frame& frame = place[k];

@@ -13,6 +13,7 @@ constexpr const char* flame_style = R"(<style>
 .flame:focus-within .box:not(:focus-within, :focus .box) { display: none }
 .flame p { margin: 0 1px 1px 0; text-indent: .3em; color: #1f2328; white-space: nowrap;
            overflow: hidden; text-overflow: ellipsis; border-radius: 2px }
+.flame .box:not(:focus-within) > p span { display: none }
 .flame :focus > p { white-space: normal; overflow-wrap: anywhere }
 </style>
 )";
@@ -39,13 +40,17 @@ std::string boxes_from(Boxes::const_iterator& next, Boxes::const_iterator end, i
     const FlameBox& box = *next++;
     const std::string calls = boxes_from(next, end, depth + 1, side, box.*side, has_base);
     if (box.*side == 0) continue;
-    const std::string times =
-        has_base ? from_to(duration(box.base), duration(box.head)) : duration(box.head);
+    const auto time = [](double value) { return value == 0 ? "0" : duration(value); };
+    const std::string times = has_base ? from_to(time(box.base), time(box.head)) : time(box.head);
+    // A box that does not fill its caller has room for its namespaces only when it is widened.
+    const double share = box.*side / std::max(whole, box.*side);
+    const std::size_t name =
+        share > 0.6 ? 0 : box.function.rfind(':', box.function.find("operator")) + 1;
     text += fmt::format(
         R"(<div class="box" tabindex="-1" style="width:{0:.2f}%"><p style="background:{1}" )"
-        R"(title="{2}">{2}</p><div class="calls">{3}</div></div>)",
-        100 * box.*side / std::max(whole, box.*side), colour_of(box, has_base),
-        escaped(box.function + ": " + times), calls);
+        R"(title="{2}{3}"><span>{2}</span>{3}</p><div class="calls">{4}</div></div>)",
+        100 * share, colour_of(box, has_base), escaped(box.function.substr(0, name)),
+        escaped(box.function.substr(name) + ": " + times), calls);
   }
   return text;
 }

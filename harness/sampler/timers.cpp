@@ -26,9 +26,9 @@ thread_local std::uint32_t last_round = 0;
 void await_next_sample() {
   const std::int64_t mean = shared->interval_nanoseconds;
   const itimerspec once{{}, {0, mean / 2 + static_cast<long>(random_below(mean))}};
-  timer_settime(timer, 0, &once, nullptr);
   last_round = shared->round;
   last = take_readings();
+  timer_settime(timer, 0, &once, nullptr);
 }
 
 void take_sample(const ucontext_t& context, bool met_denormals) {

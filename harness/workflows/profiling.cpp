@@ -75,9 +75,10 @@ class Explainer {
       if (!item.info.machine.gpu.empty())
         throw std::runtime_error("tare samples only the CPU; profile it with Nsight Compute");
       auto [other, head] = subjects(item, least_seconds);
-      // Two sides that run at once change each other's times, but hardly where those go.
+      // Two sides that run at once change each other's times, but hardly where those go. Two
+      // commands may write the same files.
       const bool at_once = other.program != head.program && !head.shares_file &&
-                           !head.program->framework->runs_whole && item.head.cores == 0 &&
+                           head.program->executable && item.head.cores == 0 &&
                            experiment_.jobs() != 1 && os::physical_cores().size() > 1;
       auto later = std::async(at_once ? std::launch::async : std::launch::deferred, sample,
                               std::cref(other), std::ref(files_[0]));

@@ -133,9 +133,12 @@ def flames(result: Json) -> Any:
         row += 1
         sides = ("Base", "Head") if result.get("base") else ("Reference", "This case")
         for side, name in enumerate(sides):
-            if root.times[side] > 0:
-                axes.text(0, row, f"{name}: {duration(root.times[side])}", va="center", size=8)
-                row = draw_side(axes, root, side, row + 1) + 0.2
+            if root.times[side] == 0:
+                continue
+            is_wide = root.times[side] > 0.04 * max(root.times)
+            remark = "" if is_wide else ", which is too narrow to draw"
+            axes.text(0, row, f"{name}: {duration(root.times[side])}{remark}", va="center", size=8)
+            row = draw_side(axes, root, side, row + 1) + 0.2 if is_wide else row + 1
         row += 0.6
     legend = "A box is as wide as a function's time, with the functions that it calls below it."
     if any(box["base"] for box in cases[0]["flame"]):

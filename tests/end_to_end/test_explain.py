@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -8,6 +9,28 @@ from driver import BUILD, PROGRAM, ROOT, TOY, DriverTest, codes, said
 CORE, FAULTY = BUILD / "suites/core", BUILD / "suites/faulty"
 SUM = "sum/rank:5/count:1000/view"
 INLINED, INLINED_FAULTY = BUILD / "tests/inlined", BUILD / "tests/inlined_faulty"
+MECHANISMS = BUILD / "tests/mechanisms", BUILD / "tests/mechanisms_faulty"
+# A library, a thread that blocks all signals, and a sleep that a signal must not cut short.
+LIBRARY = """#include <cstring>
+void clear(char* bytes, long size) {
+  std::memset(bytes, 0, size * SIZE);
+  asm volatile("" : : : "memory");
+}
+"""
+COMMAND = """#include <signal.h>
+#include <unistd.h>
+#include <thread>
+#include <vector>
+void clear(char* bytes, long size);
+int main() {
+  std::vector<char> bytes(1 << 17);
+  sigset_t all;
+  sigfillset(&all);
+  if (usleep(1000) != 0) return 1;
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  std::thread([&] { for (int k = 0; k != 100000; ++k) clear(bytes.data(), 1024); }).join();
+}
+"""
 
 
 def message(case, code):
@@ -33,11 +56,8 @@ class Explain(DriverTest):
             self.assertRegex(message(found, cause), rf"/{file}\.hpp:\d+\)", case)
             self.assertNotIn("tare::suite", said(found))
             self.assertEqual("new-atomic" in codes(found), cause == "new-atomic", case)
-            # The other faults may only add instructions, depending on the compiler.
-            removed = r"\n- \w+.*(\n.*)*" if cause == "lost-vectorisation" else ""
-            self.assertRegex(self.done.stdout, removed + r"\n\+ \w+")
+            self.assertRegex(self.done.stdout, r"\n\+ \w+")
             self.assertLess(len(re.findall(r"\n[-+] ", self.done.stdout)), 22)
-            self.assertNotRegex(self.done.stdout, r"\n[-+ ] (j\w+|call) [0-9a-f]{4,}\b")
 
     def test_faults_in_inlined_code_get_their_function_and_line(self):
         lines = (ROOT / "tests/suites/inlined_grid.hpp").read_text().splitlines()
@@ -63,11 +83,52 @@ class Explain(DriverTest):
         self.assertIn("-g", message(found, "no-debug-information"))
         self.assertNotRegex(self.done.stdout, "timed_loop|tare::suite")
 
-    def test_a_profile_that_was_cut_off_gives_no_figure(self):
-        self.prefix = ("sh", "-c", 'ulimit -f 16; exec "$@"', "sh")
-        text = self.tare("explain", "copied/grid", INLINED_FAULTY, "--fixed-layout").stdout
-        self.assertNotRegex(text, r"\ninstructions +\d")
-        self.assertIn("could not be written", text)
+    def test_what_instructions_cannot_show_gets_its_line_and_its_mechanism(self):
+        lines = (ROOT / "tests/suites/mechanisms.cpp").read_text().splitlines()
+        for case, code in (("system_call", "system-call"), ("sleeping/real_time", "system-call")):
+            found = self.explain(case, *MECHANISMS)
+            self.assertIn(code, codes(found))
+            self.assertIn("Fault: " + case.split("/")[0], lines[found["cause"]["line"] - 1])
+
+    def test_any_case_shows_where_its_time_goes_and_only_its_timed_part(self):
+        options = "--folded", "stacks", "--out", "report"
+        (case,) = self.cases("explain", "sleeping", MECHANISMS[1], *options).values()
+        lines = (ROOT / "tests/suites/mechanisms.cpp").read_text().splitlines()
+        named = re.findall(r"\n  sleeping .* mechanisms.cpp:(\d+)", self.done.stdout)
+        self.assertIn("Fault: sleeping", lines[int(named[0]) - 1])
+        rows = (self.folder / "stacks/head.folded").read_text().splitlines()
+        stacks = dict(row.rsplit(" ", 1) for row in rows)
+        self.assertAlmostEqual(
+            int(stacks["sleeping;usleep"]) / 1000 / case["time"]["ns"], 1, delta=0.2
+        )
+        self.assertIn(">usleep: ", (self.folder / "report/index.html").read_text())
+        self.assertIn("(flame.png)", (self.folder / "report/report.md").read_text())
+
+    def test_a_commands_cause_is_the_edited_line_in_its_library_on_any_thread(self):
+        compilers = [each for each in ("g++", "clang++") if shutil.which(each)]
+        for side, size in (("old", "1"), ("new", "128")):
+            (self.folder / side).mkdir()
+            (self.folder / side / "clear.cpp").write_text(LIBRARY.replace("SIZE", size))
+        (self.folder / "main.cpp").write_text(COMMAND)
+        for compiler, flag in (
+            (compilers[0], "-gsplit-dwarf"),
+            (compilers[-1], "-gdwarf-5"),
+        ):
+            for side in ("old", "new"):
+                words = [compiler, "-O2", "-g", flag, "-fPIC", "-shared", "clear.cpp"]
+                subprocess.run([*words, "-o", "libclear.so"], cwd=self.folder / side, check=True)
+            if not (self.folder / "main").exists():
+                words = [compiler, "-O2", "main.cpp", "-Lold", "-lclear", "-pthread", "-o", "main"]
+                subprocess.run(words, cwd=self.folder, check=True)
+            sides = [f"cmd:LD_LIBRARY_PATH={side} ./main" for side in ("old", "new")]
+            (case,) = self.cases("compare", *sides, status=1).values()
+            self.assertEqual(case["cause"], {"function": "clear", "file": "clear.cpp", "line": 3})
+            self.assertIn("which the change edited", message(case, "changed-code"))
+
+        (case,) = self.cases("compare", *reversed(sides)).values()
+        self.assertNotIn("cause", case)
+        (case,) = self.cases("compare", *reversed(sides), "--explain-gains").values()
+        self.assertEqual(case["cause"]["line"], 3)
 
     def test_a_run_explains_its_worst_overheads_unless_told_not_to(self):
         self.budgets({"starred": True, "overhead": 1.5})
@@ -79,21 +140,20 @@ class Explain(DriverTest):
         sides = PROGRAM, self.copy_of(PROGRAM, "slow")
         (case,) = self.cases("compare", *sides, "--filter", "^sum", status=1).values()
         self.assertIn("same-code", codes(case))
-        self.assertAlmostEqual(case["instructions"] / case["base"]["instructions"], 20, delta=0.5)
 
-    def test_a_missing_tool_or_symbol_costs_only_its_evidence(self):
+    def test_a_regression_without_a_cause_says_why(self):
         slow = self.copy_of(TOY, "slow/toy", TOY_FROM=5)
-        tools = self.folder / "tools"
-        tools.mkdir()
-        for absent, code in (("valgrind", "no-valgrind"), ("objdump", "no-disassembly")):
-            (tools / absent).symlink_to(shutil.which("false"))
-            path = {"PATH": f"{tools}:/usr/bin:/bin"}
-            case = self.explain(SUM, TOY, slow, env=path)
-            self.assertIn(code, codes(case) + codes(self.stored))
-            self.assertEqual("instructions" in case, absent == "objdump")
-            (tools / absent).unlink()
+        (self.folder / "bin").mkdir()
+        alone = shutil.copy(BUILD / "tare", self.folder / "bin")
+        words = [alone, "compare", TOY, slow, f"--filter=^{SUM}"]
+        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertIn("no cause is known: libtare_sampler.so is missing", done.stdout)
+        self.assertEqual(done.returncode, 1)
+
+    def test_a_stripped_program_still_gets_the_kind_of_its_cause_without_any_tool(self):
         subprocess.run(["strip", "-o", self.folder / "bare", FAULTY], check=True)
-        case = self.explain("view/pointer/rank:5/layout:strided/view", CORE, "./bare")
+        nothing = {"PATH": os.devnull}
+        case = self.explain("view/pointer/rank:5/layout:strided/view", CORE, "./bare", env=nothing)
         self.assertLess({"stripped", "new-allocation"}, set(codes(case)))
 
 
@@ -129,3 +189,15 @@ class Instructions(DriverTest):
         cases = self.cases("run", TOY, "--filter", "^(exotic|barrier)", "--instructions")
         self.assertIn("no-instructions", codes(cases["exotic/illegal-under-valgrind"]))
         self.assertIn("instructions", cases["barrier/captured"])
+
+    def test_a_count_that_was_cut_off_gives_no_figure(self):
+        self.prefix = ("sh", "-c", 'ulimit -f 2; exec "$@"', "sh")
+        chosen = ("--filter=^copied/grid", "--fixed-layout", "--instructions", "--verbose")
+        self.assertIn("could not be written", self.tare("run", INLINED_FAULTY, *chosen).stdout)
+
+    def test_without_valgrind_only_the_counts_are_lacking(self):
+        cases = self.cases(
+            "run", TOY, f"--filter=^{SUM}", "--instructions", env={"PATH": os.devnull}
+        )
+        self.assertIn("no-valgrind", codes(self.stored))
+        self.assertNotIn("instructions", cases[SUM])

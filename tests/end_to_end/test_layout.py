@@ -30,6 +30,7 @@ ALLOWED = {
     "harness/turns": {"turns", "protocol", "suite"},
     "harness/reads": set(),
     "harness/trace": {"protocol"},
+    "harness/sampler": {"sampler", "protocol", "suite"},
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
     "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {

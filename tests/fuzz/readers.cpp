@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "causes/disassembly.hpp"
-#include "causes/source_lines.hpp"
+#include "causes/edits.hpp"
+#include "causes/machine_code.hpp"
 #include "formats/baselines.hpp"
 #include "formats/benchmark_file.hpp"
 #include "formats/result_files.hpp"
@@ -90,10 +90,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     report::markdown(report::document_of(*history), "");
     report::site_page(*history, formats::to_json(*history), {}, {});
   });
-  causes::parse_callgrind(text, 1);
+  causes::edited_lines(text);
   programs::listed_names(text.substr(0, size / 2), text.substr(size / 2));
-  causes::parse_objdump(text);
-  causes::parse_addr2line(text);
+  causes::decode(text, 0x1000);
   causes::short_name(text);
   return 0;
 }

@@ -2,135 +2,249 @@
 
 #include <gtest/gtest.h>
 
-#include "causes/difference.hpp"
-#include "causes/source_lines.hpp"
+#include <deque>
+#include <numeric>
+#include <random>
+
+#include "causes/blame.hpp"
+#include "causes/views.hpp"
 #include "os/files.hpp"
 #include "os/scratch.hpp"
+#include "report/digest.hpp"
 
 namespace tare::testing::explained {
 namespace {
 
+using namespace causes;
+using namespace protocol::samples;
 using Lines = std::vector<std::string>;
 
-/// A loop of these instructions, run so many times. A call is written "call|CALLEE".
-causes::Code loop(const Lines& lines, double count = 1000) {
-  causes::Code code;
-  code.disassembled = true;
-  for (const std::string& line : lines) {
-    const std::size_t bar = line.find('|');
-    code.executed.push_back({{{"kernel", "a.hpp", 1}},
-                             line.substr(0, bar),
-                             bar == std::string::npos ? "" : line.substr(bar + 1),
-                             count});
-    code.instructions += count;
+/// Builds profiles by hand. A stack is written innermost first, and its steps are inlined.
+class Causes : public ::testing::Test {
+ protected:
+  Step& step(const std::string& function, int line = 1, const std::string& file = "a.hpp") {
+    Step& made =
+        steps_.emplace_back(Frame{function, file, line, fmt::format("line {}", line)}, Owner::user);
+    made.is_inlined = true;
+    return made;
   }
-  return code;
-}
-
-Lines codes(const causes::Code& base, const causes::Code& head) {
-  Lines found;
-  for (const Note& note : causes::name_causes(base, head).notes) {
-    if (note.code != NoteCode::more_instructions) found.push_back(note.spelling());
+  Step& system(const std::string& function) {
+    return steps_.emplace_back(Frame{function}, Owner::system);
   }
-  return found;
-}
 
-TEST(Causes, EachKindIsNamedAndNoOther) {
-  const Lines plain = {"addss (%rdi),%xmm0", "add $0x4,%rdi", "jne"};
-  const auto plus = [&](const std::string& line) {
-    Lines lines = plain;
-    lines.push_back(line);
-    return codes(loop(plain), loop(lines));
+  static Spot spot(const Stack& stack, double time, const Instruction& instruction = {0, "add"}) {
+    Spot made{stack, instruction, std::hash<std::string>()(instruction.text)};
+    made.time = made.block_share = made.cost = time;
+    return made;
+  }
+
+  static Profile profile(const std::vector<Spot>& spots) {
+    Profile made{spots, 0, 1000, 1000};
+    made.time = total(made, &Spot::time);
+    return made;
+  }
+
+  Lines codes(const Profile& base, const Profile& head, const Question& question = {}) {
+    found = name_causes(base, head, edits, question);
+    Lines spelt;
+    for (const Note& note : found.notes) spelt.push_back(note.spelling());
+    return spelt;
+  }
+
+  Edits edits;
+  causes::Causes found;
+
+ private:
+  std::deque<Step> steps_;
+};
+
+TEST_F(Causes, EachKindIsNamedAtItsLineAndNoOther) {
+  Step& kernel = step("kernel", 7);
+  const Spot plain = spot({&step("kernel")}, 100);
+  const auto plus = [&](const Spot& added) {
+    const Lines spelt = codes(profile({plain}), profile({plain, added}));
+    EXPECT_EQ(found.places.at(0).at(0).line, 7);
+    return spelt;
   };
-  EXPECT_EQ(plus("lock addl $0x1,(%rax)"), Lines{"new-atomic"});
-  EXPECT_EQ(plus("xchg %eax,(%rdx)"), Lines{"new-atomic"});
-  EXPECT_EQ(plus("call|helper"), Lines{"new-call"});
-  EXPECT_EQ(plus("call *(%rip)|sin"), Lines{"new-call"});
-  EXPECT_EQ(plus("call *0x18(%rbx)|invoke"), Lines{"indirect-call"});
-  EXPECT_EQ(plus("jmp *%rax"), Lines{"changed-code"});
-  EXPECT_EQ(plus("xchg %ax,%ax"), Lines{"changed-code"});
-  EXPECT_EQ(codes(loop({"vaddps (%rdi),%ymm0,%ymm0", "jne"}, 125), loop(plain)),
-            Lines{"lost-vectorisation"});
-  EXPECT_EQ(codes(loop({"pxor %xmm0,%xmm0", "movaps %xmm1,%xmm2", "jne"}), loop(plain)),
-            Lines{"changed-code"});
+  EXPECT_EQ(plus(spot({&kernel}, 100, {.text = "lock add", .is_atomic = true})),
+            Lines{"new-atomic"});
+  EXPECT_EQ(plus(spot({&kernel}, 100, {.text = "idiv"})), Lines{"changed-code"});
+  EXPECT_EQ(plus(spot({&system("sin"), &kernel}, 100, {.text = "mulsd"})), Lines{"new-call"});
+
+  Spot allocating = spot({&system("malloc"), &kernel}, 100, {.text = "lock", .is_atomic = true});
+  allocating.events[allocations] = 1;
+  EXPECT_EQ(plus(allocating), Lines{"new-allocation"});
+  Spot calling = spot({&system("getppid"), &kernel}, 100, {.text = "syscall"});
+  calling.is_in_system_call = true;
+  EXPECT_EQ(plus(calling), Lines{"system-call"});
+  calling.events[context_switches] = 0.01;
+  EXPECT_EQ(plus(calling), (Lines{"more-context-switches", "system-call"}));
+  for (const auto& [event, code] :
+       {std::pair(page_faults, "more-page-faults"), {cache_misses, "more-misses"}}) {
+    Spot counted = spot({&kernel}, 100);
+    counted.events.at(event) = 2;
+    EXPECT_EQ(plus(counted), Lines{code});
+  }
+  Spot tiny = spot({&kernel}, 300, {.text = "mulsd xmm,xmm"});
+  tiny.time_with_denormals = 300;
+  EXPECT_EQ(plus(tiny), Lines{"denormals"});
+
+  kernel.calls_indirectly = true;
+  EXPECT_EQ(plus(spot({&system("invoke"), &kernel}, 100, {.text = "ret"})), Lines{"indirect-call"});
 }
 
-TEST(Causes, TheSameLoopRunMoreOftenHasNoNewCall) {
-  const Lines calling = {"call|helper", "lock incl (%rax)", "jne"};
-  EXPECT_EQ(codes(loop(calling), loop(calling, 3000)), Lines{"same-code"});
+TEST_F(Causes, TheSameLoopHasNoNewCallOrAtomicHoweverLongItTakes) {
+  const Stack line = {&step("kernel")};
+  const Instruction load{.text = "mov reg,mem", .uses_memory = true};
+  const auto loop = [&](double loading, double rest) {
+    return profile({spot(line, loading, load), spot({&system("sin"), line[0]}, rest),
+                    spot(line, rest, {.text = "lock add", .is_atomic = true})});
+  };
+  EXPECT_EQ(codes(loop(10, 10), loop(30, 30)), Lines{"same-code"});
+  EXPECT_EQ(codes(loop(10, 10), loop(70, 10)), Lines{"waits-for-memory"});
+  Profile huge = loop(10, 10);
+  huge.huge_page_bytes = 64 << 20;
+  EXPECT_EQ(codes(huge, loop(70, 10)), Lines{"lost-huge-pages"});
+  EXPECT_EQ(codes(loop(10, 10), loop(70, 10), {.is_slower = false}), Lines{});
 }
 
-TEST(Causes, ListingsLoseTheirAddresses) {
-  const auto lines = causes::parse_objdump(
-      "0000000000001040 <f>:\n    1040:\tmovss  0xfbc(%rip),%xmm1        # 2004 <x+0x4>\n"
-      "    1048:\tjne    1040 <f>\n    104a:\tcall   *0x2f76(%rip)        # 3fc0 <g>\n    "
-      "1050:\tmov    0x8(%rax),%rdx\n");
-  const std::map<std::uint64_t, std::string> expected = {{0x1040, "movss (%rip),%xmm1"},
-                                                         {0x1048, "jne"},
-                                                         {0x104a, "call *(%rip)"},
-                                                         {0x1050, "mov 0x8(%rax),%rdx"}};
-  EXPECT_EQ(lines, expected);
+TEST_F(Causes, LostVectorsAreBlamedOnTheLineThatTheLoopGained) {
+  const Stack body = {&step("loop")};
+  const Profile base = profile({spot(body, 10, {.text = "addps", .is_vector = true})});
+  const Profile head = profile({spot(body, 60, {.text = "addss"}),
+                                spot({&step("check", 5), body[0]}, 20, {.text = "comiss"})});
+  EXPECT_EQ(codes(base, head), Lines{"lost-vectorisation"});
+  EXPECT_EQ(found.places.at(0).at(0).function, "check");
 }
 
-TEST(Causes, AnyPartOfAListingCanBeRead) {
-  const std::string line = "call *0x2f76(%rip) 40 <f> # 3fc0 <g>";
-  for (std::size_t first = 0; first != line.size(); ++first) {
-    for (std::size_t length = 0; first + length <= line.size(); ++length) {
-      EXPECT_EQ(causes::parse_objdump("10:\t" + line.substr(first, length)).size(), 1U);
+TEST_F(Causes, TheFunctionThatGainedIsFoundInNoisySamplesWhateverElseIsHot) {
+  std::mt19937_64 random(1);
+  const Step& root = step("root");
+  for (int trial = 0; trial != 200; ++trial) {
+    std::vector<Stack> stacks;
+    std::vector<double> times;
+    for (int k = 0; k != 8; ++k) {
+      stacks.push_back({&step("shared"), &step(fmt::format("f{}", k)), &root});
+      if (k % 2 == 0) stacks.back().erase(stacks.back().begin());
+      times.push_back(std::exponential_distribution(0.1)(random));
     }
+    const auto sampled = [&] {
+      const double whole = std::reduce(times.begin(), times.end());
+      std::vector<Spot> spots;
+      std::discrete_distribution<std::size_t> chance(times.begin(), times.end());
+      for (int k = 0; k != 1000; ++k) spots.push_back(spot(stacks[chance(random)], whole / 1000));
+      return profile(spots);
+    };
+    const Profile base = sampled();
+    const std::size_t slowed = 2 * (random() % 4);
+    times[slowed] += 0.4 * base.time;
+    ASSERT_EQ(blame_function(base, sampled(), edits).steps.at(0), stacks[slowed][0]) << trial;
   }
 }
 
-TEST(Causes, NamesAreShortened) {
-  EXPECT_EQ(causes::short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"),
-            "a::b");
-  EXPECT_EQ(causes::short_name("operator new(unsigned long)"), "operator new");
+TEST_F(Causes, AnEditedCallerIsBlamedBeforeTheFunctionThatHasTheTime) {
+  const os::ScratchFolder folder;
+  const auto side = [&](const char* name, const char* edited, double time) {
+    const std::string file = folder.path() / name / "src/a.hpp";
+    os::write_file(file, fmt::format("int leaf() {{ return 1; }}  \n{}\n}}\n", edited));
+    Step& caller = step("caller", 4, file);
+    caller.first_line = 2;
+    return profile({spot({&step("leaf", 1, file), &caller}, time, {.text = name})});
+  };
+  const Profile base = side("old", "void caller() {\n  int n = 1;\n  leaf();", 10);
+  for (const auto& [name, source, blamed] :
+       {std::tuple("new", "void caller() {\n  int n = 9;\n  leaf();", "caller"),
+        {"same", "void caller() {\n int n=1;\n  leaf();\n  // A comment.", "leaf"}}) {
+    edits = {};
+    const Profile head = side(name, source, 90);
+    edits.learn_from(base, head);
+    EXPECT_EQ(edits.root(), folder.path() / name);
+    EXPECT_EQ(codes(base, head), Lines{"changed-code"});
+    EXPECT_EQ(found.places.at(0).at(0).function, blamed);
+  }
+}
+
+TEST_F(Causes, ADiffMarksTheLinesThatWereAddedAndThoseAfterARemoval) {
   EXPECT_EQ(
-      causes::short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"),
-      "f::lambda::operator()");
+      edited_lines("--- a\n+++ b\n@@ -1 +1,2 @@\n-a\n+b\n+// c\n@@ -7,2 +6,0 @@ f()\n-d\n-e\n"),
+      (std::set{1, 7}));
 }
 
-TEST(Causes, ACallsInclusiveCostIsNotCountedTwice) {
-  const causes::Profile profile = causes::parse_callgrind(
-      "ob=/x\nfn=f\n0x10 8\ncfn=g\ncalls=4 0x40\n0x10 400\nfn=g'2\n0x40 400\n", 4);
-  EXPECT_EQ(profile.instructions, 102);
-  EXPECT_EQ(profile.calls.at(0).count, 1);
-  EXPECT_EQ(profile.executed.at({"/x", "g"}).at(0x40), 100);
+TEST_F(Causes, InstructionsLoseTheirRegistersAndKeepTheirKinds) {
+  using namespace std::string_view_literals;
+  const std::vector<Instruction> code = decode(
+      "\xf0\x83\x00\x01"  // lock add [rax],1
+      "\x90"              // nop
+      "\x0f\x58\xc1"      // addps xmm0,xmm1
+      "\x0f\x57\xc0"      // xorps xmm0,xmm0
+      "\x75\xf8"          // jnz to the addps
+      "\xff\xd0"sv,       // call rax
+      0x100);
+  Lines texts;
+  for (const Instruction& each : code) {
+    texts.push_back(each.text + (each.is_atomic ? " A" : "") + (each.is_vector ? " V" : "") +
+                    (each.starts_block ? " B" : "") + (each.is_in_loop ? " L" : ""));
+  }
+  EXPECT_EQ(texts, (Lines{"lock add mem,imm A B", "addps xmm,xmm V B L", "xorps xmm,xmm L", "jnz L",
+                          "call reg B"}));
 }
 
-TEST(Causes, OtherRegistersAndAnotherOrderAreNoDifference) {
-  const causes::Code base = loop({"addss (%rdi),%xmm0", "add $0x4,%rdi", "mov %rax,0x8(%rsp)"});
-  Lines head = {"add $0x4,%r9", "mov %rcx,0x18(%rsp)", "addss 0x4(%r9,%rax,4),%xmm3"};
-  EXPECT_TRUE(causes::difference(base, loop(head)).empty());
-  head.emplace_back("idiv %rcx");
-  const auto counts = causes::difference(base, loop(head));
-  ASSERT_EQ(counts.size(), 1U);
-  EXPECT_EQ(std::tuple(counts[0].instruction, counts[0].before, counts[0].after),
-            std::tuple("idiv reg", 0, 1000));
+TEST_F(Causes, NamesAreShortened) {
+  EXPECT_EQ(short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"), "a::b");
+  EXPECT_EQ(short_name("_Znwm@GLIBCXX_3.4"), "operator new");
+  EXPECT_EQ(short_name("_ZN1a1bEv.cold"), "a::b");
+  EXPECT_EQ(short_name("(anonymous namespace)::f()::{lambda(int)#1}::operator()(int) const"),
+            "a lambda");
 }
 
-TEST(Causes, TheUsersFramesAreBlamedBeforeALibrarysAndTheHarnessNever) {
+TEST_F(Causes, TheUsersFramesAreBlamedBeforeALibrarysAndTheHarnessNever) {
+  const auto blamed = [](const Place& frames) {
+    std::deque<Step> steps;
+    Spot all;
+    for (const Frame& frame : frames)
+      all.stack.push_back(&steps.emplace_back(frame, owner_of(frame)));
+    return place_of(all.to_blame(), "");
+  };
   const Frame standard{"operator[]", "/usr/include/c++/12/bits/stl_vector.h", 1};
   const Frame library{"coeff", "/usr/include/eigen3/Eigen/Core.h", 2};
   const Frame own{"Grid::at", "/src/grid.hpp", 3};
   const Frame loop{"timed_loop", "/opt/include/tare/suite/family.hpp", 4};
-  EXPECT_EQ(causes::to_blame({standard, library, own, loop}), Place{own});
-  EXPECT_EQ(causes::to_blame({standard, library, loop}), Place{library});
-  EXPECT_EQ(causes::to_blame({standard, loop, {"tare::suite::detail::timed_loop"}}), Place());
+  EXPECT_EQ(blamed({standard, library, own, loop}), Place{own});
+  EXPECT_EQ(blamed({standard, library, loop}), Place{library});
+  EXPECT_EQ(blamed({standard, loop, {"tare::suite::detail::timed_loop"}}), Place());
 
   const os::ScratchFolder prefix;
   const Frame header{"get", prefix.path() / "include/lib.hpp", 5};
-  EXPECT_EQ(causes::to_blame({header, own}), (Place{header, own}));
+  EXPECT_EQ(blamed({header, own}), (Place{header, own}));
   std::filesystem::create_directories(prefix.path() / "lib/cmake");
-  EXPECT_EQ(causes::to_blame({header, own}), Place{own});
+  EXPECT_EQ(blamed({header, own}), Place{own});
 }
 
-TEST(Causes, EachAddressKeepsItsInlinedFrames) {
-  const auto stacks = causes::parse_addr2line(
-      "0x10\nGrid::at(long) const\n/a:b/x/../grid.hpp:7 (discriminator 2)\nmain\n/main.cpp:9\n"
-      "0x20\n??\n??:0\n");
-  EXPECT_EQ(stacks.at(0x10), (Place{{"Grid::at", "/a:b/grid.hpp", 7}, {"main", "/main.cpp", 9}}));
-  EXPECT_EQ(stacks.at(0x20), Place());
+TEST_F(Causes, AFlameGraphAndFoldedStacksHaveBothSidesTimes) {
+  const Step& root = step("root");
+  const Profile base = profile({spot({&step("gone"), &root}, 2), spot({&root}, 1)});
+  const Profile head =
+      profile({spot({&step("a;b"), &root}, 5), spot({&step("speck"), &root}, 0.001)});
+  EXPECT_EQ(flame_graph(base, head),
+            (std::vector<FlameBox>{{"root", 0, 3, 5.001}, {"a;b", 1, 0, 5}, {"gone", 1, 2, 0}}));
+  EXPECT_EQ(folded_stacks(head), "root;a b 5000\nroot;speck 1\n");
+}
+
+TEST_F(Causes, CasesWithOneCauseAreOneFinding) {
+  tare::Run run;
+  for (const auto& [name, function, line] : {std::tuple("log/1", "ns::logarithm_core", 4),
+                                             {"exp/1", "ns::exponential", 9},
+                                             {"log/2", "ns::logarithm_core", 5},
+                                             {"pow", "ns::logarithm_core", 5}}) {
+    run.cases.push_back({{"bench", name, name}});
+    run.cases.back().assessment = {.verdict = Verdict::regressed,
+                                   .cause = Frame{function, "src/a.hpp", line}};
+  }
+  const std::vector<report::Line> lines = report::digest(run);
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_EQ(lines[0].name, "3 cases, all through logarithm_core (a.hpp:5)");
+  EXPECT_EQ(report::parts_in_words(lines[0], 5), "in log (2 cases), pow");
+  EXPECT_EQ(lines[1].name, "exp/1");
 }
 
 }  // namespace

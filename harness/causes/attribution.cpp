@@ -61,7 +61,9 @@ Stack whole_stack(Site site, std::span<const Site> callers) {
     const Step* const import = call != nullptr ? caller.file->import_of(*call) : nullptr;
     // The C library's own name for memcpy says less than that, and is often stripped.
     if (import != nullptr && (stack.back()->owner == Owner::system || stack.back()->is_unnamed)) {
-      stack.back() = import;
+      // It may have ended by jumping to the allocator, which then stays.
+      if (!is_allocator(stack.back()->frame.function)) stack.pop_back();
+      stack.push_back(import);
     } else if (import == nullptr && call != nullptr && call->target != 0) {
       // A function that ends by jumping to another leaves no frame.
       const Site called{caller.file, call->target};

@@ -103,7 +103,7 @@ class Rules {
     return fmt::format("{}, {} {}", is, of_variant() ? "against" : "from", was);
   }
   std::string count_change(double is, double was) const {
-    return change(amount(rounded(is, 2)) + " per operation", amount(rounded(was, 2)));
+    return change(amount(is) + " per operation", amount(was));
   }
   std::string time_change(double gain) const {
     const std::string whole = "+" + duration(gain_) + " per operation";
@@ -138,8 +138,10 @@ class Rules {
   }
 
   void allocation_rule() {
-    const double was = total(base_, count_of(allocations));
-    const double is = total(head_, count_of(allocations));
+    const double was =
+        question_.allocations[0].value_or(rounded(total(base_, count_of(allocations)), 2));
+    const double is =
+        question_.allocations[1].value_or(rounded(total(head_, count_of(allocations)), 2));
     const auto line = line_with_most_gain(count_of(allocations));
     const bool matters = question_.is_slower && is > 1.3 * was && costly(&Spot::is_in_allocator);
     if (!line || !(question_.allocates_more || matters)) return;
@@ -148,7 +150,6 @@ class Rules {
         count_change(is, was));
   }
 
-  /// More of something is a cause only if it has risen by more than the time has.
   void event_rules() {
     for (const auto& [event, code, noun, nanoseconds] : counted_events) {
       const double was = total(base_, count_of(event));
@@ -160,7 +161,7 @@ class Rules {
       if (is <= 1.5 * was || (is - was) * nanoseconds < least_share_of_gain * gain_ || is_rare)
         continue;
       add(code, noun, name(line_with_most_gain(count_of(event)).value().steps),
-          count_change(is, was));
+          count_change(rounded(is, 2), rounded(was, 2)));
     }
   }
 

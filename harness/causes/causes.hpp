@@ -2,6 +2,8 @@
 // the two goes. A cause explains a verdict and never changes it.
 #pragma once
 
+#include <optional>
+
 #include "causes/edits.hpp"
 #include "model/note.hpp"
 
@@ -14,6 +16,8 @@ struct Question {
   HeldAgainst against = HeldAgainst::base;
   bool is_slower = true;        ///< Otherwise only its allocations need explaining.
   bool allocates_more = false;  ///< By exact counts.
+  /// Those counts of the base and the head, where they are known.
+  std::array<std::optional<double>, 2> allocations = {};
 };
 
 struct Causes {

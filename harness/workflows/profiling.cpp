@@ -99,11 +99,21 @@ class Explainer {
     const Profile& slower = is_gain ? profiles.other : profiles.head;
     causes::Edits& edits = edits_.at(is_gain ? 1 : 0);
     causes::Question question{against_};
+    const auto counted_in = [](const Observation& side) {
+      const auto count = side.counts.find("allocations");
+      return count == side.counts.end() ? std::nullopt : std::optional(count->second);
+    };
+    question.allocations = {item.base ? counted_in(*item.base) : std::nullopt,
+                            counted_in(item.head)};
+    if (is_gain) std::ranges::reverse(question.allocations);
     if (against_ == HeldAgainst::base) {
       edits.learn_from(faster, slower);
       question.allocates_more = item.has_note(NoteCode::more_allocations);
-      question.is_slower = is_gain || item.has_note(NoteCode::slower);
+      // Time says nothing of a metric such as memory. One that should be high is taken for a rate.
+      question.is_slower = (is_gain || item.has_note(NoteCode::slower)) &&
+                           (run_.metric.is_time() || run_.metric.higher_is_better);
     } else {
+      question.allocations[0].reset();  // A baseline's says nothing of the reference.
       question.allocates_more = allocations_in(slower) > 1.1 * allocations_in(faster) + 0.5;
     }
     auto [notes, places] =

@@ -73,9 +73,8 @@ def colour_of(box: Box, has_base: bool) -> list[float]:
 
 def label_of(box: Box, side: int, letters: int) -> str:
     """As much as fits: namespaces go first, and then the time."""
-    bare = "::".join(
-        box.name.split("::")[-2:] if "operator" in box.name else box.name.split("::")[-1:]
-    )
+    scope, word, rest = box.name.partition("operator")
+    bare = "::".join(scope.split("::")[-2 if word else -1 :]) + word + rest
     time = duration(box.times[side])
     for text in (f"{box.name}  {time}", f"{bare}  {time}", bare):
         if len(text) <= letters:

@@ -95,4 +95,4 @@ class BadDays(DriverTest):
             "compare", PROGRAM, slow, "--filter=^sum", env={"TMPDIR": "absent"}, status=1
         )
         self.assertEqual(with_verdict(cases, "regressed"), ["sum"])
-        self.assertIn("no-instructions", codes(cases["sum"]))
+        self.assertIn("same-code", codes(cases["sum"]))

@@ -193,7 +193,8 @@ class Instructions(DriverTest):
     def test_a_count_that_was_cut_off_gives_no_figure(self):
         self.prefix = ("sh", "-c", 'ulimit -f 2; exec "$@"', "sh")
         chosen = ("--filter=^copied/grid", "--fixed-layout", "--instructions", "--verbose")
-        self.assertIn("could not be written", self.tare("run", INLINED_FAULTY, *chosen).stdout)
+        text = self.tare("run", INLINED_FAULTY, *chosen, status=2).stdout  # No result fits either.
+        self.assertIn("profile could not be written", text)
 
     def test_without_valgrind_only_the_counts_are_lacking(self):
         cases = self.cases(

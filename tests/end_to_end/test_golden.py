@@ -43,11 +43,13 @@ class Golden(DriverTest):
     def setUp(self):
         super().setUp()
         self.transcript = []
-        # With no valgrind and no Python to be found, there are no causes and no plots.
+        # Without the sampler and without Python, there are no causes and no plots.
         (self.folder / "bin").mkdir()
         for tool in ("git", "sh"):
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
-        (self.folder / "bin/tare").symlink_to(self.driver)
+        for file in ("tare", "libtare_reads.so", "libtare_trace.so", "libtare_turns.so"):
+            shutil.copy(self.driver.parent / file, self.folder / "bin")
+        (self.folder / "bin/plots").symlink_to(self.driver.parent / "plots")
         self.env = {
             "PATH": str(self.folder / "bin"),
             "HOME": str(self.folder),

@@ -160,16 +160,18 @@ double BenchmarkProgram::sample(const SampledCase& wanted, Sampler&) {
     throw ProgramError(NoteCode::error, "it gives no sign of its timed loops");
   child.skip_output();
   if (child.upcoming.size() != 1) throw ProgramError(NoteCode::error, "another case has its name");
-  for (int loops = 0;;) {
+  double all_loops = 0;
+  for (double last_loop = 0;;) {
     child.send(order);
     const auto report = child.receive();
     if (!report) throw ProgramError(NoteCode::crash, "it ended without a result");
-    loops += report->event == Event::loop_ended ? 1 : 0;
+    if (report->event == Event::loop_ended) all_loops += last_loop = report->loop.wall_seconds;
     const auto written = report->event == Event::wrote ? child.take_result() : std::nullopt;
     if (!written) continue;
     if (const auto failure = written->failure()) throw ProgramError(*failure);
     child.finish();
-    return loops == 1 && !asked.declares_threads ? written->iterations : 0;
+    // Only the last loop's iterations are written.
+    return last_loop > 0 ? written->iterations * all_loops / last_loop : 0;
   }
 }
 

@@ -64,7 +64,7 @@ def trial(tare: Path, build: Path, fault: Fault) -> tuple[bool, float] | None:
     """Whether the cause was right, and the seconds beside measuring. None if it did not regress."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out.json"
-        command = [tare, "explain", fault.case, *(build / side for side in fault.sides)]
+        command = [str(tare), "explain", fault.case, *(f"{build}/{side}" for side in fault.sides)]
         sizes = ["--axis=floats=100"] if fault.sides == SHIPPED else []
         started = time.monotonic()
         subprocess.run(

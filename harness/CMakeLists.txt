@@ -31,7 +31,7 @@ target_compile_options(tare_reads PRIVATE -fno-threadsafe-statics -U_FORTIFY_SOU
 add_library(tare_trace MODULE trace/trace.cpp)
 target_link_options(tare_trace PRIVATE LINKER:-z,initfirst)
 add_library(tare_sampler MODULE sampler/allocations.cpp sampler/readings.cpp sampler/samples.cpp
-  sampler/timers.cpp sampler/waits.cpp)
+  sampler/timers.cpp sampler/unwinding.cpp sampler/waits.cpp)
 target_compile_options(tare_sampler PRIVATE
   -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
 # An unwinder of its own shares no lock with the program's exceptions.

@@ -181,4 +181,17 @@ Blame blame_function(const Profile& base, const Profile& head, Edits& edits) {
   return {};
 }
 
+const Step* edited_away(const Profile& base, const Profile& head, Edits& edits) {
+  if (edits.root().empty()) return nullptr;
+  const Routine* innermost = nullptr;
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): this looks from the head to the base.
+  const auto routines = routines_of(head, base, &Spot::block_share);
+  for (const auto& [name, each] : routines) {
+    if (each.base == 0 && each.head > least_share * base.time && is_edited(each, edits.back()) &&
+        (innermost == nullptr || each.depth > innermost->depth))
+      innermost = &each;
+  }
+  return innermost == nullptr ? nullptr : innermost->step;
+}
+
 }  // namespace tare::causes

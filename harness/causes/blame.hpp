@@ -34,4 +34,8 @@ std::vector<LineAmounts> lines_by_gain(const Profile& base, const Profile& head,
 /// one whose source was edited, and then one whose machine code differs.
 Blame blame_function(const Profile& base, const Profile& head, Edits& edits);
 
+/// The innermost function that held most of the base's time, that the head no longer runs, and
+/// whose source the change edited or removed. Null if there is none.
+const Step* edited_away(const Profile& base, const Profile& head, Edits& edits);
+
 }  // namespace tare::causes

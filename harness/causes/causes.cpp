@@ -86,7 +86,7 @@ class Rules {
         vector_rule();
       }
       code_rule();
-      inlined_edit_rule();
+      if (!function_.is_edited && !is_same_code_ && !removal_rule()) inlined_edit_rule();
     }
     if (is_stripped_) add(NoteCode::stripped);
     if (lacks_line_ && !is_stripped_) add(NoteCode::no_debug_information);
@@ -281,9 +281,19 @@ class Rules {
     }
   }
 
+  /// The head may be slower for falling back on code that nobody edited.
+  bool removal_rule() {
+    const Step* const gone = edited_away(base_, head_, edits_);
+    if (gone == nullptr) return false;
+    Frame start = place_of({gone}, edits_.back().root())[0];
+    if (gone->first_line != 0) start.line = gone->first_line;
+    add(NoteCode::edited_away, start.spelled());
+    return true;
+  }
+
   /// An edit may leave no instruction of its own, and yet change how its caller is compiled.
   void inlined_edit_rule() {
-    if (function_.is_edited || is_same_code_ || edits_.root().empty()) return;
+    if (edits_.root().empty()) return;
     for (const Step* caller : function_.steps) {
       if (!caller->inlined_for) continue;
       for (const Frame& callee : caller->inlined_for(caller->frame)) {

@@ -66,6 +66,13 @@ void Edits::learn_from(const Profile& base, const Profile& head) {
   }
 }
 
+Edits& Edits::back() {
+  if (!back_) back_ = std::make_unique<Edits>();
+  back_->base_root_ = head_root_;
+  back_->head_root_ = base_root_;
+  return *back_;
+}
+
 bool Edits::touch(const std::string& file, int first_line, int last_line) {
   const auto [known, is_new] = lines_.try_emplace(head_root_.empty() ? "" : file);
   if (is_new && !head_root_.empty() && os::lies_in(file, head_root_)) {

@@ -2,6 +2,7 @@
 // built from different copies of the source, as revisions always are.
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include "causes/profile.hpp"
@@ -21,10 +22,14 @@ class Edits {
   /// Likewise for the function that starts at this line.
   bool touch_function(const std::string& file, int first_line);
 
+  /// The same from the head to the base.
+  Edits& back();
+
  private:
   std::filesystem::path base_root_;
   std::filesystem::path head_root_;
   std::map<std::string, std::set<int>> lines_;
+  std::unique_ptr<Edits> back_;
 };
 
 /// Those lines, from the output of `git diff --unified=0`.

@@ -38,6 +38,11 @@ inline bool is_timed() { return shared != nullptr && shared->is_timed; }
 std::uint64_t random_below(std::uint64_t limit);
 /// Null if there is no more room.
 Sample* new_sample();
+
+// unwinding.cpp
+
+/// It would otherwise do that on its first use, which a handler must not.
+void prepare_unwinder();
 /// Completes a sample. In a handler, the stack is that of the code which the signal interrupted.
 void add_stack(Sample& sample, bool is_in_handler);
 

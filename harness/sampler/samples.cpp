@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <bit>
 #include <charconv>
@@ -49,21 +48,6 @@ void describe_memory() {
   is_describing.clear();
 }
 
-struct Walk {
-  Sample& sample;
-  bool has_begun;
-  std::uint32_t depth = 0;
-};
-
-_Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* state) {
-  auto& [sample, has_begun, depth] = *static_cast<Walk*>(state);
-  int was_interrupted = 0;
-  const std::uint64_t place = _Unwind_GetIPInfo(frame, &was_interrupted);
-  has_begun = has_begun || was_interrupted != 0;
-  if (has_begun && place != 0) sample.places[depth++] = place;
-  return depth == sample.places.size() ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
 }  // namespace
 
 void connect() {
@@ -73,8 +57,7 @@ void connect() {
   void* const memory = mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   if (memory == MAP_FAILED) return;
-  // The unwinder prepares itself on its first use, which a handler must not do.
-  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+  prepare_unwinder();
   shared = static_cast<protocol::samples::Shared*>(memory);
   image = shared->images++;
 }
@@ -96,12 +79,6 @@ Sample* new_sample() {
   sample.process = getpid();
   sample.is_first_thread = gettid() == sample.process;
   return &sample;
-}
-
-void add_stack(Sample& sample, bool is_in_handler) {
-  Walk walk{sample, !is_in_handler};
-  _Unwind_Backtrace(add_frame, &walk);
-  sample.depth = walk.depth;
 }
 
 }  // namespace tare::sampler

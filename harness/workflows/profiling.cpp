@@ -66,7 +66,7 @@ class Explainer {
   Explainer(const Experiment& experiment, const Run& run, HeldAgainst against)
       : experiment_(experiment), run_(run), against_(against) {}
 
-  Path root() const { return experiment_.head().sources.value_or(edits_[0].root()); }
+  Path root() const { return experiment_.head().sources.value_or(edits_.root()); }
 
   /// Nothing, with a note on the case, if it cannot be sampled.
   std::optional<Profiles> profile(Case& item, double least_seconds) {
@@ -97,7 +97,8 @@ class Explainer {
     const bool is_gain = against_ == HeldAgainst::base && item.verdict() == Verdict::improved;
     const Profile& faster = is_gain ? profiles.head : profiles.other;
     const Profile& slower = is_gain ? profiles.other : profiles.head;
-    causes::Edits& edits = edits_.at(is_gain ? 1 : 0);
+    if (against_ == HeldAgainst::base) edits_.learn_from(profiles.other, profiles.head);
+    causes::Edits& edits = is_gain ? edits_.back() : edits_;
     causes::Question question{against_};
     const auto counted_in = [](const Observation& side) {
       const auto count = side.counts.find("allocations");
@@ -107,7 +108,6 @@ class Explainer {
                             counted_in(item.head)};
     if (is_gain) std::ranges::reverse(question.allocations);
     if (against_ == HeldAgainst::base) {
-      edits.learn_from(faster, slower);
       question.allocates_more = item.has_note(NoteCode::more_allocations);
       // Time says nothing of a metric such as memory. One that should be high is taken for a rate.
       question.is_slower = (is_gain || item.has_note(NoteCode::slower)) &&
@@ -173,7 +173,7 @@ class Explainer {
   const Run& run_;
   HeldAgainst against_;
   std::array<causes::ObjectFiles, 2> files_;
-  std::array<causes::Edits, 2> edits_;  ///< Towards the head, and back.
+  causes::Edits edits_;
 };
 
 /// The cases whose `size` is above 0, the largest first, but so that every family has a turn before

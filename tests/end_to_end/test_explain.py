@@ -31,6 +31,22 @@ int main() {
   std::thread([&] { for (int k = 0; k != 100000; ++k) clear(bytes.data(), 1024); }).join();
 }
 """
+# Its unwinding table says that the caller's frame is to be read from address 0.
+MISDESCRIBED = """#include <signal.h>
+#include <unistd.h>
+int main(int count, char**) {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  signal(SIGSEGV, [](int) { _exit(0); });
+  sigprocmask(SIG_BLOCK, &faults, nullptr);
+  asm volatile(".cfi_escape 0x0f, 2, 0x30, 0x06");
+  for (volatile int k = 0; k != 10000000;) k = k + 1;
+  sigprocmask(SIG_UNBLOCK, &faults, nullptr);
+  *reinterpret_cast<volatile long*>(count * 8L) = 0;
+  return 1;
+}
+"""
 
 
 def message(case, code):
@@ -129,6 +145,12 @@ class Explain(DriverTest):
         self.assertNotIn("cause", case)
         (case,) = self.cases("compare", *reversed(sides), "--explain-gains").values()
         self.assertEqual(case["cause"]["line"], 3)
+
+    def test_a_wrong_unwinding_table_ends_no_program_and_its_own_faults_stay_its_own(self):
+        (self.folder / "main.cpp").write_text(MISDESCRIBED)
+        subprocess.run(["c++", "-O1", "-g", "main.cpp", "-o", "main"], cwd=self.folder, check=True)
+        text = self.tare("explain", "command", "cmd:./main").stdout
+        self.assertRegex(text, r"\n  main .* main.cpp:10")
 
     def test_a_run_explains_its_worst_overheads_unless_told_not_to(self):
         self.budgets({"starred": True, "overhead": 1.5})

@@ -164,6 +164,21 @@ TEST_F(Causes, AnEditedCallerIsBlamedBeforeTheFunctionThatHasTheTime) {
   }
 }
 
+TEST_F(Causes, AFallbackThatNobodyEditedComesWithTheFunctionThatWasRemoved) {
+  const os::ScratchFolder folder;
+  const auto side = [&](const char* name, const char* more, const char* function, int line,
+                        double time) {
+    const std::string file = folder.path() / name / "a.hpp";
+    os::write_file(file, fmt::format("int slow() {{ return 1; }}\n{}", more));
+    return profile({spot({&step(function, line, file)}, time, {.text = name})});
+  };
+  const Profile base = side("old", "int fast() { return 1; }\n", "fast", 2, 10);
+  const Profile head = side("new", "", "slow", 1, 90);
+  edits.learn_from(base, head);
+  EXPECT_EQ(codes(base, head), (Lines{"changed-code", "edited-away"}));
+  EXPECT_NE(found.notes.back().message.find("fast (a.hpp:2)"), std::string::npos);
+}
+
 TEST_F(Causes, ADiffMarksTheLinesThatWereAddedAndThoseAfterARemoval) {
   EXPECT_EQ(
       edited_lines("--- a\n+++ b\n@@ -1 +1,2 @@\n-a\n+b\n+// c\n@@ -7,2 +6,0 @@ f()\n-d\n-e\n"),

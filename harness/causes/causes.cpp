@@ -255,6 +255,7 @@ class Rules {
     // All lines of the loop now take longer. The one to blame has added most to each turn.
     const auto added = line_with_most_gain([&](const Spot& spot) {
       const bool of_head = &spot >= head_.spots.data() && &spot <= &head_.spots.back();
+      if (spot.stack.empty() && !function_.steps.empty()) return 0.0;  // The harness's own loop.
       return spot.block_share / (of_head ? head_ : base_).time;
     });
     add(NoteCode::lost_vectorisation, name((function_.is_edited ? function_ : added.value()).steps),

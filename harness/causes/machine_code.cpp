@@ -61,14 +61,26 @@ Instruction describe(const ZydisDecodedInstruction& decoded, Operands operands,
   return each;
 }
 
-/// A jump backwards is taken to close a loop.
+/// A jump backwards is taken to close a loop. One that leaves its loop is seldom taken, and so ends
+/// no block.
 void follow_jumps(std::vector<Instruction>& instructions) {
+  std::vector<std::span<Instruction>> loops;
+  std::vector<Instruction*> targets;
   for (auto jump = instructions.begin(); jump != instructions.end(); ++jump) {
     if (jump->is_call || jump->target < instructions[0].address) continue;
-    auto to = std::ranges::lower_bound(instructions, jump->target, {}, &Instruction::address);
-    if (to != instructions.end()) to->starts_block = true;
-    for (; to <= jump; ++to) to->is_in_loop = true;
+    const auto to = std::ranges::lower_bound(instructions, jump->target, {}, &Instruction::address);
+    if (to != instructions.end()) targets.push_back(&*to);
+    if (to <= jump) loops.emplace_back(to, jump + 1);
   }
+  std::ranges::stable_sort(loops, {}, [](auto loop) { return loop.size(); });
+  for (const std::span<Instruction> loop : loops) {
+    for (Instruction& each : loop) {
+      if (std::exchange(each.is_in_loop, true) || &each == &loop.back()) continue;
+      const bool leaves = each.target < loop[0].address || each.target > loop.back().address;
+      if (each.target != 0 && leaves && each.text != "jmp") (&each + 1)->starts_block = false;
+    }
+  }
+  for (Instruction* target : targets) target->starts_block = true;
 }
 
 }  // namespace

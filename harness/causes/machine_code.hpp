@@ -19,7 +19,7 @@ struct Instruction {
   std::uint64_t target = 0;  ///< Of a call or a jump, if it is fixed.
   std::uint64_t slot = 0;    ///< Or the fixed address from which that is read.
 
-  /// A block is a row of instructions that always run together.
+  /// A block is a row of instructions that nearly always run together.
   bool starts_block = false;
   bool is_in_loop = false;
 };

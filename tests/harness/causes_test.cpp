@@ -191,8 +191,9 @@ TEST_F(Causes, InstructionsLoseTheirRegistersAndKeepTheirKinds) {
       "\xf0\x83\x00\x01"  // lock add [rax],1
       "\x90"              // nop
       "\x0f\x58\xc1"      // addps xmm0,xmm1
+      "\x77\x40"          // jnbe out of the loop
       "\x0f\x57\xc0"      // xorps xmm0,xmm0
-      "\x75\xf8"          // jnz to the addps
+      "\x75\xf6"          // jnz to the addps
       "\xff\xd0"sv,       // call rax
       0x100);
   Lines texts;
@@ -200,8 +201,8 @@ TEST_F(Causes, InstructionsLoseTheirRegistersAndKeepTheirKinds) {
     texts.push_back(each.text + (each.is_atomic ? " A" : "") + (each.is_vector ? " V" : "") +
                     (each.starts_block ? " B" : "") + (each.is_in_loop ? " L" : ""));
   }
-  EXPECT_EQ(texts, (Lines{"lock add mem,imm A B", "addps xmm,xmm V B L", "xorps xmm,xmm L", "jnz L",
-                          "call reg B"}));
+  EXPECT_EQ(texts, (Lines{"lock add mem,imm A B", "addps xmm,xmm V B L", "jnbe L",
+                          "xorps xmm,xmm L", "jnz L", "call reg B"}));
 }
 
 TEST_F(Causes, NamesAreShortened) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "causes/blame.hpp"
 #include "model/numbers.hpp"
@@ -74,7 +75,9 @@ class Rules {
   }
 
   Causes apply() {
-    allocation_rule();
+    // An allocation that takes little of the time must not hide what takes the rest.
+    const bool allocator_is_slow = question_.is_slower && costly(&Spot::is_in_allocator);
+    if (allocator_is_slow) allocation_rule(true);
     if (question_.is_slower && gain_ > 0) {
       event_rules();
       huge_page_rule();
@@ -88,6 +91,7 @@ class Rules {
       code_rule();
       if (!function_.is_edited && !is_same_code_ && !removal_rule()) inlined_edit_rule();
     }
+    if (!allocator_is_slow) allocation_rule(false);
     if (is_stripped_) add(NoteCode::stripped);
     if (lacks_line_ && !is_stripped_) add(NoteCode::no_debug_information);
     return found_;
@@ -137,14 +141,13 @@ class Rules {
     return line && line->gain >= least_share_of_gain * gain_ ? line : std::nullopt;
   }
 
-  void allocation_rule() {
+  void allocation_rule(bool is_slow) {
     const double was =
         question_.allocations[0].value_or(rounded(total(base_, count_of(allocations)), 2));
     const double is =
         question_.allocations[1].value_or(rounded(total(head_, count_of(allocations)), 2));
     const auto line = line_with_most_gain(count_of(allocations));
-    const bool matters = question_.is_slower && is > 1.3 * was && costly(&Spot::is_in_allocator);
-    if (!line || !(question_.allocates_more || matters)) return;
+    if (!line || !(question_.allocates_more || (is_slow && is > 1.3 * was))) return;
     add(NoteCode::new_allocation, article(), name(line->steps),
         line->spot->is_in_allocator() ? innermost_name(*line->spot) : "the allocator",
         count_change(is, was));
@@ -295,7 +298,8 @@ class Rules {
   /// An edit may leave no instruction of its own, and yet change how its caller is compiled.
   void inlined_edit_rule() {
     if (edits_.root().empty()) return;
-    for (const Step* caller : function_.steps) {
+    constexpr int nearest_callers = 3;
+    for (const Step* caller : function_.steps | std::views::take(nearest_callers)) {
       if (!caller->inlined_for) continue;
       for (const Frame& callee : caller->inlined_for(caller->frame)) {
         if (!edits_.touch_function(callee.file, callee.line)) continue;

@@ -129,7 +129,9 @@ TARE_STAND_IN int pthread_create(pthread_t* thread, const pthread_attr_t* attrib
   // A library's constructor may start a pool before this library's has run.
   if (shared == nullptr) start_sampling();
   if (shared == nullptr) return create(thread, attributes, function, argument);
+  is_sampling = true;  // This allocation is not the program's.
   auto* const start = static_cast<ThreadStart*>(std::malloc(sizeof(ThreadStart)));
+  is_sampling = false;
   if (start == nullptr) return EAGAIN;
   *start = {function, argument};
   const int failure = create(thread, attributes, start_thread, start);

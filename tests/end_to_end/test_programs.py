@@ -55,7 +55,7 @@ class Costs(ProgramTest):
         before, now = counts.pop("worker")
         self.assertAlmostEqual(now - before, 20, delta=1)
         expected = {"more": (2, 3), "once": (0, 0), "paused": (1, 1), "declared": (2, 2)}
-        self.assertEqual(counts, expected)
+        self.assertEqual(counts, expected | {"table": (0, 0)})
         self.assertEqual(cases["allocate/more"]["allocated_bytes"], 24)
         self.assertIn("more-allocations", codes(cases["allocate/more"]))
 

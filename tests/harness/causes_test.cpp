@@ -74,6 +74,11 @@ TEST_F(Causes, EachKindIsNamedAtItsLineAndNoOther) {
   Spot allocating = spot({&system("malloc"), &kernel}, 100, {.text = "lock", .is_atomic = true});
   allocating.events[allocations] = 1;
   EXPECT_EQ(plus(allocating), Lines{"new-allocation"});
+  allocating.time = allocating.cost = 0;
+  const Profile dividing =
+      profile({plain, allocating, spot({&step("other")}, 100, {.text = "idiv"})});
+  EXPECT_EQ(codes(profile({plain}), dividing, {.allocates_more = true}),
+            (Lines{"changed-code", "new-allocation"}));
   Spot calling = spot({&system("getppid"), &kernel}, 100, {.text = "syscall"});
   calling.is_in_system_call = true;
   EXPECT_EQ(plus(calling), Lines{"system-call"});

@@ -98,6 +98,10 @@ void add_allocations() {
   };
   add("allocate/more", [=](State&, long) { work(1), allocate(head ? 3 : 2); });
   add("allocate/once", [=](State&, long call) { work(1), allocate(head && call == 1 ? 1 : 0); });
+  add("allocate/table", [=](State&, long) {
+    [[maybe_unused]] static const bool built = (allocate(head ? 1 : 0), true);
+    work(6'000);  // One call fills a brief loop.
+  });
   add("allocate/paused", [=](State& state, long) {
     state.PauseTiming();
     allocate(head ? 5 : 1);

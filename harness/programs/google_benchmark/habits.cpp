@@ -162,8 +162,8 @@ double seconds_for(const Habits& habits, const Traits& traits, double seconds, b
 }
 
 bool needs_warm_up(const Habits& habits, const Traits& traits, const Manner& manner) {
-  return !runs_as_written(habits, traits) &&
-         (!habits.is_known || habits.slow_start > manner.least_seconds() / 2);
+  return !runs_as_written(habits, traits) && (!habits.is_known || habits.allocates_once ||
+                                              habits.slow_start > manner.least_seconds() / 2);
 }
 
 bool only_computes(const Habits& habits, const Traits& traits, const Manner& manner) {
@@ -197,6 +197,9 @@ Lesson learn(Habits habits, std::span<const LoopReports> sides, double set_up_se
     const Written& written = sides[k].written.value();
     threaded = threaded || used_threads(loop);
     escaped = escaped || (traits.has_manual_time && read_other_clock(loop, written));
+    const std::vector<Loop>& loops = sides[k].loops;
+    habits.allocates_once |= !habits.is_known && manner.warms_up && loops.size() > 1 &&
+                             loops[0].allocations > loops[1].allocations;
     kept = kept || kept_memory(loop, written.iterations);
     if (habits.is_known && only_computed(loop, traits) &&
         was_ended_by_a_stall(loop, written, manner.least_seconds())) {

@@ -35,6 +35,8 @@ struct Habits {
   bool first_is_long = false;  ///< An ordinary run reports that iteration, and makes no other.
   bool keeps_memory = false;   ///< Most of its iterations leave a block behind.
   std::array<std::uint64_t, 2> first_allocations{};  ///< Of a loop of one iteration.
+  /// Its first call in a process allocates more. A brief loop may be of that call alone.
+  bool allocates_once = false;
   /// Not with KeepRunningBatch, whose first loop has more than one iteration.
   bool follows_steering = true;
   int spoilt_launches = 0;  ///< In a row.

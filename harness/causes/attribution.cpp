@@ -2,29 +2,12 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include "causes/stacks.hpp"
+
 namespace tare::causes {
 namespace {
 
 using namespace protocol::samples;
-
-struct Site {
-  const MachineFunction& function() const { return file->function_at(address); }
-  const Instruction* instruction() const { return function().instruction_at(address); }
-  auto operator<=>(const Site&) const = default;
-
-  ObjectFile* file;
-  std::uint64_t address;
-};
-
-bool is_of_harness(const Step* step) { return step->owner == Owner::harness; }
-
-/// Where a stack has such a frame, the framework times nothing outside it.
-bool marks_timed_part(const Step* step) {
-  const std::string& name = step->frame.function;
-  const bool is_chronometer = name == "measure" && step->frame.file.ends_with("chronometer.hpp");
-  return is_of_harness(step) &&
-         (is_chronometer || name.ends_with("Chronometer::measure") || name.ends_with("timed_loop"));
-}
 
 bool marks_untimed_part(const Step* step) { return step->frame.function == "tare_untimed"; }
 
@@ -47,60 +30,6 @@ Site culprit_before(Site next, const Sample& sample) {
     if ((--each)->is_slow) return {next.file, each->address};
   }
   return {next.file, (instruction - 1)->address};
-}
-
-/// The steps of the calls that led to a site. `callers` are the innermost first.
-Stack whole_stack(Site site, std::span<const Site> callers) {
-  Stack stack;
-  const auto add = [&](Site each) {
-    for (const Step& step : each.file->steps_at(each.address)) stack.push_back(&step);
-  };
-  add(site);
-  for (const Site& caller : callers) {
-    const Instruction* const call = caller.instruction();
-    const Step* const import = call != nullptr ? caller.file->import_of(*call) : nullptr;
-    // The C library's own name for memcpy says less than that, and is often stripped.
-    if (import != nullptr && (stack.back()->owner == Owner::system || stack.back()->is_unnamed)) {
-      // It may have ended by jumping to the allocator, which then stays.
-      if (!is_allocator(stack.back()->frame.function)) stack.pop_back();
-      stack.push_back(import);
-    } else if (import == nullptr && call != nullptr && call->target != 0) {
-      // A function that ends by jumping to another leaves no frame.
-      const Site called{caller.file, call->target};
-      const std::string& name = called.function().name;
-      if (!name.empty() && name != stack.back()->frame.function &&
-          called.function().extent.start != site.function().extent.start)
-        stack.push_back(&called.file->steps_at(called.address).back());
-    }
-    add(site = caller);
-  }
-  return stack;
-}
-
-/// See `Spot::stack`.
-Stack trimmed(Stack stack) {
-  const auto is_blamable = [](const Step* step) { return step->owner <= Owner::shipped_case; };
-  const auto is_system = [](const Step* step) { return step->owner == Owner::system; };
-  // The framework may have been called from the user's main, and may call the user's test.
-  auto root = std::ranges::find_if(stack, marks_timed_part);
-  if (root == stack.end()) {
-    root = std::find_if(std::ranges::find_if(stack, is_blamable), stack.end(), is_of_harness);
-  }
-  stack.erase(root, stack.end());
-  // The loader's entry lies in the executable, and calls the C library, which calls main.
-  if (stack.size() > 1 && stack.back()->frame.function == "_start") stack.pop_back();
-  while (stack.size() > 1 && !is_blamable(stack.back()) &&
-         (std::ranges::any_of(stack, is_blamable) || is_system(stack[stack.size() - 2])))
-    stack.pop_back();
-
-  const auto allocates = [](const Step* step) { return is_allocator(step->frame.function); };
-  const auto allocator = std::find_if(stack.rbegin(), stack.rend(), allocates);
-  const bool is_in_allocator = allocator != stack.rend();
-  if (is_in_allocator) stack.erase(stack.begin(), std::prev(allocator.base()));
-  const auto first = stack.begin() + (is_in_allocator ? 1 : 0);
-  const auto own = std::find_if_not(first, stack.end(), is_system);
-  if (own != first) stack.erase(first, std::prev(own));
-  return stack;
 }
 
 class Attribution {

@@ -10,6 +10,10 @@ namespace tare::causes {
 /// How much of that something a spot has.
 using Amount = std::function<double(const Spot&)>;
 
+inline Amount count_of(protocol::samples::Event event) {
+  return [=](const Spot& spot) { return spot.events.at(event); };
+}
+
 double total(const Profile& profile, const Amount& amount);
 
 struct Blame {

@@ -93,17 +93,13 @@ bool has_valgrind() {
 
 std::map<std::string, Counted> count_cases(const sampling::Plan& plan,
                                            const std::vector<std::string>& names) {
-  std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
-  for (const PlannedPoint& point : plan.points) {
-    for (const auto& [variant, index] : point.cases) {
-      if (!point.gpu) places[plan.cases[index].info.name] = {&point, variant};
-    }
-  }
+  const auto places = plan.places();
   std::optional<Profiler> profiler;
   std::map<std::string, Counted> counts;
   for (const std::string& name : names) {
     if (!places.contains(name)) continue;
-    const auto [point, variant] = places[name];
+    const auto [point, variant] = places.at(name);
+    if (point->gpu) continue;
     try {
       if (!profiler) profiler.emplace(*plan.program);
       counts[name].instructions = profiler->of_case(*point, variant);

@@ -34,12 +34,6 @@ Amount time_where(const std::function<bool(const Spot&)>& holds) {
   return [=](const Spot& spot) { return holds(spot) ? spot.time : 0; };
 }
 
-Amount count_of(Event event) {
-  return [=](const Spot& spot) { return spot.events.at(event); };
-}
-
-double time_of(const Spot& spot) { return spot.time; }
-
 std::string innermost_name(const Spot& spot) {
   return spot.stack.empty() ? "" : spot.stack[0]->frame.function;
 }
@@ -173,7 +167,7 @@ class Rules {
     if (head_.huge_page_bytes > base_.huge_page_bytes / 2 ||
         base_.huge_page_bytes - head_.huge_page_bytes < least_lost)
       return;
-    if (const auto line = line_with_most_gain(time_of)) {
+    if (const auto line = line_with_most_gain(&Spot::time)) {
       add(NoteCode::lost_huge_pages,
           change(in_bytes(head_.huge_page_bytes), in_bytes(base_.huge_page_bytes)),
           name(line->steps), time_change(gain_));
@@ -313,7 +307,7 @@ class Rules {
 
   void same_code_rule() {
     const auto in_memory = [](const Spot& spot) { return spot.instruction.uses_memory; };
-    const Blame line = line_with_most_gain(time_of).value();
+    const Blame line = line_with_most_gain(&Spot::time).value();
     // If the code only ran more often, its other instructions would have kept their share.
     const double was = 1 - total(base_, time_where(in_memory)) / base_.time;
     const double is = 1 - total(head_, time_where(in_memory)) / head_.time;

@@ -1,11 +1,7 @@
 #include "causes/recording.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <sstream>
 
-#include "os/command.hpp"
 #include "os/host.hpp"
 #include "os/interrupt.hpp"
 
@@ -25,19 +21,13 @@ constexpr std::size_t fewest_samples = 10;
 
 }  // namespace
 
-void Recording::Unmap::operator()(Shared* memory) const { munmap(memory, sizeof *memory); }
-
 Recording::Recording(programs::Program& program, const programs::SampledCase& wanted)
-    : library_(os::open_own_library("libtare_sampler.so")), file_(os::memory_file()) {
+    : library_(os::open_own_library("libtare_sampler.so")) {
   if (library_.get() < 0)
     throw std::runtime_error("libtare_sampler.so is missing; install tare whole");
   if (program.executable && program.executable->is_static())
     throw std::runtime_error("it is linked statically; link it without -static");
-  os::checked(ftruncate(file_.get(), sizeof(Shared)));
-  void* const memory =
-      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  os::checked(memory == MAP_FAILED ? -1 : 0);
-  shared_.reset(static_cast<Shared*>(memory));
+  shared_ = static_cast<Shared*>(memory_.emplace(sizeof(Shared)).start());
   const double interval =
       std::clamp(wanted.operation_seconds / most_samples_of_an_operation, shortest_interval, 0.1);
   shared_->interval_nanoseconds = std::llround(interval * 1e9);
@@ -69,7 +59,7 @@ Recording::Recording(programs::Program& program, const programs::SampledCase& wa
 
 void Recording::watch(os::Invocation& program) const {
   program.prepend("LD_PRELOAD", library_.path());
-  program.environment.push_back(protocol::samples::variable + ('=' + file_.path()));
+  program.environment.push_back(protocol::samples::variable + ('=' + memory_.value().path()));
 }
 
 void Recording::set_timed(bool is_timed) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "os/shared_memory.hpp"
 #include "programs/program.hpp"
 #include "protocol/samples.hpp"
 
@@ -33,17 +34,14 @@ class Recording final : programs::Sampler {
     std::uint64_t offset;
     std::string path;
   };
-  struct Unmap {
-    void operator()(protocol::samples::Shared* memory) const;
-  };
 
   void watch(os::Invocation& program) const override;
   void set_timed(bool is_timed) override;
   void read_maps();
 
   os::Descriptor library_;
-  os::Descriptor file_;
-  std::unique_ptr<protocol::samples::Shared, Unmap> shared_;
+  std::optional<os::SharedMemory> memory_;
+  protocol::samples::Shared* shared_ = nullptr;
   /// By their images and their first addresses.
   std::map<std::pair<std::uint32_t, std::uint64_t>, Mapping> mappings_;
 };

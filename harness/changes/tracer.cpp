@@ -1,10 +1,5 @@
 #include "changes/tracer.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "os/command.hpp"
-
 namespace tare::changes {
 namespace {
 
@@ -12,17 +7,14 @@ std::uint64_t in_whole_pages(std::uint64_t bytes) { return (bytes + 4095) / 4096
 
 }  // namespace
 
-Tracer::Tracer(const Graph& graph)
-    : library_(os::open_own_library("libtare_trace.so")), file_(os::memory_file()) {
-  std::uint64_t offset = size_ = in_whole_pages(sizeof header());
-  for (const File& file : graph.files) size_ += in_whole_pages(file.tables.code.size());
+Tracer::Tracer(const Graph& graph) : library_(os::open_own_library("libtare_trace.so")) {
+  std::uint64_t offset = in_whole_pages(sizeof header());
+  std::uint64_t size = offset;
+  for (const File& file : graph.files) size += in_whole_pages(file.tables.code.size());
   if (library_.get() < 0) throw Opaque("libtare_trace.so is missing; install tare whole");
   if (graph.files.size() > std::tuple_size_v<decltype(header().codes)>)
     throw Opaque("it has too many libraries");
-  os::checked(ftruncate(file_.get(), static_cast<off_t>(size_)));
-  void* const memory = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  os::checked(memory == MAP_FAILED ? -1 : 0);
-  shared_ = static_cast<char*>(memory);
+  shared_ = static_cast<char*>(memory_.emplace(size).start());
 
   std::vector<std::uint64_t> starts;  // Of each file's addresses in the shared memory.
   for (const File& file : graph.files) {
@@ -45,11 +37,9 @@ Tracer::Tracer(const Graph& graph)
   }
 }
 
-Tracer::~Tracer() { munmap(shared_, size_); }
-
 void Tracer::watch(os::Invocation& program) const {
   program.prepend("LD_PRELOAD", library_.path());
-  program.environment.push_back(protocol::trace::variable + ('=' + file_.path()));
+  program.environment.push_back(protocol::trace::variable + ('=' + memory_.value().path()));
 }
 
 std::vector<PieceId> Tracer::take_entered() {

@@ -5,7 +5,7 @@
 
 #include "changes/graph.hpp"
 #include "os/host.hpp"
-#include "os/process.hpp"
+#include "os/shared_memory.hpp"
 #include "protocol/trace.hpp"
 
 namespace tare::changes {
@@ -14,9 +14,6 @@ class Tracer {
  public:
   /// Throws std::system_error or Opaque.
   explicit Tracer(const Graph& graph);
-  Tracer(const Tracer&) = delete;
-  Tracer& operator=(const Tracer&) = delete;
-  ~Tracer();
 
   /// The program must then run as it was linked.
   void watch(os::Invocation& program) const;
@@ -29,9 +26,8 @@ class Tracer {
   protocol::trace::Header& header() { return *reinterpret_cast<protocol::trace::Header*>(shared_); }
 
   os::Descriptor library_;
-  os::Descriptor file_;
+  std::optional<os::SharedMemory> memory_;
   char* shared_ = nullptr;
-  std::size_t size_ = 0;
   std::unordered_map<std::uint64_t, PieceId> functions_;  ///< By the offsets of their breakpoints.
   std::uint64_t taken_ = 0;
 };

@@ -134,7 +134,7 @@ std::unique_lock<std::mutex> hold_back_starts() {
 }
 
 Process::Process(const Invocation& invocation, int out, int err, int socket)
-    : timeout_(invocation.timeout), deadline_(invocation.deadline), counted_until_(now()) {
+    : timeout_(invocation.timeout), counted_until_(now()) {
   const auto alone = hold_back_starts();
   const pid_t driver = getpid();
   id_ = checked(fork());
@@ -166,7 +166,7 @@ unsigned Process::wait(const std::vector<int>& descriptors) {
   return readable;
 }
 
-bool Process::has_timed_out() const { return waited_ > timeout_ || counted_until_ > deadline_; }
+bool Process::has_timed_out() const { return waited_ > timeout_; }
 
 void Process::restart_timeout() {
   waited_ = 0;

@@ -63,8 +63,7 @@ struct Invocation {
   double timeout = std::numeric_limits<double>::infinity();
   std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
   std::optional<cpu_set_t> cores = {};
-  double deadline = std::numeric_limits<double>::infinity();  ///< By `now`, whatever the timeout.
-  std::filesystem::path input = {};                           ///< Instead of an empty one.
+  std::filesystem::path input = {};  ///< Instead of an empty one.
   bool randomises_addresses = true;
   bool discard_output = false;  ///< Standard output only.
   /// It has not ended while processes that it started run on. `Finished` says how long they may.
@@ -94,7 +93,7 @@ class Process {
   /// process has ended, or a tenth of a second has passed. Bit k of the result says that descriptor
   /// k can be read. Throws Interrupted or OutOfTime.
   unsigned wait(const std::vector<int>& descriptors);
-  /// Whether the waits have outlasted the invocation's timeout or deadline. Time in which the
+  /// Whether the waits have outlasted the invocation's timeout. Time in which the
   /// driver was itself stopped, as by Ctrl-Z or in a paused container, is left out.
   bool has_timed_out() const;
   /// The process has shown a sign of life, and gets its whole timeout again.
@@ -119,7 +118,6 @@ class Process {
   pid_t id_;
   Descriptor ending_;  ///< Can be read once the process has ended.
   double timeout_;
-  double deadline_;
   double waited_ = 0;
   double counted_until_;
 };

@@ -48,9 +48,6 @@ struct Line {
   }
 };
 
-/// Such as "in BM_Log/64, BM_Log/512 and 7 more". Empty if the line has no `parts`.
-std::string parts_in_words(const Line& line, std::size_t most);
-
 bool needs_attention(Verdict verdict);
 
 /// Undecided, though its whole interval lies above the threshold.

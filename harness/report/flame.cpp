@@ -69,8 +69,8 @@ std::string html_flames(const std::vector<Flame>& flames) {
     const bool has_base = all.base > 0;
     text += fmt::format(
         "<h2>Where the time of <code>{}</code> goes</h2>\n<p><small>A box is as wide as the time "
-        "of "
-        "a function, and has the functions that it calls below it.{} Click a box to widen it, and "
+        "of a function, and has the functions that it calls below it.{} Click a box to widen it, "
+        "and "
         "this text to go back.</small></p>\n",
         escaped(name), has_base ? " Orange has grown, and blue has shrunk." : "");
     for (const auto side : {&FlameBox::base, &FlameBox::head}) {

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "report/one_cause.hpp"
 #include "report/words.hpp"
 
 namespace tare::report {

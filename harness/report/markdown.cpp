@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "report/document.hpp"
+#include "report/one_cause.hpp"
 #include "report/words.hpp"
 
 namespace tare::report {

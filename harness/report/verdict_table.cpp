@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 
+#include "report/one_cause.hpp"
 #include "report/text.hpp"
 #include "report/words.hpp"
 

@@ -39,6 +39,9 @@ struct Plan {
   std::set<std::pair<std::string, std::string>> variants = {};  ///< With their families.
   std::set<MachineClass> machines = {};
 
+  /// By the name of each planned case: its point, and its variant's number.
+  std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places() const;
+
   /// Whether some selection could measure this case again.
   bool offers(const CaseInfo& stored) const;
 

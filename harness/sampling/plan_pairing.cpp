@@ -21,6 +21,15 @@ bool Plan::keep_only(const std::function<bool(const std::string&)>& is_kept) {
   return !cases.empty();
 }
 
+std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> Plan::places() const {
+  decltype(places()) found;
+  for (const PlannedPoint& point : points) {
+    for (const auto& [variant, index] : point.cases)
+      found[cases[index].info.name] = {&point, variant};
+  }
+  return found;
+}
+
 void Plan::pair_with(const Plan& base) {
   std::map<std::string_view, const Case*> known;
   for (const Case& item : base.cases) {
@@ -30,11 +39,7 @@ void Plan::pair_with(const Plan& base) {
     if (known.contains(item.info.name)) set_base(item, *known[item.info.name]);
   }
 
-  std::map<std::string_view, std::pair<const PlannedPoint*, std::size_t>> places;
-  for (const PlannedPoint& point : base.points) {
-    for (const auto& [variant, index] : point.cases)
-      places[base.cases[index].info.name] = {&point, variant};
-  }
+  const auto places = base.places();
   for (PlannedPoint& point : points) {
     const PlannedPoint* partner = nullptr;
     for (const auto& [variant, index] : point.cases) {

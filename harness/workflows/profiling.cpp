@@ -3,6 +3,7 @@
 #include <future>
 
 #include "causes/attribution.hpp"
+#include "causes/blame.hpp"
 #include "causes/causes.hpp"
 #include "causes/views.hpp"
 #include "os/command.hpp"
@@ -39,21 +40,22 @@ struct Sampled {
 };
 
 std::optional<Sampled> find_in(const Plan& plan, const Case& item) {
-  for (const sampling::PlannedPoint& point : plan.points) {
-    for (const auto& [variant, index] : point.cases) {
-      if (plan.cases[index].info.name != item.info.name) continue;
-      return Sampled{plan.program.get(),
-                     {point.family, point.coordinates, variant, item.head.method == Method::brief},
-                     0,
-                     plan.shared_files.contains(index)};
-    }
-  }
-  return std::nullopt;
+  const auto places = plan.places();
+  if (!places.contains(item.info.name)) return std::nullopt;
+  const auto [point, variant] = places.at(item.info.name);
+  return Sampled{plan.program.get(),
+                 {point->family, point->coordinates, variant, item.head.method == Method::brief},
+                 0,
+                 plan.shared_files.contains(point->cases.at(variant))};
 }
 
 double ratio_of(const Case& item, HeldAgainst against) {
   if (against == HeldAgainst::reference) return item.head.overhead ? item.head.overhead->value : 1;
   return item.assessment.change ? item.assessment.change->ratio.value : 1;
+}
+
+double allocations_in(const Profile& profile) {
+  return causes::total(profile, causes::count_of(protocol::samples::allocations));
 }
 
 class Explainer {
@@ -129,13 +131,6 @@ class Explainer {
     return places;
   }
 
-  static double allocations_in(const Profile& profile) {
-    double count = 0;
-    for (const causes::Spot& spot : profile.spots)
-      count += spot.events[protocol::samples::allocations];
-    return count;
-  }
-
  private:
   static Profile sample(const Sampled& subject, causes::ObjectFiles& files) {
     if (subject.program == nullptr) return {};
@@ -145,8 +140,9 @@ class Explainer {
 
   std::pair<Sampled, Sampled> subjects(const Case& item, double least_seconds) const {
     for (const auto& [own, base] : experiment_.suites()) {
+      if (own.program->name != item.info.suite) continue;
       std::optional<Sampled> head = find_in(own, item);
-      if (!head || own.program->name != item.info.suite) continue;
+      if (!head) continue;
       Sampled other;
       if (against_ == HeldAgainst::base) {
         other = find_in(base, item).value_or(Sampled());
@@ -265,7 +261,7 @@ void explain_in_full(const Experiment& experiment, Explanation& explanation) try
           : !other.spots.empty() && item.head.overhead.value().low > 1.03;
   if (differs) explanation.places = explainer.add_causes(item, *profiles);
   if (explanation.reference && item.head.counts.contains("allocations"))
-    explanation.reference->counts["allocations"] = rounded(Explainer::allocations_in(other), 2);
+    explanation.reference->counts["allocations"] = rounded(allocations_in(other), 2);
   item.assessment.flame = causes::flame_graph(other, head);
   explanation.lines = causes::time_by_line(other, head, explainer.root());
   explanation.instructions = causes::time_by_instruction(other, head, explainer.root());

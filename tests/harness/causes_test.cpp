@@ -10,7 +10,7 @@
 #include "causes/views.hpp"
 #include "os/files.hpp"
 #include "os/scratch.hpp"
-#include "report/digest.hpp"
+#include "report/one_cause.hpp"
 
 namespace tare::testing::explained {
 namespace {

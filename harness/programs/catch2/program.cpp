@@ -148,17 +148,14 @@ void Catch2Program::rehearse(const std::vector<std::size_t>& families, const Pas
 }
 
 double Catch2Program::sample(const SampledCase& wanted, Sampler& sampler) {
-  // A sample of Catch2's lasts a thousand ticks of the clock, or else one call.
-  const auto seconds_of = [](const formats::Catch2Case& each) {
-    return std::max(30e-6, each.seen.time ? each.seen.time->value * 1e-9 : 0);
-  };
-  // The benchmarks before it in its test get as many, which must not take long.
+  // The benchmarks before it in its test get as many samples, which must not take long.
   const formats::Catch2Case& own = found.at(wanted.family);
   std::vector<double> before;
   for (const formats::Catch2Case& each : std::span(found).first(wanted.family)) {
-    if (each.test == own.test) before.push_back(seconds_of(each));
+    if (each.test == own.test) before.push_back(seconds_per_sample(each));
   }
-  const double pace = std::max(seconds_of(own), std::reduce(before.begin(), before.end()) / 10);
+  const double pace =
+      std::max(seconds_per_sample(own), std::reduce(before.begin(), before.end()) / 10);
   const auto process = start({own.test}, static_cast<int>(wanted.calls_of(pace)));
   for (std::size_t passed = 0; passed <= before.size(); ++passed) {
     Catch2Process::run_to_next_benchmark({process.get()});

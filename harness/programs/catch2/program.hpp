@@ -8,6 +8,11 @@
 
 namespace tare::programs {
 
+/// One of Catch2's samples lasts a thousand ticks of the clock, or else one call.
+inline double seconds_per_sample(const formats::Catch2Case& each) {
+  return std::max(30e-6, each.seen.time ? each.seen.time->value * 1e-9 : 0);
+}
+
 class Catch2Program final : public Program {
  public:
   /// Catch2 cannot list its benchmarks, so this runs the tests once.

@@ -16,12 +16,11 @@ struct Catch2Side {
       if (family && program.found[*family].seen.measured())
         tests.insert(program.found[*family].test);
     }
-    // A test runs all of its benchmarks, asked for or not. A sample lasts a thousand ticks of the
-    // clock, or else one call.
+    // A test runs all of its benchmarks, asked for or not.
     for (const formats::Catch2Case& each : program.found) {
       if (!tests.contains(each.test)) continue;
       upcoming.push_back(each.name);
-      seconds_of_a_sample += std::max(30e-6, each.seen.time ? each.seen.time->value * 1e-9 : 0);
+      seconds_of_a_sample += seconds_per_sample(each);
     }
   }
 

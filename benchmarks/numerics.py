@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the verdicts on threaded cases, shell commands and Catch2, and what --jobs gains.
+"""Measure the verdicts on threaded cases and shell commands, and what --jobs gains.
 
 Build first: cmake --preset test && cmake --build build --target all numerics_benchmarks
 """
@@ -106,17 +106,6 @@ def commands(rounds: int) -> None:
         print(f"hyperfine, {title}: {alarms} of {len(theirs)} with an alarm; median {took:.1f} s")
 
 
-def catch2(rounds: int) -> None:
-    program = BUILD / "tests/catch2_program"
-    with tempfile.TemporaryDirectory() as folder:
-        sides = [Path(folder, percent) for percent in ("100", "105")]
-        for side in sides:
-            side.write_text(f'#!/bin/sh\nCATCH_PERCENT={side.name} exec "{program}" "$@"\n')
-            side.chmod(0o755)
-        summarise("Catch2, one of five +5%", [compare(sides[0], sides[1]) for _ in range(rounds)])
-    summarise("Catch2, unchanged", [compare(program, program) for _ in range(rounds)])
-
-
 def jobs(rounds: int) -> None:
     rows: dict[str, tuple[int, str | Path, str | Path]] = {
         "8 unchanged cases": (rounds, OURS / "same_suite", OURS / "same_suite"),
@@ -134,7 +123,6 @@ ROWS = {
     "threaded-times": (threaded_times, 3),
     "threaded-verdicts": (threaded_verdicts, 20),
     "commands": (commands, 100),
-    "catch2": (catch2, 5),
     "jobs": (jobs, 100),
 }
 

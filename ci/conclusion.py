@@ -44,7 +44,9 @@ def _append_results(night: Night, root: Path) -> None:
 def _draw_history(tare: str, night: Night, root: Path) -> None:
     steps, drawn = night.folder / "history.json", night.folder / "history"
     results = root / "results" / night.lane
-    driver.require(tare, "history", results, "--json", steps)
+    run = night.results["run"]
+    metric = ":".join(run[key] for key in ("metric", "better") if key in run) or "real_time"
+    driver.require(tare, "history", results, "--json", steps, f"--metric={metric}")
     shutil.rmtree(drawn, ignore_errors=True)
     driver.report(tare, steps, drawn)
     shutil.rmtree(root / "history" / night.lane, ignore_errors=True)

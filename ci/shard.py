@@ -27,12 +27,13 @@ def _given(options: Namespace, *names: str) -> list[str]:
     return [f"--{name}={value}" for name, value in values.items() if value]
 
 
-def _sizes(options: Namespace) -> list[str]:
-    return ["--profile=nightly", *(f"--axis={axis}" for axis in options.axis)]
+def _programs(options: Namespace) -> list[str]:
+    words = ["--profile=nightly", *(f"--axis={axis}" for axis in options.axis)]
+    return words + _given(options, "cases", "command", "metric", "timeout")
 
 
 def _selection(options: Namespace) -> list[str]:
-    words = _sizes(options) + _given(options, "filter", "max_time")
+    words = _programs(options) + _given(options, "filter", "max_time")
     words.append("--shard={}/{}".format(*options.shard))
     return words + (["--require-gpu"] if options.gpu else [])
 
@@ -59,7 +60,7 @@ def _bisect(options: Namespace, suites: list[str], folder: Path, known: list[Jso
     done = []
     for finding in findings.new(findings.slow_cases(run, paired), known)[: max(options.bisects, 0)]:
         own = [suite for suite in suites if Path(suite).name == finding["suite"]] or suites
-        words = _sizes(options) + _pairing(options, own)
+        words = _programs(options) + _pairing(options, own)
         done.append(findings.bisect(options.tare, finding | ends, options.bisect_seconds, words))
     return done
 
@@ -97,8 +98,8 @@ def measure(options: Namespace) -> int:
             shutil.rmtree(earlier)
     folder.mkdir(parents=True)
 
-    suites = options.suite or ["gpu" if options.gpu else "core"]
-    names = [Path(suite).name for suite in suites]
+    suites = options.suite or ([] if options.command else ["gpu" if options.gpu else "core"])
+    names = [Path(suite).name for suite in suites] or ["command"]
     outcome: Json = {"commit": git.head(), "suites": names, "errors": {}, "findings": []}
     try:
         _measure(options, suites, folder, outcome)

@@ -31,12 +31,15 @@ target_compile_options(tare_reads PRIVATE -fno-threadsafe-statics -U_FORTIFY_SOU
 add_library(tare_trace MODULE trace/trace.cpp)
 target_link_options(tare_trace PRIVATE LINKER:-z,initfirst)
 add_library(tare_sampler MODULE sampler/allocations.cpp sampler/readings.cpp sampler/samples.cpp
-  sampler/timers.cpp sampler/unwinding.cpp sampler/waits.cpp)
-target_compile_options(tare_sampler PRIVATE
-  -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
+  sampler/timers.cpp sampler/unwinding.cpp waits/waits.cpp)
+add_library(tare_clocks MODULE clocks/activity.cpp clocks/stand_ins.cpp clocks/turns.cpp waits/waits.cpp)
+foreach(library tare_sampler tare_clocks)
+  target_compile_options(${library} PRIVATE
+    -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
+endforeach()
 # An unwinder of its own shares no lock with the program's exceptions.
 target_link_options(tare_sampler PRIVATE -static-libgcc)
-foreach(library tare_turns tare_reads tare_trace tare_sampler)
+foreach(library tare_turns tare_reads tare_trace tare_sampler tare_clocks)
   target_include_directories(${library} PRIVATE .)
   target_compile_features(${library} PRIVATE cxx_std_20)
   target_compile_options(${library} PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
@@ -72,13 +75,13 @@ target_compile_definitions(tare_driver PRIVATE
   TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_LIBRARIES="${installed_libraries}"
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
+  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 pugixml::pugixml ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
 target_include_directories(tare_driver SYSTEM PRIVATE
   ${TARE_ZYDIS_HEADERS} ${TARE_LIBDW_HEADERS} ${TARE_LIBELF_HEADERS})
 
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
-add_dependencies(tare tare_turns tare_reads tare_trace tare_sampler)
+add_dependencies(tare tare_turns tare_reads tare_trace tare_sampler tare_clocks)
 # The linker keeps the first copy of each template, and the parser must keep its faster ones.
 target_link_libraries(tare PRIVATE
   $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)

@@ -35,7 +35,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 top=$stage/tare-gpu
 mkdir -p "$top"/{bin/suites,lib/runtime,baselines,source/tests}
-cp "$built"/{tare,libtare_{reads,sampler,trace}.so,tests/device_test,benchmarks/gpu-planted-{100,105}} "$top/bin"
+cp "$built"/{tare,libtare_{clocks,reads,sampler,trace}.so,tests/device_test,benchmarks/gpu-planted-{100,105}} "$top/bin"
 cp "$built"/suites/gpu* "$top/bin/suites"
 if [[ -x $built/suites/mdspan-gpu ]]; then cp "$built/suites/mdspan-gpu" "$top/bin/suites"; fi
 cp -r baselines/budgets.json baselines/gpu "$top/baselines"

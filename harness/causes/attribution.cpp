@@ -56,7 +56,7 @@ class Attribution {
     const double whole = spent.working + own_waiting;
     if (whole == 0) throw std::runtime_error("its timed part gave no samples");
     double operations = recording_.operations;
-    if (nanoseconds == 0) nanoseconds = 1e9 * spent.elapsed / std::max(operations, 1.0);
+    if (nanoseconds == 0 || recording_.has_other_cases) nanoseconds = 1e9 * spent.elapsed / std::max(operations, 1.0);
     if (operations == 0) operations = 1e9 * spent.elapsed / nanoseconds;
 
     Profile result{{}, nanoseconds, 0, operations, recording_.huge_page_bytes()};

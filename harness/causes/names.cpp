@@ -58,8 +58,8 @@ Owner owner_of(const Frame& frame) {
   // Users write their cases as lambdas in tare::suite::declare.
   const bool of_tare =
       function.starts_with("tare::suite::") && !function.starts_with("tare::suite::declare::");
-  if (of_tare || starts_with_any(function, {"benchmark::", "Catch::"}) ||
-      has_any(file, {"/tare/suite/", "/benchmark/benchmark.h", "/catch2/"}))
+  if (of_tare || starts_with_any(function, {"benchmark::", "Catch::", "ankerl::nanobench::"}) ||
+      has_any(file, {"/tare/suite/", "/benchmark/benchmark.h", "/catch2/", "/catch.hpp", "/nanobench.h"}))
     return Owner::harness;
   if (starts_with_any(function, {"std::", "__gnu_cxx::"}) ||
       has_any(file, {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/bits/"}))

@@ -43,7 +43,8 @@ Recording::Recording(programs::Program& program, const programs::SampledCase& wa
   try {
     for (int starts = 0; starts != most_starts && seconds_sampled() < wanted.seconds / 2;
          ++starts) {
-      const double made = program.sample(wanted, *this);
+      double made = program.sample(wanted, *this);
+      if (has_other_cases) made = 1;
       operations += made;
       knows_operations = knows_operations && made > 0;
       if (shared_->images == 0) throw std::runtime_error("it does not load libtare_sampler.so");

@@ -27,6 +27,7 @@ class Recording final : programs::Sampler {
   double huge_page_bytes() const { return static_cast<double>(shared_->huge_page_bytes); }
 
   double operations = 0;  ///< Those that the samples cover, or 0 if that is not known.
+  bool has_other_cases = false;  ///< They cover a run of several, and count that as an operation.
 
  private:
   struct Mapping {
@@ -37,6 +38,7 @@ class Recording final : programs::Sampler {
 
   void watch(os::Invocation& program) const override;
   void set_timed(bool is_timed) override;
+  void include_other_cases() override { has_other_cases = true; }
   void read_maps();
 
   os::Descriptor library_;

@@ -118,6 +118,15 @@ void add_selection(CLI::App& app, workflows::Measuring& measuring) {
       [&](auto& text) { selection.shard = parse_shard(text); });
   add_time(app, "--timeout", "A case that is silent for this long has failed (default: 20s)",
            measuring.sources.settings.timeout);
+  programs::Settings& settings = measuring.sources.settings;
+  add(app, "--cases", "REGEX",
+      "Read any program's output, with the groups name, value and unit; none makes a command one case",
+      [&](const std::string& text) {
+        settings.is_one_case = text == "none";
+        if (!settings.is_one_case) settings.cases.emplace(text);
+      });
+  add(app, "--command", "COMMAND", "Run this shell command in each side's folder, instead of suites",
+      [&](auto& text) { settings.command = text; });
   add(app, "--input", "FILE", "The standard input of every launch (default: empty)",
       [&](auto& text) { measuring.sources.settings.input = readable_file(text); });
 }
@@ -137,7 +146,7 @@ void add_effort(CLI::App& app, workflows::Measuring& measuring) {
   app.add_flag("--fixed-layout", measuring.sources.settings.fixed_layout,
                "Run the code where the linker put it, instead of moving it for each launch");
   app.add_flag("--whole-launches", measuring.sources.settings.whole_launches,
-               "Run Google Benchmark programs one at a time, with nothing preloaded");
+               "Run other frameworks' programs one at a time, with nothing preloaded");
 }
 
 void add_cache(CLI::App& app, workflows::Path& folder, std::uintmax_t& limit) {

@@ -94,26 +94,26 @@ class Parser {
         "A suite of a build folder or revision, by name or path; may be repeated",
         [&](auto& text) { sources.suites.push_back(text); })
         ->take_all();
-    add(app, "--command", "COMMAND",
-        "Time this shell command in each side's folder, instead of suites",
-        [&](auto& text) { sources.settings.command = text; });
     app.add_flag("--full", request.measuring.full,
                  "Measure and judge the cases that the change does not touch, too");
     add_building(app, sources.builder);
     add_rule_files(app, request.judging);
     add_threshold(app, request.judging.threshold);
+    add_metric(app, sources.settings.metric);
   }
 
   void add_list_and_run(CLI::App& app) {
     auto [list, listing] = command<ListRequest>(app, "list", "Show the cases and their axes",
                                                 "list core --filter '^view/slice'");
     add_suites(list, listing.measuring);
+    add_metric(list, listing.measuring.sources.settings.metric);
     add_path(list, "--json", "FILE", "Write the cases here too", listing.json);
 
     auto [run, request] = command<RunRequest>(
         app, "run", "Measure one build, and judge it against its budgets and its baseline",
         "run core --filter '^view/' --axis rank=5,6");
     add_stored_run(run, request);
+    add_metric(run, request.measuring.sources.settings.metric);
     add_threshold(run, request.judging.threshold);
     add_verdicts(run, request.measuring, request.judging, request.strictness);
     run.add_flag("--same-toolchain", request.judging.same_toolchain,
@@ -184,7 +184,6 @@ class Parser {
               "the working tree");
     add_gating(compare, request.measuring, request.judging);
     add_verdicts(compare, request.measuring, request.judging, request.strictness);
-    add_metric(compare, request.measuring.sources.settings.metric);
     add_path(compare, "--again", "FILE", "Go on from the samples of this earlier comparison",
              request.again);
     compare.add_flag("--no-causes", request.no_causes, "Do not look for the causes of regressions");
@@ -258,11 +257,11 @@ class Parser {
   }
 
   void add_file_commands(CLI::App& app) {
-    const char* const files = "Results written by tare, Google Benchmark, Catch2 or nvbench";
+    const char* const files = "Results written by tare or by another benchmark tool";
     auto [report, reporting] = command<ReportRequest>(
         app, "report", "Write report.md, plots and index.html", "report change.json --out report");
     add_path(report, "FILE", "",
-             "The --json of a run, a comparison or a history, or nvbench's JSON", reporting.input)
+             "The --json of a run, a comparison or a history, or another tool's results", reporting.input)
         ->required();
     add_path(report, "--out", "DIR", "The report's folder", reporting.folder)->required();
     report.add_option("--image-base", reporting.image_base, "Where report.md will find the plots")

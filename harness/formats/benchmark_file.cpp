@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "formats/benchmark_context.hpp"
-#include "formats/benchmark_rows.hpp"
 
 namespace tare::formats {
 namespace {
@@ -226,14 +225,19 @@ std::vector<PlacedRow> in_order_of_cases(const std::deque<BenchmarkRow>& rows,
 }  // namespace
 
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
-                                        const Metric& metric, const TakeCase& take) {
-  auto file = parse_benchmark_rows(std::move(text), source, metric.name);
-  if (!file) return std::nullopt;
-  Run run = run_in_context(file->context, file->cache_bytes);
+                                        const Metric& metric) {
+  bool is_own = false;
+  auto file = parse_benchmark_rows(std::move(text), source, metric.name, is_own);
+  return file ? std::optional(run_of_rows(std::move(*file), source, metric)) : std::nullopt;
+}
+
+Run run_of_rows(BenchmarkRows file, const std::string& source, const Metric& metric,
+                const TakeCase& take) {
+  Run run = run_in_context(file.context, file.cache_bytes);
   run.metric = metric;
 
-  mark_old_aggregates(file->rows);
-  const std::vector<PlacedRow> rows = in_order_of_cases(file->rows, source);
+  mark_old_aggregates(file.rows);
+  const std::vector<PlacedRow> rows = in_order_of_cases(file.rows, source);
   const RowReader reader(source, metric, release_of(run));
   int occurrence = 0;
   for (auto next = rows.begin(); next != rows.end();) {

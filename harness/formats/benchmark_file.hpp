@@ -1,6 +1,7 @@
 // Google Benchmark's JSON, read into tare's model and written from it.
 #pragma once
 
+#include "formats/benchmark_rows.hpp"
 #include "model/run.hpp"
 #include "os/files.hpp"
 
@@ -9,11 +10,15 @@ namespace tare::formats {
 /// The suite of every case in such a file.
 inline constexpr const char* benchmark_suite = "benchmark";
 
-/// Reads the column or counter that `metric` names; nothing if `text` is tare's or nvbench's. A
-/// measured case without a `time` has the note `unusable`. With `take`, the cases go to that and
-/// not into the run. Throws InputError, which names `source`.
+/// The rows have the column or counter that `metric` names. A measured case without a `time` has the
+/// note `unusable`. With `take`, the cases go to that and not into the run. Throws InputError, which
+/// names `source`.
+Run run_of_rows(BenchmarkRows file, const std::string& source, const Metric& metric,
+                const TakeCase& take = {});
+
+/// The same from the text. Nothing if that is another tool's JSON, or tare's.
 std::optional<Run> parse_benchmark_json(std::string text, const std::string& source,
-                                        const Metric& metric, const TakeCase& take = {});
+                                        const Metric& metric);
 
 /// Writes a file case by case. Each launch is a repetition, and cases without a time are left out.
 class BenchmarkWriter {

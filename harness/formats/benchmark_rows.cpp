@@ -18,26 +18,6 @@ constexpr std::array own_columns = {
     "real_time"sv,   "cpu_time"sv,         "iterations"sv,   "threads"sv,
     "repetitions"sv, "repetition_index"sv, "family_index"sv, "per_family_instance_index"sv};
 
-/// The library writes numbers that are not finite as bare words, which JSON lacks. Each becomes an
-/// empty string of the same length, so that positions stay as they are.
-void blank_non_finite(std::string& text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    } else if (letter == 'N' || letter == 'n' || letter == 'I' || letter == 'i') {
-      for (const std::string_view word : {"NaN"sv, "nan"sv, "Infinity"sv, "inf"sv}) {
-        if (text.compare(at, word.size(), word) != 0) continue;
-        const std::size_t first = at != 0 && text[at - 1] == '-' ? at - 1 : at;
-        const std::size_t length = at + word.size() - first;
-        text.replace(first, length, "\"\"" + std::string(length - 2, ' '));
-        at = first + length - 1;
-        break;
-      }
-    }
-  }
-}
-
 /// The library leaves most control characters in a name as they are, which JSON forbids.
 void escape_controls(std::string& text) {
   const auto is_raw = [](char byte) {
@@ -57,7 +37,7 @@ class RowCollector {
   bool start_object(std::size_t) { return deepen(); }
   bool start_array(std::size_t) {
     deepen();
-    has_list = has_list || (depth_ == 2 && section_ == Section::rows);
+    has_list_ = has_list_ || (depth_ == 2 && section_ == Section::rows);
     return true;
   }
   bool end_object() { return --depth_, true; }
@@ -67,11 +47,11 @@ class RowCollector {
     key_.swap(name);
     if (depth_ != 1) return true;
     has_context_ = has_context_ || key_ == "context";
-    has_nvbench_key_ = has_nvbench_key_ || key_ == "devices";
+    has_foreign_key_ = has_foreign_key_ || key_ == "devices" || key_ == "machine_info";
     section_ = key_ == "benchmarks" ? Section::rows
                : key_ == "context"  ? Section::context
                                     : Section::other;
-    is_tares = key_ == "cases" && !has_list;
+    is_tares = key_ == "cases" && !has_list_;
     return !is_tares;
   }
 
@@ -111,10 +91,9 @@ class RowCollector {
     refuse_syntax(text_, position, error.what(), source_, Origin::run);
   }
 
-  bool is_nvbenchs() const { return has_nvbench_key_ && !has_context_; }
+  bool is_of_other_tool() const { return !has_list_ || (has_foreign_key_ && !has_context_); }
 
   BenchmarkRows file;
-  bool has_list = false;
   bool is_tares = false;
 
  private:
@@ -124,7 +103,7 @@ class RowCollector {
   bool in_row() const { return section_ == Section::rows && depth_ == 3; }
 
   bool deepen() {
-    has_nvbench_key_ = has_nvbench_key_ || (in_row() && (key_ == "states" || key_ == "axes"));
+    has_foreign_key_ = has_foreign_key_ || (in_row() && (key_ == "states" || key_ == "axes" || key_ == "runs"));
     if (++depth_ > deepest_nesting) refuse_nesting(source_);
     if (in_row()) file.rows.emplace_back();
     return true;
@@ -157,22 +136,39 @@ class RowCollector {
   std::string key_;
   Section section_ = Section::other;
   int depth_ = 0;
+  bool has_list_ = false;
   bool has_context_ = false;
-  bool has_nvbench_key_ = false;
+  bool has_foreign_key_ = false;
 };
 
 }  // namespace
 
+void blank_non_finite(std::string& text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    } else if (letter == 'N' || letter == 'n' || letter == 'I' || letter == 'i') {
+      for (const std::string_view word : {"NaN"sv, "nan"sv, "Infinity"sv, "inf"sv}) {
+        if (text.compare(at, word.size(), word) != 0) continue;
+        const std::size_t first = at != 0 && text[at - 1] == '-' ? at - 1 : at;
+        const std::size_t length = at + word.size() - first;
+        text.replace(first, length, "\"\"" + std::string(length - 2, ' '));
+        at = first + length - 1;
+        break;
+      }
+    }
+  }
+}
+
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
-                                                  const std::string& metric) {
+                                                  const std::string& metric, bool& is_own) {
   escape_controls(text);
   blank_non_finite(text);
   RowCollector collector(text, source, metric);
   nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, true, true);
-  if (collector.is_tares || collector.is_nvbenchs()) return std::nullopt;
-  if (!collector.has_list) {
-    throw InputError(source + R"( is no result file: it has no list of "benchmarks" or "cases")");
-  }
+  is_own = collector.is_tares;
+  if (is_own || collector.is_of_other_tool()) return std::nullopt;
   return std::move(collector.file);
 }
 

@@ -35,8 +35,13 @@ struct BenchmarkRows {
   std::set<std::string> words;
 };
 
-/// Nothing if `text` is one of tare's own files, or nvbench's. Throws InputError, with the line.
+/// Nothing if `text` is other JSON, and `is_own` then says whether that is tare's. Throws InputError,
+/// with the line.
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
-                                                  const std::string& metric);
+                                                  const std::string& metric, bool& is_own);
+
+/// Many tools write numbers that are not finite as bare words, which JSON lacks. Each becomes an
+/// empty string of the same length, so that positions stay as they are.
+void blank_non_finite(std::string& text);
 
 }  // namespace tare::formats

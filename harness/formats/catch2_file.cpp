@@ -1,113 +1,69 @@
 #include "formats/catch2_file.hpp"
 
-#include <boost/property_tree/xml_parser.hpp>
-#include <charconv>
+#include <pugixml.hpp>
 #include <sstream>
 
-#include "formats/benchmark_file.hpp"
 #include "formats/fields.hpp"
+#include "formats/figures.hpp"
 
 namespace tare::formats {
 namespace {
 
-using Element = boost::property_tree::ptree;
+using Element = pugi::xml_node;
 
-/// The parser recurses, so a file must be refused before it has used up the stack.
-void check_xml_nesting(std::string_view text, const std::string& source) {
-  int depth = 0;
-  for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at + 1)) {
-    const std::string_view tag = text.substr(at + 1, text.find('<', at + 1) - at - 1);
-    if (tag.starts_with('!') || tag.starts_with('?')) continue;
-    // It ends at the first > outside quotes.
-    std::size_t end = tag.find_first_of(">\"'");
-    while (end != std::string::npos && tag[end] != '>') {
-      end = tag.find(tag[end], end + 1);
-      if (end != std::string::npos) end = tag.find_first_of(">\"'", end + 1);
-    }
-    const bool is_empty = end != std::string::npos && tag.substr(0, end).ends_with('/');
-    depth = tag.starts_with('/') ? std::max(depth - 1, 0) : is_empty ? depth : depth + 1;
-    if (depth > deepest_nesting) {
-      throw InputError(
-          fmt::format("{} is nested too deeply, past {} levels", source, deepest_nesting));
-    }
-  }
+std::string root_of(std::string_view text) {
+  return text.find("<Catch2TestRun") != std::string::npos ? "Catch2TestRun" : "Catch";
 }
 
-Element parse_xml(const std::string& text, const std::string& root, const std::string& source) {
+/// What the program printed before and after the `root` is left out.
+pugi::xml_document parse_xml(const std::string& text, const std::string& root,
+                             const std::string& source) {
   const std::size_t start = text.find('<' + root);
-  if (start == std::string::npos) {
-    throw InputError(source + " is XML, but not what Catch2 3 writes with --reporter xml");
-  }
   const std::string closing = "</" + root + '>';
   const std::size_t end = text.find(closing, start);
   if (end == std::string::npos)
     throw InputError(source + " is cut off: the program crashed or was stopped, so run it again");
   if (text.find('<' + root + ' ', end) != std::string::npos)
     throw InputError(source + " holds several reports; give each a file of its own");
-  check_xml_nesting(text, source);
-  try {
-    Element document;
-    std::istringstream stream(std::string(std::count(&text[0], &text[start], '\n'), '\n') +
-                              text.substr(start, end + closing.size() - start));
-    read_xml(stream, document, boost::property_tree::xml_parser::no_comments);
-    Element top;
-    top.swap(document.front().second);
-    return top;
-  } catch (const boost::property_tree::xml_parser_error& error) {
-    throw InputError(
-        fmt::format("{} is not valid XML at line {} ({}); write it with --out, so that nothing "
-                    "that the program "
-                    "prints gets into it",
-                    source, error.line(), error.message()));
-  }
+  pugi::xml_document document;
+  const pugi::xml_parse_result result = document.load_buffer(
+      &text[start], end + closing.size() - start, pugi::parse_default, pugi::encoding_utf8);
+  if (result) return document;
+  throw InputError(fmt::format(
+      "{} is not valid XML at line {} ({}); write it with --out, so that nothing that the program "
+      "prints gets into it",
+      source, 1 + std::count(&text[0], &text[start] + result.offset, '\n'), result.description()));
 }
 
-std::string attribute(const Element& element, const std::string& name) {
-  return element.get("<xmlattr>." + name, "");
-}
-
-/// NaN if it is absent or no number.
-double number_at(const Element& element, const char* path) {
-  const std::string text = element.get(path, "");
-  double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && *stop == '\0' ? value : NAN;
+std::string attribute(const Element& element, const char* name) {
+  return element.attribute(name).value();
 }
 
 /// On one line.
-std::string words_in(const Element& element, const char* path = "") {
-  std::istringstream words(element.get(path, ""));
+std::string words_in(const Element& element) {
+  std::istringstream words(element.text().get());
   std::string text;
   for (std::string word; words >> word;) text += (text.empty() ? "" : " ") + word;
   return text;
 }
 
-/// Catch2 keeps no samples, so a benchmark is judged as Google Benchmark's aggregates are.
+/// Catch2 keeps no samples. With --benchmark-no-analysis the deviation is 0.
 Observation observe_benchmark(const Element& benchmark) {
-  const double mean = number_at(benchmark, "mean.<xmlattr>.value");
-  const double deviation = number_at(benchmark, "standardDeviation.<xmlattr>.value");
-  const double samples = number_at(benchmark, "<xmlattr>.samples");
-  Observation seen;
-  if (!is_within_range(mean)) {
-    seen.notes.push_back({NoteCode::unusable, "it has no mean time above 0"});
-    return seen;
-  }
-  seen.time = {mean, mean, mean};
-  // With --benchmark-no-analysis the deviation is 0.
-  if (samples > 1 && deviation > 0)
-    seen.spread = {std::min(deviation / mean, 10.0),
-                   static_cast<std::size_t>(std::min(samples, 1e6))};
-  return seen;
+  return observe_mean(number_in(attribute(benchmark.child("mean"), "value")),
+                      number_in(attribute(benchmark.child("standardDeviation"), "value")),
+                      number_in(attribute(benchmark, "samples")));
 }
 
 /// What one test case holds, in its sections too.
 struct TestContents {
-  void add(const Element& parent, const std::string& path) {
-    for (const auto& [kind, child] : parent) {
+  void add(const Element& parent, const std::string& path, int depth = 0) {
+    if (depth == deepest_nesting) refuse_nesting(source);
+    for (const Element& child : parent) {
+      const std::string kind = child.name();
       if (kind == "Section" || kind == "BenchmarkResults") {
         const std::string name = path + '/' + attribute(child, "name");
         if (kind != "Section") benchmarks.emplace_back(name, observe_benchmark(child));
-        add(child, name);
+        add(child, name, depth + 1);
       } else if (failure.empty()) {
         failure = failure_in(kind, child);
       }
@@ -119,74 +75,67 @@ struct TestContents {
     if (kind == "Exception" || kind == "Failure" || kind == "FatalErrorCondition")
       return words_in(element);
     if (kind != "Expression" || attribute(element, "success") != "false") return "";
-    return fmt::format("{} at line {} gave {}", words_in(element, "Original"),
+    const Element thrown = element.child("Exception");
+    return fmt::format("{} at line {} gave {}", words_in(element.child("Original")),
                        attribute(element, "line"),
-                       element.count("Exception") != 0 ? words_in(element, "Exception")
-                                                       : words_in(element, "Expanded"));
+                       words_in(thrown.empty() ? element.child("Expanded") : thrown));
   }
 
-  std::vector<std::pair<std::string, Observation>> benchmarks;
-  std::string failure;  ///< The first.
+  const std::string& source;
+  NamedObservations benchmarks = {};
+  std::string failure = {};  ///< The first.
 };
 
 }  // namespace
 
-bool is_xml(std::string_view text) {
+bool has_catch2_report(std::string_view text) {
   const std::size_t first = text.find_first_not_of("\xef\xbb\xbf \t\r\n");
   if (first == std::string::npos || text[first] == '{' || text[first] == '/') return false;
-  return text.substr(first).starts_with("<?xml") ||
-         text.find("<Catch2TestRun") != std::string::npos;
+  return text.find("<Catch2TestRun") != std::string::npos ||
+         text.find("<Catch name=") != std::string::npos;
 }
 
-std::vector<Catch2Case> parse_catch2_cases(const std::string& text, const std::string& source) {
-  std::vector<Catch2Case> cases;
-  std::map<std::string, int> occurrences;
-  for (const auto& [kind, test] : parse_xml(text, "Catch2TestRun", source)) {
-    if (kind != "TestCase") continue;
+Run parse_catch2_run(const std::string& text, const std::string& source) {
+  const pugi::xml_document document = parse_xml(text, root_of(text), source);
+  // Version 2 has its tests in one group.
+  const Element group = document.first_child().child("Group");
+  NamedObservations cases;
+  std::vector<std::string> tests;
+  for (const Element& test : (group.empty() ? document.first_child() : group).children("TestCase")) {
     const std::string name = attribute(test, "name");
-    TestContents contents;
+    TestContents contents{source};
     contents.add(test, name);
-    if (test.get("OverallResult.<xmlattr>.success", "") != "true") {
+    if (attribute(test.child("OverallResult"), "success") != "true") {
       if (contents.benchmarks.empty()) contents.benchmarks.emplace_back(name, Observation());
       const std::string why = fmt::format("its test failed{}{:.300}",
                                           contents.failure.empty() ? "" : ": ", contents.failure);
       for (auto& [own_name, seen] : contents.benchmarks)
         seen = {Outcome::failed, {{NoteCode::error, why}}};
     }
-    for (auto& [own_name, seen] : contents.benchmarks)
-      cases.push_back({numbered(own_name, ++occurrences[own_name]), name, std::move(seen)});
+    std::ranges::move(contents.benchmarks, std::back_inserter(cases));
+    tests.resize(cases.size(), name);
   }
-  return cases;
+  Run run = run_of(std::move(cases), {}, MachineClass::unknown());
+  for (std::size_t k = 0; k != tests.size(); ++k) run.cases[k].info.family = tests[k];
+  return run;
 }
 
-Run parse_catch2_run(const std::string& text, const std::string& source, const Metric& metric) {
-  if (!metric.is_real_time()) {
-    throw InputError(fmt::format("{}: Catch2 gives only real_time, so leave out --metric {}",
-                                 source, metric.name));
-  }
-  Run run;
-  run.machine = MachineClass::of_catch2();
-  for (Catch2Case& each : parse_catch2_cases(text, source)) {
-    CaseInfo info{benchmark_suite, each.name, each.name};
-    info.reference = info.alone = true;
-    info.machine = *run.machine;
-    run.cases.push_back({std::move(info), std::move(each.seen)});
-  }
-  version_namesakes(run.cases);
-  if (run.cases.empty()) {
-    throw InputError(source +
-                     " has no benchmarks; hidden tests run only if they are named, as by "
-                     "'[!benchmark]'");
-  }
-  return run;
+Run parse_unfinished_catch2_run(const std::string& text, const std::string& source) {
+  const std::size_t last_test = text.rfind("<TestCase ");
+  if (last_test == std::string::npos) return {};
+  // Its opening tag is one line. A test without a result has failed.
+  std::string whole = text.substr(0, text.find('\n', last_test));
+  if (!whole.ends_with('>')) whole += '>';
+  const char* const closing = root_of(text) == "Catch" ? "</Group></Catch>" : "</Catch2TestRun>";
+  return parse_catch2_run(whole + "</TestCase>" + closing, source);
 }
 
 std::vector<std::string> parse_catch2_listing(const std::string& text, const std::string& source) {
   std::vector<std::string> names;
   if (text.find("<MatchingTests/>") != std::string::npos) return names;
-  for (const auto& [kind, test] : parse_xml(text, "MatchingTests", source)) {
-    if (kind == "TestCase") names.push_back(test.get("Name", ""));
-  }
+  const pugi::xml_document document = parse_xml(text, "MatchingTests", source);
+  for (const Element& test : document.first_child().children("TestCase"))
+    names.emplace_back(test.child_value("Name"));
   return names;
 }
 

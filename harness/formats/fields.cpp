@@ -97,8 +97,12 @@ std::string checksum(const std::string& text) {
 }
 
 Json read_json(const std::filesystem::path& path, Comments comments, const TakeJson& take_case) {
-  const std::string text = os::read_file(path);
-  TreeBuilder builder(text, path.string(), take_case);
+  return parse_json(os::read_file(path), path, comments, take_case);
+}
+
+Json parse_json(const std::string& text, const std::string& source, Comments comments,
+                const TakeJson& take_case) {
+  TreeBuilder builder(text, source, take_case);
   Json::sax_parse(text, &builder, Json::input_format_t::json, true, comments == Comments::allowed);
   return builder.take();
 }
@@ -116,7 +120,7 @@ void Fields::refuse(const std::string& problem) const { throw InputError(place_ 
 void Fields::require_format() const {
   if (!has("format") && has("benchmarks"))
     refuse(
-        "this is a file of Google Benchmark's or nvbench's, and one of tare's own is needed here");
+        "this is another tool's file, and one of tare's own is needed here");
   const int format = integer("format");
   if (format < 1 || format > format_version) {
     refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format,

@@ -33,6 +33,8 @@ using TakeJson = std::function<void(const Json&)>;
 /// to that, and not into the result.
 Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed,
                const TakeJson& take_case = {});
+Json parse_json(const std::string& text, const std::string& source,
+                Comments comments = Comments::allowed, const TakeJson& take_case = {});
 
 /// On one line. Bytes that are not UTF-8 are replaced.
 std::string dump(const Json& value);

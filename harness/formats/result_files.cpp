@@ -6,10 +6,14 @@
 #include <fstream>
 #include <set>
 
+#include "formats/benchmark_csv.hpp"
 #include "formats/benchmark_file.hpp"
 #include "formats/case_json.hpp"
 #include "formats/catch2_file.hpp"
+#include "formats/nanobench_file.hpp"
 #include "formats/nvbench_file.hpp"
+#include "formats/other_kinds.hpp"
+#include "formats/small_files.hpp"
 #include "os/files.hpp"
 
 namespace tare::formats {
@@ -49,17 +53,63 @@ Run read_own(const Json& json, const std::filesystem::path& path) {
       fmt::format("{}: no case has the metric {}{}", path.string(), metric.name, more));
 }
 
-Run read_nvbench_with(const Json& json, const std::filesystem::path& path, const Metric& metric,
-                      bool must_have_it) {
-  Run run = read_nvbench(json, path, metric);
-  const auto is_skipped = [](const Case& item) { return item.head.outcome == Outcome::skipped; };
-  if (must_have_it && run.count(NoteCode::no_metric) != 0 &&
-      std::ranges::all_of(run.cases, is_skipped)) {
-    refuse_metric(path, metric,
-                  "; nvbench gives real_time, which is the GPU time, cpu_time, bytes_per_second, "
-                  "items_per_second and the tags of its summaries");
+/// Of a tool that gives only real time.
+Run only_real_time(Run run, const char* tool, const std::string& source, const Metric& metric) {
+  if (metric.is_real_time()) return run;
+  throw InputError(fmt::format("{}: {} gives only real_time, so leave out --metric {}", source, tool,
+                               metric.name));
+}
+
+/// Any JSON but Google Benchmark's and tare's own.
+Run read_other_json(const Json& json, const std::filesystem::path& path, const std::string& source,
+                    const std::optional<Metric>& wanted) {
+  const Metric metric = wanted.value_or(Metric());
+  if (json.is_array()) return read_plain_list(json, source, wanted);
+  const Fields root(json, source);
+  if (root.has("machine_info"))
+    return only_real_time(read_pytest_benchmark(root), "pytest-benchmark", source, metric);
+  if (json.contains("/results/0/command"_json_pointer)) return read_hyperfine(root, metric);
+  if (json.contains("/results/0/median(elapsed)"_json_pointer) ||
+      json.contains("/results/0/measurements"_json_pointer)) {
+    return only_real_time(run_of(read_nanobench(root), {}, MachineClass::unknown()), "nanobench",
+                          source, metric);
   }
-  return run;
+  if (json.contains("benchmarks")) return read_nvbench(json, path, metric);
+  throw InputError(source + R"( is no result file: it has no list of "benchmarks" or "cases")");
+}
+
+/// Nothing for one of tare's own files. Google Benchmark's cases may go to `take` instead.
+std::optional<Run> read_foreign(const std::filesystem::path& path, const std::string& source,
+                                const std::optional<Metric>& wanted, const TakeCase& take) {
+  const Metric metric = wanted.value_or(Metric());
+  std::string text = os::read_file(path);
+  if (has_catch2_report(text)) {
+    Run run = only_real_time(parse_catch2_run(text, source), "Catch2", source, metric);
+    if (!run.cases.empty()) return run;
+    throw InputError(source + " has no benchmarks; hidden tests run only if they are named, as by "
+                              "'[!benchmark]'");
+  }
+  if (is_benchmark_csv(text))
+    return run_of_rows(parse_benchmark_csv(text, source, metric.name), source, metric, take);
+  if (!text.starts_with('{') && text.find("| `") != std::string::npos) {
+    if (NamedObservations cases = parse_nanobench_tables(text); !cases.empty()) {
+      return only_real_time(run_of(std::move(cases), {}, MachineClass::unknown()), "nanobench",
+                            source, metric);
+    }
+  }
+  const std::string start = text.substr(0, 1 << 16);
+  try {
+    bool is_own = false;
+    if (auto rows = parse_benchmark_rows(std::move(text), source, metric.name, is_own))
+      return run_of_rows(std::move(*rows), source, metric, take);
+    if (is_own) return std::nullopt;
+    text = os::read_file(path);
+    blank_non_finite(text);
+    return read_other_json(parse_json(text, source), path, source, wanted);
+  } catch (const InputError&) {
+    refuse_if_known(start, source);
+    throw;
+  }
 }
 
 }  // namespace
@@ -68,28 +118,36 @@ bool is_result_file(const std::filesystem::path& path) {
   const auto ends_in = [&](const char* ending) {
     return strcasecmp(path.extension().c_str(), ending) == 0;
   };
-  if (!ends_in(".xml")) return ends_in(".json");
-  // Folders of results often hold JUnit's files and others too.
+  if (!ends_in(".xml") && !ends_in(".csv")) return ends_in(".json");
+  // Folders of results often hold JUnit's files and other tables too.
   std::string start(1 << 16, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.find("<Catch2TestRun") != std::string::npos;
+  return has_catch2_report(start) || is_benchmark_csv(start);
 }
 
 Run read_run(const std::filesystem::path& path) { return read_own(read_json(path), path); }
 
+std::optional<Run> read_other_tools_results(const std::filesystem::path& path,
+                                            const std::string& source,
+                                            const std::optional<Metric>& wanted) {
+  return read_foreign(path, source, wanted, {});
+}
+
 Run read_results(const std::filesystem::path& path, const std::optional<Metric>& wanted,
                  bool must_have_it) {
   const Metric metric = wanted.value_or(Metric());
-  std::string text = os::read_file(path);
-  if (is_xml(text)) return parse_catch2_run(text, path.string(), metric);
-  if (auto run = parse_benchmark_json(std::move(text), path.string(), metric)) {
-    if (must_have_it && !run->cases.empty() && run->count(NoteCode::no_metric) == run->cases.size())
-      refuse_metric(path, metric);
-    return std::move(*run);
+  if (auto run = read_foreign(path, path, wanted, {})) {
+    const auto is_skipped = [](const Case& item) { return item.head.outcome == Outcome::skipped; };
+    if (!must_have_it || run->count(NoteCode::no_metric) == 0 ||
+        !std::ranges::all_of(run->cases, is_skipped))
+      return std::move(*run);
+    refuse_metric(path, metric,
+                  run->machine->is_from_nvbench()
+                      ? "; nvbench gives real_time, which is the GPU time, cpu_time, "
+                        "bytes_per_second, items_per_second and the tags of its summaries"
+                      : "");
   }
-  const Json json = read_json(path);
-  if (!json.contains("cases")) return read_nvbench_with(json, path, metric, must_have_it);
-  Run run = read_own(json, path);
+  Run run = read_run(path);
   if (wanted && metric.name != run.metric.name)
     refuse_metric(path, metric, "; the file holds " + run.metric.name);
   if (wanted && !metric.direction_assumed) run.metric = metric;
@@ -97,16 +155,12 @@ Run read_results(const std::filesystem::path& path, const std::optional<Metric>&
 }
 
 Run for_each_case(const std::filesystem::path& path, const TakeCase& take) {
-  const auto handed_over = [&](Run run) {
-    for (Case& item : std::exchange(run.cases, {})) take(std::move(item));
-    return run;
-  };
-  std::string text = os::read_file(path);
-  if (is_xml(text)) return handed_over(parse_catch2_run(text, path.string(), {}));
-  if (auto run = parse_benchmark_json(std::move(text), path.string(), {}, take)) return *run;
+  if (auto run = read_foreign(path, path, {}, take)) {
+    for (Case& item : std::exchange(run->cases, {})) take(std::move(item));
+    return *run;
+  }
   // A case cannot be read without the other fields, and those may follow the cases.
   const Json head = read_json(path, Comments::allowed, [](const Json&) {});
-  if (!head.contains("cases")) return handed_over(read_nvbench_with(head, path, {}, true));
   Run run = read_own(head, path);
   OwnCases cases(run);
   read_json(path, Comments::allowed, [&](const Json& entry) {

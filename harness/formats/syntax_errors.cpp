@@ -25,7 +25,7 @@ constexpr std::array<Sign, 7> other_kinds = {{
     {"PK\3\4", "the file is a zip archive; unpack it"},
     {"version https://git-lfs", "the file is only a pointer of Git LFS; run `git lfs pull`"},
     {"```", "the JSON stands in a fence of Markdown; remove the lines with ```"},
-    {"<", "the file is XML or HTML, and JSON is needed here"},
+    {"<", "the file is HTML, or XML that Catch2 did not write with --reporter xml"},
 }};
 
 /// By the text at which the parser stopped.
@@ -74,11 +74,11 @@ std::string cause_of(std::string_view text, std::size_t position, std::string_vi
   if (position > text.size()) return std::string("the file is cut off") + incomplete;
 
   const std::size_t at = std::max<std::size_t>(position, 1) - 1;
-  const bool is_object = text[start] == '{';
+  const bool is_object = text[start] == '{' || text[start] == '[';
   std::string slip = slip_at(text.substr(0, at), text.substr(at), complaint);
   if (!slip.empty() && (is_object || origin != Origin::run)) return slip;
   if (origin == Origin::run && !is_object)
-    return std::string("this is not JSON. Console output and CSV cannot be read; ") +
+    return std::string("this is not JSON. Console output and other tables cannot be read; ") +
            write_to_a_file;
   // The parser's own words follow the place, which it spells in its own way.
   const std::string_view detail = complaint.substr(complaint.find(": ") + 1);

@@ -102,8 +102,8 @@ void set_base(Case& item, const Case& in_base) {
 }
 
 std::string more_repetitions(const CaseInfo& info) {
-  if (info.machine == MachineClass::of_catch2())
-    return "use --benchmark-samples 100, without --benchmark-no-analysis";
+  if (info.machine == MachineClass::unknown())
+    return "repeat each case more often; Catch2 must run without --benchmark-no-analysis";
   return info.machine.is_from_nvbench() ? "raise nvbench's --min-samples and --timeout"
                                         : "use --benchmark_repetitions=10";
 }

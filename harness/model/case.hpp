@@ -31,8 +31,8 @@ struct MachineClass {
     return cpu == other.cpu && gpu == other.gpu;
   }
   bool is_of_kernels() const { return cpu.empty() && gpu.empty(); }
-  /// Catch2's files say nothing of the machine.
-  static MachineClass of_catch2() { return {"an unknown CPU", "", "", ""}; }
+  /// Of a file that says nothing of the machine.
+  static MachineClass unknown() { return {"an unknown CPU", "", "", ""}; }
   /// Only its files name a GPU and no CPU.
   bool is_from_nvbench() const { return cpu.empty() && !gpu.empty(); }
 };

@@ -26,11 +26,13 @@ Pattern::Pattern(const std::string& expression) : text_(expression) {
   try {
     const boost::regex regex(in_perl_syntax(expression),
                              boost::regex::no_mod_m | boost::regex::no_mod_s);
-    search_ = [regex, expression](const std::string& name) -> std::optional<std::string> {
+    search_ = [regex, expression](const std::string& name, Texts groups) -> std::optional<Texts> {
       try {
         boost::smatch found;
         if (!boost::regex_search(name, found, regex)) return std::nullopt;
-        return found.str(found.size() > 1 ? 1 : 0);
+        for (std::string& group : groups)
+          group = group.empty() ? found.str(found.size() > 1 ? 1 : 0) : found.str(group);
+        return groups;
       } catch (const std::runtime_error&) {
         throw InputError(fmt::format(
             "the pattern '{}' takes too much work on '{:.200}'; avoid nested repeats such as (.*)*",

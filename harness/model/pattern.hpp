@@ -4,12 +4,15 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tare {
 
 /// An ECMAScript regular expression, searched for anywhere in a case's name.
 class Pattern {
  public:
+  using Texts = std::vector<std::string>;
+
   /// Matches everything.
   Pattern() = default;
   /// Throws InputError if `expression` is malformed or over 1,000 characters.
@@ -19,17 +22,19 @@ class Pattern {
   static std::string exactly(const std::string& name);
 
   /// Throws InputError if the search passes the engine's bound on its steps or its memory.
-  bool matches(const std::string& name) const { return !search_ || search_(name); }
+  bool matches(const std::string& name) const { return !search_ || search_(name, {}); }
   /// What its first group matches, or else all of it. Empty if nothing matches.
-  std::string part_of(const std::string& name) const {
-    return search_ ? search_(name).value_or("") : "";
+  std::string part_of(const std::string& name) const { return groups_in(name, {""})[0]; }
+  /// Likewise, what each of the groups with these names matches.
+  Texts groups_in(const std::string& text, const Texts& groups) const {
+    return (search_ ? search_(text, groups) : std::nullopt).value_or(Texts(groups.size()));
   }
   const std::string& text() const { return text_; }
 
  private:
   std::string text_;
   /// Keeps the engine out of every other file.
-  std::function<std::optional<std::string>(const std::string&)> search_;
+  std::function<std::optional<Texts>(const std::string&, const Texts&)> search_;
 };
 
 }  // namespace tare

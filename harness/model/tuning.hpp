@@ -213,4 +213,22 @@ inline constexpr double whole_repetition = 250e-6;
 inline constexpr int whole_repetitions = 6;
 inline constexpr double costly_whole_launch = 0.05;
 
+// Whole runs of any harness: harnesses.py.
+
+/// What a case gets of each run, where its framework can be told. pytest's start is worth more.
+inline constexpr double harness_case = 10e-3;
+inline constexpr double pytest_case = 30e-3;
+/// For each of the ways in which nvbench measures a state.
+inline constexpr double nvbench_measurement = 0.1;
+/// The run that finds Catch2's benchmarks takes so many samples of each, after a warm-up that lasts
+/// no longer than this. Later runs take at least the last number, unless that makes them slow.
+inline constexpr int first_catch2_samples = 4;
+inline constexpr double catch2_warm_up = 10e-3;
+inline constexpr int few_catch2_samples = 20;
+/// A case that waits for less, or has less done by other threads, may still take turns.
+inline constexpr double least_against_turns = 200e-6;
+/// The pauses of a trial make a clock that runs on read 2 to 4 times as much. Noise seldom reaches
+/// this ratio.
+inline constexpr double most_for_pauses_hidden = 1.6;
+
 }  // namespace tare::tuning

@@ -134,7 +134,7 @@ std::unique_lock<std::mutex> hold_back_starts() {
 }
 
 Process::Process(const Invocation& invocation, int out, int err, int socket)
-    : timeout_(invocation.timeout), counted_until_(now()) {
+    : needs_(invocation.needs), timeout_(invocation.timeout), counted_until_(now()) {
   const auto alone = hold_back_starts();
   const pid_t driver = getpid();
   id_ = checked(fork());

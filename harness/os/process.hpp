@@ -62,6 +62,7 @@ struct Invocation {
   std::vector<std::string> environment = {};  ///< NAME=VALUE sets a variable, and NAME removes it.
   double timeout = std::numeric_limits<double>::infinity();
   std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
+  std::shared_ptr<Descriptor> needs = {};  ///< A file that it opens by its `path`.
   std::optional<cpu_set_t> cores = {};
   std::filesystem::path input = {};  ///< Instead of an empty one.
   bool randomises_addresses = true;
@@ -88,6 +89,8 @@ class Process {
   ~Process();
 
   pid_t id() const { return id_; }
+  /// For the `wait` of another. It can be read once this one has ended.
+  int ending() const { return ending_.get(); }
 
   /// The one way to wait for a child. Returns once one of the `descriptors` can be read, the
   /// process has ended, or a tenth of a second has passed. Bit k of the result says that descriptor
@@ -116,7 +119,8 @@ class Process {
 
  private:
   pid_t id_;
-  Descriptor ending_;  ///< Can be read once the process has ended.
+  Descriptor ending_;
+  std::shared_ptr<Descriptor> needs_;
   double timeout_;
   double waited_ = 0;
   double counted_until_;

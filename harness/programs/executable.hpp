@@ -20,6 +20,11 @@ class Executable {
   bool is_script() const { return is_script_; }
   bool is_static() const { return is_static_; }
   bool contains(std::string_view text) const { return binary_.contains(text); }
+  /// Likewise, for the text that marks a framework. A Google Benchmark program or a suite may hold
+  /// unit tests too, and has no such mark.
+  bool has_mark(std::string_view text) const {
+    return contains(text) && !contains("RunSpecifiedBenchmarks") && !contains("benchmark_list_tests");
+  }
 
   /// Where code and data lie biases a time for as long as they stay there: by a few percent for
   /// their physical pages, and by up to a third for their addresses. So each launch gets new copies

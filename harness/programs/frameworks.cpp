@@ -37,17 +37,22 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a mark goes first.
   // Without one, as in a wrapper script, each framework has a try until one times out.
-  const auto marked = std::ranges::find_if(frameworks, [&](const Framework& framework) {
-    return framework.marks != nullptr && framework.marks(*executable);
-  });
+  std::vector<const Framework*> marked;
+  for (const Framework& framework : frameworks) {
+    if (framework.marks != nullptr && framework.marks(*executable)) marked.push_back(&framework);
+  }
+  // The mark that --cases gives is the last, and the user's word holds.
+  if (settings.cases) marked = {marked.back()};
   std::string nouns;
   std::optional<ProgramError> first;
   for (const Framework& framework : frameworks) {
-    if (marked != frameworks.end() && &framework != &*marked) continue;
+    if (marked.empty() ? framework.needs_mark : std::ranges::count(marked, &framework) == 0) continue;
     nouns.insert(0, framework.noun + std::string(nouns.empty() ? "" : " or "));
     if (first && first->code == NoteCode::timeout) continue;
     try {
       std::shared_ptr<Program> program = open_as(framework, *executable, settings);
+      // Catch2's tests may start nanobench.
+      if (program->catalog.families.empty() && !marked.empty() && &framework != marked.back()) continue;
       program->name = path.filename();
       program->metric = settings.metric.value_or(Metric());
       program->framework = &framework;
@@ -60,8 +65,9 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
       if (!first) first = failure;
     }
   }
-  throw InputError(fmt::format("{} does not answer as {}: {}", executable->path().string(), nouns,
-                               first.value().what()));
+  throw InputError(fmt::format("{} does not answer as {}: {}{}", executable->path().string(), nouns,
+                               first.value().what(),
+                               marked.empty() ? ". If it prints results of its own, give --cases REGEX" : ""));
 }
 
 }  // namespace tare::programs

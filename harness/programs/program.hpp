@@ -1,6 +1,7 @@
 // A program is an executable that lists cases and can be launched to measure them. `sampling` and
 // `causes` see only this interface. Each folder beside this file implements it for one framework.
 // Its program.cpp defines a `Framework` named FOLDER_framework, which the build finds by itself.
+// harness.hpp does most of that for any program that times its own cases.
 // A shell command is no executable that could be asked, and has command.hpp instead.
 #pragma once
 
@@ -72,6 +73,8 @@ class Sampler {
   virtual void watch(os::Invocation& command) const = 0;
   /// Says that what follows is the timed part, or that it no longer is.
   virtual void set_timed(bool is_timed) = 0;
+  /// Says that the timed part cannot be narrowed to the one case.
+  virtual void include_other_cases() = 0;
 };
 
 class Program;
@@ -81,11 +84,11 @@ struct Framework {
   const char* noun;  ///< Such as "a tare suite".
   /// Whether the executable holds text that marks it as one. It is then asked as no other kind.
   bool (*marks)(const Executable&) = nullptr;
+  bool needs_mark = false;  ///< There is no way to ask a program whether it is one.
   /// The driver sizes each slice, and a launch runs many. Otherwise the program runs its own
   /// loops, has a `measurer`, and is launched only under a profiler.
   bool sliced = false;
-  /// Each sample is a whole run of the program, on all cores. It has no long launches and no
-  /// instruction counts, and no other job runs beside it.
+  /// Each sample is a whole run of the program. It has no long launches and no instruction counts.
   bool runs_whole = false;
   bool has_metrics = false;  ///< Beside real time: CPU time and counters.
   bool takes_arguments = false;
@@ -111,6 +114,8 @@ class Program {
   /// Runs the case in a process of its own. Returns how many operations were timed, or 0 if that is
   /// not known. Throws ProgramError.
   virtual double sample(const SampledCase&, Sampler&) { return 0; }
+  /// Where the framework `runs_whole`: the families with one part can only run together.
+  virtual std::string part_of(std::size_t /*family*/) const { return ""; }
   /// A launch that only keeps the GPU started, or null. Starting an idle card takes seconds.
   virtual std::unique_ptr<Launch> keep_device() { return nullptr; }
   /// Prepares both to take turns. They are of one framework.
@@ -121,6 +126,8 @@ class Program {
   }
 
   protocol::Catalog catalog;
+  /// How the run that was to find its cases failed. The catalog lacks those that came later.
+  std::optional<Note> cut_short;
   // `open_program` sets these.
   std::string name;  ///< That of its file, and so of its cases' suite.
   Metric metric;     ///< What its samples are of.

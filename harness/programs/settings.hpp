@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "model/metric.hpp"
+#include "formats/printed_lines.hpp"
 #include "programs/working_folder.hpp"
 
 namespace tare::programs {
@@ -18,6 +18,8 @@ struct Settings {
   bool fixed_layout = false;           ///< Code runs at the addresses that the linker gave it.
   std::optional<std::string> command;  ///< For the shell, in each side's folder, instead of suites.
   std::optional<std::string> prepare;  ///< For the shell, untimed, before each run of a command.
+  std::optional<formats::CasePattern> cases;  ///< Finds them in what a program prints.
+  bool is_one_case = false;  ///< A command is timed as a whole, whatever it prints.
 
   // The driver chooses these for each side.
   std::shared_ptr<const WorkingFolder> folder;  ///< Null for the driver's own.

@@ -117,7 +117,7 @@ void open_folder_for_command(Side& side, const Sources& sources) {
   const Settings& settings = sources.settings;
   if (!sources.suites.empty()) throw InputError("give --command or --suite, and not both");
   const std::string& command = settings.command.value();
-  open_command(command, {}, settings);  // Wrong arguments are refused before anything is built.
+  check_command(command, settings);  // Wrong arguments are refused before anything is built.
   fs::path folder = side.label;
   if (const auto revision = revision_in(side.label)) {
     revisions::Builder builder = sources.builder;
@@ -143,6 +143,7 @@ void open_named(Side& side, const Sources& sources) {
                       : open_program(locate_suite(suite), settings));
   };
   std::ranges::for_each(sources.suites, add_suite);
+  if (settings.command) add_suite("cmd:" + *settings.command);
   // Where no program takes arguments, `--` just ends the options.
   if (std::ranges::none_of(side.programs,
                            [](auto& one) { return one->framework->takes_arguments; })) {
@@ -204,6 +205,7 @@ Side open_side(const std::string& role, const std::string& label, const Sources&
   for (const auto& command : {sources.settings.command, sources.settings.prepare}) {
     if (command) side.inputs_checksum += os::checksum(*command);
   }
+  if (sources.settings.cases) side.inputs_checksum += os::checksum(sources.settings.cases->text());
   label.empty() ? open_named(side, sources) : side.blamed([&] { open_labelled(side, sources); });
   return side;
 }

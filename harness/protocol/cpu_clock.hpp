@@ -1,7 +1,10 @@
-// What the driver, the suites and the preloaded library all ask of the kernel's CPU clocks.
+// What the driver, the suites and the preloaded libraries all ask of the kernel's CPU clocks.
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <array>
@@ -46,6 +49,29 @@ inline long long nanoseconds_of_children(pid_t process,
       total += used.tv_sec * 1'000'000'000LL + used.tv_nsec;
   }
   return total;
+}
+
+/// The CPU time of all threads but the caller's, and of the child processes, up to the moment.
+inline long long nanoseconds_of_others(int (*read)(clockid_t, timespec*)) {
+  const auto reading = [&](clockid_t clock) {
+    timespec time{};
+    read(clock, &time);
+    return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
+  };
+  // The kernel adds the time of a running thread only at its ticks, or when that thread's own clock
+  // is read. The number of that clock is what pthread_getcpuclockid would give.
+  if (DIR* const threads = __libc_single_threaded != 0 ? nullptr : opendir("/proc/self/task")) {
+    while (const dirent* const thread = readdir(threads))
+      reading(-8 * (std::atoi(thread->d_name) + 1) + 6);
+    closedir(threads);
+  }
+  long long total = reading(CLOCK_PROCESS_CPUTIME_ID);
+  total -= reading(CLOCK_THREAD_CPUTIME_ID);
+  rusage ended{};
+  getrusage(RUSAGE_CHILDREN, &ended);
+  for (const timeval& time : {ended.ru_utime, ended.ru_stime})
+    total += time.tv_sec * 1'000'000'000LL + time.tv_usec * 1000;
+  return total + nanoseconds_of_children(getpid(), read);
 }
 
 }  // namespace tare::protocol

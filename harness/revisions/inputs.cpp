@@ -107,6 +107,17 @@ std::map<std::string, bool> ReadList::files() const {
   return found;
 }
 
+std::vector<fs::path> ReadList::written() const {
+  std::set<fs::path> paths;
+  std::ifstream list(list_);
+  std::error_code gone;
+  for (std::string entry; std::getline(list, entry, '\0');) {
+    const fs::path path = fs::path(entry.substr(1)).lexically_normal();
+    if (entry[0] == 'w' && fs::is_regular_file(path, gone)) paths.insert(path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
 std::map<std::string, std::vector<std::uintmax_t>> ReadList::scratch_files() const {
   std::map<std::string, std::vector<std::uintmax_t>> written;
   std::set<std::string> read;

@@ -26,6 +26,9 @@ class ReadList {
   /// Those that were read or looked for, and not written, each with whether it was run.
   std::map<std::string, bool> files() const;
 
+  /// Those that were written, and that still exist.
+  std::vector<std::filesystem::path> written() const;
+
   /// How far the list has got.
   std::uintmax_t size() const { return std::filesystem::file_size(list_); }
   /// The files that were written and later read, each with the `size` before each of its uses.

@@ -12,6 +12,7 @@
 #include <csignal>
 
 #include "protocol/samples.hpp"
+#include "waits/waits.hpp"
 
 #define TARE_STAND_IN extern "C" __attribute__((visibility("default")))
 
@@ -21,9 +22,6 @@ using protocol::samples::Sample;
 
 /// It is ignored by default, so it does no harm to a program that resets its handlers.
 inline constexpr int sample_signal = SIGURG;
-
-/// Blocks or unblocks it for this thread.
-void mask_samples(int how);
 
 // samples.cpp
 
@@ -63,10 +61,5 @@ Readings take_readings();
 bool is_at_system_call(const ucontext_t& context);
 /// Whether the thread has computed with a denormal number since the last call.
 bool take_denormal_flag(ucontext_t& context);
-
-// waits.cpp
-
-/// The signal was held back during a wait that has just ended.
-extern thread_local constinit volatile bool is_after_wait;
 
 }  // namespace tare::sampler

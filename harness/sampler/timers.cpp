@@ -40,11 +40,11 @@ void take_sample(const ucontext_t& context, bool met_denormals) {
   Sample* const sample = new_sample();
   if (sample == nullptr) return;
   sample->is_in_system_call = is_in_call;
-  sample->is_waiting = has_waited && (is_in_call || is_after_wait);
+  sample->is_waiting = has_waited && (is_in_call || waits::is_after_wait);
   sample->met_denormals = met_denormals;
   for (int event = 0; event != event_count; ++event) sample->events[event] = since(event);
   // The signal has broken into that wait, which then counts twice.
-  if (sample->is_waiting && !is_after_wait) --sample->events[context_switches];
+  if (sample->is_waiting && !waits::is_after_wait) --sample->events[context_switches];
 
   std::int64_t spent = has_waited ? now.wall - last.wall : now.cpu - last.cpu;
   // Only the kernel's work can delay the signal. Any other delay is a virtual machine's host.
@@ -75,7 +75,7 @@ void start_timer() {
   open_counters();
   pthread_setspecific(end_of_thread, &timer);
   await_next_sample();
-  mask_samples(SIG_UNBLOCK);  // Many pools start their threads with all signals blocked.
+  waits::mask_signal(SIG_UNBLOCK);  // Many pools start their threads with all signals blocked.
 }
 
 void stop_timer(void*) {
@@ -111,14 +111,9 @@ void* start_thread(void* block) {
 
 }  // namespace
 
-void mask_samples(int how) {
-  sigset_t only_this;
-  sigemptyset(&only_this);
-  sigaddset(&only_this, sample_signal);
-  pthread_sigmask(how, &only_this, nullptr);
-}
-
 }  // namespace tare::sampler
+
+int tare::waits::held_signal() { return sampler::sample_signal; }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 TARE_STAND_IN int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,

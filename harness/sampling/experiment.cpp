@@ -6,6 +6,15 @@ namespace tare::sampling {
 
 using programs::Side;
 
+namespace {
+
+/// A program that ended early may still have the case, so it is neither missing nor new.
+void fail_unreached(Case& item, const std::string& side, const Note& why) {
+  item.head = {Outcome::failed, {{why.code, side + why.message}}};
+}
+
+}  // namespace
+
 Experiment::Experiment(Side head, std::optional<Side> base, Selection selection,
                        std::optional<std::size_t> jobs)
     : head_(std::move(head)),
@@ -52,6 +61,9 @@ void Experiment::pair_suites() {
     }
     partner.pair_with(*program);
     suite->head.pair_with(before);
+    for (Case& item : suite->head.cases) {
+      if (program->cut_short && !item.base) fail_unreached(item, "base: ", *program->cut_short);
+    }
     suite->base = before;
   }
   std::ranges::copy(moved, std::back_inserter(suites_));
@@ -104,7 +116,8 @@ void Experiment::expect(CaseInfo earlier, const Plan& now) {
   // The first shard speaks for all.
   if (selection_.shard.index != 1 || now.offers(earlier) || !selection_.admits(earlier)) return;
   earlier.suite = now.program->name;
-  missing_.push_back(missing_case(std::move(earlier)));
+  Case& item = missing_.emplace_back(missing_case(std::move(earlier)));
+  if (const auto& why = now.program->cut_short) fail_unreached(item, base_ ? "head: " : "", *why);
 }
 
 void Experiment::keep_method_of(const Case& earlier, const Plan& now) {

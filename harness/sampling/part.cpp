@@ -114,8 +114,27 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
   return batch;
 }
 
-/// A failure can cost all the cases at a point, so none of them is left to another job.
+/// A run of a part gives a sample of each of its cases, asked for or not.
+NextLaunch Part::with_whole_parts(NextLaunch launch) const {
+  if (!plan_.program->framework->runs_whole) return launch;
+  const auto part_of = [&](std::size_t index) {
+    return plan_.program->part_of(plan_.points[standing_.cases[index].point].family);
+  };
+  std::erase_if(launch.cases, [](const auto& entry) { return entry.second == Purpose::company; });
+  std::set<std::string> parts;
+  for (const auto& [index, purpose] : launch.cases) parts.insert(part_of(index));
+  for (std::size_t index = 0; index != standing_.cases.size(); ++index) {
+    const Standing& standing = standing_.cases[index];
+    if (standing.can_run && wants_samples(standing, rules_.patience) && parts.contains(part_of(index)))
+      launch.cases[index] = Purpose::sample;
+  }
+  return launch;
+}
+
+/// A failure can cost all the cases at a point, so none of them is left to another job. Two jobs can
+/// share whole runs only by each making its own.
 void Part::set_busy(const NextLaunch& launch, bool is_busy) {
+  if (plan_.program->framework->runs_whole) return;
   for (const auto& [asked, purpose] : launch.cases) {
     for (const auto& [variant, index] : plan_.points[standing_.cases[asked].point].cases) {
       if (purpose != Purpose::company) standing_.cases[index].is_busy = is_busy;
@@ -123,8 +142,9 @@ void Part::set_busy(const NextLaunch& launch, bool is_busy) {
   }
 }
 
-void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
+void Part::launch(const NextLaunch& planned, std::size_t job, double spacing,
                   std::unique_lock<std::mutex>& lock, const Watcher& watch) {
+  const NextLaunch launch = with_whole_parts(planned);
   Job& own = jobs_.at(launch.has_machine ? 0 : job);
   programs::Batch batch = batch_for(launch);
   std::map<std::size_t, Purpose> unanswered = launch.cases;

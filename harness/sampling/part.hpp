@@ -55,7 +55,7 @@ class Part {
 
   /// `lock` guards all parts, and is let go while the programs run. Throws os::Interrupted or
   /// os::OutOfTime.
-  void launch(const NextLaunch& launch, std::size_t job, double spacing,
+  void launch(const NextLaunch& planned, std::size_t job, double spacing,
               std::unique_lock<std::mutex>& lock, const Watcher& watch);
 
   /// Cases that never got a sample are skipped, with this note.
@@ -69,6 +69,7 @@ class Part {
   };
 
   programs::Batch batch_for(const NextLaunch& launch) const;
+  NextLaunch with_whole_parts(NextLaunch launch) const;
   void set_busy(const NextLaunch& launch, bool is_busy);
   Assessment reassess(std::size_t index);
   void charge(const programs::Result& result, Purpose purpose, double loop_seconds);

@@ -1,8 +1,5 @@
 // The clocks that the program sees. While a loop takes turns, they stand still during the other
 // program's, so that the times, rates and counters that it works out itself stay right.
-#include <dirent.h>
-#include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <sys/time.h>
 
 #include <cstdlib>
@@ -54,23 +51,7 @@ std::int64_t read_clock(clockid_t clock) {
 }
 
 std::int64_t read_other_threads_clock() {
-  // The kernel adds the time of a running thread only at its ticks, or when that thread's own clock
-  // is read. The number of that clock is what pthread_getcpuclockid would give.
-  if (DIR* const threads = __libc_single_threaded != 0 ? nullptr : opendir("/proc/self/task")) {
-    while (const dirent* const thread = readdir(threads))
-      read_clock(-8 * (std::atoi(thread->d_name) + 1) + 6);
-    closedir(threads);
-  }
-  timespec all{};
-  timespec own{};
-  kernels_reading(CLOCK_PROCESS_CPUTIME_ID, &all);
-  kernels_reading(CLOCK_THREAD_CPUTIME_ID, &own);
-  rusage ended{};
-  getrusage(RUSAGE_CHILDREN, &ended);
-  timeradd(&ended.ru_utime, &ended.ru_stime, &ended.ru_utime);
-  return nanoseconds_of(all) - nanoseconds_of(own) +
-         nanoseconds_of({ended.ru_utime.tv_sec, ended.ru_utime.tv_usec * 1000}) +
-         protocol::nanoseconds_of_children(getpid(), kernels_reading);
+  return protocol::nanoseconds_of_others(kernels_reading);
 }
 
 std::int64_t take_clock_readings() { return std::exchange(wall_readings, 0); }

@@ -19,7 +19,6 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
   Experiment experiment = plan(head, base, measuring, policy.renames);
   if (!selection.filter.text().empty() || !selection.axes.empty()) experiment.require_cases();
   if (request.again) experiment.resume(formats::read_run(*request.again));
-  measuring.sources.settings.metric.value_or(Metric()).require_direction();
   Run result = measure(experiment, policy, measuring, {.tells_of_regressions = true}, context);
 
   const auto on_gpu = [](const protocol::FamilyEntry& family) { return family.gpu; };

@@ -58,8 +58,9 @@ std::vector<HistoryInput> history_inputs(const HistoryRequest& request) {
 }
 
 /// Throws InputError for a file that is no point of a history.
-Run read_point(const fs::path& file, const Metric& metric) {
+Run read_point(const fs::path& file, const std::optional<Metric>& metric) {
   Run point = formats::read_results(file, metric);
+  if (!metric && !point.metric.is_real_time()) formats::read_results(file, Metric());  // It throws.
   if (!point.base.empty()) {
     throw InputError(file.string() + " is a comparison, and a history is made of runs");
   }
@@ -127,7 +128,7 @@ Gathered gather_runs(const HistoryRequest& request, const Renames& renames) {
     if (os::interrupted()) throw os::Interrupted();
     while (points.size() < std::min(k + read_ahead, inputs.size())) {
       points.push_back(
-          std::async(read_point, inputs[points.size()].file, request.metric.value_or(Metric())));
+          std::async(read_point, inputs[points.size()].file, request.metric));
     }
     try {
       Run point = points[k].get();

@@ -129,6 +129,7 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
 Run measure(Experiment experiment, judge::Policy policy, const Measuring& measuring,
             const Effort& effort, const Context& context) {
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
+  metric.require_direction();
   policy.higher_is_better = metric.higher_is_better;
   policy.is_of_time = metric.is_time();
   policy.cores = CPU_COUNT(&os::all_cores());

@@ -1,6 +1,4 @@
 // `report`: shows a stored result as Markdown, a page and plots. It compares nothing.
-#include "formats/benchmark_file.hpp"
-#include "formats/catch2_file.hpp"
 #include "formats/result_files.hpp"
 #include "judge/history_findings.hpp"
 #include "judge/mean_change.hpp"
@@ -43,9 +41,6 @@ struct Subject {
 };
 
 Subject read_subject(const fs::path& file) {
-  if (std::string text = os::read_file(file);
-      formats::is_xml(text) || formats::parse_benchmark_json(std::move(text), file.string(), {}))
-    refuse_unjudged(file);
   const auto described = [&](const auto& subject, Run& judged) {
     if (std::ranges::count(judged.cases, std::optional<Verdict>(), &Case::verdict) != 0)
       refuse_unjudged(file);
@@ -54,6 +49,11 @@ Subject read_subject(const fs::path& file) {
     if (!judged.mean_change) judged.mean_change = judge::mean_change(judged);
     return Subject{report::document_of(subject), formats::to_json(subject)};
   };
+  if (auto run = formats::read_other_tools_results(file, file, {})) {
+    run->cases = judge::compare_stored({}, *run, {});  // Without a base, each case is new.
+    run->notes.push_back(note(NoteCode::one_file));
+    return described(*run, *run);
+  }
   if (auto history = formats::read_history(file)) {
     // Files from before findings were stored have only the steps.
     if (history->findings.empty()) history->findings = judge::findings_of(*history);
@@ -61,11 +61,7 @@ Subject read_subject(const fs::path& file) {
     subject.history = std::move(history);
     return subject;
   }
-  Run judged = formats::read_results(file);
-  if (!judged.gate && judged.machine && judged.machine->is_from_nvbench()) {
-    judged.cases = judge::compare_stored({}, judged, {});  // Without a base, each case is new.
-    judged.notes.push_back(note(NoteCode::one_file));
-  }
+  Run judged = formats::read_run(file);
   return described(judged, judged);
 }
 

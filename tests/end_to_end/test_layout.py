@@ -30,7 +30,9 @@ ALLOWED = {
     "harness/turns": {"turns", "protocol", "suite"},
     "harness/reads": set(),
     "harness/trace": {"protocol"},
-    "harness/sampler": {"sampler", "protocol", "suite"},
+    "harness/sampler": {"sampler", "protocol", "suite", "waits"},
+    "harness/clocks": {"clocks", "protocol", "waits"},
+    "harness/waits": {"waits"},
     "harness/gpu": {"gpu", "suite", "tare/suite", "tare/gpu_suite"},
     "harness/compiled": {"compiled", "os", "tare/suite"},
 } | {

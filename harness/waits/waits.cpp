@@ -1,5 +1,6 @@
-// The kernel restarts most calls after a signal, but would end these waits early. So the signal is
-// held back until they return, and its sample then stands for the whole wait.
+#include "waits/waits.hpp"
+
+#include <dlfcn.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
@@ -7,25 +8,33 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <ctime>
 
-#include "sampler/sampler.hpp"
+#define TARE_STAND_IN extern "C" __attribute__((visibility("default")))
 
-namespace tare::sampler {
+namespace tare::waits {
 
 thread_local constinit volatile bool is_after_wait = false;
+
+void mask_signal(int how) {
+  sigset_t only_this;
+  sigemptyset(&only_this);
+  sigaddset(&only_this, held_signal());
+  pthread_sigmask(how, &only_this, nullptr);
+}
 
 namespace {
 
 template <auto Function>
-auto without_samples(const char* name, auto... arguments) {
+auto without_signal(const char* name, auto... arguments) {
   static void* found = nullptr;
   if (found == nullptr) found = dlsym(RTLD_NEXT, name);
-  mask_samples(SIG_BLOCK);
+  mask_signal(SIG_BLOCK);
   const auto result = reinterpret_cast<decltype(Function)>(found)(arguments...);
   const int saved = errno;
   is_after_wait = true;
-  mask_samples(SIG_UNBLOCK);
+  mask_signal(SIG_UNBLOCK);
   is_after_wait = false;
   errno = saved;
   return result;
@@ -34,7 +43,7 @@ auto without_samples(const char* name, auto... arguments) {
 /// The mask that a call is to wait with, if it has one of its own.
 struct OwnMask {
   explicit OwnMask(const sigset_t* given) : pointer(given == nullptr ? nullptr : &mask) {
-    if (given != nullptr) sigaddset(&(mask = *given), sample_signal);
+    if (given != nullptr) sigaddset(&(mask = *given), held_signal());
   }
 
   sigset_t mask{};
@@ -42,18 +51,18 @@ struct OwnMask {
 };
 
 }  // namespace
-}  // namespace tare::sampler
+}  // namespace tare::waits
 
-using tare::sampler::OwnMask;
+using tare::waits::OwnMask;
 
 #define TARE_WAIT(name, parameters, ...)                                           \
   TARE_STAND_IN int name parameters {                                              \
-    return tare::sampler::without_samples<name>(#name __VA_OPT__(, ) __VA_ARGS__); \
+    return tare::waits::without_signal<name>(#name __VA_OPT__(, ) __VA_ARGS__); \
   }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 TARE_STAND_IN unsigned sleep(unsigned seconds) {
-  return tare::sampler::without_samples<sleep>("sleep", seconds);
+  return tare::waits::without_signal<sleep>("sleep", seconds);
 }
 TARE_WAIT(pause, ())
 TARE_WAIT(usleep, (useconds_t time), time)

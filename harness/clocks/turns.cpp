@@ -1,0 +1,114 @@
+// Ends each turn with a timer's signal, and hides the time until the next.
+#include <sched.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+#include "clocks/clocks.hpp"
+#include "waits/waits.hpp"
+
+int tare::waits::held_signal() { return SIGRTMAX - 4; }
+
+namespace tare::clocks {
+namespace {
+
+volatile bool has_joined = false;
+bool has_timer = false;
+timer_t timer;
+cpu_set_t own_cores;
+
+std::int64_t wall_at_start = 0;
+std::int64_t cpu_at_start = 0;
+long waits_at_start = 0;
+volatile clockid_t last_clock = CLOCK_MONOTONIC;
+volatile std::int64_t last_reading = 0;
+
+const protocol::clocks::Side& other() { return shared->sides[1 - side]; }
+
+/// Waits for the next turn, and hides all the time `since`.
+void begin_turn(std::int64_t since) {
+  while (shared->whose_turn != side && !other().is_done)
+    syscall(SYS_futex, &shared->whose_turn, FUTEX_WAIT, 1 - side, nullptr, nullptr, 0);
+  waits_at_start = count_waits();
+  const itimerspec once{{}, {0, shared->turn_nanoseconds}};
+  timer_settime(timer, 0, &once, nullptr);
+  cpu_at_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  wall_at_start = read_clock(CLOCK_MONOTONIC);
+  own().hidden += wall_at_start - since;
+}
+
+/// The time in which some third program had the core. The timer runs on meanwhile, so its signal
+/// comes as soon as the core is back, before the program can read a clock.
+std::int64_t time_taken_away(std::int64_t now) {
+  if (!shared->has_fine_cpu_clock) return 0;
+  const std::int64_t unseen = read_clock(last_clock) - last_reading;
+  const std::int64_t worked = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
+  if (count_waits() != waits_at_start) return 0;
+  return std::max<std::int64_t>(0, std::min(now - wall_at_start - worked, unseen - 1000));
+}
+
+void leave_turns() {
+  has_joined = false;
+  sched_setaffinity(0, sizeof own_cores, &own_cores);
+  if (own().owner != process) return;
+  own().hidden = 0;
+  shared->give_turn(1 - side);
+}
+
+void end_turn(int) {
+  const std::int64_t now = read_clock(CLOCK_MONOTONIC);
+  const int saved = errno;
+  if (own().owner != process || !own().is_in_case) {
+    leave_turns();
+  } else {
+    const std::int64_t since = now - time_taken_away(now);
+    const timespec pause{0, shared->turn_nanoseconds};
+    if (--shared->turns_before_pauses < 0) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
+    if (!other().is_done && other().progress <= own().progress) shared->give_turn(1 - side);
+    begin_turn(since);
+  }
+  errno = saved;
+}
+
+bool make_timer() {
+  struct sigaction action {};
+  action.sa_handler = end_turn;
+  action.sa_flags = SA_RESTART;
+  sigaction(waits::held_signal(), &action, nullptr);
+  sigevent alarm{};
+  alarm.sigev_notify = SIGEV_THREAD_ID;
+  alarm.sigev_signo = waits::held_signal();
+  alarm._sigev_un._tid = process;
+  return timer_create(CLOCK_MONOTONIC, &alarm, &timer) == 0;
+}
+
+}  // namespace
+
+void join_turns() {
+  if (has_joined || !own().is_in_case) return;
+  const std::int64_t now = read_clock(CLOCK_MONOTONIC);
+  has_timer = has_timer || make_timer();
+  has_joined = true;
+  own().owner = process;
+  sched_getaffinity(0, sizeof own_cores, &own_cores);
+  cpu_set_t one{};
+  CPU_SET(shared->core, &one);
+  sched_setaffinity(0, sizeof one, &one);
+  waits::mask_signal(SIG_BLOCK);
+  if (has_timer) begin_turn(now);
+  waits::mask_signal(SIG_UNBLOCK);
+}
+
+void note_reading(clockid_t clock, std::int64_t nanoseconds) {
+  last_reading = INT64_MAX;  // In case a turn ends between the next two.
+  last_clock = clock;
+  last_reading = nanoseconds;
+}
+
+void forget_turns() {
+  if (has_joined) sched_setaffinity(0, sizeof own_cores, &own_cores);
+  has_joined = has_timer = false;
+}
+
+}  // namespace tare::clocks

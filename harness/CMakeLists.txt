@@ -32,10 +32,11 @@ add_library(tare_trace MODULE trace/trace.cpp)
 target_link_options(tare_trace PRIVATE LINKER:-z,initfirst)
 add_library(tare_sampler MODULE sampler/allocations.cpp sampler/readings.cpp sampler/samples.cpp
   sampler/timers.cpp sampler/unwinding.cpp waits/waits.cpp)
-add_library(tare_clocks MODULE clocks/activity.cpp clocks/stand_ins.cpp clocks/turns.cpp waits/waits.cpp)
+add_library(tare_clocks MODULE
+  clocks/activity.cpp clocks/catch2.cpp clocks/stand_ins.cpp clocks/turns.cpp waits/waits.cpp)
 foreach(library tare_sampler tare_clocks)
   target_compile_options(${library} PRIVATE
-    -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
+    -fno-threadsafe-statics -ftls-model=initial-exec -fvisibility=hidden -U_FORTIFY_SOURCE)
 endforeach()
 # An unwinder of its own shares no lock with the program's exceptions.
 target_link_options(tare_sampler PRIVATE -static-libgcc)

@@ -78,6 +78,11 @@ bool can_be_watched(const programs::Executable& file) {
   return !file.is_static() && !file.settings().whole_launches;
 }
 
+/// Two commands may start their programs differently.
+bool have_same_arguments(const programs::Program& head, const programs::Program& base) {
+  return head.executable->settings().arguments == base.executable->settings().arguments;
+}
+
 void for_both(Study& head, Study& base, const std::function<void(Study&, const Study&)>& work) {
   auto other = std::async(std::launch::async, work, std::ref(base), std::cref(head));
   work(head, base);
@@ -129,6 +134,7 @@ void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach
   for_both(head, base, [&](Study& one, const Study&) { one.rehearse_with(rehearse); });
   if (!reach.is_identical) list_functions(head, reach);
   for (const Study* study : {&head, &base}) study->loosen_what_cases_enter();
+  if (!have_same_arguments(head.program, base.program)) throw Opaque("the sides differ in their arguments");
   if (const auto file = programs::other_file(head.read, base.read))
     throw Opaque("the sides differ in " + file->filename().string());
   std::ranges::set_intersection(untouched_cases(head.graph, head.difference, head.stages),
@@ -141,15 +147,16 @@ void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach
 }  // namespace
 
 Reach find_reach(programs::Program& head, programs::Program& base, const Rehearse& rehearse) {
-  const bool has_script =
-      head.executable && (head.executable->is_script() || base.executable->is_script());
-  Reach reach{.is_identical = !has_script && head.is_identical_to(base)};
+  if (!head.executable || !base.executable) {
+    const bool is_identical = !head.executable && !base.executable && head.is_identical_to(base);
+    return {.touches_none = is_identical, .is_identical = is_identical, .has_code = is_identical};
+  }
+  const bool has_script = head.executable->is_script() || base.executable->is_script();
+  Reach reach{.is_identical = !has_script && have_same_arguments(head, base) && head.is_identical_to(base),
+              .has_code = !has_script};
   // One file reaches the same others by every path.
-  reach.touches_none = reach.is_identical &&
-                       (!head.executable || head.executable->path() == base.executable->path());
+  reach.touches_none = reach.is_identical && head.executable->path() == base.executable->path();
   if (reach.touches_none) return reach;
-  reach.has_code = head.executable && !has_script;
-  if (!head.executable) return reach;
   Study of_head{head};
   Study of_base{base};
   try {

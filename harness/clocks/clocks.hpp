@@ -21,8 +21,10 @@ inline constexpr std::int64_t second = 1'000'000'000;
 extern protocol::clocks::Shared* shared;
 extern int side;
 extern pid_t process;
+extern thread_local constinit bool is_first_thread;
 inline protocol::clocks::Side& own() { return shared->sides[side]; }
 
+int programs_reading(clockid_t clock, timespec* time);
 int kernels_reading(clockid_t clock, timespec* time);
 /// The true reading, in nanoseconds.
 std::int64_t read_clock(clockid_t clock);

@@ -9,7 +9,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <utility>
 
 #include "clocks/clocks.hpp"
 
@@ -18,12 +17,11 @@ namespace tare::clocks {
 protocol::clocks::Shared* shared = nullptr;
 int side = 0;
 pid_t process = 0;
+thread_local constinit bool is_first_thread = false;
 
 namespace {
 
 using protocol::clocks::Mode;
-
-thread_local bool is_first_thread = false;
 
 void begin_process() {
   process = getpid();
@@ -50,6 +48,8 @@ bool is_cpu_clock(clockid_t clock) {
   return clock < 0 || clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID;
 }
 
+}  // namespace
+
 int programs_reading(clockid_t clock, timespec* time) {
   if (shared == nullptr || shared->mode == Mode::plain) return kernels_reading(clock, time);
   if (is_first_thread) {
@@ -70,29 +70,6 @@ int programs_reading(clockid_t clock, timespec* time) {
   *time = {reading / second, reading % second};
   return 0;
 }
-
-/// Before its first benchmark, Catch2 studies the clock in three loops. It doubles each of them until
-/// that has taken long enough, which comes to 2 s. Here each of them seems to take a second at its
-/// first try. Only the reading after the loop is false, and no result is made from that.
-std::int64_t steady_reading(const void* caller) {
-  static constexpr std::array readings_of_loops = {10001, 10001, 10000};
-  static std::size_t loops = 0;
-  static const void* last_caller = nullptr;
-  static int in_a_row = 0;
-  timespec time{};
-  programs_reading(CLOCK_MONOTONIC, &time);
-  if (shared != nullptr && shared->is_catch2 && is_first_thread && loops != readings_of_loops.size()) {
-    if (std::exchange(last_caller, caller) == caller) {
-      ++in_a_row;
-    } else if (std::exchange(in_a_row, 1) == readings_of_loops[loops]) {
-      ++loops;
-      ++time.tv_sec;
-    }
-  }
-  return time.tv_sec * second + time.tv_nsec;
-}
-
-}  // namespace
 
 int kernels_reading(clockid_t clock, timespec* time) {
   static void* found = nullptr;
@@ -138,9 +115,3 @@ TARE_STAND_IN clock_t clock() noexcept {
   return used.tv_sec * CLOCKS_PER_SEC + used.tv_nsec / (tare::clocks::second / CLOCKS_PER_SEC);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-// std::chrono::steady_clock::now, of libstdc++ and of libc++.
-TARE_STAND_IN std::int64_t steady_now() __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
-TARE_STAND_IN std::int64_t other_steady_now() __asm__("_ZNSt3__16chrono12steady_clock3nowEv");
-std::int64_t steady_now() { return tare::clocks::steady_reading(__builtin_return_address(0)); }
-std::int64_t other_steady_now() { return tare::clocks::steady_reading(__builtin_return_address(0)); }

@@ -48,6 +48,11 @@ std::int64_t time_taken_away(std::int64_t now) {
   return std::max<std::int64_t>(0, std::min(now - wall_at_start - worked, unseen - 1000));
 }
 
+bool is_behind() {
+  return own().progress != other().progress ? own().progress < other().progress
+                                            : own().stretches < other().stretches;
+}
+
 void leave_turns() {
   has_joined = false;
   sched_setaffinity(0, sizeof own_cores, &own_cores);
@@ -65,7 +70,7 @@ void end_turn(int) {
     const std::int64_t since = now - time_taken_away(now);
     const timespec pause{0, shared->turn_nanoseconds};
     if (--shared->turns_before_pauses < 0) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
-    if (!other().is_done && other().progress <= own().progress) shared->give_turn(1 - side);
+    if (!other().is_done && !is_behind()) shared->give_turn(1 - side);
     begin_turn(since);
   }
   errno = saved;
@@ -101,6 +106,8 @@ void join_turns() {
 }
 
 void note_reading(clockid_t clock, std::int64_t nanoseconds) {
+  constexpr std::int64_t least_work = 1000;
+  if (shared->counts_stretches && has_joined && nanoseconds - last_reading > least_work) ++own().stretches;
   last_reading = INT64_MAX;  // In case a turn ends between the next two.
   last_clock = clock;
   last_reading = nanoseconds;

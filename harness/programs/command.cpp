@@ -5,6 +5,7 @@
 
 #include "programs/command_results.hpp"
 #include "programs/printed_cases.hpp"
+#include "revisions/git.hpp"
 
 namespace tare::programs {
 namespace {
@@ -95,18 +96,23 @@ std::unique_ptr<Measurer> CommandProgram::measurer(Program* base) {
 }
 
 /// A command that only starts a compiled program gets fresh copies of it, as any other program does.
+/// One file that runs in both sides' folders would seem to be unchanged, and is left to the shell.
 std::shared_ptr<Program> open_with_pattern(const ShellCommand& command) {
   static const Pattern plain_words(R"(^ *[\w.+-]*/[\w./+-]*( [\w ./+=:,-]*)?$)");
   std::istringstream text(command.text);
   const std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
   const std::filesystem::path path = command.folder / words.at(0);
-  if (!plain_words.matches(command.text) || !is_compiled(path))
+  if (!plain_words.matches(command.text) || !is_compiled(path) ||
+      (!command.folder.empty() && !os::lies_in(std::filesystem::canonical(path), std::filesystem::canonical(command.folder))))
     return open_printed_cases({.shell = command}, command.settings);
   Settings settings = command.settings;
   settings.arguments.assign(words.begin() + 1, words.end());
   const auto file = std::make_shared<Executable>(path, settings);
+  if (!command.folder.empty()) file->surroundings() = revisions::inside(command.folder, {});
   if (settings.fixed_layout) file->fix_layout("--fixed-layout");
-  return open_printed_cases({file.get(), command}, settings, file);
+  auto program = open_printed_cases({file.get(), command}, settings);
+  program->executable = file;
+  return program;
 }
 
 std::shared_ptr<Program> open_as_it_prints(const ShellCommand& command) {

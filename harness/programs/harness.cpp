@@ -31,10 +31,8 @@ Printout without_parts(std::vector<Case> cases) {
 }
 
 os::Invocation HarnessProgram::invocation(const std::vector<std::string>& arguments) {
-  if (file() == nullptr || (is_bare_ && source_.shell))
-    return source_.shell.value().invocation(is_first_run_);
+  if (file() == nullptr) return source_.shell.value().invocation(is_first_run_);
   os::Invocation invocation = file()->command(arguments, nullptr);
-  if (source_.shell) invocation.folder = source_.shell->folder;
   invocation.cores = os::all_cores();
   return invocation;
 }
@@ -43,7 +41,6 @@ void HarnessProgram::start(HarnessProcess& process, const Choice& choice, const 
                            std::size_t side, const std::function<void(os::Invocation&)>& adjust) {
   if (source_.shell) source_.shell->prepare(is_first_run_);
   os::Invocation invocation = command(choice, process.report_path());
-  clocks->is_catch2 = is_catch2_;
   if (!is_bare_ && !settings_.whole_launches) clocks.give_to(invocation, side);
   if (adjust) adjust(invocation);
   process.start(invocation);
@@ -61,7 +58,10 @@ Output HarnessProgram::watch(const Choice& choice) try {
   HarnessProcess::run({{&process}});
   if (reads) {
     written_ = reads->written();
-    for (const auto& [path, uses] : reads->scratch_files()) own_files.insert(path);
+    for (const auto& [path, uses] : reads->scratch_files()) {
+      // A temporary file without a name is opened by its folder.
+      if (!std::filesystem::is_directory(path)) own_files.insert(path);
+    }
   }
   return std::move(process.output);
 } catch (const ProgramError& error) {

@@ -16,6 +16,7 @@ namespace tare::programs {
 struct Choice {
   std::set<std::string> parts = {};  ///< Empty in the first run, which is to find all the cases.
   double seconds = tuning::harness_case;  ///< For each case, if the framework can be told.
+  std::optional<int> samples = {};  ///< Instead of `samples_for`, since both sides get the same.
 };
 
 struct Printout {
@@ -61,6 +62,8 @@ class HarnessProgram : public Program {
              std::size_t side, const std::function<void(os::Invocation&)>& adjust = {});
   /// Throws InputError.
   virtual Printout read(const Output& output) = 0;
+  /// How many samples of each case fill the chosen time, if the framework is told that number.
+  virtual int samples_for(const Choice& /*choice*/) const { return 1; }
   /// The families whose spans a run of these parts has, in turn. Empty if that is not known.
   std::vector<std::size_t> order_of(const std::set<std::string>& parts) const;
 
@@ -83,7 +86,6 @@ class HarnessProgram : public Program {
   Executable* file() const { return executable ? executable.get() : source_.file; }
 
   Settings settings_;
-  bool is_catch2_ = false;
   std::vector<std::filesystem::path> written_;  ///< By a command, in its first run.
 
  private:

@@ -23,6 +23,7 @@ struct SideRun {
 
   void take(const Output& output) {
     share_of_core = output.share_of_core;
+    seconds_in_cases = output.seconds_in_cases;
     failure = output.failure;
     try {
       Printout printout = program->read(output);
@@ -76,6 +77,7 @@ struct SideRun {
   std::optional<Note> failure;
   bool is_explained = false;
   double share_of_core = 1;
+  double seconds_in_cases = 0;
 };
 
 using Runs = std::array<SideRun, 2>;
@@ -111,6 +113,8 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
                                  tuning::shortest_turn, tuning::longest_turn);
   const auto core = os::CorePin::shared();
   const OwnClocks clocks(protocol::clocks::Mode::in_turns);
+  // A case that has a beginning of its own lets the driver catch up before that.
+  clocks->counts_stretches = runs[0].program->marks.begins && runs[1].program->marks.begins;
   clocks->core = core->core();
   clocks->turn_nanoseconds = std::llround(turn * 1e9);
   clocks->turns_before_pauses = is_trial ? std::llround(seconds / turn) : INT64_MAX;
@@ -122,6 +126,7 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
     const SideRun& own = runs.at(side);
     for (const std::size_t family : own.order) names.at(side).insert(own.program->found[family].name());
     HarnessProcess& process = processes.emplace_back(own.program->marks, clocks, side);
+    process.waits_for_driver = clocks->counts_stretches;
     process.on_output = [&, side] {
       protocol::clocks::Side& shared = clocks->sides.at(side);
       const bool knows_both = !runs[0].order.empty() && !runs[1].order.empty();
@@ -140,7 +145,10 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
                                  [&](os::Invocation& program) { program.timeout *= is_trial ? 4 : 2; });
   }
   HarnessProcess::run({{&processes.front(), &processes.back()}});
-  for (std::size_t side = 0; side != 2; ++side) runs.at(side).take(processes[side].output);
+  for (std::size_t side = 0; side != 2; ++side) {
+    processes[side].output.seconds_in_cases /= 2;  // The two overlap.
+    runs.at(side).take(processes[side].output);
+  }
 }
 
 /// A neighbour slows an ordinary run down by up to the share of the core that it takes.
@@ -210,7 +218,12 @@ class HarnessMeasurer final : public Measurer {
   }
 
   Runs runs_for(const Requests& requests) const {
-    return {SideRun(&head_, requests, 0), SideRun(base_, requests, 1)};
+    Runs runs = {SideRun(&head_, requests, 0), SideRun(base_, requests, 1)};
+    if (!runs[0].choice.parts.empty() && !runs[1].choice.parts.empty()) {
+      runs[0].choice.samples = runs[1].choice.samples =
+          std::min(head_.samples_for(runs[0].choice), base_->samples_for(runs[1].choice));
+    }
+    return runs;
   }
 
   static Result result_of(const Request& request, const Runs& runs) {
@@ -221,7 +234,6 @@ class HarnessMeasurer final : public Measurer {
   }
 
   void run_group(const Requests& requests, const Batch& batch, std::mt19937_64& random) {
-    const double started = os::now();
     Runs runs = runs_for(requests);
     const bool is_apart = !why_apart(requests[0]).empty();
     std::set<std::size_t> spoilt;
@@ -243,7 +255,7 @@ class HarnessMeasurer final : public Measurer {
     double all = 0;
     const auto weight_of = [](const FoundCase& each) { return each.seconds + tuning::shortest_turn; };
     for (const FoundCase& each : head_.found) all += runs[0].choice.parts.contains(each.part()) ? weight_of(each) : 0;
-    const double seconds = os::now() - started;
+    const double seconds = runs[0].seconds_in_cases + runs[1].seconds_in_cases;
     for (const Request& request : requests) {
       const FoundCase& wanted = head_.found[request.family];
       Result result = result_of(request, runs);

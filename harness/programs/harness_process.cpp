@@ -1,6 +1,7 @@
 #include "programs/harness_process.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <csignal>
 
@@ -38,7 +39,9 @@ void OwnClocks::give_to(os::Invocation& program, std::size_t side) const {
 
 void HarnessProcess::start(const os::Invocation& invocation) {
   shared().is_in_case = is_in_case_;
-  started_ = os::now();
+  struct stat report {};
+  if (marks_.are_catch2s && fstat(pipes_[2].ours.get(), &report) == 0) shared().catch2_report = report.st_ino;
+  case_began_ = started_ = os::now();
   process_.emplace(invocation, pipes_[0].theirs.get(),
                    pipes_.at(marks_.include_errors ? 0 : 1).theirs.get());
   if (!waits_for_driver) return;
@@ -83,7 +86,7 @@ void HarnessProcess::attend(bool has_written) {
 
 void HarnessProcess::take_output() {
   const std::array texts = {&output.out, &output.err, &output.report};
-  const std::string& followed = marks_.are_in_report ? output.report : output.out;
+  const std::string& followed = marks_.are_catch2s ? output.report : output.out;
   const std::size_t before = followed.size();
   for (std::size_t k = 0; k != texts.size(); ++k) {
     std::array<char, 1 << 16> buffer;  // As much as a pipe holds.
@@ -106,12 +109,15 @@ void HarnessProcess::follow(const std::string& line) {
   if (!(is_in_case_ ? marks_.ends : marks_.begins)(line)) return;
   if (is_in_case_) {
     ++cases_ended_;
+    output.seconds_in_cases += os::now() - case_began_;
     output.spans.push_back({now.readings - before_case_.readings, now.worked - before_case_.worked,
                             now.waited - before_case_.waited, now.of_others - before_case_.of_others,
                             now.has_gpu});
   }
   is_in_case_ = !is_in_case_ || !marks_.begins;
   before_case_ = now;
+  case_began_ = os::now();
+  shared().stretches = 0;
 }
 
 void HarnessProcess::end(bool timed_out) {
@@ -122,6 +128,7 @@ void HarnessProcess::end(bool timed_out) {
   shared().is_done = true;
   clocks_->give_turn(1 - static_cast<int>(side_));
   take_output();
+  if (cases_ended_ == 0) output.seconds_in_cases = os::now() - started_;
   output.total = shared().activity;
   output.has_exited = WIFEXITED(status);
   output.share_of_core =

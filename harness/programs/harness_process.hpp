@@ -19,7 +19,7 @@ struct Marks {
   /// Without it, each case begins where the last has ended. With it, lines are tested before they
   /// are complete.
   Test begins = {};
-  bool are_in_report = false;  ///< Otherwise they are in the standard output.
+  bool are_catch2s = false;  ///< They are in its report, and not in the standard output.
   bool include_errors = false;  ///< Standard error becomes part of that.
   /// The program may be anything at all. So it is never stopped, and its timeout is for the whole.
   bool are_guessed = false;
@@ -31,6 +31,7 @@ struct Output {
   std::string report;
   std::optional<Note> failure;  ///< How it ended, unless that was with status 0.
   bool has_exited = false;      ///< By itself, and not by a signal.
+  double seconds_in_cases = 0;  ///< On the true clock. All of the run, if it showed no spans.
   double share_of_core = 1;     ///< Its CPU time over its wall time, up to 1.
   std::vector<protocol::clocks::Activity> spans;  ///< If it was watched.
   protocol::clocks::Activity total;
@@ -74,7 +75,7 @@ class HarnessProcess {
 
  private:
   protocol::clocks::Side& shared() const { return clocks_->sides.at(side_); }
-  int followed_pipe() const { return pipes_.at(marks_.are_in_report ? 2 : 0).ours.get(); }
+  int followed_pipe() const { return pipes_.at(marks_.are_catch2s ? 2 : 0).ours.get(); }
   void attend(bool has_written);
   void take_output();
   void follow(const std::string& line);
@@ -86,6 +87,7 @@ class HarnessProcess {
   std::array<os::Ends, 3> pipes_ = {os::open_pipe(), os::open_pipe(), os::open_pipe()};
   std::optional<os::Process> process_;
   double started_ = 0;
+  double case_began_ = 0;
   std::size_t followed_ = 0;  ///< Where the first incomplete line starts.
   std::size_t cases_ended_ = 0;
   bool is_in_case_;

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "programs/command.hpp"
+
 namespace tare::programs {
 namespace {
 
@@ -127,7 +129,8 @@ void check_shared(const std::shared_ptr<Program>& program, const Side& other, Lo
 std::pair<Side, Side> with_own_libraries(Side base, Side head, const Rehearse& rehearse) {
   const auto for_each_program = [](Side& side, const auto& work) {
     for (auto& program : side.programs) {
-      if (program->executable) side.blamed([&] { work(program); });
+      // A command says itself what it is to load.
+      if (program->executable && program->name != command_name) side.blamed([&] { work(program); });
     }
   };
   const Side first_base = base;  // Both may be copies of a third build.

@@ -5,8 +5,8 @@ namespace {
 
 class PrintedCases final : public HarnessProgram {
  public:
-  PrintedCases(Source source, const Settings& settings, std::shared_ptr<Executable> kept_alive)
-      : HarnessProgram(std::move(source), settings), kept_alive_(std::move(kept_alive)) {
+  PrintedCases(Source source, const Settings& settings)
+      : HarnessProgram(std::move(source), settings) {
     marks = {.ends = std::bind_front(&formats::CasePattern::gives_value, settings.cases.value()),
              .include_errors = true};
   }
@@ -26,16 +26,12 @@ class PrintedCases final : public HarnessProgram {
     printout.order = std::move(order);
     return printout;
   }
-
- private:
-  std::shared_ptr<Executable> kept_alive_;
 };
 
 }  // namespace
 
-std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source, const Settings& settings,
-                                            std::shared_ptr<Executable> kept_alive) {
-  auto program = std::make_shared<PrintedCases>(std::move(source), settings, std::move(kept_alive));
+std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source, const Settings& settings) {
+  auto program = std::make_shared<PrintedCases>(std::move(source), settings);
   program->discover();
   return program;
 }

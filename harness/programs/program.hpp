@@ -132,7 +132,7 @@ class Program {
   std::string name;  ///< That of its file, and so of its cases' suite.
   Metric metric;     ///< What its samples are of.
   const Framework* framework = nullptr;
-  std::shared_ptr<Executable> executable;  ///< Null for a shell command.
+  std::shared_ptr<Executable> executable;  ///< Null for a command that does more than start one.
 };
 
 /// The `open` of a framework whose programs have the class `Kind`.

@@ -36,12 +36,15 @@ struct Side {
   std::atomic<pid_t> owner;          ///< The last of them to read a clock. Only that takes turns.
   std::atomic<std::int64_t> hidden;  ///< The nanoseconds that their clocks leave out.
   Activity activity;
+  /// The stretches of work between two clock readings, since its case began.
+  std::atomic<int> stretches;
 
   // The driver sets the rest.
   std::atomic<bool> is_in_case;      ///< Otherwise it runs freely, on the true clocks.
   std::atomic<bool> is_done;         ///< It needs no more turns.
   std::atomic<int> progress;         ///< A side that is behind keeps the core.
   std::atomic<std::uint32_t> stops;  ///< How often the driver has stopped it.
+  ino_t catch2_report;  ///< The inode of that pipe, or 0 for any other framework.
 };
 
 struct Shared {
@@ -51,7 +54,7 @@ struct Shared {
   }
 
   Mode mode;
-  bool is_catch2;
+  bool counts_stretches;  ///< Within a case, the side with fewer keeps the core.
   bool has_fine_cpu_clock;
   int core;
   std::int64_t turn_nanoseconds;

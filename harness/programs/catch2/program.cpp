@@ -39,7 +39,6 @@ class Catch2Program final : public HarnessProgram {
   /// Catch2 cannot list its benchmarks, so this runs the tests once.
   Catch2Program(Executable& file, const Settings& settings)
       : HarnessProgram({&file}, settings), options_(settings.arguments) {
-    is_catch2_ = true;
     marks = {holds("</BenchmarkResults"), holds("\" estimatedDuration=\""), true};
     const std::string identity = output_of({"--libidentify"}).out;
     if (identity.find("Catch") == std::string::npos) throw ProgramError(NoteCode::error, "ignores --libidentify");
@@ -113,7 +112,7 @@ class Catch2Program final : public HarnessProgram {
 
   /// All benchmarks of a run get the same number. A sample lasts a thousand ticks of the clock or
   /// one call, and may have a set-up, which shows only in the first run's span.
-  int samples_for(const Choice& choice) const {
+  int samples_for(const Choice& choice) const override {
     if (choice.seconds == 0) return tuning::first_catch2_samples;
     double cases = 0;
     double seconds = 0;
@@ -133,7 +132,7 @@ class Catch2Program final : public HarnessProgram {
     for (const std::string& test : choice.parts) names << specs_.at(test) << '\n';
     std::vector<std::string> arguments = same_every_time;
     arguments.insert(arguments.end(), {"--benchmark-no-analysis", "--benchmark-warmup-time=1",
-                                       fmt::format("--benchmark-samples={}", samples_for(choice))});
+                                       fmt::format("--benchmark-samples={}", choice.samples.value_or(samples_for(choice)))});
     // Catch2 refuses an option that is given twice, so the user's replace the driver's.
     std::erase_if(arguments, [&](const std::string& word) {
       return std::ranges::count(options_, option_in(word), option_in) != 0;

@@ -31,9 +31,10 @@ def main() -> None:
         if units[name] & wanted:
             print(name)
             wanted -= units[name]
-    # These are built only where Catch2 3 is found.
+    # These are built only where their frameworks are found.
+    optional = ("catch2_", "as_catch2", "as_nanobench", "as_extension")
     wanted = {
-        path for path in wanted if not path.name.startswith("catch2_") or "harness" in path.parts
+        path for path in wanted if not path.name.startswith(optional) or "harness" in path.parts
     }
     if wanted:
         raise SystemExit(f"no target compiles {', '.join(map(str, wanted))}")

@@ -115,6 +115,18 @@ if(Catch2_FOUND AND NOT CMAKE_CROSSCOMPILING)
   target_compile_options(catch2_program PRIVATE -O1)
 endif()
 
+find_path(TARE_CATCH2_2_HEADERS catch2/catch.hpp)
+if(TARE_CATCH2_2_HEADERS AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(catch2_2_program suites/catch2_program.cpp)
+  target_include_directories(catch2_2_program PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+  target_compile_definitions(catch2_2_program PRIVATE CATCH_CONFIG_MAIN CATCH_CONFIG_ENABLE_BENCHMARKING)
+  target_compile_options(catch2_2_program PRIVATE -O0 -g0)
+endif()
+
+add_executable(home_made suites/home_made.cpp)
+target_include_directories(home_made PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
+target_compile_options(home_made PRIVATE -O1 -g)
+
 # Only for the linter. The tests build the examples against the installed package.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/grid grid EXCLUDE_FROM_ALL)
 if(OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)

@@ -20,6 +20,9 @@ tare::Gate guarded(const std::function<tare::Gate()>& work) {
     std::error_code unknown;
     tare::cli::tell(std::string("tare: ") + error.what() +
                     tare::os::full_disk_of(std::filesystem::temp_directory_path(unknown)));
+    if (const auto* const refused = dynamic_cast<const tare::InputError*>(&error)) {
+      for (const std::string& line : refused->quoted) tare::cli::tell("  " + line);
+    }
     return tare::judge::refusal(error);
   }
 }

@@ -80,13 +80,14 @@ void refuse_unmatched(const std::string& output) {
     if (!as_shown(line).empty()) first.push_back(as_shown(line).substr(0, 200));
   }
   if (first.empty()) throw InputError("it printed nothing in which --cases could match");
-  std::string message = "no line matches --cases. Its output begins:";
-  for (std::size_t k = 0; k != std::min(shown, first.size()); ++k) message += "\n  " + first[k];
   const auto* const fitting = std::ranges::find_if(likely_patterns, [&](const char* pattern) {
     return std::ranges::any_of(first, std::bind_front(&CasePattern::gives_value, CasePattern(pattern)));
   });
-  throw InputError(fmt::format("{}\nTry --cases '{}'", message,
+  InputError error(fmt::format("no line matches --cases; try --cases '{}'. Its output begins:",
                                fitting == likely_patterns.end() ? likely_patterns[0] : *fitting));
+  first.resize(std::min(shown, first.size()));
+  error.quoted = first;
+  throw InputError(error);
 }
 
 }  // namespace tare::formats

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace tare {
 
@@ -11,6 +12,7 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 
   std::string side;  ///< "base" or "head", if that side of a comparison is at fault.
+  std::vector<std::string> quoted;  ///< Lines that are shown below the message.
 };
 
 }  // namespace tare

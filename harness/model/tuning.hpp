@@ -227,8 +227,9 @@ inline constexpr double catch2_warm_up = 10e-3;
 inline constexpr int few_catch2_samples = 20;
 /// A case that waits for less, or has less done by other threads, may still take turns.
 inline constexpr double least_against_turns = 200e-6;
-/// The pauses of a trial make a clock that runs on read 2 to 4 times as much. Noise seldom reaches
-/// this ratio.
-inline constexpr double most_for_pauses_hidden = 1.6;
+/// The pauses of a trial make a clock that runs on read 3 or 4 times as much, and one that was
+/// calibrated in turns half as much. Noise seldom reaches these ratios.
+inline constexpr double most_in_a_trial = 2.2;
+inline constexpr double least_in_a_trial = 0.55;
 
 }  // namespace tare::tuning

@@ -76,6 +76,12 @@ void set_environment(std::vector<std::string> changes) {
   _exit(127);
 }
 
+bool is_in_state(pid_t process, int states) {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(process), &info, states | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -179,11 +185,9 @@ std::string Process::describe_timeout() const {
   return fmt::format("timed out after {:g} s (--timeout)", timeout_);
 }
 
-bool Process::has_ended() const {
-  siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         info.si_pid != 0;
-}
+bool Process::has_ended() const { return is_in_state(id_, WEXITED); }
+
+bool Process::has_stopped_or_ended() const { return is_in_state(id_, WEXITED | WSTOPPED); }
 
 bool Process::has_jobs() const {
   std::error_code ended;

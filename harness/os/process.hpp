@@ -107,6 +107,7 @@ class Process {
   std::string describe_timeout() const;
 
   bool has_ended() const;
+  bool has_stopped_or_ended() const;
   /// Whether it still runs, or any process that it started and that has not left its group.
   bool has_jobs() const;
 

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t longest_output = 64 << 20;
 /// An incomplete line is tested again after each write, so only its start is.
 constexpr std::size_t longest_marked_line = 4000;
+constexpr double longest_stopping = 0.05;
 
 double seconds_in(const timeval& time) {
   return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
@@ -67,19 +68,24 @@ void HarnessProcess::run(std::span<HarnessProcess* const> processes) {
              output.out.size() + output.err.size() + output.report.size() < longest_output;
     };
     if (is_alive(0) || is_alive(running.size() - 1)) first.restart_timeout();
-    for (std::size_t k = 0; k != running.size(); ++k) running[k]->attend((ready >> 4 * k) % 8 != 0);
+    for (std::size_t k = 0; k != running.size(); ++k) running[k]->attend((ready >> 4 * k) % 8);
     std::erase_if(running, [](const HarnessProcess* each) { return !each->process_; });
   }
 }
 
-void HarnessProcess::attend(bool has_written) {
-  // The kernel's signal follows the write, and must not arrive after the one that continues it.
-  if (has_written && waits_for_driver) process_->freeze(true);
+void HarnessProcess::attend(unsigned readable) {
+  const bool has_written = readable != 0;
+  const bool is_marked = (readable & (marks_.are_catch2s ? 4 : 1)) != 0;
+  // The kernel's signal follows the write, and must not arrive after the one that continues it. But
+  // a shell cannot stop while it is starting a child, which may be what wrote.
+  const double deadline = os::now() + longest_stopping;
+  while (is_marked && waits_for_driver && !process_->has_stopped_or_ended() && os::now() < deadline)
+    os::pause(20e-6);
   if (has_written) take_output();
   if (!process_) return;
   if (process_->has_ended() || process_->has_timed_out()) return end(!process_->has_ended());
   if (!waits_for_driver) return;
-  if (has_written) ++shared().stops;
+  if (is_marked) ++shared().stops;
   // Behind a wrapper script, a silent one may have stopped itself just after it was continued.
   process_->freeze(false);
 }

@@ -76,7 +76,8 @@ class HarnessProcess {
  private:
   protocol::clocks::Side& shared() const { return clocks_->sides.at(side_); }
   int followed_pipe() const { return pipes_.at(marks_.are_catch2s ? 2 : 0).ours.get(); }
-  void attend(bool has_written);
+  /// Bit k says that pipe k can be read.
+  void attend(unsigned readable);
   void take_output();
   void follow(const std::string& line);
 

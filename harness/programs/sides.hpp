@@ -37,6 +37,7 @@ struct Side {
       const bool named = std::string_view(error.what()).starts_with(label);
       InputError blame(role + " " + (named ? "" : label + ": ") + error.what());
       blame.side = role;
+      blame.quoted = error.quoted;
       throw InputError(blame);
     }
   }

@@ -32,14 +32,14 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
   standing_.long_seconds = standing_.is_sliced
                                ? rules_.window
                                : std::max(tuning::long_loop_margin * rules_.window, long_loop);
-  const bool runs_whole = plan_.program->framework->runs_whole;
+  standing_.runs_whole = plan_.program->framework->runs_whole;
   std::map<std::string, std::size_t> kinds;
   for (std::size_t point = 0; point != plan_.points.size(); ++point) {
     for (const auto& [variant, index] : plan_.points[point].cases) {
       Case& item = plan_.cases[index];
       // A case keeps the method that an earlier run found, and the check that --again resumes.
       const bool is_unchecked = item.head.time_samples.empty() || item.head.check != Check::passed;
-      if (!runs_whole && item.head.method == Method::brief && is_unchecked)
+      if (!standing_.runs_whole && item.head.method == Method::brief && is_unchecked)
         item.head.check = Check::pending;
       const std::string family = plan_.family_to_deal(item.info.family);
       standing_.cases[index] = {
@@ -116,7 +116,7 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
 
 /// A run of a part gives a sample of each of its cases, asked for or not.
 NextLaunch Part::with_whole_parts(NextLaunch launch) const {
-  if (!plan_.program->framework->runs_whole) return launch;
+  if (!standing_.runs_whole) return launch;
   const auto part_of = [&](std::size_t index) {
     return plan_.program->part_of(plan_.points[standing_.cases[index].point].family);
   };
@@ -134,7 +134,7 @@ NextLaunch Part::with_whole_parts(NextLaunch launch) const {
 /// A failure can cost all the cases at a point, so none of them is left to another job. Two jobs can
 /// share whole runs only by each making its own.
 void Part::set_busy(const NextLaunch& launch, bool is_busy) {
-  if (plan_.program->framework->runs_whole) return;
+  if (standing_.runs_whole) return;
   for (const auto& [asked, purpose] : launch.cases) {
     for (const auto& [variant, index] : plan_.points[standing_.cases[asked].point].cases) {
       if (purpose != Purpose::company) standing_.cases[index].is_busy = is_busy;

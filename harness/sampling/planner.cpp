@@ -116,7 +116,7 @@ double add_claims(NextLaunch& launch, const std::vector<Claim>& claims,
     due += is_due(claim) ? claim.cost : 0;
   }
   // Idle jobs get their share, and no launch keeps the other cases waiting for long.
-  const auto jobs = static_cast<double>(launch.has_machine ? 1 : allowance.idle_jobs);
+  const auto jobs = static_cast<double>(launch.has_machine || program.runs_whole ? 1 : allowance.idle_jobs);
   const double filled = std::min(all / jobs, worth_a_start);
   const double most = launch.method >= Method::after_others
                           ? all

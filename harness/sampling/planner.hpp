@@ -41,6 +41,7 @@ struct ProgramStanding {
   double long_seconds = 0;  ///< Of one side's long loop or window.
   double start_seconds = 0;
   bool had_full_run = false;
+  bool runs_whole = false;  ///< Two jobs may then run the same cases at once.
 
   /// Of one side's loop, or of a suite's window.
   double seconds_of(Method method) const;

@@ -1,12 +1,12 @@
-"""Catch2's programs and reports. Each start of a real one takes it 2 s, so most tests use files."""
+"""Catch2's programs and reports."""
 
 import json
 import subprocess
-import unittest
 
 from driver import BUILD, DriverTest, codes, said, with_verdict
 
 CATCH2 = BUILD / "tests/catch2_program"
+OLD_CATCH2 = BUILD / "tests/catch2_2_program"
 ODD = '~odd, [name] <&> "é" \\/part/twice'
 
 
@@ -92,9 +92,10 @@ class Files(DriverTest):
             (clean + clean, "several reports"),
             (clean.replace("<mean", "<< <mean"), "not valid XML at line 5"),
             (report(("t", "", "true")), "has no benchmarks"),
-            (report(("t", "<a>" * 10**6, "true")), "nested too deeply"),
-            (report(("t", '<a b="/>">' * 10**6, "true")), "nested too deeply"),
-            ('<?xml version="1.0"?><testsuites/>', "not what Catch2 3 writes"),
+            (report(("t", "<a>" * 10**6, "true")), "not valid XML"),
+            (report(("t", "<Section>" * 10**5 + "</Section>" * 10**5, "true")), "nested deeper"),
+            ('<?xml version="1.0"?><testsuites/>', "is JUnit's XML"),
+            ('<?xml version="1.0"?><other/>', "XML that Catch2 did not write"),
         ]:
             done = self.tare("compare", "clean.xml", self.write("bad.xml", text), status=2)
             self.assertIn(cause, done.stderr)
@@ -102,19 +103,25 @@ class Files(DriverTest):
         self.assertIn("Catch2 gives only real_time", done.stderr)
 
 
-@unittest.skipUnless(CATCH2.exists(), "built without Catch2 3")
 class Programs(DriverTest):
+    program = CATCH2
+
+    def setUp(self):
+        super().setUp()
+        if not self.program.exists():
+            self.skipTest("built without this version of Catch2")
+
     def test_a_slower_benchmark_is_caught(self):
-        slow = self.wrapped(CATCH2, "slow", CATCH_PERCENT=2000)
+        slow = self.wrapped(self.program, "slow", CATCH_PERCENT=2000)
         chosen = ("--filter", "long", "--", "sums")
-        self.tare("compare", CATCH2, slow, "--json=out.json", *chosen, status=1)
+        self.tare("compare", self.program, slow, "--json=out.json", *chosen, status=1)
         (case,) = self.read("out.json")["cases"]
         self.assertEqual(case["name"], "sums/long")
 
     def test_a_shared_scratch_file_and_a_lost_worker_are_noticed(self):
-        slow = self.wrapped(CATCH2, "slow", CATCH_PERCENT=2000)
+        slow = self.wrapped(self.program, "slow", CATCH_PERCENT=2000)
         chosen = ("--", "[hidden]", "--benchmark-samples=30")
-        self.tare("compare", CATCH2, slow, "--threshold=400%", "--json=out.json", *chosen, status=1)
+        self.tare("compare", self.program, slow, "--threshold=400%", "--json=out.json", *chosen, status=1)
         scratch, workers = self.read("out.json")["cases"]
         self.assertEqual(scratch["verdict"], "regressed")
         self.assertIn("both write and read catch2.tmp", said(scratch))
@@ -122,17 +129,31 @@ class Programs(DriverTest):
 
     def test_the_users_options_replace_the_drivers_and_a_star_is_no_pattern(self):
         options = ("--benchmark-samples", "20", "--order=lex", "--benchmark-warmup-time:1")
-        self.tare("list", CATCH2, "--json=out.json", "--", "[star]", *options)
+        self.tare("list", self.program, "--json=out.json", "--", "[star]", *options)
         self.assertEqual([case["name"] for case in self.read("out.json")["cases"]], ["operator*/a"])
 
     def test_a_program_and_its_report_have_the_same_cases_and_a_crash_costs_only_its_test(self):
         options = ["~[.],[!benchmark]", "--order=decl", "--benchmark-samples=3", "--reporter=xml"]
         with subprocess.Popen(
-            [CATCH2, *options, "--out=a.xml"], cwd=self.folder, stdout=subprocess.DEVNULL
+            [self.program, *options, "--out=a.xml"], cwd=self.folder, stdout=subprocess.DEVNULL
         ):
-            crashing = self.wrapped(CATCH2, "crashing", CATCH_FAULT="crash")
+            crashing = self.wrapped(self.program, "crashing", CATCH_FAULT="crash")
             live = self.cases("run", crashing, "--max-time=12s", status=3)
         others = ["sums/short", "sums/long", ODD, f"{ODD}#2"]
         self.assertEqual(list(self.cases("compare", "a.xml", "a.xml")), ["faults/only", *others])
         self.assertEqual([name for name, case in live.items() if "time" in case], others)
         self.assertIn("crashed: Segmentation fault", said(live["faults"]))
+
+    def test_the_shortened_start_changes_no_clock_that_a_benchmark_reads(self):
+        both = (self.program, self.program, "--full", "--threshold=400%", "--json=out.json")
+        self.tare("compare", *both, "--", "[clocks]")
+        (case,) = self.read("out.json")["cases"]
+        self.assertTrue(0.99e6 < min(case["samples"]["ns"]) < 1e7, case)
+
+    def test_a_slow_set_up_gets_few_samples(self):
+        self.tare("run", self.program, "--timeout=5s", "--max-time=3s", "--json=o", "--", "[set-up]")
+        self.assertIn("time", self.read("o")["cases"][0])
+
+
+class ProgramsOfVersion2(Programs):
+    program = OLD_CATCH2

@@ -2,7 +2,9 @@ import itertools
 import json
 import random
 
-from driver import DriverTest, codes, with_verdict
+import sys
+
+from driver import ROOT, DriverTest, codes, said, with_verdict
 from nvbench_files import LAYOUTS, state, write
 
 SIZES = (1 << 10, 1 << 20, 1 << 30)
@@ -219,3 +221,42 @@ class Nvbench(DriverTest):
             for command in (["compare", "good.json"], ["history"], ["report", "--out", "page"]):
                 done = self.tare(*command, "bad.json", status=2)
                 self.assertRegex(done.stderr, f"bad.json.*{cause}")
+
+
+STAND_IN = """#!{python}
+# It takes its options as NVBench v0.1 does: each --axis belongs to the last --benchmark.
+import pathlib, sys
+sys.path.insert(0, {tests!r})
+from nvbench_files import state, write
+given, chosen = {{}}, []
+for option, value in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+    assert option in ("--json", "--markdown", "--timeout", "--benchmark", "--axis"), option
+    if option == "--benchmark":
+        chosen.append((value, {{}}))
+    elif option == "--axis":
+        chosen[-1][1].update([value.split("=")])
+    given[option] = value
+states = {{}}
+for name, axes in chosen or [("copy", {{}}), ("scale", {{}})]:
+    axis, values = ("Elements", [16, 64]) if name == "copy" else ("Factor", [0.1, 0.2])
+    for value in [int(axes[axis])] if axes else values:
+        print(name, value, file=open("log", "a"))
+        states.setdefault(name, []).append(state({{axis: value}}, {slow} if value == 64 else 1e-3))
+write(pathlib.Path(given["--json"]), states)
+"""
+
+
+class Programs(DriverTest):
+    def test_a_program_is_recognised_and_runs_only_the_states_that_are_wanted(self):
+        for name, slow in (("old", 1e-3), ("new", 2e-3)):
+            text = STAND_IN.format(python=sys.executable, tests=str(ROOT / "tests/end_to_end"), slow=slow)
+            (self.folder / name).write_text(text)
+            (self.folder / name).chmod(0o755)
+        cases = self.cases("compare", "./old", "./new", "--filter=64|0.1", status=1)
+        verdicts = {name: case["verdict"] for name, case in cases.items()}
+        self.assertEqual(verdicts, {"copy/Elements:64": "regressed", "scale/Factor:0.1": "unchanged"})
+        self.assertIn("it uses a GPU", said(cases["copy/Elements:64"]))
+        self.assertEqual(self.stored["machine"]["gpu"], "Card A")
+        log = (self.folder / "log").read_text().splitlines()
+        self.assertLessEqual(log.count("copy 16"), 2)
+        self.assertGreater(log.count("copy 64"), 8)

@@ -4,9 +4,14 @@
 //   CATCH_FAULT=x    `faults` ends by check, require, throw, crash or exit
 #include <unistd.h>
 
+#ifdef CATCH_CONFIG_MAIN
+#include <catch2/catch.hpp>
+#else
 #include <catch2/benchmark/catch_benchmark.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#endif
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -72,6 +77,21 @@ TEST_CASE("hidden", "[.][hidden]") {
   BENCHMARK("workers") {
     const auto worker = percent == 100 ? std::jthread(sum_up_to, 200'000) : std::jthread();
     return sum_up_to(200'000);
+  };
+}
+
+TEST_CASE("clocks", "[.][clocks]") {
+  using Clock = std::chrono::steady_clock;
+  using namespace std::chrono_literals;
+  BENCHMARK("spin") {
+    for (const auto end = Clock::now() + 1ms; Clock::now() < end;) sum_up_to(10);
+  };
+}
+
+TEST_CASE("set-up", "[.][set-up]") {
+  BENCHMARK_ADVANCED("slow")(Catch::Benchmark::Chronometer meter) {
+    usleep(50'000);
+    meter.measure([] { return sum_up_to(200'000); });
   };
 }
 

@@ -56,10 +56,12 @@ class Attribution {
     const double whole = spent.working + own_waiting;
     if (whole == 0) throw std::runtime_error("its timed part gave no samples");
     double operations = recording_.operations;
-    if (nanoseconds == 0 || recording_.has_other_cases) nanoseconds = 1e9 * spent.elapsed / std::max(operations, 1.0);
+    if (nanoseconds == 0 || recording_.has_other_cases)
+      nanoseconds = 1e9 * spent.elapsed / std::max(operations, 1.0);
     if (operations == 0) operations = 1e9 * spent.elapsed / nanoseconds;
 
     Profile result{{}, nanoseconds, 0, operations, recording_.huge_page_bytes()};
+    result.has_other_cases = recording_.has_other_cases;
     for (const auto& [sample, path] : kept_) {
       const double seconds = !sample->is_waiting ? sample->seconds
                              : counts_wait(path->second)

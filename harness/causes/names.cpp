@@ -59,7 +59,8 @@ Owner owner_of(const Frame& frame) {
   const bool of_tare =
       function.starts_with("tare::suite::") && !function.starts_with("tare::suite::declare::");
   if (of_tare || starts_with_any(function, {"benchmark::", "Catch::", "ankerl::nanobench::"}) ||
-      has_any(file, {"/tare/suite/", "/benchmark/benchmark.h", "/catch2/", "/catch.hpp", "/nanobench.h"}))
+      has_any(file,
+              {"/tare/suite/", "/benchmark/benchmark.h", "/catch2/", "/catch.hpp", "/nanobench.h"}))
     return Owner::harness;
   if (starts_with_any(function, {"std::", "__gnu_cxx::"}) ||
       has_any(file, {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/bits/"}))

@@ -65,6 +65,7 @@ struct Profile {
   double samples = 0;
   double operations = 1;  ///< That were sampled.
   double huge_page_bytes = 0;
+  bool has_other_cases = false;  ///< Its operation is one run of several cases.
 };
 
 }  // namespace tare::causes

@@ -26,7 +26,7 @@ class Recording final : programs::Sampler {
   FileOffset locate(std::uint32_t image, std::uint64_t address) const;
   double huge_page_bytes() const { return static_cast<double>(shared_->huge_page_bytes); }
 
-  double operations = 0;  ///< Those that the samples cover, or 0 if that is not known.
+  double operations = 0;         ///< Those that the samples cover, or 0 if that is not known.
   bool has_other_cases = false;  ///< They cover a run of several, and count that as an operation.
 
  private:

@@ -13,10 +13,13 @@ bool marks_timed_part(const Step* step) {
   const std::string& name = step->frame.function;
   const std::string& file = step->frame.file;
   // Where it is inlined, a function's name lacks its class.
-  const bool is_chronometer = name == "measure" && (file.ends_with("chronometer.hpp") || file.ends_with("catch.hpp"));
+  const bool is_chronometer =
+      name == "measure" && (file.ends_with("chronometer.hpp") || file.ends_with("catch.hpp"));
   const bool is_bench = name.ends_with("Bench::run") || name.ends_with("Bench::runImpl") ||
                         (name.starts_with("run") && file.ends_with("nanobench.h"));
-  return is_of_harness(step) && (is_chronometer || is_bench || name.ends_with("Chronometer::measure") || name.ends_with("timed_loop"));
+  return is_of_harness(step) &&
+         (is_chronometer || is_bench || name.ends_with("Chronometer::measure") ||
+          name.ends_with("timed_loop"));
 }
 
 Stack whole_stack(Site site, std::span<const Site> callers) {

@@ -134,7 +134,8 @@ void study_both(Study& head, Study& base, const Rehearse& rehearse, Reach& reach
   for_both(head, base, [&](Study& one, const Study&) { one.rehearse_with(rehearse); });
   if (!reach.is_identical) list_functions(head, reach);
   for (const Study* study : {&head, &base}) study->loosen_what_cases_enter();
-  if (!have_same_arguments(head.program, base.program)) throw Opaque("the sides differ in their arguments");
+  if (!have_same_arguments(head.program, base.program))
+    throw Opaque("the sides differ in their arguments");
   if (const auto file = programs::other_file(head.read, base.read))
     throw Opaque("the sides differ in " + file->filename().string());
   std::ranges::set_intersection(untouched_cases(head.graph, head.difference, head.stages),
@@ -152,8 +153,9 @@ Reach find_reach(programs::Program& head, programs::Program& base, const Rehears
     return {.touches_none = is_identical, .is_identical = is_identical, .has_code = is_identical};
   }
   const bool has_script = head.executable->is_script() || base.executable->is_script();
-  Reach reach{.is_identical = !has_script && have_same_arguments(head, base) && head.is_identical_to(base),
-              .has_code = !has_script};
+  Reach reach{
+      .is_identical = !has_script && have_same_arguments(head, base) && head.is_identical_to(base),
+      .has_code = !has_script};
   // One file reaches the same others by every path.
   reach.touches_none = reach.is_identical && head.executable->path() == base.executable->path();
   if (reach.touches_none) return reach;

@@ -120,12 +120,14 @@ void add_selection(CLI::App& app, workflows::Measuring& measuring) {
            measuring.sources.settings.timeout);
   programs::Settings& settings = measuring.sources.settings;
   add(app, "--cases", "REGEX",
-      "Read any program's output, with the groups name, value and unit; none makes a command one case",
+      "Read any program's output, with the groups name, value and unit; none makes a command one "
+      "case",
       [&](const std::string& text) {
         settings.is_one_case = text == "none";
         if (!settings.is_one_case) settings.cases.emplace(text);
       });
-  add(app, "--command", "COMMAND", "Run this shell command in each side's folder, instead of suites",
+  add(app, "--command", "COMMAND",
+      "Run this shell command in each side's folder, instead of suites",
       [&](auto& text) { settings.command = text; });
   add(app, "--input", "FILE", "The standard input of every launch (default: empty)",
       [&](auto& text) { measuring.sources.settings.input = readable_file(text); });

@@ -261,7 +261,8 @@ class Parser {
     auto [report, reporting] = command<ReportRequest>(
         app, "report", "Write report.md, plots and index.html", "report change.json --out report");
     add_path(report, "FILE", "",
-             "The --json of a run, a comparison or a history, or another tool's results", reporting.input)
+             "The --json of a run, a comparison or a history, or another tool's results",
+             reporting.input)
         ->required();
     add_path(report, "--out", "DIR", "The report's folder", reporting.folder)->required();
     report.add_option("--image-base", reporting.image_base, "Where report.md will find the plots")

@@ -13,10 +13,12 @@ namespace {
 
 /// Taking stock costs microseconds, so it is done no more often than this.
 constexpr std::int64_t shortest_stretch = 100'000;
+/// A virtual machine can make a program wait for new pages, which turns do not change.
+constexpr long many_page_faults = 64;
 
 struct Stock {
   std::uint32_t stops = 0;
-  long waits = 0;
+  rusage used = {};
   std::int64_t of_others = 0;
   std::int64_t cpu = 0;
   std::int64_t wall = 0;
@@ -46,12 +48,14 @@ void add_up_activity() {
   if (counts && read_clock(CLOCK_MONOTONIC) < last.wall + shortest_stretch) return;
   if (dl_iterate_phdr(has_loaded_more, nullptr) == 1 && dl_iterate_phdr(drives_gpu, nullptr) == 1)
     activity.has_gpu = true;
-  const Stock now{own().stops, count_waits(), protocol::nanoseconds_of_others(kernels_reading),
+  const Stock now{own().stops, used_so_far(), protocol::nanoseconds_of_others(kernels_reading),
                   read_clock(CLOCK_THREAD_CPUTIME_ID), read_clock(CLOCK_MONOTONIC)};
   if (counts) {
     activity.worked += now.cpu - last.cpu;
     activity.of_others += now.of_others - last.of_others;
-    if (now.waits != last.waits) activity.waited += now.wall - last.wall - (now.cpu - last.cpu);
+    if (now.used.ru_nvcsw != last.used.ru_nvcsw &&
+        now.used.ru_minflt < last.used.ru_minflt + many_page_faults)
+      activity.waited += now.wall - last.wall - (now.cpu - last.cpu);
   }
   own().owner = process;
   last = now;

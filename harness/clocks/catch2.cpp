@@ -13,9 +13,9 @@ namespace {
 
 bool is_in_catch2() { return shared != nullptr && is_first_thread && own().catch2_report != 0; }
 
-/// Before its first benchmark, Catch2 studies the clock in three loops. It doubles each of them until
-/// that has taken long enough, which comes to 2 s. Here each of them seems to take a second at its
-/// first try. Only one reading after each loop is false, and no result is made from that.
+/// Before its first benchmark, Catch2 studies the clock in three loops. It doubles each of them
+/// until that has taken long enough, which comes to 2 s. Here each of them seems to take a second
+/// at its first try. Only one reading after each loop is false, and no result is made from that.
 std::int64_t steady_reading(const void* caller) {
   static constexpr std::array readings_of_loops = {10001, 10001, 10000};
   static std::size_t loops = 0;
@@ -47,7 +47,8 @@ bool is_report(int file) {
   static int report = -1;
   struct stat status {};
   if (!is_in_catch2()) return false;
-  if (report < 0 && fstat(file, &status) == 0 && status.st_ino == own().catch2_report) report = file;
+  if (report < 0 && fstat(file, &status) == 0 && status.st_ino == own().catch2_report)
+    report = file;
   return file == report;
 }
 
@@ -83,4 +84,6 @@ TARE_STAND_IN ssize_t writev(int file, const iovec* parts, int count) {
 TARE_STAND_IN std::int64_t steady_now() __asm__("_ZNSt6chrono3_V212steady_clock3nowEv");
 TARE_STAND_IN std::int64_t other_steady_now() __asm__("_ZNSt3__16chrono12steady_clock3nowEv");
 std::int64_t steady_now() { return tare::clocks::steady_reading(__builtin_return_address(0)); }
-std::int64_t other_steady_now() { return tare::clocks::steady_reading(__builtin_return_address(0)); }
+std::int64_t other_steady_now() {
+  return tare::clocks::steady_reading(__builtin_return_address(0));
+}

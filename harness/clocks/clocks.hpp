@@ -5,6 +5,8 @@
 // It must not need the C++ library, since the program may bring another version of that.
 #pragma once
 
+#include <sys/resource.h>
+
 #include <ctime>
 
 #include "protocol/clocks.hpp"
@@ -28,8 +30,8 @@ int programs_reading(clockid_t clock, timespec* time);
 int kernels_reading(clockid_t clock, timespec* time);
 /// The true reading, in nanoseconds.
 std::int64_t read_clock(clockid_t clock);
-/// How often this thread has given up its core.
-long count_waits();
+/// By this thread. Its `ru_nvcsw` is how often it has waited.
+rusage used_so_far();
 
 // The rest is for the first thread, just before it gets a reading.
 

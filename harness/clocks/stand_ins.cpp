@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/time.h>
 
 #include <cerrno>
@@ -83,10 +82,10 @@ std::int64_t read_clock(clockid_t clock) {
   return time.tv_sec * second + time.tv_nsec;
 }
 
-long count_waits() {
+rusage used_so_far() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
+  return usage;
 }
 
 }  // namespace tare::clocks

@@ -30,7 +30,7 @@ const protocol::clocks::Side& other() { return shared->sides[1 - side]; }
 void begin_turn(std::int64_t since) {
   while (shared->whose_turn != side && !other().is_done)
     syscall(SYS_futex, &shared->whose_turn, FUTEX_WAIT, 1 - side, nullptr, nullptr, 0);
-  waits_at_start = count_waits();
+  waits_at_start = used_so_far().ru_nvcsw;
   const itimerspec once{{}, {0, shared->turn_nanoseconds}};
   timer_settime(timer, 0, &once, nullptr);
   cpu_at_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -44,7 +44,7 @@ std::int64_t time_taken_away(std::int64_t now) {
   if (!shared->has_fine_cpu_clock) return 0;
   const std::int64_t unseen = read_clock(last_clock) - last_reading;
   const std::int64_t worked = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
-  if (count_waits() != waits_at_start) return 0;
+  if (used_so_far().ru_nvcsw != waits_at_start) return 0;
   return std::max<std::int64_t>(0, std::min(now - wall_at_start - worked, unseen - 1000));
 }
 
@@ -107,7 +107,8 @@ void join_turns() {
 
 void note_reading(clockid_t clock, std::int64_t nanoseconds) {
   constexpr std::int64_t least_work = 1000;
-  if (shared->counts_stretches && has_joined && nanoseconds - last_reading > least_work) ++own().stretches;
+  if (shared->counts_stretches && has_joined && nanoseconds - last_reading > least_work)
+    ++own().stretches;
   last_reading = INT64_MAX;  // In case a turn ends between the next two.
   last_clock = clock;
   last_reading = nanoseconds;

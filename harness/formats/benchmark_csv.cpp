@@ -75,7 +75,8 @@ BenchmarkRows parse_benchmark_csv(const std::string& text, const std::string& so
        start = records.tellg()) {
     const auto refuse = [&](const std::string& problem) {
       throw InputError(fmt::format("{}, line {}: {}", source,
-                                   1 + std::count(text.begin(), text.begin() + start, '\n'), problem));
+                                   1 + std::count(text.begin(), text.begin() + start, '\n'),
+                                   problem));
     };
     if (std::ranges::all_of(*cells, &std::string::empty) || *cells == titles) continue;
     // The row of a failed case has no counters.
@@ -89,11 +90,14 @@ BenchmarkRows parse_benchmark_csv(const std::string& text, const std::string& so
       std::string& cell = cells->at(k);
       if (cell.empty()) continue;
       if (title == "time_unit" || title == "label" || title == "error_message") {
-        (title == "label" ? row.label : title == "time_unit" ? row.time_unit : row.message) = word(cell);
+        (title == "label"       ? row.label
+         : title == "time_unit" ? row.time_unit
+                                : row.message) = word(cell);
       } else if (title == "error_occurred") {
         row.outcome = boost::iequals(cell, "true") ? Outcome::failed : Outcome::skipped;
       } else {
-        if (separator == ';' && cell.find('.') == std::string::npos) std::ranges::replace(cell, ',', '.');
+        if (separator == ';' && cell.find('.') == std::string::npos)
+          std::ranges::replace(cell, ',', '.');
         const double value = number_in(cell);
         if (std::isnan(value) && !boost::iends_with(cell, "nan"))
           refuse(fmt::format("its {} is '{:.40}', which is no plain number", title, cell));

@@ -10,9 +10,9 @@ namespace tare::formats {
 /// The suite of every case in such a file.
 inline constexpr const char* benchmark_suite = "benchmark";
 
-/// The rows have the column or counter that `metric` names. A measured case without a `time` has the
-/// note `unusable`. With `take`, the cases go to that and not into the run. Throws InputError, which
-/// names `source`.
+/// The rows have the column or counter that `metric` names. A measured case without a `time` has
+/// the note `unusable`. With `take`, the cases go to that and not into the run. Throws InputError,
+/// which names `source`.
 Run run_of_rows(BenchmarkRows file, const std::string& source, const Metric& metric,
                 const TakeCase& take = {});
 

@@ -103,7 +103,8 @@ class RowCollector {
   bool in_row() const { return section_ == Section::rows && depth_ == 3; }
 
   bool deepen() {
-    has_foreign_key_ = has_foreign_key_ || (in_row() && (key_ == "states" || key_ == "axes" || key_ == "runs"));
+    has_foreign_key_ =
+        has_foreign_key_ || (in_row() && (key_ == "states" || key_ == "axes" || key_ == "runs"));
     if (++depth_ > deepest_nesting) refuse_nesting(source_);
     if (in_row()) file.rows.emplace_back();
     return true;

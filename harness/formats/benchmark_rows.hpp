@@ -35,8 +35,8 @@ struct BenchmarkRows {
   std::set<std::string> words;
 };
 
-/// Nothing if `text` is other JSON, and `is_own` then says whether that is tare's. Throws InputError,
-/// with the line.
+/// Nothing if `text` is other JSON, and `is_own` then says whether that is tare's. Throws
+/// InputError, with the line.
 std::optional<BenchmarkRows> parse_benchmark_rows(std::string text, const std::string& source,
                                                   const std::string& metric, bool& is_own);
 

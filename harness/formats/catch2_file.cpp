@@ -101,7 +101,8 @@ Run parse_catch2_run(const std::string& text, const std::string& source) {
   const Element group = document.first_child().child("Group");
   NamedObservations cases;
   std::vector<std::string> tests;
-  for (const Element& test : (group.empty() ? document.first_child() : group).children("TestCase")) {
+  for (const Element& test :
+       (group.empty() ? document.first_child() : group).children("TestCase")) {
     const std::string name = attribute(test, "name");
     TestContents contents{source};
     contents.add(test, name);

@@ -119,8 +119,7 @@ void Fields::refuse(const std::string& problem) const { throw InputError(place_ 
 
 void Fields::require_format() const {
   if (!has("format") && has("benchmarks"))
-    refuse(
-        "this is another tool's file, and one of tare's own is needed here");
+    refuse("this is another tool's file, and one of tare's own is needed here");
   const int format = integer("format");
   if (format < 1 || format > format_version) {
     refuse(fmt::format("format {} is unknown; this tare reads up to format {}", format,

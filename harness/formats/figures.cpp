@@ -24,14 +24,16 @@ std::optional<double> nanoseconds_of(const std::string& word) {
   boost::smatch found;
   // "MS" and "Ms" are millions of samples as often as not.
   if (word == "MS" || word == "Ms" || !boost::regex_match(word, found, times)) return std::nullopt;
-  return scales.at(std::find_if(found.begin() + 1, found.end(), [](auto& one) { return one.matched; }) -
-                   found.begin() - 1);
+  return scales.at(
+      std::find_if(found.begin() + 1, found.end(), [](auto& one) { return one.matched; }) -
+      found.begin() - 1);
 }
 
 /// A time, a time for each of something, or something for each time.
 std::optional<Unit> unit_of(const std::string& text) {
   static const boost::regex per(R"((.*?) *(?:/| per ) *(.+))");
-  static const boost::regex short_rate("([kKMGTP]?(?:[bB]|FLO|FLo|[fF]lo|O|o))[pP][sS]|[kMG]?Hz|[fF][pP][sS]");
+  static const boost::regex short_rate(
+      "([kKMGTP]?(?:[bB]|FLO|FLo|[fF]lo|O|o))[pP][sS]|[kMG]?Hz|[fF][pP][sS]");
   boost::smatch parts;
   std::string above = text;
   std::string below;
@@ -44,7 +46,8 @@ std::optional<Unit> unit_of(const std::string& text) {
   const auto period = nanoseconds_of(below);
   if (!period) return std::nullopt;
   double scale = 1e9 / *period;
-  // A prefix is a capital or a k before what is counted, unless that starts a word such as "Points".
+  // A prefix is a capital or a k before what is counted, unless that starts a word such as
+  // "Points".
   static const boost::regex prefixed(
       "([kKMGTP])(i(?=[bB]))? ?(?=[A-Z]|b|flop|ops?|items?|elem|iter|pix|sample|$)(.*)");
   if (boost::regex_match(above, parts, prefixed)) {
@@ -53,9 +56,9 @@ std::optional<Unit> unit_of(const std::string& text) {
     above = parts.str(3);
   }
   const bool is_bytes = above == "B" || above == "Bps" || boost::istarts_with(above, "byte");
-  return Unit{scale, is_bytes                              ? "bytes_per_second"
+  return Unit{scale, is_bytes                             ? "bytes_per_second"
                      : boost::istarts_with(above, "flop") ? "flops_per_second"
-                                                           : "items_per_second"};
+                                                          : "items_per_second"};
 }
 
 /// A coarser last digit can make a change that is not there, or hide one.
@@ -93,16 +96,19 @@ Observation observe_repetitions(std::vector<double> values, const Metric& metric
   if (!std::ranges::all_of(values, is_usable))
     return {.notes = {{NoteCode::unusable, "a value of it is zero, negative or not finite"}}};
   const auto [low, high] = std::ranges::minmax(values);
-  const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  const double mean =
+      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   return {.time_samples = std::move(values),
           .time = Estimate{std::clamp(mean, low, high), low, high}};
 }
 
 Observation observe_mean(double mean, double deviation, double count) {
-  if (!is_within_range(mean)) return {.notes = {{NoteCode::unusable, "it has no mean time above 0"}}};
+  if (!is_within_range(mean))
+    return {.notes = {{NoteCode::unusable, "it has no mean time above 0"}}};
   Observation seen{.time = Estimate{mean, mean, mean}};
   if (count > 1 && deviation > 0)
-    seen.spread = {std::min(deviation / mean, 10.0), static_cast<std::size_t>(std::min(count, 1e6))};
+    seen.spread = {std::min(deviation / mean, 10.0),
+                   static_cast<std::size_t>(std::min(count, 1e6))};
   return seen;
 }
 
@@ -131,15 +137,16 @@ Run run_of_figures(const std::vector<Figure>& figures, const std::optional<Metri
           "{0}: {1:.100} has {2}, so say which way is better: --metric {3}:lower or --metric "
           "{3}:higher. --metric real_time judges only the times and the rates.",
           source, name, spelling.empty() ? "no unit" : fmt::format("the unit '{:.40}'", spelling),
-          spelling.empty() || spelling.find(' ') != std::string::npos ? "value" : spelling.substr(0, 40)));
+          spelling.empty() || spelling.find(' ') != std::string::npos ? "value"
+                                                                      : spelling.substr(0, 40)));
     }
     if (!by_name.contains(name)) names.push_back(name);
     Repetitions& own = by_name[name];
     own.is_coarse |= last_digit > coarse_share * value;
     if (metric.is_real_time() && unit) {
       if (!own.values.empty() && own.rate != unit->rate) {
-        throw InputError(fmt::format("{}: {:.100} comes in two kinds of unit; give each a name",
-                                     source, name));
+        throw InputError(
+            fmt::format("{}: {:.100} comes in two kinds of unit; give each a name", source, name));
       }
       own.rate = unit->rate;
       own.values.push_back(own.rate.empty() ? value * unit->scale : 1e9 / (value * unit->scale));

@@ -34,8 +34,8 @@ struct Figure {
 
 /// Figures with one name are repetitions. A rate becomes the time for one byte, operation or item,
 /// so that all cases have one metric. With a `wanted` metric that is no time, the figures in that
-/// unit count, or else those whose unit is unknown. Throws UnknownUnit if there is none to say which
-/// way is better for such a unit.
+/// unit count, or else those whose unit is unknown. Throws UnknownUnit if there is none to say
+/// which way is better for such a unit.
 Run run_of_figures(const std::vector<Figure>& figures, const std::optional<Metric>& wanted,
                    const std::string& source);
 

@@ -33,7 +33,8 @@ class Columns {
   /// The title comes after so many columns.
   Columns(const std::string& line, std::size_t count) : titles_(cells_of(line.substr(1))) {
     std::size_t end = 0;
-    for (std::size_t k = 0; k != count && end != std::string::npos; ++k) end = line.find('|', end + 1);
+    for (std::size_t k = 0; k != count && end != std::string::npos; ++k)
+      end = line.find('|', end + 1);
     title_ = boost::trim_copy(line.substr(end + 1));
     titles_.resize(count);
   }

@@ -42,8 +42,8 @@ CasePattern::CasePattern(const std::string& expression)
     : pattern_(boost::regex_replace(expression, boost::regex(R"(\(\?P<)"), R"(\(\?<)")) {
   for (const char* group : {"name", "value"}) {
     if (text().find(fmt::format("(?<{}>", group)) != std::string::npos) continue;
-    throw InputError(fmt::format("the pattern needs a group (?<{}>...), as in '{}'", group,
-                                 likely_patterns[0]));
+    throw InputError(
+        fmt::format("the pattern needs a group (?<{}>...), as in '{}'", group, likely_patterns[0]));
   }
 }
 
@@ -81,7 +81,8 @@ void refuse_unmatched(const std::string& output) {
   }
   if (first.empty()) throw InputError("it printed nothing in which --cases could match");
   const auto* const fitting = std::ranges::find_if(likely_patterns, [&](const char* pattern) {
-    return std::ranges::any_of(first, std::bind_front(&CasePattern::gives_value, CasePattern(pattern)));
+    return std::ranges::any_of(first,
+                               std::bind_front(&CasePattern::gives_value, CasePattern(pattern)));
   });
   InputError error(fmt::format("no line matches --cases; try --cases '{}'. Its output begins:",
                                fitting == likely_patterns.end() ? likely_patterns[0] : *fitting));

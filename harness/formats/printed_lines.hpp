@@ -1,8 +1,6 @@
 // The cases in a program's output, as the user's --cases pattern finds them line by line.
 #pragma once
 
-
-
 #include "formats/figures.hpp"
 #include "model/pattern.hpp"
 

@@ -56,8 +56,8 @@ Run read_own(const Json& json, const std::filesystem::path& path) {
 /// Of a tool that gives only real time.
 Run only_real_time(Run run, const char* tool, const std::string& source, const Metric& metric) {
   if (metric.is_real_time()) return run;
-  throw InputError(fmt::format("{}: {} gives only real_time, so leave out --metric {}", source, tool,
-                               metric.name));
+  throw InputError(fmt::format("{}: {} gives only real_time, so leave out --metric {}", source,
+                               tool, metric.name));
 }
 
 /// Any JSON but Google Benchmark's and tare's own.
@@ -86,8 +86,9 @@ std::optional<Run> read_foreign(const std::filesystem::path& path, const std::st
   if (has_catch2_report(text)) {
     Run run = only_real_time(parse_catch2_run(text, source), "Catch2", source, metric);
     if (!run.cases.empty()) return run;
-    throw InputError(source + " has no benchmarks; hidden tests run only if they are named, as by "
-                              "'[!benchmark]'");
+    throw InputError(source +
+                     " has no benchmarks; hidden tests run only if they are named, as by "
+                     "'[!benchmark]'");
   }
   if (is_benchmark_csv(text))
     return run_of_rows(parse_benchmark_csv(text, source, metric.name), source, metric, take);

@@ -15,7 +15,8 @@ std::string to_json(const Bisection& bisection);
 std::string to_json(const Calibration& calibration);
 std::string to_json(const Gate& gate);
 
-/// Whether a file that was found in a folder is meant to be one: JSON, Catch2's XML or Google Benchmark's CSV.
+/// Whether a file that was found in a folder is meant to be one: JSON, Catch2's XML or Google
+/// Benchmark's CSV.
 bool is_result_file(const std::filesystem::path& path);
 
 /// One of tare's result files, or a baseline.

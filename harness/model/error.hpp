@@ -11,7 +11,7 @@ namespace tare {
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 
-  std::string side;  ///< "base" or "head", if that side of a comparison is at fault.
+  std::string side;                 ///< "base" or "head", if that side of a comparison is at fault.
   std::vector<std::string> quoted;  ///< Lines that are shown below the message.
 };
 

@@ -225,6 +225,8 @@ inline constexpr double nvbench_measurement = 0.1;
 inline constexpr int first_catch2_samples = 4;
 inline constexpr double catch2_warm_up = 10e-3;
 inline constexpr int few_catch2_samples = 20;
+/// Two jobs have four runs in memory.
+inline constexpr double most_bytes_for_two_jobs = 256e6;
 /// A case that waits for less, or has less done by other threads, may still take turns.
 inline constexpr double least_against_turns = 200e-6;
 /// The pauses of a trial make a clock that runs on read 3 or 4 times as much, and one that was

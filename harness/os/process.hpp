@@ -61,7 +61,7 @@ struct Invocation {
   std::filesystem::path folder = {};          ///< Its working directory, if not the driver's.
   std::vector<std::string> environment = {};  ///< NAME=VALUE sets a variable, and NAME removes it.
   double timeout = std::numeric_limits<double>::infinity();
-  std::shared_ptr<Descriptor> file = {};  ///< Executed instead of searching for the first word.
+  std::shared_ptr<Descriptor> file = {};   ///< Executed instead of searching for the first word.
   std::shared_ptr<Descriptor> needs = {};  ///< A file that it opens by its `path`.
   std::optional<cpu_set_t> cores = {};
   std::filesystem::path input = {};  ///< Instead of an empty one.

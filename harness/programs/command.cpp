@@ -95,15 +95,17 @@ std::unique_ptr<Measurer> CommandProgram::measurer(Program* base) {
   return std::make_unique<CommandTimer>(*this, dynamic_cast<CommandProgram*>(base));
 }
 
-/// A command that only starts a compiled program gets fresh copies of it, as any other program does.
-/// One file that runs in both sides' folders would seem to be unchanged, and is left to the shell.
+/// A command that only starts a compiled program gets fresh copies of it, as any other program
+/// does. One file that runs in both sides' folders would seem to be unchanged, and is left to the
+/// shell.
 std::shared_ptr<Program> open_with_pattern(const ShellCommand& command) {
   static const Pattern plain_words(R"(^ *[\w.+-]*/[\w./+-]*( [\w ./+=:,-]*)?$)");
   std::istringstream text(command.text);
   const std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
   const std::filesystem::path path = command.folder / words.at(0);
   if (!plain_words.matches(command.text) || !is_compiled(path) ||
-      (!command.folder.empty() && !os::lies_in(std::filesystem::canonical(path), std::filesystem::canonical(command.folder))))
+      (!command.folder.empty() &&
+       !os::lies_in(std::filesystem::canonical(path), std::filesystem::canonical(command.folder))))
     return open_printed_cases({.shell = command}, command.settings);
   Settings settings = command.settings;
   settings.arguments.assign(words.begin() + 1, words.end());
@@ -118,11 +120,14 @@ std::shared_ptr<Program> open_with_pattern(const ShellCommand& command) {
 std::shared_ptr<Program> open_as_it_prints(const ShellCommand& command) {
   if (command.settings.cases) return open_with_pattern(command);
   const Metric metric = command.settings.metric.value_or(Metric());
-  if (auto pytest = command.settings.is_one_case ? nullptr : open_pytest_benchmark(command)) return pytest;
+  if (auto pytest = command.settings.is_one_case ? nullptr : open_pytest_benchmark(command))
+    return pytest;
   auto results = look_for_results(command);
   if (results->has_cases()) return results;
-  if (!results->cut_short && std::ranges::count(metrics_of_commands, metric.name, [](auto& one) { return one.first; }) == 0) {
-    throw InputError(fmt::format("--metric {}: a shell command has real_time, cpu_time and peak_memory", metric.name));
+  if (!results->cut_short && std::ranges::count(metrics_of_commands, metric.name,
+                                                [](auto& one) { return one.first; }) == 0) {
+    throw InputError(fmt::format(
+        "--metric {}: a shell command has real_time, cpu_time and peak_memory", metric.name));
   }
   auto program = std::make_shared<CommandProgram>(command);
   program->cut_short = results->cut_short;

@@ -23,7 +23,8 @@ std::string json_in(const std::string& text) {
 
 class CommandResults final : public HarnessProgram {
  public:
-  explicit CommandResults(const ShellCommand& command) : HarnessProgram({.shell = command}, command.settings) {
+  explicit CommandResults(const ShellCommand& command)
+      : HarnessProgram({.shell = command}, command.settings) {
     marks = {.ends = formats::is_nanobench_row, .are_guessed = true};
     discover();
     is_known_ = true;
@@ -45,7 +46,8 @@ class CommandResults final : public HarnessProgram {
       std::ranges::move(cases_in(file, file), std::back_inserter(cases));
     }
     std::map<std::string, int> occurrences;
-    for (Case& item : cases) item.info.name = numbered(item.info.name, ++occurrences[item.info.name]);
+    for (Case& item : cases)
+      item.info.name = numbered(item.info.name, ++occurrences[item.info.name]);
     return without_parts(std::move(cases));
   }
 
@@ -63,7 +65,9 @@ class CommandResults final : public HarnessProgram {
   std::vector<Case> cases_in(const fs::path& file, const std::string& source) const try {
     auto run = formats::read_other_tools_results(file, source, settings_.metric);
     if (!run) run = formats::read_results(file, settings_.metric.value_or(Metric()));
-    std::erase_if(run->cases, [](const Case& item) { return item.info.kernel || item.head.outcome == Outcome::missing; });
+    std::erase_if(run->cases, [](const Case& item) {
+      return item.info.kernel || item.head.outcome == Outcome::missing;
+    });
     return run->count(NoteCode::no_metric) == run->cases.size() ? std::vector<Case>() : run->cases;
   } catch (const formats::UnknownUnit&) {
     throw;

@@ -23,7 +23,8 @@ class Executable {
   /// Likewise, for the text that marks a framework. A Google Benchmark program or a suite may hold
   /// unit tests too, and has no such mark.
   bool has_mark(std::string_view text) const {
-    return contains(text) && !contains("RunSpecifiedBenchmarks") && !contains("benchmark_list_tests");
+    return contains(text) && !contains("RunSpecifiedBenchmarks") &&
+           !contains("benchmark_list_tests");
   }
 
   /// Where code and data lie biases a time for as long as they stay there: by a few percent for

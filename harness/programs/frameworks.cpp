@@ -46,13 +46,15 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
   std::string nouns;
   std::optional<ProgramError> first;
   for (const Framework& framework : frameworks) {
-    if (marked.empty() ? framework.needs_mark : std::ranges::count(marked, &framework) == 0) continue;
+    if (marked.empty() ? framework.needs_mark : std::ranges::count(marked, &framework) == 0)
+      continue;
     nouns.insert(0, framework.noun + std::string(nouns.empty() ? "" : " or "));
     if (first && first->code == NoteCode::timeout) continue;
     try {
       std::shared_ptr<Program> program = open_as(framework, *executable, settings);
       // Catch2's tests may start nanobench.
-      if (program->catalog.families.empty() && !marked.empty() && &framework != marked.back()) continue;
+      if (program->catalog.families.empty() && !marked.empty() && &framework != marked.back())
+        continue;
       program->name = path.filename();
       program->metric = settings.metric.value_or(Metric());
       program->framework = &framework;
@@ -65,9 +67,9 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
       if (!first) first = failure;
     }
   }
-  throw InputError(fmt::format("{} does not answer as {}: {}{}", executable->path().string(), nouns,
-                               first.value().what(),
-                               marked.empty() ? ". If it prints results of its own, give --cases REGEX" : ""));
+  throw InputError(fmt::format(
+      "{} does not answer as {}: {}{}", executable->path().string(), nouns, first.value().what(),
+      marked.empty() ? ". If it prints results of its own, give --cases REGEX" : ""));
 }
 
 }  // namespace tare::programs

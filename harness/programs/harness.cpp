@@ -19,7 +19,8 @@ void add_span(FoundCase& found, const Activity& span) {
   const double tolerated = std::max({tuning::least_share_of_threads * seconds_of(span.worked),
                                      tuning::least_against_turns, 1.5 * os::cpu_tick()});
   found.uses_threads |= seconds_of(span.of_others) > tolerated;
-  if (seconds_of(span.waited) > tolerated) found.why_apart = "it waits, as for a deadline or a disk";
+  if (seconds_of(span.waited) > tolerated)
+    found.why_apart = "it waits, as for a deadline or a disk";
   if (found.uses_threads) found.why_apart = "it uses threads or other processes";
 }
 
@@ -85,6 +86,7 @@ Printout HarnessProgram::discover(const Choice& choice) {
     if (is_bare_ && as_linked) file()->fix_layout("it fails when it is moved or watched");
   }
   is_first_run_ = false;
+  must_run_alone |= output.peak_bytes > tuning::most_bytes_for_two_jobs;
   Printout printout = read(output);
   if (output.failure && !printout.explains_failure) {
     cut_short = output.failure;
@@ -123,7 +125,8 @@ void HarnessProgram::add_cases(const Printout& printout, const Output& output) {
       each.seconds = seconds_of(output.total.worked) / static_cast<double>(printout.cases.size());
     }
     if (output.total.readings < 2) each.why_apart = "tare cannot hold its clock";
-    if (output.total.has_gpu || !each.item.info.machine.gpu.empty()) each.why_apart = "it uses a GPU";
+    if (output.total.has_gpu || !each.item.info.machine.gpu.empty())
+      each.why_apart = "it uses a GPU";
     if (settings_.whole_launches) each.why_apart = "--whole-launches is given";
     if (settings_.prepare) each.why_apart = "--prepare is given";
   }
@@ -154,7 +157,8 @@ void HarnessProgram::rehearse(const std::vector<std::size_t>& families, const Pa
     if (found[family].item.head.measured()) choice.parts.insert(found[family].part());
   }
   if (choice.parts.empty()) return;
-  const std::vector<std::size_t> order = marks.begins ? order_of(choice.parts) : std::vector<std::size_t>();
+  const std::vector<std::size_t> order =
+      marks.begins ? order_of(choice.parts) : std::vector<std::size_t>();
   const OwnClocks clocks(Mode::plain);
   HarnessProcess process(marks, clocks, 0);
   process.waits_for_driver = !order.empty();
@@ -164,7 +168,8 @@ void HarnessProgram::rehearse(const std::vector<std::size_t>& families, const Pa
     if (!told) passed({});
     const std::size_t ended = std::min(process.cases_ended(), order.size());
     told = told.value_or(0);
-    if (ended == *told || (ended != order.size() && part_of(order[ended]) == part_of(order[ended - 1])))
+    if (ended == *told ||
+        (ended != order.size() && part_of(order[ended]) == part_of(order[ended - 1])))
       return;
     passed({order.data() + *std::exchange(told, ended), order.data() + ended});
   };
@@ -176,10 +181,13 @@ void HarnessProgram::rehearse(const std::vector<std::size_t>& families, const Pa
 double HarnessProgram::sample(const SampledCase& wanted, Sampler& sampler) {
   const Choice choice{{part_of(wanted.family)}, wanted.seconds};
   const std::vector<std::size_t> order = order_of(choice.parts);
-  const auto last = static_cast<std::size_t>(std::ranges::find(order, wanted.family) - order.begin());
+  const auto last =
+      static_cast<std::size_t>(std::ranges::find(order, wanted.family) - order.begin());
   // A program may time several cases, and then print them all.
   std::size_t first = last;
-  const auto follows = [&](std::size_t k) { return !marks.begins && k < order.size() && follows_at_once_[k]; };
+  const auto follows = [&](std::size_t k) {
+    return !marks.begins && k < order.size() && follows_at_once_[k];
+  };
   while (follows(first)) --first;
   if (order.empty() ? found.size() > 1 : first != last || follows(last + 1))
     sampler.include_other_cases();

@@ -40,7 +40,8 @@ class HarnessMeasurer final : public Measurer {
 
   std::unique_ptr<Measurer> for_another_job() const override {
     const auto is_in_base = [&](const std::filesystem::path& file) {
-      return std::ranges::count(base_->own_files, file.filename(), &std::filesystem::path::filename) != 0;
+      return std::ranges::count(base_->own_files, file.filename(),
+                                &std::filesystem::path::filename) != 0;
     };
     if (base_ == nullptr || !learnt_->why_apart.empty() || head_.must_run_alone ||
         base_->must_run_alone || std::ranges::any_of(head_.own_files, is_in_base))
@@ -95,7 +96,9 @@ class HarnessMeasurer final : public Measurer {
     std::set<std::size_t> spoilt;
     if (is_apart && !batch.has_machine) {
       for (const Request& request : requests)
-        batch.take({.index = request.index, .seconds = 2 * head_.found[request.family].seconds, .needs_machine = true});
+        batch.take({.index = request.index,
+                    .seconds = 2 * head_.found[request.family].seconds,
+                    .needs_machine = true});
       return;
     }
     if (is_apart || !runs[0].has_work() || !runs[1].has_work()) {
@@ -117,8 +120,10 @@ class HarnessMeasurer final : public Measurer {
       const std::string why = why_apart(request);
       result.needs_machine = !why.empty();
       if (!why.empty() && request.base_family) result.remark = note(NoteCode::runs_apart, why);
-      if (!request.shared_file.empty()) result.remark = note(NoteCode::runs_apart, sharing(request.shared_file));
-      if (has_note(wanted.item.head.notes, NoteCode::few_digits)) result.remark = note(NoteCode::few_digits);
+      if (!request.shared_file.empty())
+        result.remark = note(NoteCode::runs_apart, sharing(request.shared_file));
+      if (has_note(wanted.item.head.notes, NoteCode::few_digits))
+        result.remark = note(NoteCode::few_digits);
       batch.take(result);
     }
   }
@@ -138,10 +143,12 @@ class HarnessMeasurer final : public Measurer {
     for (const Request& request : requests) {
       const Result result = result_of(request, runs);
       const auto& failure = result.head.failure ? result.head.failure : result.base.failure;
-      const auto was_measured = [&](const HarnessProgram* program, std::optional<std::size_t> family) {
+      const auto was_measured = [&](const HarnessProgram* program,
+                                    std::optional<std::size_t> family) {
         return !family || program->found[*family].item.head.time;
       };
-      if (!failure || !was_measured(&head_, request.family) || !was_measured(base_, request.base_family))
+      if (!failure || !was_measured(&head_, request.family) ||
+          !was_measured(base_, request.base_family))
         continue;
       runs = unrun;
       run_apart(runs, random);
@@ -154,14 +161,16 @@ class HarnessMeasurer final : public Measurer {
   }
 
   /// Their families. The first run may have met noise, so there is another before a case fails.
-  std::set<std::size_t> failing_their_trial(Requests requests, const Runs& runs, std::mt19937_64& random) {
+  std::set<std::size_t> failing_their_trial(Requests requests, const Runs& runs,
+                                            std::mt19937_64& random) {
     std::optional<Runs> ordinary;
     const auto passes_on = [&](const Request& request, std::size_t side) {
       const std::size_t family = request.family_on(side).value();
       const FoundCase& first = runs.at(side).program->found[family];
       const double value = runs.at(side).result_for(family).reading.value().value;
       const auto again = ordinary ? ordinary->at(side).result_for(family).reading : std::nullopt;
-      return (first.item.head.time && agrees(value, first.item.head.time->value, first.share_of_core, head_.metric)) ||
+      return (first.item.head.time &&
+              agrees(value, first.item.head.time->value, first.share_of_core, head_.metric)) ||
              (again && agrees(value, again->value, ordinary->at(side).share_of_core, head_.metric));
     };
     const auto is_settled = [&](const Request& request) {

@@ -41,7 +41,8 @@ void OwnClocks::give_to(os::Invocation& program, std::size_t side) const {
 void HarnessProcess::start(const os::Invocation& invocation) {
   shared().is_in_case = is_in_case_;
   struct stat report {};
-  if (marks_.are_catch2s && fstat(pipes_[2].ours.get(), &report) == 0) shared().catch2_report = report.st_ino;
+  if (marks_.are_catch2s && fstat(pipes_[2].ours.get(), &report) == 0)
+    shared().catch2_report = report.st_ino;
   case_began_ = started_ = os::now();
   process_.emplace(invocation, pipes_[0].theirs.get(),
                    pipes_.at(marks_.include_errors ? 0 : 1).theirs.get());
@@ -117,8 +118,8 @@ void HarnessProcess::follow(const std::string& line) {
     ++cases_ended_;
     output.seconds_in_cases += os::now() - case_began_;
     output.spans.push_back({now.readings - before_case_.readings, now.worked - before_case_.worked,
-                            now.waited - before_case_.waited, now.of_others - before_case_.of_others,
-                            now.has_gpu});
+                            now.waited - before_case_.waited,
+                            now.of_others - before_case_.of_others, now.has_gpu});
   }
   is_in_case_ = !is_in_case_ || !marks_.begins;
   before_case_ = now;
@@ -135,10 +136,11 @@ void HarnessProcess::end(bool timed_out) {
   clocks_->give_turn(1 - static_cast<int>(side_));
   take_output();
   if (cases_ended_ == 0) output.seconds_in_cases = os::now() - started_;
+  output.peak_bytes = 1024.0 * static_cast<double>(used.ru_maxrss);
   output.total = shared().activity;
   output.has_exited = WIFEXITED(status);
-  output.share_of_core =
-      std::min(1.0, (seconds_in(used.ru_utime) + seconds_in(used.ru_stime)) / (os::now() - started_));
+  output.share_of_core = std::min(
+      1.0, (seconds_in(used.ru_utime) + seconds_in(used.ru_stime)) / (os::now() - started_));
   if (status == 0) return;
   const auto last_of = [](const std::string& text) {
     return text.substr(text.size() - std::min<std::size_t>(text.size(), 1000));

@@ -19,7 +19,7 @@ struct Marks {
   /// Without it, each case begins where the last has ended. With it, lines are tested before they
   /// are complete.
   Test begins = {};
-  bool are_catch2s = false;  ///< They are in its report, and not in the standard output.
+  bool are_catch2s = false;     ///< They are in its report, and not in the standard output.
   bool include_errors = false;  ///< Standard error becomes part of that.
   /// The program may be anything at all. So it is never stopped, and its timeout is for the whole.
   bool are_guessed = false;
@@ -32,7 +32,8 @@ struct Output {
   std::optional<Note> failure;  ///< How it ended, unless that was with status 0.
   bool has_exited = false;      ///< By itself, and not by a signal.
   double seconds_in_cases = 0;  ///< On the true clock. All of the run, if it showed no spans.
-  double share_of_core = 1;     ///< Its CPU time over its wall time, up to 1.
+  double peak_bytes = 0;
+  double share_of_core = 1;                       ///< Its CPU time over its wall time, up to 1.
   std::vector<protocol::clocks::Activity> spans;  ///< If it was watched.
   protocol::clocks::Activity total;
 };

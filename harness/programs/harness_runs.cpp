@@ -12,8 +12,8 @@ ProgramError error_from(const Note& why) { return {why.code, why.message}; }
 /// No case is free.
 double weight_of(const FoundCase& each) { return each.seconds + tuning::shortest_turn; }
 
-/// For `Side::progress`, after each number of its spans. A case that the other side lacks goes first.
-/// Empty if that cannot be told.
+/// For `Side::progress`, after each number of its spans. A case that the other side lacks goes
+/// first. Empty if that cannot be told.
 std::vector<int> progress_of(const SideRun& own, const SideRun& other) {
   if (own.order.empty() || other.order.empty()) return {};
   std::set<std::string_view> names;
@@ -96,10 +96,12 @@ Result::OfSide SideRun::result_for(std::size_t family) const {
   if (again != printed.end()) {
     Reading reading{.value = seen.time->value, .counters = seen.counters, .label = seen.label};
     reading.uses_threads = wanted.uses_threads;
-    if (seen.bandwidth) reading.counters["bytes_per_second"] = seen.bandwidth->gigabytes_per_second * 1e9;
+    if (seen.bandwidth)
+      reading.counters["bytes_per_second"] = seen.bandwidth->gigabytes_per_second * 1e9;
     return {reading};
   }
-  if (failed_parts.contains(wanted.part())) return {.failure = error_from(failed_parts.at(wanted.part()))};
+  if (failed_parts.contains(wanted.part()))
+    return {.failure = error_from(failed_parts.at(wanted.part()))};
   if (failure && !failed_parts.empty()) return {};
   return {.failure = error_from(failure.value_or(
               Note{NoteCode::error, "a later run did not report it; its name must not vary"}))};
@@ -155,8 +157,9 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
   }
   for (const std::size_t side : {first, 1 - first}) {
     processes[side].on_output();
-    runs.at(side).program->start(processes[side], runs.at(side).choice, clocks, side,
-                                 [&](os::Invocation& program) { program.timeout *= is_trial ? 4 : 2; });
+    runs.at(side).program->start(
+        processes[side], runs.at(side).choice, clocks, side,
+        [&](os::Invocation& program) { program.timeout *= is_trial ? 4 : 2; });
   }
   HarnessProcess::run({{&processes.front(), &processes.back()}});
   for (std::size_t side = 0; side != 2; ++side) {

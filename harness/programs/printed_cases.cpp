@@ -13,7 +13,8 @@ class PrintedCases final : public HarnessProgram {
 
   Printout read(const Output& output) override {
     // A crash may have cut the last line short.
-    const std::string whole = output.failure ? output.out.substr(0, output.out.rfind('\n') + 1) : output.out;
+    const std::string whole =
+        output.failure ? output.out.substr(0, output.out.rfind('\n') + 1) : output.out;
     std::vector<formats::Figure> figures = settings_.cases.value().figures_in(whole);
     if (figures.empty() && !output.failure) formats::refuse_unmatched(output.out);
     std::vector<std::string> order;
@@ -22,7 +23,8 @@ class PrintedCases final : public HarnessProgram {
       // It was rounded to that.
       if (figure.value == 0 && !settings_.metric) figure.value = figure.last_digit / 2;
     }
-    Printout printout = without_parts(formats::run_of_figures(figures, settings_.metric, "its output").cases);
+    Printout printout =
+        without_parts(formats::run_of_figures(figures, settings_.metric, "its output").cases);
     printout.order = std::move(order);
     return printout;
   }
@@ -30,7 +32,8 @@ class PrintedCases final : public HarnessProgram {
 
 }  // namespace
 
-std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source, const Settings& settings) {
+std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source,
+                                            const Settings& settings) {
   auto program = std::make_shared<PrintedCases>(std::move(source), settings);
   program->discover();
   return program;

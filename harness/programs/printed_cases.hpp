@@ -6,6 +6,7 @@
 namespace tare::programs {
 
 /// Throws InputError if it ends well and no line matches.
-std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source, const Settings& settings);
+std::shared_ptr<Program> open_printed_cases(HarnessProgram::Source source,
+                                            const Settings& settings);
 
 }  // namespace tare::programs

@@ -13,9 +13,12 @@ constexpr std::size_t longest_variable = 120'000;
 
 class PytestBenchmark final : public HarnessProgram {
  public:
-  explicit PytestBenchmark(const ShellCommand& command) : HarnessProgram({.shell = command}, command.settings) {
+  explicit PytestBenchmark(const ShellCommand& command)
+      : HarnessProgram({.shell = command}, command.settings) {
     // What --setup-show prints, whatever the verbosity.
-    const auto line_with = [](const char* expression) { return std::bind_front(&Pattern::matches, Pattern(expression)); };
+    const auto line_with = [](const char* expression) {
+      return std::bind_front(&Pattern::matches, Pattern(expression));
+    };
     marks = {line_with("TEARDOWN F "), line_with(R"(\(fixtures used: (.*, )?benchmark[,)])")};
     discover();
   }
@@ -45,7 +48,8 @@ class PytestBenchmark final : public HarnessProgram {
         "--benchmark-max-time={:g}",
         os::variable("PYTEST_ADDOPTS"), report, std::max(choice.seconds, tuning::pytest_case));
     for (const FoundCase& each : found) {
-      if (!choice.parts.contains(each.part()) && !each.part().empty() && options.size() < longest_variable)
+      if (!choice.parts.contains(each.part()) && !each.part().empty() &&
+          options.size() < longest_variable)
         options += " --deselect=" + os::shell_word(each.part());
     }
     os::Invocation result = invocation({});
@@ -58,7 +62,8 @@ class PytestBenchmark final : public HarnessProgram {
 
 std::shared_ptr<HarnessProgram> open_pytest_benchmark(const ShellCommand& command) {
   static const Pattern starts_pytest(R"-((^|[\s/;&("'])py\.?test(-3)?($|[\s;&)"']))-");
-  if (!starts_pytest.matches(command.text) || !command.settings.metric.value_or(Metric()).is_real_time())
+  if (!starts_pytest.matches(command.text) ||
+      !command.settings.metric.value_or(Metric()).is_real_time())
     return nullptr;
   auto program = std::make_shared<PytestBenchmark>(command);
   return program->has_cases() ? program : nullptr;

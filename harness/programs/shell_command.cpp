@@ -17,7 +17,8 @@ os::Invocation ShellCommand::invocation(bool checks_pipelines) const {
     words.insert(words.end() - 1, R"sh("$(command -v bash || echo sh)" -o pipefail -c "$0"
                                     status=$?; [ $status = 141 ] || exit $status)sh");
   }
-  os::Invocation invocation = folder.empty() ? os::Invocation{words} : revisions::inside(folder, words);
+  os::Invocation invocation =
+      folder.empty() ? os::Invocation{words} : revisions::inside(folder, words);
   invocation.timeout = settings.timeout;
   invocation.input = settings.input;
   invocation.cores = os::all_cores();
@@ -26,8 +27,9 @@ os::Invocation ShellCommand::invocation(bool checks_pipelines) const {
 
 void ShellCommand::prepare(bool checks_pipelines) const {
   if (!settings.prepare) return;
-  run_or_fail(ShellCommand{*settings.prepare, folder, settings}.invocation(checks_pipelines),
-              "its --prepare command " + (checks_pipelines ? about_pipelines(*settings.prepare) : ""));
+  run_or_fail(
+      ShellCommand{*settings.prepare, folder, settings}.invocation(checks_pipelines),
+      "its --prepare command " + (checks_pipelines ? about_pipelines(*settings.prepare) : ""));
 }
 
 os::Finished run_or_fail(const os::Invocation& invocation, const std::string& subject) {

@@ -1,6 +1,6 @@
 // The memory that the driver shares with the library in `clocks/`, which it preloads into programs
-// of any framework. Two of them hand one core to each other, and each one's clocks stand still while
-// it waits. The driver follows their output, and says here how far each has got.
+// of any framework. Two of them hand one core to each other, and each one's clocks stand still
+// while it waits. The driver follows their output, and says here how far each has got.
 #pragma once
 
 #include <linux/futex.h>
@@ -44,7 +44,7 @@ struct Side {
   std::atomic<bool> is_done;         ///< It needs no more turns.
   std::atomic<int> progress;         ///< A side that is behind keeps the core.
   std::atomic<std::uint32_t> stops;  ///< How often the driver has stopped it.
-  ino_t catch2_report;  ///< The inode of that pipe, or 0 for any other framework.
+  ino_t catch2_report;               ///< The inode of that pipe, or 0 for any other framework.
 };
 
 struct Shared {

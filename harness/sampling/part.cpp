@@ -125,14 +125,15 @@ NextLaunch Part::with_whole_parts(NextLaunch launch) const {
   for (const auto& [index, purpose] : launch.cases) parts.insert(part_of(index));
   for (std::size_t index = 0; index != standing_.cases.size(); ++index) {
     const Standing& standing = standing_.cases[index];
-    if (standing.can_run && wants_samples(standing, rules_.patience) && parts.contains(part_of(index)))
+    if (standing.can_run && wants_samples(standing, rules_.patience) &&
+        parts.contains(part_of(index)))
       launch.cases[index] = Purpose::sample;
   }
   return launch;
 }
 
-/// A failure can cost all the cases at a point, so none of them is left to another job. Two jobs can
-/// share whole runs only by each making its own.
+/// A failure can cost all the cases at a point, so none of them is left to another job. Two jobs
+/// can share whole runs only by each making its own.
 void Part::set_busy(const NextLaunch& launch, bool is_busy) {
   if (standing_.runs_whole) return;
   for (const auto& [asked, purpose] : launch.cases) {

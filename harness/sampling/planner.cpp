@@ -65,9 +65,11 @@ auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
       method = Method::in_full_run;
     const double cost = costs[index] + (checks ? 2 * program.long_seconds : 0);
     if (cost + program.start_seconds > allowance.seconds_left) continue;
-    // A slow case may hold much memory, and its two set-ups can use both cores anyway.
+    // A slow case may hold much memory, and its two set-ups can use both cores anyway. A measurer
+    // of whole runs knows the memory, and then takes no second job.
     const bool has_machine = allowance.jobs == 1 || standing.needs_machine ||
-                             method == Method::in_full_run || costs[index] > tuning::slow_launch;
+                             method == Method::in_full_run ||
+                             (costs[index] > tuning::slow_launch && !program.runs_whole);
     claims[{method, has_machine}].push_back({index, checks ? Purpose::check : Purpose::sample, cost,
                                              weight, (standing.spent + cost) / weight});
   }
@@ -116,7 +118,8 @@ double add_claims(NextLaunch& launch, const std::vector<Claim>& claims,
     due += is_due(claim) ? claim.cost : 0;
   }
   // Idle jobs get their share, and no launch keeps the other cases waiting for long.
-  const auto jobs = static_cast<double>(launch.has_machine || program.runs_whole ? 1 : allowance.idle_jobs);
+  const auto jobs =
+      static_cast<double>(launch.has_machine || program.runs_whole ? 1 : allowance.idle_jobs);
   const double filled = std::min(all / jobs, worth_a_start);
   const double most = launch.method >= Method::after_others
                           ? all

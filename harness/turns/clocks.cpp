@@ -50,9 +50,7 @@ std::int64_t read_clock(clockid_t clock) {
   return nanoseconds_of(time);
 }
 
-std::int64_t read_other_threads_clock() {
-  return protocol::nanoseconds_of_others(kernels_reading);
-}
+std::int64_t read_other_threads_clock() { return protocol::nanoseconds_of_others(kernels_reading); }
 
 std::int64_t take_clock_readings() { return std::exchange(wall_readings, 0); }
 

@@ -55,8 +55,8 @@ struct OwnMask {
 
 using tare::waits::OwnMask;
 
-#define TARE_WAIT(name, parameters, ...)                                           \
-  TARE_STAND_IN int name parameters {                                              \
+#define TARE_WAIT(name, parameters, ...)                                        \
+  TARE_STAND_IN int name parameters {                                           \
     return tare::waits::without_signal<name>(#name __VA_OPT__(, ) __VA_ARGS__); \
   }
 

@@ -1,5 +1,6 @@
-// For the preloaded libraries that interrupt a program with a signal. The kernel restarts most calls
-// after a signal, but would end sleeps and polls early. So the signal is held back until they return.
+// For the preloaded libraries that interrupt a program with a signal. The kernel restarts most
+// calls after a signal, but would end sleeps and polls early. So the signal is held back until they
+// return.
 #pragma once
 
 namespace tare::waits {

@@ -54,7 +54,8 @@ History history(const HistoryRequest& request, const Context& context) {
   warn(gathered, context);
   if (gathered.runs.arrivals.empty())
     throw InputError(
-        "found no run to read; in folders, only *.json files, Catch2's *.xml and Google Benchmark's *.csv count");
+        "found no run to read; in folders, only *.json files, Catch2's *.xml and Google "
+        "Benchmark's *.csv count");
   metric.require_direction();
 
   History found = gathered.runs.judged(request.filter, policy, metric);

@@ -127,8 +127,7 @@ Gathered gather_runs(const HistoryRequest& request, const Renames& renames) {
   for (std::size_t k = 0; k != inputs.size(); ++k) {
     if (os::interrupted()) throw os::Interrupted();
     while (points.size() < std::min(k + read_ahead, inputs.size())) {
-      points.push_back(
-          std::async(read_point, inputs[points.size()].file, request.metric));
+      points.push_back(std::async(read_point, inputs[points.size()].file, request.metric));
     }
     try {
       Run point = points[k].get();

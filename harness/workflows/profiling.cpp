@@ -123,6 +123,8 @@ class Explainer {
     if (is_gain && !notes.empty()) notes.insert(notes.begin(), note(NoteCode::cause_of_gain));
     if (notes.empty() && item.verdict() == Verdict::regressed)
       notes = {note(NoteCode::no_cause, "its time and its allocations do not tell")};
+    if (!notes.empty() && profiles.head.has_other_cases)
+      notes.push_back(note(NoteCode::sampled_with_others));
     for (const Note& found : notes) add_once(item.assessment.notes, found);
     if (!places.empty()) {
       const Frame& first = places[0][0];

@@ -48,7 +48,8 @@ Run run(const RunRequest& request, const Context& context) {
                                request.measuring, policy.renames);
   const Metric metric = request.measuring.sources.settings.metric.value_or(Metric());
   // A baseline is of real times.
-  if (metric.is_real_time()) policy.baselines = read_baselines(request.judging, experiment, policy.renames);
+  if (metric.is_real_time())
+    policy.baselines = read_baselines(request.judging, experiment, policy.renames);
   Run result = measure_against_baselines(experiment, policy, request,
                                          {.tells_of_regressions = true}, context);
   if (!request.no_causes) {

@@ -121,7 +121,9 @@ class Programs(DriverTest):
     def test_a_shared_scratch_file_and_a_lost_worker_are_noticed(self):
         slow = self.wrapped(self.program, "slow", CATCH_PERCENT=2000)
         chosen = ("--", "[hidden]", "--benchmark-samples=30")
-        self.tare("compare", self.program, slow, "--threshold=400%", "--json=out.json", *chosen, status=1)
+        self.tare(
+            "compare", self.program, slow, "--threshold=400%", "--json=out.json", *chosen, status=1
+        )
         scratch, workers = self.read("out.json")["cases"]
         self.assertEqual(scratch["verdict"], "regressed")
         self.assertIn("both write and read catch2.tmp", said(scratch))
@@ -151,7 +153,9 @@ class Programs(DriverTest):
         self.assertTrue(0.99e6 < min(case["samples"]["ns"]) < 1e7, case)
 
     def test_a_slow_set_up_gets_few_samples(self):
-        self.tare("run", self.program, "--timeout=5s", "--max-time=3s", "--json=o", "--", "[set-up]")
+        self.tare(
+            "run", self.program, "--timeout=5s", "--max-time=3s", "--json=o", "--", "[set-up]"
+        )
         self.assertIn("time", self.read("o")["cases"][0])
 
 

@@ -47,7 +47,10 @@ class Golden(DriverTest):
         (self.folder / "bin").mkdir()
         for tool in ("git", "sh"):
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
-        for file in ("tare", *(f"libtare_{name}.so" for name in ("clocks", "reads", "trace", "turns"))):
+        for file in (
+            "tare",
+            *(f"libtare_{name}.so" for name in ("clocks", "reads", "trace", "turns")),
+        ):
             shutil.copy(self.driver.parent / file, self.folder / "bin")
         (self.folder / "bin/plots").symlink_to(self.driver.parent / "plots")
         self.env = {

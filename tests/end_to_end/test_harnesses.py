@@ -13,7 +13,9 @@ HOME_MADE = BUILD / "tests/home_made"
 CASES = r"--cases=^(?<name>.+?) *: +(?<value>[\d.]+) (?<unit>\S+)$"
 WIDE = ("--threshold=200%", "--no-causes")
 ALL = ["first", "last", "middle"]
-HAS_PYTEST = subprocess.run([sys.executable, "-c", "import pytest_benchmark"], check=False).returncode == 0
+HAS_PYTEST = (
+    subprocess.run([sys.executable, "-c", "import pytest_benchmark"], check=False).returncode == 0
+)
 
 
 def home_made(**variables):
@@ -33,7 +35,9 @@ class Patterns(DriverTest):
             self.assertEqual(with_verdict(cases, "regressed"), ["middle"])
             self.assertEqual(with_verdict(cases, "unchanged"), ["first", "last"])
             self.assertEqual(cases["middle"]["cause"]["function"], "middle_work", form)
-            self.assertEqual("bytes_per_second" in cases["first"].get("counters", {}), form == "rates")
+            self.assertEqual(
+                "bytes_per_second" in cases["first"].get("counters", {}), form == "rates"
+            )
 
     def test_what_turns_would_falsify_runs_one_after_the_other(self):
         for way, reason in [
@@ -54,7 +58,9 @@ class Patterns(DriverTest):
     def test_one_program_with_other_arguments_is_not_taken_for_unchanged(self):
         shutil.copy(shutil.which("echo"), self.folder / "echo")
         sides = "cmd:./echo a: 100 ns", "cmd:./echo a: 200 ns"
-        self.assertEqual(self.cases("compare", *sides, CASES, status=1)["a"]["verdict"], "regressed")
+        self.assertEqual(
+            self.cases("compare", *sides, CASES, status=1)["a"]["verdict"], "regressed"
+        )
 
     def test_a_crash_fails_the_cases_that_were_not_printed_and_names_the_side(self):
         sound, crashing = home_made(), home_made(WAY="crash")
@@ -64,11 +70,16 @@ class Patterns(DriverTest):
             for name in ("middle", "last"):
                 self.assertEqual(cases[name]["verdict"], "failed")
                 self.assertRegex(said(cases[name]), f"^{side}: (crashed|exited)")
-        self.assertIn("its exit", with_verdict(self.cases("run", crashing, CASES, status=3), "failed"))
+        self.assertIn(
+            "its exit", with_verdict(self.cases("run", crashing, CASES, status=3), "failed")
+        )
 
     def test_a_shell_that_writes_while_it_starts_a_program_is_not_waited_for(self):
         for command in ("cmd:./absent", "cmd:echo a; ./absent", "cmd:echo a >&2; exec ./absent"):
-            self.assertIn("status 127", said(self.cases("run", command, CASES, status=3, timeout=30)["its exit"]))
+            self.assertIn(
+                "status 127",
+                said(self.cases("run", command, CASES, status=3, timeout=30)["its exit"]),
+            )
 
     def test_units_headings_and_repetitions(self):
         expected = {
@@ -98,7 +109,10 @@ class Patterns(DriverTest):
         for arguments, words in [
             ((side, side, CASES), "begins:\n  Sorting\n  small took 12.5 ms\n"),
             ((side, side, "--cases=(?<name>.*)"), "needs a group (?<value>...)"),
-            ((printing("a: 1,5"), side, "--cases=(?<name>a): (?<value>.*)"), "in the line 'a: 1,5'"),
+            (
+                (side, printing("a: 1,5"), "--cases=(?<name>a): (?<value>.*)"),
+                "in the line 'a: 1,5'",
+            ),
             (("/bin/true", "/bin/true"), "give --cases REGEX"),
         ]:
             self.assertIn(words, self.tare("compare", *arguments, status=2).stderr)
@@ -109,7 +123,9 @@ class Patterns(DriverTest):
 class Commands(RepositoryTest):
     def test_results_that_a_command_prints_or_writes_are_its_cases(self):
         for name, value in (("old", 100), ("new", 200)):
-            (self.folder / name).write_text(json.dumps([{"name": "a", "value": value, "unit": "ms"}]))
+            (self.folder / name).write_text(
+                json.dumps([{"name": "a", "value": value, "unit": "ms"}])
+            )
         for form in ("echo building; cat {}", "cat {} >written.json"):
             sides = [f"cmd:{form.format(name)}" for name in ("old", "new")]
             self.assertEqual(list(self.cases("compare", *sides, status=1)), ["a"])
@@ -135,7 +151,9 @@ class Commands(RepositoryTest):
     @unittest.skipUnless(HAS_PYTEST, "it needs pytest-benchmark")
     def test_pytest_needs_only_its_command_and_runs_only_what_is_wanted(self):
         # Some releases take 2 s to describe the CPU.
-        (self.folder / "conftest.py").write_text("def pytest_benchmark_generate_machine_info(): return {}")
+        (self.folder / "conftest.py").write_text(
+            "def pytest_benchmark_generate_machine_info(): return {}"
+        )
         (self.folder / "test_sums.py").write_text(
             "import os\n"
             "def test_other(benchmark): os.write(os.open('log', 1089), b'x'); benchmark(sum, [])\n"

@@ -1,7 +1,6 @@
 import itertools
 import json
 import random
-
 import sys
 
 from driver import ROOT, DriverTest, codes, said, with_verdict
@@ -249,12 +248,16 @@ write(pathlib.Path(given["--json"]), states)
 class Programs(DriverTest):
     def test_a_program_is_recognised_and_runs_only_the_states_that_are_wanted(self):
         for name, slow in (("old", 1e-3), ("new", 2e-3)):
-            text = STAND_IN.format(python=sys.executable, tests=str(ROOT / "tests/end_to_end"), slow=slow)
+            text = STAND_IN.format(
+                python=sys.executable, tests=str(ROOT / "tests/end_to_end"), slow=slow
+            )
             (self.folder / name).write_text(text)
             (self.folder / name).chmod(0o755)
         cases = self.cases("compare", "./old", "./new", "--filter=64|0.1", status=1)
         verdicts = {name: case["verdict"] for name, case in cases.items()}
-        self.assertEqual(verdicts, {"copy/Elements:64": "regressed", "scale/Factor:0.1": "unchanged"})
+        self.assertEqual(
+            verdicts, {"copy/Elements:64": "regressed", "scale/Factor:0.1": "unchanged"}
+        )
         self.assertIn("it uses a GPU", said(cases["copy/Elements:64"]))
         self.assertEqual(self.stored["machine"]["gpu"], "Card A")
         log = (self.folder / "log").read_text().splitlines()

@@ -62,7 +62,10 @@ class OtherFiles(DriverTest):
             with self.subTest(kind.__name__):
                 ending = "csv" if kind in (csv, spreadsheet) else "json"
                 nights = [
-                    self.write(f"{kind.__name__}/{k}.{ending}", kind({"same": 50, odd: 100 + 100 * (k > 12)}))
+                    self.write(
+                        f"{kind.__name__}/{k}.{ending}",
+                        kind({"same": 50, odd: 100 + 100 * (k > 12)}),
+                    )
                     for k in range(1, 21)
                 ]
                 cases = self.cases("compare", nights[0], nights[-1], status=1)

@@ -48,11 +48,14 @@ double nanoseconds_of(const std::string& name) {
   const double counter = kernels_nanoseconds();
   const Clock::time_point start = Clock::now();
   if (way == "crash") std::raise(SIGSEGV);
-  if (way == "lock" && flock(open("lock", O_CREAT | O_WRONLY, 0600), LOCK_EX | LOCK_NB) != 0) std::exit(5);
+  if (way == "lock" && flock(open("lock", O_CREAT | O_WRONLY, 0600), LOCK_EX | LOCK_NB) != 0)
+    std::exit(5);
   if (way == "thread") std::thread(churn, steps).join();
   if (way == "deadline") std::this_thread::sleep_until(start + 5ms);
   while (way == "spin" && Clock::now() < start + 3ms) churn(100);
-  if (way != "spin") name == "middle" ? middle_work(steps / 100 * std::stol(setting("PERCENT", "100"))) : churn(steps);
+  if (way != "spin")
+    name == "middle" ? middle_work(steps / 100 * std::stol(setting("PERCENT", "100")))
+                     : churn(steps);
   const std::chrono::duration<double, std::nano> took = Clock::now() - start;
   return way == "counter" ? kernels_nanoseconds() - counter : took.count();
 }

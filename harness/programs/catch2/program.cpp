@@ -41,13 +41,15 @@ class Catch2Program final : public HarnessProgram {
       : HarnessProgram({&file}, settings), options_(settings.arguments) {
     marks = {holds("</BenchmarkResults"), holds("\" estimatedDuration=\""), true};
     const std::string identity = output_of({"--libidentify"}).out;
-    if (identity.find("Catch") == std::string::npos) throw ProgramError(NoteCode::error, "ignores --libidentify");
+    if (identity.find("Catch") == std::string::npos)
+      throw ProgramError(NoteCode::error, "ignores --libidentify");
     is_version_2_ = identity.find(" 2.") != std::string::npos;
     const bool names_tests = !options_.empty() && !options_[0].starts_with('-');
     std::vector<std::string> tests = list_tests(names_tests ? options_[0] : default_tests);
     if (names_tests) options_.erase(options_.begin());
     // Version 2 has benchmarks only if it was compiled with them.
-    if (is_version_2_ && output_of({"--help"}).out.find("--benchmark-samples") == std::string::npos) return;
+    if (is_version_2_ && output_of({"--help"}).out.find("--benchmark-samples") == std::string::npos)
+      return;
 
     for (const std::string& test : tests) specs_[test] = spec_for(test);
     // A crash ends the run, and the tests after it get another.
@@ -56,7 +58,8 @@ class Catch2Program final : public HarnessProgram {
       if (cut_short) throw ProgramError(cut_short->code, cut_short->message);
       const bool ended_early = !cases.empty() && !cases.back().head.measured() &&
                                cases.back().head.notes[0].code != NoteCode::error;
-      const auto last = ended_early ? std::ranges::find(tests, cases.back().info.family) : tests.end();
+      const auto last =
+          ended_early ? std::ranges::find(tests, cases.back().info.family) : tests.end();
       tests.erase(tests.begin(), last == tests.end() ? last : last + 1);
     }
   }
@@ -64,9 +67,11 @@ class Catch2Program final : public HarnessProgram {
   Printout read(const Output& output) override {
     // After a fatal signal, some versions close the report and others do not.
     const bool is_whole = output.has_exited && output.report.find("</Catch") != std::string::npos;
-    Run run = (is_whole ? formats::parse_catch2_run : formats::parse_unfinished_catch2_run)(output.report, "its report");
+    Run run = (is_whole ? formats::parse_catch2_run : formats::parse_unfinished_catch2_run)(
+        output.report, "its report");
     if (!is_whole && !run.cases.empty())
-      run.cases.back().head.notes = {output.failure.value_or(Note{NoteCode::crash, "exited with status 0"})};
+      run.cases.back().head.notes = {
+          output.failure.value_or(Note{NoteCode::crash, "exited with status 0"})};
     // Catch2 takes the clock's cost off, which can leave nothing of an empty benchmark.
     for (Case& item : run.cases) {
       if (item.head.measured() && !item.head.time) item.head = {.time = Estimate{0.01, 0.01, 0.01}};
@@ -85,7 +90,8 @@ class Catch2Program final : public HarnessProgram {
   }
 
   std::vector<std::string> list_tests(const std::string& wanted) try {
-    std::vector<std::string> arguments = {wanted, is_version_2_ ? "--list-test-names-only" : "--list-tests", "--reporter", "xml"};
+    std::vector<std::string> arguments = {
+        wanted, is_version_2_ ? "--list-test-names-only" : "--list-tests", "--reporter", "xml"};
     arguments.insert(arguments.end(), same_every_time.begin(), same_every_time.end());
     const std::string listing = output_of(arguments).out;
     if (!is_version_2_) return formats::parse_catch2_listing(listing, "its list of tests");
@@ -104,7 +110,8 @@ class Catch2Program final : public HarnessProgram {
     if (!has_wildcard(test)) return spec;
     for (const std::string& other : list_tests(spec)) {
       const std::string narrower = spec + '~' + as_test_spec(other);
-      if (other != test && (!has_wildcard(other) || std::ranges::count(list_tests(narrower), test) != 0))
+      if (other != test &&
+          (!has_wildcard(other) || std::ranges::count(list_tests(narrower), test) != 0))
         spec = narrower;
     }
     return spec;
@@ -122,8 +129,10 @@ class Catch2Program final : public HarnessProgram {
       seconds += std::max({30e-6, each.item.head.time->value * 1e-9,
                            (each.seconds - tuning::catch2_warm_up) / tuning::first_catch2_samples});
     }
-    const double usual = std::max<double>(tuning::few_catch2_samples, cases * choice.seconds / seconds);
-    return static_cast<int>(std::max(1.0, std::min(usual, std::max(cases * choice.seconds, tuning::slow_launch) / seconds)));
+    const double usual =
+        std::max<double>(tuning::few_catch2_samples, cases * choice.seconds / seconds);
+    return static_cast<int>(std::max(
+        1.0, std::min(usual, std::max(cases * choice.seconds, tuning::slow_launch) / seconds)));
   }
 
   os::Invocation command(const Choice& choice, const std::string& report) override {
@@ -132,12 +141,14 @@ class Catch2Program final : public HarnessProgram {
     for (const std::string& test : choice.parts) names << specs_.at(test) << '\n';
     std::vector<std::string> arguments = same_every_time;
     arguments.insert(arguments.end(), {"--benchmark-no-analysis", "--benchmark-warmup-time=1",
-                                       fmt::format("--benchmark-samples={}", choice.samples.value_or(samples_for(choice)))});
+                                       fmt::format("--benchmark-samples={}",
+                                                   choice.samples.value_or(samples_for(choice)))});
     // Catch2 refuses an option that is given twice, so the user's replace the driver's.
     std::erase_if(arguments, [&](const std::string& word) {
       return std::ranges::count(options_, option_in(word), option_in) != 0;
     });
-    arguments.insert(arguments.end(), {"--input-file", list->path(), "--reporter", "xml", "--out", report});
+    arguments.insert(arguments.end(),
+                     {"--input-file", list->path(), "--reporter", "xml", "--out", report});
     arguments.insert(arguments.end(), options_.begin(), options_.end());
     os::Invocation result = invocation(arguments);
     result.discard_output = true;
@@ -152,12 +163,15 @@ class Catch2Program final : public HarnessProgram {
 
 }  // namespace
 
-extern const Framework catch2_framework = {
-    .noun = "a Catch2 program",
-    .marks = [](const Executable& file) { return file.has_mark("A Catch2 test executable") || file.has_mark("libCatch2"); },
-    .runs_whole = true,
-    .takes_arguments = true,
-    .flat_names = true,
-    .open = make_program<Catch2Program>};
+extern const Framework catch2_framework = {.noun = "a Catch2 program",
+                                           .marks =
+                                               [](const Executable& file) {
+                                                 return file.has_mark("A Catch2 test executable") ||
+                                                        file.has_mark("libCatch2");
+                                               },
+                                           .runs_whole = true,
+                                           .takes_arguments = true,
+                                           .flat_names = true,
+                                           .open = make_program<Catch2Program>};
 
 }  // namespace tare::programs

@@ -19,7 +19,8 @@ class NanobenchProgram final : public HarnessProgram {
     if (cases.empty() && !output.failure) {
       throw InputError(os::with_last_words(
           "it uses nanobench and printed no table. Give the arguments that start its benchmarks "
-          "after --, or read its own output with --cases", output.out));
+          "after --, or read its own output with --cases",
+          output.out));
     }
     return without_parts(formats::run_of(std::move(cases), {}, {}).cases);
   }

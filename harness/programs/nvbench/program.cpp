@@ -12,7 +12,8 @@ bool can_be_named(const CaseInfo& info) {
   static const Pattern plain(R"(^(-?\d+|[A-Za-z_]\w*)$)");
   return info.name.find('#') == std::string::npos &&
          std::ranges::all_of(info.axes, [](const auto& axis) {
-           return axis.first.find_first_of("=[") == std::string::npos && plain.matches(suite::to_string(axis.second));
+           return axis.first.find_first_of("=[") == std::string::npos &&
+                  plain.matches(suite::to_string(axis.second));
          });
 }
 
@@ -67,14 +68,17 @@ class NvbenchProgram final : public HarnessProgram {
 
 }  // namespace
 
-extern const Framework nvbench_framework = {
-    .noun = "an nvbench program",
-    .marks = [](const Executable& file) { return file.has_mark("NVBench v") || file.has_mark("libnvbench"); },
-    .needs_mark = true,
-    .runs_whole = true,
-    .has_metrics = true,
-    .takes_arguments = true,
-    .flat_names = true,
-    .open = make_program<NvbenchProgram>};
+extern const Framework nvbench_framework = {.noun = "an nvbench program",
+                                            .marks =
+                                                [](const Executable& file) {
+                                                  return file.has_mark("NVBench v") ||
+                                                         file.has_mark("libnvbench");
+                                                },
+                                            .needs_mark = true,
+                                            .runs_whole = true,
+                                            .has_metrics = true,
+                                            .takes_arguments = true,
+                                            .flat_names = true,
+                                            .open = make_program<NvbenchProgram>};
 
 }  // namespace tare::programs

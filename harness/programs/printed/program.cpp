@@ -11,6 +11,7 @@ extern const Framework printed_framework = {
     .has_metrics = true,
     .takes_arguments = true,
     .flat_names = true,
-    .open = [](Executable& file, const Settings& settings) { return open_printed_cases({&file}, settings); }};
+    .open = [](Executable& file,
+               const Settings& settings) { return open_printed_cases({&file}, settings); }};
 
 }  // namespace tare::programs

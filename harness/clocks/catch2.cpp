@@ -1,6 +1,5 @@
 // Two shortcuts for Catch2, neither of which touches a timed part.
 #include <dlfcn.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include <cstring>
@@ -11,7 +10,7 @@
 namespace tare::clocks {
 namespace {
 
-bool is_in_catch2() { return shared != nullptr && is_first_thread && own().catch2_report != 0; }
+bool is_in_catch2() { return shared != nullptr && is_first_thread && own().is_catch2; }
 
 /// Before its first benchmark, Catch2 studies the clock in three loops. It doubles each of them
 /// until that has taken long enough, which comes to 2 s. Here each of them seems to take a second
@@ -45,10 +44,8 @@ std::size_t held_size = 0;
 
 bool is_report(int file) {
   static int report = -1;
-  struct stat status {};
   if (!is_in_catch2()) return false;
-  if (report < 0 && fstat(file, &status) == 0 && status.st_ino == own().catch2_report)
-    report = file;
+  if (report < 0 && is_followed(file)) report = file;
   return file == report;
 }
 

@@ -20,9 +20,9 @@ inline constexpr std::int64_t second = 1'000'000'000;
 // stand_ins.cpp
 
 /// Null unless the driver is listening.
-extern protocol::clocks::Shared* shared;
-extern int side;
-extern pid_t process;
+extern constinit protocol::clocks::Shared* shared;
+extern constinit int side;
+extern constinit pid_t process;
 extern thread_local constinit bool is_first_thread;
 inline protocol::clocks::Side& own() { return shared->sides[side]; }
 
@@ -32,6 +32,8 @@ int kernels_reading(clockid_t clock, timespec* time);
 std::int64_t read_clock(clockid_t clock);
 /// By this thread. Its `ru_nvcsw` is how often it has waited.
 rusage used_so_far();
+/// Whether the driver follows the cases in what is written to this file.
+bool is_followed(int file);
 
 // The rest is for the first thread, just before it gets a reading.
 

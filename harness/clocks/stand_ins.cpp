@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 
 #include <cerrno>
@@ -13,9 +14,9 @@
 
 namespace tare::clocks {
 
-protocol::clocks::Shared* shared = nullptr;
-int side = 0;
-pid_t process = 0;
+constinit protocol::clocks::Shared* shared = nullptr;
+constinit int side = 0;
+constinit pid_t process = 0;
 thread_local constinit bool is_first_thread = false;
 
 namespace {
@@ -40,7 +41,7 @@ void begin_process() {
   begin_process();
   pthread_atfork(nullptr, nullptr, begin_process);
   // The driver must see each case's line when it is printed, and also before a crash.
-  setvbuf(stdout, nullptr, _IOLBF, 0);
+  if (is_followed(STDOUT_FILENO)) setvbuf(stdout, nullptr, _IOLBF, 0);
 }
 
 bool is_cpu_clock(clockid_t clock) {
@@ -80,6 +81,11 @@ std::int64_t read_clock(clockid_t clock) {
   timespec time{};
   kernels_reading(clock, &time);
   return time.tv_sec * second + time.tv_nsec;
+}
+
+bool is_followed(int file) {
+  struct stat status {};
+  return fstat(file, &status) == 0 && status.st_ino == own().followed_pipe;
 }
 
 rusage used_so_far() {

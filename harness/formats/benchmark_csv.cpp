@@ -24,7 +24,7 @@ std::optional<Cells> next_record(std::istream& text, char separator) {
   if (text.peek() == EOF) return std::nullopt;
   Cells cells(1);
   bool is_quoted = false;
-  for (char letter = 0; text.get(letter) && (is_quoted || letter != '\n');) {
+  for (char letter = 0; text.get(letter) && (is_quoted || (letter != '\n' && letter != '\r'));) {
     if (letter == '"' && !(is_quoted && text.peek() == '"')) {
       is_quoted = !is_quoted;
     } else if (letter == separator && !is_quoted) {

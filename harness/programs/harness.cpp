@@ -42,7 +42,8 @@ void HarnessProgram::start(HarnessProcess& process, const Choice& choice, const 
                            std::size_t side, const std::function<void(os::Invocation&)>& adjust) {
   if (source_.shell) source_.shell->prepare(is_first_run_);
   os::Invocation invocation = command(choice, process.report_path());
-  if (!is_bare_ && !settings_.whole_launches) clocks.give_to(invocation, side);
+  const bool is_of_use = clocks->mode != Mode::plain || (marks.ends && !marks.are_guessed);
+  if (is_of_use && !is_bare_ && !settings_.whole_launches) clocks.give_to(invocation, side);
   if (adjust) adjust(invocation);
   process.start(invocation);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cmath>
 #include <csignal>
 
 #include "model/error.hpp"
@@ -40,9 +41,10 @@ void OwnClocks::give_to(os::Invocation& program, std::size_t side) const {
 
 void HarnessProcess::start(const os::Invocation& invocation) {
   shared().is_in_case = is_in_case_;
-  struct stat report {};
-  if (marks_.are_catch2s && fstat(pipes_[2].ours.get(), &report) == 0)
-    shared().catch2_report = report.st_ino;
+  struct stat followed {};
+  os::checked(fstat(followed_pipe(), &followed));
+  shared().followed_pipe = followed.st_ino;
+  shared().is_catch2 = marks_.are_catch2s;
   case_began_ = started_ = os::now();
   process_.emplace(invocation, pipes_[0].theirs.get(),
                    pipes_.at(marks_.include_errors ? 0 : 1).theirs.get());
@@ -120,6 +122,9 @@ void HarnessProcess::follow(const std::string& line) {
     output.spans.push_back({now.readings - before_case_.readings, now.worked - before_case_.worked,
                             now.waited - before_case_.waited,
                             now.of_others - before_case_.of_others, now.has_gpu});
+    // Without the library, the true clock must do.
+    if (now.readings == 0)
+      output.spans.back().worked = std::llround(1e9 * (os::now() - case_began_));
   }
   is_in_case_ = !is_in_case_ || !marks_.begins;
   before_case_ = now;

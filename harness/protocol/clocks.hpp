@@ -44,7 +44,8 @@ struct Side {
   std::atomic<bool> is_done;         ///< It needs no more turns.
   std::atomic<int> progress;         ///< A side that is behind keeps the core.
   std::atomic<std::uint32_t> stops;  ///< How often the driver has stopped it.
-  ino_t catch2_report;               ///< The inode of that pipe, or 0 for any other framework.
+  ino_t followed_pipe;               ///< The inode of that in which it follows the cases.
+  bool is_catch2;
 };
 
 struct Shared {

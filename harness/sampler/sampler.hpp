@@ -26,7 +26,7 @@ inline constexpr int sample_signal = SIGURG;
 // samples.cpp
 
 /// Null unless the driver is listening.
-extern protocol::samples::Shared* shared;
+extern constinit protocol::samples::Shared* shared;
 /// The thread is taking a sample already.
 extern thread_local constinit volatile bool is_sampling;
 

@@ -12,7 +12,7 @@
 
 namespace tare::sampler {
 
-protocol::samples::Shared* shared = nullptr;
+constinit protocol::samples::Shared* shared = nullptr;
 thread_local constinit volatile bool is_sampling = false;
 
 namespace {

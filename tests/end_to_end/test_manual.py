@@ -67,7 +67,13 @@ class Manual(DriverTest):
         ]
         others = options_in("".join(script.read_text() for script in scripts))
         others |= {
+            "--benchmark",
+            "--benchmark-autosave",
+            "--benchmark-json",
+            "--benchmark-max-time",
             "--check",
+            "--command-name",
+            "--min-time",
             "--tare-serve",
             "--jsonbin",
             "--single-branch",

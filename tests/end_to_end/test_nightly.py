@@ -171,6 +171,17 @@ class Nightly(JobTest):
         self.measure("--suite=toy")
         self.assertEqual((self.folder / "build-types").read_text(), "Release;")
 
+    def test_a_command_that_prints_its_cases_is_followed_and_bisected(self):
+        given = ["--command=cat times", "--cases=(?<name>.+): (?<value>.+) (?<unit>.+)"]
+        self.commit("Print times", {"times": "sort: 100 ms\n"})
+        self.job("nightly.py", "measure", *given)
+        self.conclude()
+        culprit = self.commit("Slow down", {"times": "sort: 120 ms\n"})
+        self.job("nightly.py", "measure", *given)
+        self.conclude(status=1)
+        self.assertIn(f"Slower since {culprit}", self.issue())
+        self.job("pull_request.py", "measure", "--base=HEAD~1", *given, status=1)
+
     def test_a_missing_shard_is_an_error(self):
         self.measure(*TOY, "--shard=1/2")
         self.conclude(status=2)

@@ -47,7 +47,7 @@ def csv(times):
 
 def spreadsheet(times):
     text = csv(times).replace(",", ";").replace(".", ",").replace("; <", ", <")
-    return "\ufeff" + text.replace("\n", "\r\n")
+    return "\ufeff" + text.replace("\n", "\r\n", 5).replace(";\n", ";\r")
 
 
 class OtherFiles(DriverTest):

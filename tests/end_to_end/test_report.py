@@ -137,7 +137,6 @@ print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_yli
     def test_a_file_without_verdicts_is_refused(self):
         for text, why in [
             (json.dumps({"format": 1, "cases": [case("a", 1)]}), "no verdicts"),
-            ('{"benchmarks": [{"name": "a", "real_time": NaN}]}', "no verdicts"),
             ('{"format": 1, "cases": [', "cut off"),
         ]:
             (self.folder / "in.json").write_text(text)

@@ -68,9 +68,10 @@ void end_turn(int) {
     leave_turns();
   } else {
     const std::int64_t since = now - time_taken_away(now);
-    const timespec pause{0, shared->turn_nanoseconds};
-    if (--shared->turns_before_pauses < 0) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
-    if (!other().is_done && !is_behind()) shared->give_turn(1 - side);
+    const timespec pause{0, shared->pause_nanoseconds};
+    const bool is_early = ++own().turns <= shared->turns_before_pauses;
+    if (pause.tv_nsec != 0 && !is_early) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
+    if (!is_early && !other().is_done && !is_behind()) shared->give_turn(1 - side);
     begin_turn(since);
   }
   errno = saved;

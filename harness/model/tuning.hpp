@@ -229,8 +229,11 @@ inline constexpr int few_catch2_samples = 20;
 inline constexpr double most_bytes_for_two_jobs = 256e6;
 /// A case that waits for less, or has less done by other threads, may still take turns.
 inline constexpr double least_against_turns = 200e-6;
-/// The pauses of a trial make a clock that runs on read 3 or 4 times as much, and one that was
-/// calibrated in turns half as much. Noise seldom reaches these ratios.
+/// One burst of load can spoil a short run, so its pauses are longer: about so long in all.
+inline constexpr double pauses_of_a_trial = 0.25;
+inline constexpr double longest_pause_in_turns = 20;
+/// They make a clock that runs on read at least 3 or 4 times as much, and make a deadline come
+/// early. Noise seldom reaches these ratios.
 inline constexpr double most_in_a_trial = 2.2;
 inline constexpr double least_in_a_trial = 0.55;
 

@@ -115,7 +115,10 @@ void HarnessProgram::add_cases(const Printout& printout, const Output& output) {
   for (std::size_t k = 0; has_order && k != order.size(); ++k) {
     const Activity& span = output.spans[k];
     add_span(found[order[k]], span);
-    found[order[k]].seconds += seconds_of(span.worked + span.waited);
+    // Its activity leaves a neighbour's load out, but also any work after its last clock reading.
+    const double unread =
+        marks.begins && span.readings != 0 ? 0 : output.seconds_of_spans[k] * output.share_of_core;
+    found[order[k]].seconds += std::max(unread, seconds_of(span.worked + span.waited));
     order_.push_back(order[k]);
     follows_at_once_.push_back(k != 0 && span.readings < 2 && output.total.readings != 0);
   }

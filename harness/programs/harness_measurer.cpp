@@ -7,12 +7,6 @@ namespace {
 
 using Requests = std::vector<Request>;
 
-/// A neighbour slows an ordinary run down by up to the share of the core that it takes.
-bool agrees(double in_turns, double ordinary, double share_of_core, const Metric& metric) {
-  const double ratio = metric.worsening(in_turns, ordinary);
-  return ratio < tuning::most_in_a_trial && ratio > share_of_core * tuning::least_in_a_trial;
-}
-
 /// What all jobs have learnt about the two programs.
 struct Learnt {
   std::mutex mutex;
@@ -160,7 +154,8 @@ class HarnessMeasurer final : public Measurer {
     return false;
   }
 
-  /// Their families. The first run may have met noise, so there is another before a case fails.
+  /// Their families. Noise may have slowed the first run down, so there is another before a case
+  /// fails.
   std::set<std::size_t> failing_their_trial(Requests requests, const Runs& runs,
                                             std::mt19937_64& random) {
     std::optional<Runs> ordinary;
@@ -169,9 +164,13 @@ class HarnessMeasurer final : public Measurer {
       const FoundCase& first = runs.at(side).program->found[family];
       const double value = runs.at(side).result_for(family).reading.value().value;
       const auto again = ordinary ? ordinary->at(side).result_for(family).reading : std::nullopt;
-      return (first.item.head.time &&
-              agrees(value, first.item.head.time->value, first.share_of_core, head_.metric)) ||
-             (again && agrees(value, again->value, ordinary->at(side).share_of_core, head_.metric));
+      const double ratio = head_.metric.worsening(value, first.item.head.time.value().value);
+      // A neighbour slows an ordinary run down by up to the share of the core that it takes.
+      const bool is_too_good =
+          ratio < first.share_of_core * tuning::least_in_a_trial &&
+          !(again && head_.metric.worsening(value, again->value) >
+                         ordinary->at(side).share_of_core * tuning::least_in_a_trial);
+      return ratio < tuning::most_in_a_trial && !is_too_good;
     };
     const auto is_settled = [&](const Request& request) {
       if (!result_of(request, runs).head.reading) return true;

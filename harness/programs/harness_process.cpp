@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <cmath>
 #include <csignal>
 
 #include "model/error.hpp"
@@ -122,9 +121,7 @@ void HarnessProcess::follow(const std::string& line) {
     output.spans.push_back({now.readings - before_case_.readings, now.worked - before_case_.worked,
                             now.waited - before_case_.waited,
                             now.of_others - before_case_.of_others, now.has_gpu});
-    // Without the library, the true clock must do.
-    if (now.readings == 0)
-      output.spans.back().worked = std::llround(1e9 * (os::now() - case_began_));
+    output.seconds_of_spans.push_back(os::now() - case_began_);
   }
   is_in_case_ = !is_in_case_ || !marks_.begins;
   before_case_ = now;

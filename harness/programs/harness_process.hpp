@@ -35,6 +35,7 @@ struct Output {
   double peak_bytes = 0;
   double share_of_core = 1;                       ///< Its CPU time over its wall time, up to 1.
   std::vector<protocol::clocks::Activity> spans;  ///< If it was watched.
+  std::vector<double> seconds_of_spans;           ///< On the true clock.
   protocol::clocks::Activity total;
 };
 

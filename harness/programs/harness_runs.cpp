@@ -136,7 +136,12 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
   clocks->counts_stretches = head.program->marks.begins && runs[1].program->marks.begins;
   clocks->core = core->core();
   clocks->turn_nanoseconds = std::llround(turn * 1e9);
-  clocks->turns_before_pauses = is_trial ? std::llround(first_case / turn) : INT64_MAX;
+  const double pause = turn * std::clamp(tuning::pauses_of_a_trial / head.expected_seconds, 1.0,
+                                         tuning::longest_pause_in_turns);
+  if (is_trial) {
+    clocks->turns_before_pauses = std::llround(first_case / 2 / turn);
+    clocks->pause_nanoseconds = std::llround(pause * 1e9);
+  }
   clocks->whose_turn = static_cast<int>(first);
 
   std::deque<HarnessProcess> processes;
@@ -148,6 +153,7 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
       protocol::clocks::Side& shared = clocks->sides.at(side);
       const std::size_t ended = process.cases_ended();
       shared.progress = ended < progress.size() ? progress[ended] : static_cast<int>(ended);
+      if (ended != 0) shared.turns += clocks->turns_before_pauses;
       if (own.order.empty() || ended < own.wanted_spans) return;
       shared.is_in_case = false;
       shared.is_done = true;

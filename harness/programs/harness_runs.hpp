@@ -36,8 +36,8 @@ using Runs = std::array<SideRun, 2>;
 
 // These throw os::Interrupted or os::OutOfTime.
 void run_apart(Runs& runs, std::mt19937_64& random);
-/// A trial has pauses, from halfway through its first case. By then a program has calibrated any
-/// other clock against those that stand still.
+/// A trial has pauses, from halfway through its first case. Until then each side runs undisturbed,
+/// so that it can calibrate another clock against those that will stand still.
 void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random);
 
 }  // namespace tare::programs

@@ -35,6 +35,7 @@ struct Activity {
 struct Side {
   std::atomic<pid_t> owner;          ///< The last of them to read a clock. Only that takes turns.
   std::atomic<std::int64_t> hidden;  ///< The nanoseconds that their clocks leave out.
+  std::atomic<std::int64_t> turns;   ///< The driver raises it, so that pauses begin after one case.
   Activity activity;
   /// The stretches of work between two clock readings, since its case began.
   std::atomic<int> stretches;
@@ -59,9 +60,9 @@ struct Shared {
   bool has_fine_cpu_clock;
   int core;
   std::int64_t turn_nanoseconds;
-  /// Once it has run down, the core rests for as long as each turn took. That shows whether the
-  /// results depend on pauses.
-  std::atomic<std::int64_t> turns_before_pauses;
+  /// Only in a trial. Each side first has so many turns in a row, and then a pause after each.
+  std::int64_t turns_before_pauses;
+  std::int64_t pause_nanoseconds;
   std::atomic<int> whose_turn;
   std::array<Side, 2> sides;
 };

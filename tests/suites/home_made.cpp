@@ -2,6 +2,7 @@
 //   PERCENT=N  `middle` does so many percent of its work
 //   WAY=x      `middle` is timed by `counter`, or uses a `thread`, a `deadline` or a `lock`, or it
 //              will `crash`, or `spin` until the clock has moved by 3 ms
+//   CALIBRATE=1  it learns the rate of that counter from the usual clock
 //   FORM=x     it prints `times`, `rates`, or all at its end as `groups`, and not nanobench's table
 #include <fcntl.h>
 #include <sys/file.h>
@@ -42,7 +43,17 @@ double kernels_nanoseconds() {
   return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
+/// As a harness learns the rate of that counter, when it starts.
+double calibrated_rate() {
+  const Clock::time_point start = Clock::now();
+  const double counter = kernels_nanoseconds();
+  while (Clock::now() < start + 1ms) churn(100);
+  const std::chrono::duration<double, std::nano> took = Clock::now() - start;
+  return (kernels_nanoseconds() - counter) / took.count();
+}
+
 double nanoseconds_of(const std::string& name) {
+  static const double rate = setting("CALIBRATE").empty() ? 1 : calibrated_rate();
   constexpr long steps = 3'000'000;
   const std::string way = name == "middle" ? setting("WAY") : "";
   const double counter = kernels_nanoseconds();
@@ -57,7 +68,7 @@ double nanoseconds_of(const std::string& name) {
     name == "middle" ? middle_work(steps / 100 * std::stol(setting("PERCENT", "100")))
                      : churn(steps);
   const std::chrono::duration<double, std::nano> took = Clock::now() - start;
-  return way == "counter" ? kernels_nanoseconds() - counter : took.count();
+  return way == "counter" ? (kernels_nanoseconds() - counter) / rate : took.count();
 }
 
 }  // namespace

@@ -35,13 +35,14 @@ class CommandResults final : public HarnessProgram {
     std::vector<Case> cases;
     if (files_.empty()) cases = printed_in(output.out);
     for (const fs::path& file : is_known_ || !cases.empty() ? std::vector<fs::path>() : written_) {
-      if (formats::is_result_file(file) && !cases_in(file, file).empty()) files_[file] = {};
+      if (formats::is_result_file(file) && !cases_in(file, file).empty())
+        files_[file] = fs::file_time_type::min();
     }
-    for (auto& [file, changed] : files_) {
+    for (const auto& [file, changed] : files_) {
       own_files.insert(file);
       must_run_alone = true;
       std::error_code absent;
-      if (std::exchange(changed, fs::last_write_time(file, absent)) == changed || absent)
+      if (fs::last_write_time(file, absent) == changed || absent)
         throw InputError("it did not write " + file.string() + " again");
       std::ranges::move(cases_in(file, file), std::back_inserter(cases));
     }
@@ -52,6 +53,18 @@ class CommandResults final : public HarnessProgram {
   }
 
  private:
+  /// The other side may have written the same file, even within this tick of the clock. So that is
+  /// made a second older.
+  os::Invocation command(const Choice&, const std::string&) override {
+    std::error_code absent;
+    for (auto& [file, changed] : files_) {
+      const fs::file_time_type written = fs::last_write_time(file, absent);
+      if (!absent) fs::last_write_time(file, written - std::chrono::seconds(1), absent);
+      changed = fs::last_write_time(file, absent);
+    }
+    return invocation({});
+  }
+
   std::vector<Case> printed_in(const std::string& output) const {
     for (const std::string& text : {output, json_in(output)}) {
       const os::Descriptor file = os::memory_file();

@@ -50,6 +50,8 @@ SideRun::SideRun(HarnessProgram* own, const std::vector<Request>& requests, std:
     wanted.insert(*family);
   }
   order = own->order_of(choice.parts);
+  // The number of a case's repetitions may vary.
+  if (std::set(order.begin(), order.end()).size() != order.size()) order.clear();
   wanted_spans = order.size();
   // Others report at their end, or may have files to tidy up.
   if (!own->marks.begins && !own->marks.are_guessed && own->own_files.empty()) {
@@ -74,6 +76,7 @@ void SideRun::take(const Output& output) try {
   share_of_core = output.share_of_core;
   seconds_in_cases = output.seconds_in_cases;
   failure = output.failure;
+  if (wanted_spans < order.size() && output.spans.size() >= wanted_spans) failure.reset();
   Printout printout = program->read(output);
   for (Case& item : printout.cases) {
     if (item.head.outcome == Outcome::failed && printout.explains_failure)

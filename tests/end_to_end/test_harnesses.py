@@ -82,6 +82,12 @@ class Patterns(DriverTest):
                 said(self.cases("run", command, CASES, status=3, timeout=30)["its exit"]),
             )
 
+    def test_the_number_of_repetitions_may_vary_and_a_name_may_not(self):
+        more = "cmd:echo 'a: 100 ms' >>lines; cat lines; sleep 0.01; echo 'b: 100 ms'; echo 'c: 100 ms'"
+        self.assertIn("time", self.cases("run", more, CASES, "--filter=b")["b"])
+        cases = self.cases("run", "cmd:echo a$$: 1 ms; echo b: 1 ms", CASES, "--filter=a", status=3)
+        self.assertIn("must not vary", said(cases.popitem()[1]))
+
     def test_units_headings_and_repetitions(self):
         expected = {
             "2.000 ms": 2e6, "2.000 µs/op": 2e3, "1,500.0 nsec/iter": 1500, "1.000e-3 s": 1e6,
@@ -131,6 +137,8 @@ class Commands(RepositoryTest):
             sides = [f"cmd:{form.format(name)}" for name in ("old", "new")]
             self.assertEqual(list(self.cases("compare", *sides, status=1)), ["a"])
         self.assertEqual(list(self.cases("compare", *sides, "--cases=none", *WIDE)), ["command"])
+        tiring = "cmd:test -e tired && exit 9; touch tired; cat new >written.json"
+        self.assertIn("head: exited", said(self.cases("compare", sides[0], tiring, status=3)["a"]))
         once = "cmd:test -e once.json || cp old once.json"
         self.assertIn("did not write", said(self.cases("run", once, status=3)["a"]))
 

@@ -83,7 +83,7 @@ class Patterns(DriverTest):
             )
 
     def test_the_number_of_repetitions_may_vary_and_a_name_may_not(self):
-        more = "cmd:echo 'a: 100 ms' >>lines; cat lines; sleep 0.01; echo 'b: 100 ms'; echo 'c: 100 ms'"
+        more = "cmd:echo a: 100 ms >>lines; cat lines; sleep 0.01; echo b: 100 ms; echo c: 100 ms"
         self.assertIn("time", self.cases("run", more, CASES, "--filter=b")["b"])
         cases = self.cases("run", "cmd:echo a$$: 1 ms; echo b: 1 ms", CASES, "--filter=a", status=3)
         self.assertIn("must not vary", said(cases.popitem()[1]))

@@ -127,6 +127,9 @@ class Process {
   double counted_until_;
 };
 
+/// User and system time.
+double cpu_seconds_in(const rusage& used);
+
 /// Such as "crashed: Segmentation fault" or "exited with status 1".
 std::string describe_ending(int status);
 

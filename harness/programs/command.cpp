@@ -13,10 +13,6 @@ namespace {
 constexpr std::array<std::pair<const char*, const char*>, 3> metrics_of_commands = {
     {{"real_time", "ns"}, {"cpu_time", "ns"}, {"peak_memory", "bytes"}}};
 
-double nanoseconds_in(const timeval& time) {
-  return 1e9 * static_cast<double>(time.tv_sec) + 1e3 * static_cast<double>(time.tv_usec);
-}
-
 class CommandProgram final : public Program {
  public:
   explicit CommandProgram(ShellCommand command) : command_(std::move(command)) {
@@ -36,10 +32,9 @@ class CommandProgram final : public Program {
     const rusage& used = finished.used;
     Reading reading;
     // The kernel charges CPU time in microseconds, and a ratio needs more than none.
-    reading.counters = {
-        {"real_time", finished.seconds * 1e9},
-        {"cpu_time", std::max(1e3, nanoseconds_in(used.ru_utime) + nanoseconds_in(used.ru_stime))},
-        {"peak_memory", 1024.0 * static_cast<double>(used.ru_maxrss)}};
+    reading.counters = {{"real_time", finished.seconds * 1e9},
+                        {"cpu_time", std::max(1e3, 1e9 * os::cpu_seconds_in(used))},
+                        {"peak_memory", 1024.0 * static_cast<double>(used.ru_maxrss)}};
     if (metric.is_time())
       reading.other_clock = reading.counters[metric.is_real_time() ? "cpu_time" : "real_time"];
     reading.value = reading.counters.extract(metric.name).mapped();

@@ -42,7 +42,7 @@ void HarnessProgram::start(HarnessProcess& process, const Choice& choice, const 
                            std::size_t side, const std::function<void(os::Invocation&)>& adjust) {
   if (source_.shell) source_.shell->prepare(is_first_run_);
   os::Invocation invocation = command(choice, process.report_path());
-  const bool is_of_use = clocks->mode != Mode::plain || (marks.ends && !marks.are_guessed);
+  const bool is_of_use = clocks->mode != Mode::plain || marks.are_known();
   if (is_of_use && !is_bare_ && !settings_.whole_launches) clocks.give_to(invocation, side);
   if (adjust) adjust(invocation);
   process.start(invocation);
@@ -51,7 +51,7 @@ void HarnessProgram::start(HarnessProcess& process, const Choice& choice, const 
 Output HarnessProgram::watch(const Choice& choice) try {
   const OwnClocks clocks(Mode::watched);
   HarnessProcess process(marks, clocks, 0);
-  process.waits_for_driver = marks.ends && !marks.are_guessed;
+  process.waits_for_driver = marks.are_known();
   const os::ScratchFolder scratch;
   std::optional<revisions::ReadList> reads;
   start(process, choice, clocks, 0, [&](os::Invocation& program) {
@@ -198,7 +198,7 @@ double HarnessProgram::sample(const SampledCase& wanted, Sampler& sampler) {
 
   const OwnClocks clocks(Mode::plain);
   HarnessProcess process(marks, clocks, 0);
-  process.waits_for_driver = marks.ends && !marks.are_guessed;
+  process.waits_for_driver = marks.are_known();
   process.on_output = [&] {
     sampler.set_timed(process.is_in_case() && (order.empty() || process.cases_ended() == first));
     if (!order.empty() && process.cases_ended() > first) process.end();

@@ -18,10 +18,6 @@ constexpr std::size_t longest_output = 64 << 20;
 constexpr std::size_t longest_marked_line = 4000;
 constexpr double longest_stopping = 0.05;
 
-double seconds_in(const timeval& time) {
-  return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-}
-
 }  // namespace
 
 OwnClocks::OwnClocks(protocol::clocks::Mode mode) {
@@ -141,8 +137,7 @@ void HarnessProcess::end(bool timed_out) {
   output.peak_bytes = 1024.0 * static_cast<double>(used.ru_maxrss);
   output.total = shared().activity;
   output.has_exited = WIFEXITED(status);
-  output.share_of_core = std::min(
-      1.0, (seconds_in(used.ru_utime) + seconds_in(used.ru_stime)) / (os::now() - started_));
+  output.share_of_core = std::min(1.0, os::cpu_seconds_in(used) / (os::now() - started_));
   if (status == 0) return;
   const auto last_of = [](const std::string& text) {
     return text.substr(text.size() - std::min<std::size_t>(text.size(), 1000));

@@ -15,6 +15,8 @@ namespace tare::programs {
 struct Marks {
   using Test = std::function<bool(const std::string& line)>;
 
+  bool are_known() const { return ends && !are_guessed; }
+
   Test ends = {};
   /// Without it, each case begins where the last has ended. With it, lines are tested before they
   /// are complete.

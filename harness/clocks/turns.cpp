@@ -23,6 +23,7 @@ std::int64_t cpu_at_start = 0;
 long waits_at_start = 0;
 volatile clockid_t last_clock = CLOCK_MONOTONIC;
 volatile std::int64_t last_reading = 0;
+std::atomic<int> readings_in_turn = 0;
 
 const protocol::clocks::Side& other() { return shared->sides[1 - side]; }
 
@@ -48,9 +49,12 @@ std::int64_t time_taken_away(std::int64_t now) {
   return std::max<std::int64_t>(0, std::min(now - wall_at_start - worked, unseen - 1000));
 }
 
-bool is_behind() {
-  return own().progress != other().progress ? own().progress < other().progress
-                                            : own().stretches < other().stretches;
+/// In a trial. A program that spins on a clock may be calibrating another against it, and pauses
+/// there would cancel those in its cases. Or it may be timing, so the other side has them.
+bool is_spared_a_pause() {
+  constexpr int spinning = 200;
+  const bool spins = readings_in_turn.exchange(0) > spinning;
+  return ++own().turns <= shared->turns_before_pauses || (spins && side == 0);
 }
 
 void leave_turns() {
@@ -69,9 +73,10 @@ void end_turn(int) {
   } else {
     const std::int64_t since = now - time_taken_away(now);
     const timespec pause{0, shared->pause_nanoseconds};
-    const bool is_early = ++own().turns <= shared->turns_before_pauses;
-    if (pause.tv_nsec != 0 && !is_early) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
-    if (!is_early && !other().is_done && !is_behind()) shared->give_turn(1 - side);
+    const bool goes_on = pause.tv_nsec != 0 && is_spared_a_pause();
+    if (pause.tv_nsec != 0 && !goes_on) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
+    if (!goes_on && !other().is_done && own().progress >= other().progress)
+      shared->give_turn(1 - side);
     begin_turn(since);
   }
   errno = saved;
@@ -107,9 +112,7 @@ void join_turns() {
 }
 
 void note_reading(clockid_t clock, std::int64_t nanoseconds) {
-  constexpr std::int64_t least_work = 1000;
-  if (shared->counts_stretches && has_joined && nanoseconds - last_reading > least_work)
-    ++own().stretches;
+  if (shared->pause_nanoseconds != 0) ++readings_in_turn;
   last_reading = INT64_MAX;  // In case a turn ends between the next two.
   last_clock = clock;
   last_reading = nanoseconds;

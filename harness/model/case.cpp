@@ -57,6 +57,11 @@ std::string numbered(const std::string& name, int occurrence) {
   return occurrence == 1 ? name : fmt::format("{}#{}", name, occurrence);
 }
 
+void number_namesakes(std::vector<Case>& cases) {
+  std::map<std::string, int> occurrences;
+  for (Case& item : cases) item.info.name = numbered(item.info.name, ++occurrences[item.info.name]);
+}
+
 void version_namesakes(const std::map<std::string, int*>& names) {
   for (const auto& [second, version] : names) {
     if (!second.ends_with("#2") || *version != 1) continue;

@@ -284,6 +284,7 @@ inline double conversion(double from, double to) { return from == 0 || to == 0 ?
 
 /// The name of a case whose name several have: the second is NAME#2.
 std::string numbered(const std::string& name, int occurrence);
+void number_namesakes(std::vector<Case>& cases);
 
 /// Only their order tells such cases apart, and that says nothing once one is added or removed. So
 /// each gets their number as its version. `names` are those of one suite, with their versions.

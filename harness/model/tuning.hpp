@@ -215,9 +215,12 @@ inline constexpr double costly_whole_launch = 0.05;
 
 // Whole runs of any harness: harnesses.py.
 
-/// What a case gets of each run, where its framework can be told. pytest's start is worth more.
+/// Where its framework can be told, the cases of a launch take as long on its two sides as its
+/// start does, each within these bounds.
 inline constexpr double harness_case = 10e-3;
-inline constexpr double pytest_case = 30e-3;
+inline constexpr double longest_harness_case = 0.2;
+/// pytest takes longer to write a short round's time than to run it.
+inline constexpr double pytest_rounds = 200;
 /// For each of the ways in which nvbench measures a state.
 inline constexpr double nvbench_measurement = 0.1;
 /// The run that finds Catch2's benchmarks takes so many samples of each, after a warm-up that lasts

@@ -46,9 +46,7 @@ class CommandResults final : public HarnessProgram {
         throw InputError("it did not write " + file.string() + " again");
       std::ranges::move(cases_in(file, file), std::back_inserter(cases));
     }
-    std::map<std::string, int> occurrences;
-    for (Case& item : cases)
-      item.info.name = numbered(item.info.name, ++occurrences[item.info.name]);
+    number_namesakes(cases);
     return without_parts(std::move(cases));
   }
 

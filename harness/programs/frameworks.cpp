@@ -39,10 +39,10 @@ std::shared_ptr<Program> open_program(const std::filesystem::path& path, const S
   // Without one, as in a wrapper script, each framework has a try until one times out.
   std::vector<const Framework*> marked;
   for (const Framework& framework : frameworks) {
-    if (framework.marks != nullptr && framework.marks(*executable)) marked.push_back(&framework);
+    if (settings.cases ? framework.open == printed_framework.open
+                       : framework.marks != nullptr && framework.marks(*executable))
+      marked.push_back(&framework);
   }
-  // The mark that --cases gives is the last, and the user's word holds.
-  if (settings.cases) marked = {marked.back()};
   std::string nouns;
   std::optional<ProgramError> first;
   for (const Framework& framework : frameworks) {

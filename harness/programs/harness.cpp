@@ -1,5 +1,7 @@
 #include "programs/harness.hpp"
 
+#include <linux/perf_event.h>
+
 #include "programs/harness_measurer.hpp"
 #include "revisions/inputs.hpp"
 
@@ -13,6 +15,16 @@ using protocol::clocks::Mode;
 constexpr const char* ending_case = "its exit";
 
 double seconds_of(std::int64_t nanoseconds) { return 1e-9 * static_cast<double>(nanoseconds); }
+
+/// The first counter of a system takes the kernel some 10 ms. With this one open, a harness that
+/// opens its own does not seem to wait for something.
+os::Descriptor open_idle_counter() {
+  perf_event_attr wanted{};
+  wanted.type = PERF_TYPE_SOFTWARE;
+  wanted.disabled = wanted.exclude_kernel = 1;
+  return os::Descriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+}
 
 /// Turns would hide what goes on while the program is paused, and one core would slow that down.
 void add_span(FoundCase& found, const Activity& span) {
@@ -49,6 +61,7 @@ void HarnessProgram::start(HarnessProcess& process, const Choice& choice, const 
 }
 
 Output HarnessProgram::watch(const Choice& choice) try {
+  const os::Descriptor counter = open_idle_counter();
   const OwnClocks clocks(Mode::watched);
   HarnessProcess process(marks, clocks, 0);
   process.waits_for_driver = marks.are_known();

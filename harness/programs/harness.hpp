@@ -68,6 +68,7 @@ class HarnessProgram : public Program {
   std::vector<std::size_t> order_of(const std::set<std::string>& parts) const;
 
   Marks marks;
+  bool takes_seconds = false;    ///< Its framework can be told those of a `Choice`.
   std::vector<FoundCase> found;  ///< In the order of the catalog.
   /// Of a command: the files that it writes and then reads, or has its results in.
   std::set<std::filesystem::path> own_files;

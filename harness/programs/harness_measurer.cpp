@@ -44,6 +44,7 @@ class HarnessMeasurer final : public Measurer {
   }
 
   void run(const Batch& batch, std::mt19937_64& random) override {
+    seconds_ = batch.seconds;
     std::array<Requests, 2> groups;  // Those in turns, and those apart.
     for (const Request& request : batch.requests) {
       if (!request.shared_file.empty()) set_apart(request, sharing(request.shared_file));
@@ -69,7 +70,7 @@ class HarnessMeasurer final : public Measurer {
   }
 
   Runs runs_for(const Requests& requests) const {
-    Runs runs = {SideRun(&head_, requests, 0), SideRun(base_, requests, 1)};
+    Runs runs = {SideRun(&head_, requests, 0, seconds_), SideRun(base_, requests, 1, seconds_)};
     if (runs[0].has_work() && runs[1].has_work()) {
       runs[0].choice.samples = runs[1].choice.samples =
           std::min(head_.samples_for(runs[0].choice), base_->samples_for(runs[1].choice));
@@ -196,6 +197,7 @@ class HarnessMeasurer final : public Measurer {
 
   HarnessProgram& head_;
   HarnessProgram* base_;
+  double seconds_ = 0;  ///< For each case of the present launch.
   std::shared_ptr<Learnt> learnt_ = std::make_shared<Learnt>();
 };
 

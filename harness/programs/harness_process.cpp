@@ -122,7 +122,6 @@ void HarnessProcess::follow(const std::string& line) {
   is_in_case_ = !is_in_case_ || !marks_.begins;
   before_case_ = now;
   case_began_ = os::now();
-  shared().stretches = 0;
 }
 
 void HarnessProcess::end(bool timed_out) {

@@ -9,9 +9,6 @@ namespace {
 
 ProgramError error_from(const Note& why) { return {why.code, why.message}; }
 
-/// No case is free.
-double weight_of(const FoundCase& each) { return each.seconds + tuning::shortest_turn; }
-
 /// For `Side::progress`, after each number of its spans. A case that the other side lacks goes
 /// first. Empty if that cannot be told.
 std::vector<int> progress_of(const SideRun& own, const SideRun& other) {
@@ -39,8 +36,9 @@ double turn_for(const SideRun& head) {
 
 }  // namespace
 
-SideRun::SideRun(HarnessProgram* own, const std::vector<Request>& requests, std::size_t side)
-    : program(own) {
+SideRun::SideRun(HarnessProgram* own, const std::vector<Request>& requests, std::size_t side,
+                 double seconds)
+    : program(own), choice{.seconds = seconds} {
   if (own == nullptr) return;
   std::set<std::size_t> wanted;
   for (const Request& request : requests) {
@@ -60,7 +58,7 @@ SideRun::SideRun(HarnessProgram* own, const std::vector<Request>& requests, std:
   const std::set<std::size_t> reached(order.data(), order.data() + wanted_spans);
   for (std::size_t family = 0; family != own->found.size(); ++family) {
     if (order.empty() ? choice.parts.contains(own->part_of(family)) : reached.contains(family))
-      expected_seconds += weight_of(own->found[family]);
+      expected_seconds += expected_seconds_of(family);
   }
 }
 
@@ -68,8 +66,13 @@ void SideRun::end_if_served(HarnessProcess& process) const {
   if (wanted_spans < order.size() && process.cases_ended() >= wanted_spans) process.end();
 }
 
+double SideRun::expected_seconds_of(std::size_t family) const {
+  return std::max(program->found[family].seconds,
+                  program->takes_seconds ? choice.seconds : tuning::shortest_turn);
+}
+
 double SideRun::share_of(std::size_t family) const {
-  return std::min(1.0, weight_of(program->found[family]) / expected_seconds);
+  return std::min(1.0, expected_seconds_of(family) / expected_seconds);
 }
 
 void SideRun::take(const Output& output) try {
@@ -136,7 +139,7 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
   const auto core = os::CorePin::shared();
   const OwnClocks clocks(protocol::clocks::Mode::in_turns);
   // A case that has a beginning of its own can wait for the driver before that.
-  clocks->counts_stretches = head.program->marks.begins && runs[1].program->marks.begins;
+  const bool waits = head.program->marks.begins && runs[1].program->marks.begins;
   clocks->core = core->core();
   clocks->turn_nanoseconds = std::llround(turn * 1e9);
   const double pause = turn * std::clamp(tuning::pauses_of_a_trial / head.expected_seconds, 1.0,
@@ -151,7 +154,7 @@ void run_in_turns(Runs& runs, bool is_trial, std::mt19937_64& random) {
   for (std::size_t side = 0; side != 2; ++side) {
     const SideRun& own = runs.at(side);
     HarnessProcess& process = processes.emplace_back(own.program->marks, clocks, side);
-    process.waits_for_driver = clocks->counts_stretches;
+    process.waits_for_driver = waits;
     process.on_output = [&, side, progress = progress_of(own, runs.at(1 - side))] {
       protocol::clocks::Side& shared = clocks->sides.at(side);
       const std::size_t ended = process.cases_ended();

@@ -7,8 +7,9 @@ namespace tare::programs {
 
 /// One side's share. The head is side 0.
 struct SideRun {
-  /// `own` may be null.
-  SideRun(HarnessProgram* own, const std::vector<Request>& requests, std::size_t side);
+  /// `own` may be null. `seconds` are for each case.
+  SideRun(HarnessProgram* own, const std::vector<Request>& requests, std::size_t side,
+          double seconds);
 
   bool has_work() const { return !choice.parts.empty(); }
   /// Ends a program without a filter once it has printed all that is wanted.
@@ -16,6 +17,7 @@ struct SideRun {
   void take(const Output& output);
   /// Neither a reading nor a failure, where an earlier part ended the run.
   Result::OfSide result_for(std::size_t family) const;
+  double expected_seconds_of(std::size_t family) const;
   /// About how much of `seconds_in_cases` went to this one.
   double share_of(std::size_t family) const;
 

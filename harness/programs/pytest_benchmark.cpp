@@ -20,6 +20,7 @@ class PytestBenchmark final : public HarnessProgram {
       return std::bind_front(&Pattern::matches, Pattern(expression));
     };
     marks = {line_with("TEARDOWN F "), line_with(R"(\(fixtures used: (.*, )?benchmark[,)])")};
+    takes_seconds = true;
     discover();
   }
 
@@ -42,11 +43,15 @@ class PytestBenchmark final : public HarnessProgram {
   }
 
  private:
+  /// Without a warm-up, the number of rounds comes from a cold first call. It is then small, and
+  /// differs so much between the sides that they seldom run in the same moments.
   os::Invocation command(const Choice& choice, const std::string& report) override {
+    const double seconds = std::max(choice.seconds, tuning::harness_case);
     std::string options = fmt::format(
         "PYTEST_ADDOPTS={} --benchmark-only --benchmark-enable --setup-show --benchmark-json={} "
-        "--benchmark-max-time={:g}",
-        os::variable("PYTEST_ADDOPTS"), report, std::max(choice.seconds, tuning::pytest_case));
+        "--benchmark-max-time={:f} --benchmark-min-time={:f} --benchmark-warmup=on "
+        "--benchmark-warmup-iterations=2",
+        os::variable("PYTEST_ADDOPTS"), report, seconds, seconds / tuning::pytest_rounds);
     for (const FoundCase& each : found) {
       if (!choice.parts.contains(each.part()) && !each.part().empty() &&
           options.size() < longest_variable)

@@ -37,8 +37,6 @@ struct Side {
   std::atomic<std::int64_t> hidden;  ///< The nanoseconds that their clocks leave out.
   std::atomic<std::int64_t> turns;   ///< The driver raises it, so that pauses begin after one case.
   Activity activity;
-  /// The stretches of work between two clock readings, since its case began.
-  std::atomic<int> stretches;
 
   // The driver sets the rest.
   std::atomic<bool> is_in_case;      ///< Otherwise it runs freely, on the true clocks.
@@ -56,7 +54,6 @@ struct Shared {
   }
 
   Mode mode;
-  bool counts_stretches;  ///< Within a case, the side with fewer keeps the core.
   bool has_fine_cpu_clock;
   int core;
   std::int64_t turn_nanoseconds;

@@ -34,7 +34,9 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
                                : std::max(tuning::long_loop_margin * rules_.window, long_loop);
   standing_.runs_whole = plan_.program->framework->runs_whole;
   std::map<std::string, std::size_t> kinds;
+  std::map<std::string, std::size_t> parts;
   for (std::size_t point = 0; point != plan_.points.size(); ++point) {
+    const std::string part = plan_.program->part_of(plan_.points[point].family);
     for (const auto& [variant, index] : plan_.points[point].cases) {
       Case& item = plan_.cases[index];
       // A case keeps the method that an earlier run found, and the check that --again resumes.
@@ -47,6 +49,7 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
           .needs_machine =
               !can_share() || plan_.points[point].gpu || plan_.shared_files.contains(index),
           .point = point,
+          .part = parts.emplace(part, index).first->second,
           .family = kinds.emplace(family, index).first->second,
           .size = kinds.emplace(family + '/' + digits_of(item.info.name), index).first->second};
       reassess(index);
@@ -95,7 +98,7 @@ void Part::charge(const programs::Result& result, Purpose purpose, double loop_s
 }
 
 programs::Batch Part::batch_for(const NextLaunch& launch) const {
-  programs::Batch batch{.seconds = standing_.seconds_of(launch.method),
+  programs::Batch batch{.seconds = standing_.seconds_of(launch.method, launch.cases.size()),
                         .is_long = launch.method != Method::brief,
                         .has_machine = launch.has_machine,
                         .only_checks = true};
@@ -114,24 +117,6 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
   return batch;
 }
 
-/// A run of a part gives a sample of each of its cases, asked for or not.
-NextLaunch Part::with_whole_parts(NextLaunch launch) const {
-  if (!standing_.runs_whole) return launch;
-  const auto part_of = [&](std::size_t index) {
-    return plan_.program->part_of(plan_.points[standing_.cases[index].point].family);
-  };
-  std::erase_if(launch.cases, [](const auto& entry) { return entry.second == Purpose::company; });
-  std::set<std::string> parts;
-  for (const auto& [index, purpose] : launch.cases) parts.insert(part_of(index));
-  for (std::size_t index = 0; index != standing_.cases.size(); ++index) {
-    const Standing& standing = standing_.cases[index];
-    if (standing.can_run && wants_samples(standing, rules_.patience) &&
-        parts.contains(part_of(index)))
-      launch.cases[index] = Purpose::sample;
-  }
-  return launch;
-}
-
 /// A failure can cost all the cases at a point, so none of them is left to another job. Two jobs
 /// can share whole runs only by each making its own.
 void Part::set_busy(const NextLaunch& launch, bool is_busy) {
@@ -143,9 +128,8 @@ void Part::set_busy(const NextLaunch& launch, bool is_busy) {
   }
 }
 
-void Part::launch(const NextLaunch& planned, std::size_t job, double spacing,
+void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
                   std::unique_lock<std::mutex>& lock, const Watcher& watch) {
-  const NextLaunch launch = with_whole_parts(planned);
   Job& own = jobs_.at(launch.has_machine ? 0 : job);
   programs::Batch batch = batch_for(launch);
   std::map<std::size_t, Purpose> unanswered = launch.cases;

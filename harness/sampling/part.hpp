@@ -69,7 +69,6 @@ class Part {
   };
 
   programs::Batch batch_for(const NextLaunch& launch) const;
-  NextLaunch with_whole_parts(NextLaunch launch) const;
   void set_busy(const NextLaunch& launch, bool is_busy);
   Assessment reassess(std::size_t index);
   void charge(const programs::Result& result, Purpose purpose, double loop_seconds);

@@ -141,6 +141,17 @@ double add_claims(NextLaunch& launch, const std::vector<Claim>& claims,
   return seconds;
 }
 
+/// A run of a part gives a sample of each of its cases, due or not.
+void complete_parts(NextLaunch& launch, const ProgramStanding& program, double patience) {
+  std::set<std::size_t> parts;
+  for (const auto& [index, purpose] : launch.cases) parts.insert(program.cases[index].part);
+  for (std::size_t index = 0; index != program.cases.size(); ++index) {
+    const Standing& standing = program.cases[index];
+    if (standing.can_run && wants_samples(standing, patience) && parts.contains(standing.part))
+      launch.cases[index] = Purpose::sample;
+  }
+}
+
 Proposal propose(NextLaunch launch, std::vector<Claim> claims, const ProgramStanding& program,
                  const std::vector<double>& costs, const Allowance& allowance) {
   std::ranges::stable_sort(claims, {}, &Claim::rank);
@@ -149,9 +160,11 @@ Proposal propose(NextLaunch launch, std::vector<Claim> claims, const ProgramStan
   // To get the machine, this job would have to wait for the others.
   const bool waits = launch.has_machine && allowance.idle_jobs < allowance.jobs;
   double overhead = program.start_seconds + (waits ? tuning::longest_launch : 0);
-  // A case may be slow only because of an earlier one, which then must not drop out of its
-  // launches.
-  if (!program.is_sliced) {
+  if (program.runs_whole) {
+    complete_parts(launch, program, allowance.patience);
+  } else if (!program.is_sliced) {
+    // A case may be slow only because of an earlier one, which then must not drop out of its
+    // launches.
     overhead += add_company(launch, program, costs,
                             launch.method >= Method::after_others
                                 ? allowance.seconds_left / 2
@@ -164,7 +177,11 @@ Proposal propose(NextLaunch launch, std::vector<Claim> claims, const ProgramStan
 
 }  // namespace
 
-double ProgramStanding::seconds_of(Method method) const {
+double ProgramStanding::seconds_of(Method method, std::size_t launched) const {
+  if (runs_whole) {
+    return std::clamp(start_seconds / 2 / static_cast<double>(launched), tuning::harness_case,
+                      tuning::longest_harness_case);
+  }
   if (method == Method::at_full_length) return std::max(long_seconds, tuning::full_loop);
   return method == Method::brief && !is_sliced ? tuning::brief_loop : long_seconds;
 }

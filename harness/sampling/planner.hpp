@@ -23,6 +23,7 @@ struct Standing {
   bool needs_machine = false;  ///< No other launch may run beside it.
   bool is_busy = false;        ///< Another job is measuring it.
   std::size_t point = 0;       ///< The cases at one point share their set-up.
+  std::size_t part = 0;        ///< A whole run cannot leave out some of the cases of one.
   // Cases that have the same of these tend to cost the same.
   std::size_t family = 0;
   std::size_t size = 0;  ///< Stands for its family and the numbers in its name.
@@ -43,8 +44,8 @@ struct ProgramStanding {
   bool had_full_run = false;
   bool runs_whole = false;  ///< Two jobs may then run the same cases at once.
 
-  /// Of one side's loop, or of a suite's window.
-  double seconds_of(Method method) const;
+  /// Of one side's loop, or of a suite's window, in a launch of so many cases.
+  double seconds_of(Method method, std::size_t launched = 1) const;
 };
 
 struct Allowance {

@@ -60,7 +60,10 @@ std::vector<HistoryInput> history_inputs(const HistoryRequest& request) {
 /// Throws InputError for a file that is no point of a history.
 Run read_point(const fs::path& file, const std::optional<Metric>& metric) {
   Run point = formats::read_results(file, metric);
-  if (!metric && !point.metric.is_real_time()) formats::read_results(file, Metric());  // It throws.
+  if (!metric && !point.metric.is_real_time()) {
+    throw InputError(fmt::format("{}: no case has the metric real_time; the file holds {}",
+                                 file.string(), point.metric.name));
+  }
   if (!point.base.empty()) {
     throw InputError(file.string() + " is a comparison, and a history is made of runs");
   }

@@ -42,7 +42,8 @@ class Patterns(DriverTest):
     def test_what_turns_would_falsify_runs_one_after_the_other(self):
         for way, reason in [
             ("counter", "time-stamp counter"),
-            ("counter CALIBRATE=1", "time-stamp counter"),
+            ("counter CALIBRATE=once", "time-stamp counter"),
+            ("counter CALIBRATE=each", "time-stamp counter"),
             ("thread", "uses threads"),
             ("deadline", "it waits"),
             ("lock", "failed beside the other: exited with status 5"),

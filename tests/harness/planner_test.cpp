@@ -56,6 +56,28 @@ std::vector<ProgramStanding> random_programs(std::mt19937& random) {
   return programs;
 }
 
+TEST(Planner, TakesAllUndecidedCasesOfAPartAndNoOthers) {
+  std::vector<ProgramStanding> programs = {{.cases = {5, undecided(5)}, .runs_whole = true}};
+  std::vector<Standing>& cases = programs[0].cases;
+  for (std::size_t k = 0; k != cases.size(); ++k) {
+    cases[k].point = k;
+    cases[k].part = k == 0 ? 0 : 1;
+    cases[k].spent = k == 2 ? 0 : 100;
+  }
+  cases[3].need = {};
+  const std::map<std::size_t, Purpose> wanted = {
+      {1, Purpose::sample}, {2, Purpose::sample}, {4, Purpose::sample}};
+  EXPECT_EQ(next_of(programs).value().cases, wanted);
+}
+
+TEST(Planner, GivesAWholeRunsCasesMoreTimeIfItsStartIsSlow) {
+  const ProgramStanding quick{.start_seconds = 0.001, .runs_whole = true};
+  const ProgramStanding slow{.start_seconds = 0.8, .runs_whole = true};
+  EXPECT_EQ(quick.seconds_of(Method::brief, 8), tuning::harness_case);
+  EXPECT_DOUBLE_EQ(slow.seconds_of(Method::brief, 8), 0.05);
+  EXPECT_EQ(slow.seconds_of(Method::brief, 1), tuning::longest_harness_case);
+}
+
 TEST(Planner, KeepsTheLimitAndGivesNoCaseFarMoreThanAnotherOfItsKind) {
   std::mt19937 random(1);
   for (int trial = 0; trial != 50; ++trial) {

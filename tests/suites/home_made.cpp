@@ -2,7 +2,7 @@
 //   PERCENT=N  `middle` does so many percent of its work
 //   WAY=x      `middle` is timed by `counter`, or uses a `thread`, a `deadline` or a `lock`, or it
 //              will `crash`, or `spin` until the clock has moved by 3 ms
-//   CALIBRATE=1  it learns the rate of that counter from the usual clock
+//   CALIBRATE=x  it learns the rate of that counter from the usual clock, `once` or for `each` case
 //   FORM=x     it prints `times`, `rates`, or all at its end as `groups`, and not nanobench's table
 #include <fcntl.h>
 #include <sys/file.h>
@@ -43,17 +43,18 @@ double kernels_nanoseconds() {
   return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
-/// As a harness learns the rate of that counter, when it starts.
-double calibrated_rate() {
+/// As a harness learns the rate of that counter.
+double calibrated_rate(std::chrono::milliseconds length) {
   const Clock::time_point start = Clock::now();
   const double counter = kernels_nanoseconds();
-  while (Clock::now() < start + 1ms) churn(100);
+  while (Clock::now() < start + length) churn(100);
   const std::chrono::duration<double, std::nano> took = Clock::now() - start;
   return (kernels_nanoseconds() - counter) / took.count();
 }
 
 double nanoseconds_of(const std::string& name) {
-  static const double rate = setting("CALIBRATE").empty() ? 1 : calibrated_rate();
+  static double rate = setting("CALIBRATE") == "once" ? calibrated_rate(1ms) : 1;
+  if (setting("CALIBRATE") == "each") rate = calibrated_rate(5ms);
   constexpr long steps = 3'000'000;
   const std::string way = name == "middle" ? setting("WAY") : "";
   const double counter = kernels_nanoseconds();

@@ -40,6 +40,7 @@ class Catch2Program final : public HarnessProgram {
   Catch2Program(Executable& file, const Settings& settings)
       : HarnessProgram({&file}, settings), options_(settings.arguments) {
     marks = {holds("</BenchmarkResults"), holds("\" estimatedDuration=\""), true};
+    takes_seconds = true;
     const std::string identity = output_of({"--libidentify"}).out;
     if (identity.find("Catch") == std::string::npos)
       throw ProgramError(NoteCode::error, "ignores --libidentify");

@@ -29,9 +29,8 @@ class NvbenchProgram final : public HarnessProgram {
     Run run = formats::read_nvbench(formats::parse_json(output.report, "its JSON"), "its JSON",
                                     settings_.metric.value_or(Metric()));
     std::set<std::string> whole;
-    std::map<std::string, int> occurrences;
-    for (Case& item : run.cases) {
-      item.info.name = numbered(item.info.name, ++occurrences[item.info.name]);
+    number_namesakes(run.cases);
+    for (const Case& item : run.cases) {
       if (!can_be_named(item.info)) whole.insert(item.info.family);
     }
     for (Case& item : run.cases) {

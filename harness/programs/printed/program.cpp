@@ -3,15 +3,14 @@
 
 namespace tare::programs {
 
-extern const Framework printed_framework = {
-    .noun = "a program that prints its cases",
-    .marks = [](const Executable& file) { return file.settings().cases.has_value(); },
-    .needs_mark = true,
-    .runs_whole = true,
-    .has_metrics = true,
-    .takes_arguments = true,
-    .flat_names = true,
-    .open = [](Executable& file,
-               const Settings& settings) { return open_printed_cases({&file}, settings); }};
+extern const Framework printed_framework = {.noun = "a program that prints its cases",
+                                            .needs_mark = true,
+                                            .runs_whole = true,
+                                            .has_metrics = true,
+                                            .takes_arguments = true,
+                                            .flat_names = true,
+                                            .open = [](Executable& file, const Settings& settings) {
+                                              return open_printed_cases({&file}, settings);
+                                            }};
 
 }  // namespace tare::programs

@@ -29,6 +29,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(pugixml 1.11 REQUIRED)
+find_package(tomlplusplus 3 REQUIRED)
 # Not every system ships a CMake package or a pkg-config file for these.
 find_path(TARE_ZYDIS_HEADERS Zydis/Zydis.h REQUIRED)
 find_library(TARE_ZYDIS Zydis REQUIRED)

@@ -31,7 +31,7 @@ def add_measuring_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--shard", type=shard_option, default=(1, 1), metavar="K/N", help="the Kth of N parts")
     add("--build", metavar="CMD", help="as for `tare compare`")
-    add("--suite", action="append", metavar="NAME", help="default: core, or with --gpu, gpu")
+    add("--suite", action="append", metavar="NAME", help="default: as in tare.toml, else core")
     add("--command", metavar="CMD", help="instead of suites, as for `tare compare`")
     add("--cases", metavar="REGEX", help="as for `tare compare`")
     add("--metric", metavar="NAME", help="as for `tare compare`")
@@ -40,7 +40,7 @@ def add_measuring_options(parser: argparse.ArgumentParser) -> None:
     add("--filter", metavar="REGEX", help="as for `tare compare`")
     add("--axis", action="append", default=[], metavar="NAME=V", help="as for `tare compare`")
     add("--threshold", metavar="PERCENT", help="for the paired comparison and the bisects")
-    add("--max-time", default="20m", metavar="TIME", help="for each measurement (default: 20m)")
+    add("--max-time", metavar="TIME", help="for each measurement (default: 20m)")
     add("--bisects", type=int, default=3, metavar="N", help="the most in one night (default: 3)")
     add("--bisect-seconds", type=positive, default=2400, metavar="S", help="each (default: 2400)")
 

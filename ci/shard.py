@@ -21,6 +21,8 @@ import nightly_baselines
 from command_line import BAD_INPUT, PASSED, JobError, warn
 from documents import Json
 
+PROJECT_FILE = "tare.toml"
+
 
 def _given(options: Namespace, *names: str) -> list[str]:
     values = {name.replace("_", "-"): getattr(options, name) for name in names}
@@ -34,6 +36,8 @@ def _programs(options: Namespace) -> list[str]:
 
 def _selection(options: Namespace) -> list[str]:
     words = _programs(options) + _given(options, "filter", "max_time")
+    if not options.max_time and not Path(PROJECT_FILE).exists():
+        words.append("--max-time=20m")
     words.append("--shard={}/{}".format(*options.shard))
     return words + (["--require-gpu"] if options.gpu else [])
 
@@ -78,6 +82,9 @@ def _measure(options: Namespace, suites: list[str], folder: Path, outcome: Json)
         raise JobError(answer.error)
     if answer.error:
         outcome["errors"]["run"] = answer.error
+    else:
+        found = {case["suite"] for case in documents.read(folder / "run.json")["cases"]}
+        outcome["suites"] = sorted(found.union(outcome["suites"]))
 
     lane = remembered.lane(options.lane)
     base = anchor.choose(lane, head, anchor.last_update(head, outcome["suites"]))
@@ -98,7 +105,8 @@ def measure(options: Namespace) -> int:
             shutil.rmtree(earlier)
     folder.mkdir(parents=True)
 
-    suites = options.suite or ([] if options.command else ["gpu" if options.gpu else "core"])
+    is_chosen = options.command or Path(PROJECT_FILE).exists()
+    suites = options.suite or ([] if is_chosen else ["gpu" if options.gpu else "core"])
     names = [Path(suite).name for suite in suites] or ["command"]
     outcome: Json = {"commit": git.head(), "suites": names, "errors": {}, "findings": []}
     try:

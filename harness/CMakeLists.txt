@@ -76,7 +76,8 @@ target_compile_definitions(tare_driver PRIVATE
   TARE_FRAMEWORKS=${frameworks} TARE_INSTALLED_LIBRARIES="${installed_libraries}"
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 pugixml::pugixml ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
+  PRIVATE Boost::headers ${regex_library} CLI11::CLI11 pugixml::pugixml tomlplusplus::tomlplusplus
+    ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
 target_include_directories(tare_driver SYSTEM PRIVATE
   ${TARE_ZYDIS_HEADERS} ${TARE_LIBDW_HEADERS} ${TARE_LIBELF_HEADERS})
 

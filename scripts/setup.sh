@@ -4,8 +4,8 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
 build_packages=(g++ cmake make ninja-build libbenchmark-dev libboost-dev libboost-regex-dev
-  libcli11-dev libdw-dev libelf-dev libfmt-dev libpugixml-dev libzycore-dev libzydis-dev
-  nlohmann-json3-dev)
+  libcli11-dev libdw-dev libelf-dev libfmt-dev libpugixml-dev libtomlplusplus-dev libzycore-dev
+  libzydis-dev nlohmann-json3-dev)
 # For revisions, instruction counts and plots. The driver runs without them.
 tool_packages=(git valgrind python3-matplotlib libjs-chart.js)
 job_packages=("${build_packages[@]}" "${tool_packages[@]}" python3 ca-certificates)

@@ -72,7 +72,7 @@ unpack_arm_libraries() {
   "${apt[@]}" update
   (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
     libboost-regex1.74-dev libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev \
-    libbz2-1.0 libdw-dev libdw1 liblzma5 libpugixml-dev libpugixml1v5 \
+    libbz2-1.0 libdw-dev libdw1 liblzma5 libpugixml-dev libpugixml1v5 libtomlplusplus-dev libtomlplusplus3 \
     libelf-dev libelf1 libzycore-dev libzycore1.4 libzydis-dev libzydis4.0 nlohmann-json3-dev zlib1g)
   for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
   touch "$1/unpacked"

@@ -123,6 +123,10 @@ if(TARE_CATCH2_2_HEADERS AND NOT CMAKE_CROSSCOMPILING)
   target_compile_options(catch2_2_program PRIVATE -O0 -g0)
 endif()
 
+add_executable(wrapped_program suites/wrapped_program.cpp)
+target_link_libraries(wrapped_program PRIVATE benchmark::benchmark)
+target_compile_options(wrapped_program PRIVATE -O1 -g1 -falign-loops=64)
+
 add_executable(home_made suites/home_made.cpp)
 target_include_directories(home_made PRIVATE ${PROJECT_SOURCE_DIR}/harness/include)
 target_compile_options(home_made PRIVATE -O1 -g)

@@ -11,6 +11,10 @@ namespace tare::causes {
 
 class Edits {
  public:
+  Edits() = default;
+  Edits(std::filesystem::path base_root, std::filesystem::path head_root)
+      : base_root_(std::move(base_root)), head_root_(std::move(head_root)) {}
+
   /// Finds the two copies, from a file that both sides execute.
   void learn_from(const Profile& base, const Profile& head);
   /// The folder of the head's copy. Empty if there is none.

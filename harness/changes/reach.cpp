@@ -94,8 +94,16 @@ void list_functions(const Study& head, Reach& reach) {
   std::set<PieceId> entered;
   for (const Stage& stage : head.stages) entered.insert(stage.entered.begin(), stage.entered.end());
   for (const PieceId id : entered) reach.executed.insert(readable(head.graph.pieces[id]));
-  if (!head.was_rehearsed) return;
   const auto files = head.program.executable->own_files();
+  for (const Stage& stage : head.stages) {
+    for (const PieceId id : stage.entered) {
+      const Piece& piece = head.graph.pieces[id];
+      if (!head.difference.differs[0][id]) continue;
+      for (const std::size_t index : stage.cases)
+        reach.changed_code[index].push_back({"", files[piece.file]->path(), piece.start});
+    }
+  }
+  if (!head.was_rehearsed) return;
   for (PieceId id = 0; id != head.graph.pieces.size(); ++id) {
     const Piece& piece = head.graph.pieces[id];
     if (piece.kind == Kind::function && head.difference.is_edited[id] && !entered.contains(id))

@@ -24,6 +24,7 @@ struct Reach {
   /// The head's functions that were executed, and the changed ones that were not.
   std::set<std::string> executed = {};
   std::vector<Function> unexecuted = {};
+  std::map<std::size_t, std::vector<Function>> changed_code = {};  ///< Those that each case enters.
   bool has_code = true;  ///< A script or a command has none to read, and so nothing of the above.
   // The name of a file that both sides write and then read: for some cases, or outside any case.
   std::map<std::size_t, std::string> shared_files = {};

@@ -57,8 +57,11 @@ class ProgressLog {
   double next_ = first;
 };
 
+/// The first few let a reader of the log start on them. The table has them all.
 void log_regression(const CaseInfo& info, const Assessment& assessment) {
-  tell(fmt::format("Confirmed: {} regressed; {}", info.name, assessment.notes.at(0).message));
+  static int left = 3;
+  if (left-- > 0)
+    tell(fmt::format("Confirmed: {} regressed; {}", info.name, assessment.notes.at(0).message));
 }
 
 }  // namespace

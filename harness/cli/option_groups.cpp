@@ -165,6 +165,10 @@ void add_building(CLI::App& app, revisions::Builder& builder) {
                  "The shell command that builds a revision (default: CMake, into build/)")
       ->type_name("COMMAND")
       ->envname("TARE_BUILD_COMMAND");
+  add(app, "--take", "[REV:]PATH",
+      "Give both sides this file or folder as the head or REV has it; may be repeated",
+      [&](auto& text) { builder.taken.push_back(text); })
+      ->take_all();
   app.add_flag("--no-added-flags", builder.adds_no_flags,
                "Build revisions without tare's flags for aligned loops and line tables");
   add_cache(app, builder.cache, builder.cache_limit);

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/option_groups.hpp"
+#include "cli/project_file.hpp"
 
 namespace tare::cli {
 namespace {
@@ -12,17 +13,30 @@ using namespace workflows;
 
 class Parser {
  public:
-  Parser(CLI::App& app, std::string driver, std::vector<std::string> arguments,
-         report::Style& style)
-      : driver_(std::move(driver)), arguments_(std::move(arguments)), style_(style) {
-    add_list_and_run(app);
-    add_baseline_commands(app);
-    add_calibrate(app);
-    add_two_build_commands(app);
-    add_file_commands(app);
-    add_cache_command(app);
+  Parser(std::string driver, std::vector<std::string> arguments, Path folder, report::Style& style)
+      : driver_(std::move(driver)),
+        arguments_(std::move(arguments)),
+        folder_(std::move(folder)),
+        style_(style) {
+    root.set_version_flag("--version", "tare " TARE_VERSION);
+    root.footer("Example:\n  tare compare git:main git:.")->require_subcommand(0, 1);
+    add_list_and_run(root);
+    add_baseline_commands(root);
+    add_calibrate(root);
+    add_two_build_commands(root);
+    add_file_commands(root);
+    add_cache_command(root);
   }
 
+  /// The command that was given, after `root` has parsed.
+  const CLI::App& given() const {
+    const CLI::App* command = &root;
+    while (!command->get_subcommands().empty()) command = command->get_subcommands()[0];
+    return *command;
+  }
+
+  CLI::App root{"Finds performance regressions, with verdicts that hold on a noisy machine.",
+                "tare"};
   std::optional<Request> chosen;
 
  private:
@@ -40,12 +54,34 @@ class Parser {
     app.add_flag("-v,--verbose", style_.every_case, "One row for each case");
   }
 
-  void add_suites(CLI::App& app, Measuring& measuring) {
-    measuring.sources.settings.arguments = arguments_;
-    app.add_option("SUITE", measuring.sources.suites,
-                   "A benchmark program's path, a shipped suite's name, or cmd:COMMAND (default: "
-                   "core and gpu)");
+  void add_programs(CLI::App& app, Measuring& measuring) {
+    programs::Sources& sources = measuring.sources;
+    sources.settings.arguments = arguments_;
+    sources.builder.folder = folder_;
+    add(app, "--suite", "NAME",
+        "Programs of a build folder or revision, by name, path, folder or glob; may be repeated",
+        [&](auto& text) { sources.suites.push_back(text); })
+        ->take_all();
     add_selection(app, measuring);
+    add_building(app, sources.builder);
+  }
+
+  static void add_default_sides(CLI::App& app, TwoBuilds& request) {
+    request.head = "git:.";
+    add_path(app, "--base", "REV", "The base if none is given (default: the main branch)",
+             request.branch);
+    add_path(app, "--base-build", "COMMAND", "Build the base with this, as for another compiler",
+             request.base_build);
+  }
+
+  void add_suites(CLI::App& app, Measuring& measuring) {
+    add(app, "SUITE", "",
+        "A benchmark program's path, a shipped suite's name, cmd:COMMAND, or git:REV and any of "
+        "its programs (default: git:. beside a tare.toml, else core and gpu)",
+        [&](auto& text) { measuring.sources.suites.push_back(text); })
+        ->expected(0, -1)
+        ->allow_extra_args();
+    add_programs(app, measuring);
   }
 
   static void add_baseline_file(CLI::App& app, Judging& judging) {
@@ -83,23 +119,17 @@ class Parser {
 
   void add_sides(CLI::App& app, TwoBuilds& request, const char* base, const char* head,
                  const char* kinds) {
-    programs::Sources& sources = request.measuring.sources;
-    sources.settings.arguments = arguments_;
-    app.add_option(base, request.base, kinds)->required();
-    app.add_option(head, request.head, "The same, for the side that is being judged")->required();
-    add_selection(app, request.measuring);
+    app.add_option(base, request.base, kinds);
+    app.add_option(head, request.head,
+                   "The same, for the side that is being judged (default: git:.)");
+    add_programs(app, request.measuring);
     add_effort(app, request.measuring);
     add_json(app, request.json);
-    add(app, "--suite", "NAME",
-        "A suite of a build folder or revision, by name or path; may be repeated",
-        [&](auto& text) { sources.suites.push_back(text); })
-        ->take_all();
     app.add_flag("--full", request.measuring.full,
                  "Measure and judge the cases that the change does not touch, too");
-    add_building(app, sources.builder);
     add_rule_files(app, request.judging);
     add_threshold(app, request.judging.threshold);
-    add_metric(app, sources.settings.metric);
+    add_metric(app, request.measuring.sources.settings.metric);
   }
 
   void add_list_and_run(CLI::App& app) {
@@ -107,6 +137,7 @@ class Parser {
                                                 "list core --filter '^view/slice'");
     add_suites(list, listing.measuring);
     add_metric(list, listing.measuring.sources.settings.metric);
+    add_rule_files(list, listing.judging);
     add_path(list, "--json", "FILE", "Write the cases here too", listing.json);
 
     auto [run, request] = command<RunRequest>(
@@ -122,7 +153,6 @@ class Parser {
              request.revision);
     run.add_flag("--no-causes", request.no_causes,
                  "Do not look for the causes of the worst overheads");
-    add_building(run, request.measuring.sources.builder);
   }
 
   void add_baseline_commands(CLI::App& app) {
@@ -182,6 +212,7 @@ class Parser {
     add_sides(compare, request, "BASE", "HEAD",
               "A result file, an executable, a build folder, cmd:COMMAND, git:REV, or git:. for "
               "the working tree");
+    add_default_sides(compare, request);
     add_gating(compare, request.measuring, request.judging);
     add_verdicts(compare, request.measuring, request.judging, request.strictness);
     add_path(compare, "--again", "FILE", "Go on from the samples of this earlier comparison",
@@ -197,11 +228,12 @@ class Parser {
         "explain view/pointer/rank:5/layout:strided/view core faulty");
     explain.add_option("CASE", explaining.case_name, one_case)->required();
     add_sides(explain, explaining, "BASE", "HEAD", "An executable, a build folder or git:REV");
-    explaining.against_reference = true;
-    explain.get_option("HEAD")
-        ->required(false)
-        ->each([&alone = explaining.against_reference](const std::string&) { alone = false; })
-        ->description("The other side; without it, a variant is compared with its reference");
+    add_default_sides(explain, explaining);
+    explain.get_option("HEAD")->description(
+        "The other side; with only one, a variant is compared with its reference");
+    explain.parse_complete_callback([&app = explain, &given = explaining] {
+      given.against_reference = app.count("BASE") > app.count("HEAD");
+    });
     add_path(explain, "--out", "DIR", "Write a report with a flame graph into this folder",
              explaining.folder);
     add_path(explain, "--folded", "DIR", "Write the profiles as folded stacks into this folder",
@@ -213,11 +245,11 @@ class Parser {
     bisect.add_option("CASE", bisecting.case_name, one_case)->required();
     add_sides(bisect, bisecting, "GOOD", "BAD", "A git revision in which the case is fast");
     // A command is its own only case, which then needs no name.
-    bisect.get_option("BAD")->required(false)->description(
-        "A later revision, in which the case is slower");
+    bisect.get_option("GOOD")->required();
+    bisect.get_option("BAD")->description("A later revision, in which the case is slower");
     bisect.parse_complete_callback([&app = bisect, &given = bisecting] {
       if (app.count("BAD") != 0) return;
-      if (!given.measuring.sources.settings.command) throw CLI::RequiredError("BAD");
+      if (!given.measuring.sources.settings.command) return;
       given.head = std::exchange(given.base, std::exchange(given.case_name, "."));
     });
   }
@@ -295,32 +327,68 @@ class Parser {
 
   std::string driver_;
   std::vector<std::string> arguments_;  ///< What follows `--`.
+  Path folder_;                         ///< The project's.
   report::Style& style_;
 };
+
+/// Whether a command names no programs, and whether it takes them from a revision.
+std::pair<bool, bool> sources_of(const CLI::App& command) {
+  const auto given = [&](const char* name) {
+    const CLI::Option* const option = command.get_option_no_throw(name);
+    return option == nullptr ? std::vector<std::string>() : option->results();
+  };
+  const auto has_revision = [&](const char* name) {
+    return std::ranges::any_of(given(name), [](auto& word) { return word.starts_with("git:"); });
+  };
+  if (command.get_option_no_throw("SUITE") == nullptr) {
+    const bool has_default = given(command.get_name() == "compare" ? "HEAD" : "BASE").empty();
+    return {false, has_default || has_revision("BASE") || has_revision("HEAD")};
+  }
+  const bool is_named = has_revision("SUITE") || !given("--revision").empty();
+  const bool names_none = !is_named && given("SUITE").empty() && given("--from").empty();
+  return {names_none, names_none || is_named};
+}
 
 }  // namespace
 
 std::optional<Request> parse_options(int argc, const char* const* argv, report::Style& style) {
   const auto* const end = argv + argc;
   const auto* const dashes = std::find(argv, end, std::string_view("--"));
-  CLI::App app("Finds performance regressions, with verdicts that hold on a noisy machine.",
-               "tare");
-  app.set_version_flag("--version", "tare " TARE_VERSION);
-  app.footer("Example:\n  tare compare git:main git:.")->require_subcommand(0, 1);
-  Parser parser(app, argv[0], {dashes == end ? end : dashes + 1, end}, style);
+  std::vector<std::string> arguments(dashes == end ? end : dashes + 1, end);
+  Parser typed(argv[0], arguments, ".", style);
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
+    typed.root.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) throw InputError(std::string(error.what()) + " (see --help)");
     std::ostringstream text;
-    app.exit(error, text, text);
+    typed.root.exit(error, text, text);
     write_out(text.str());
     return std::nullopt;
   }
-  if (parser.chosen) return std::move(parser.chosen);
-  throw InputError(app.got_subcommand("baseline")
-                       ? "expected baseline update, baseline show or baseline retire"
-                       : "expected a command, such as run or compare (see --help)");
+  if (!typed.chosen) {
+    throw InputError(typed.root.got_subcommand("baseline")
+                         ? "expected baseline update, baseline show or baseline retire"
+                         : "expected a command, such as run or compare (see --help)");
+  }
+  // A job that holds a token draws reports, and must take no orders from a branch's files.
+  const bool only_converts =
+      typed.root.got_subcommand("report") || typed.root.got_subcommand("export");
+  const auto project = only_converts ? std::nullopt : ProjectFile::find(typed.root);
+  if (!project) return std::move(typed.chosen);
+
+  // The project's options follow the typed ones, and all are parsed anew.
+  const auto [names_none, builds] = sources_of(typed.given());
+  if (builds && dashes == end) arguments = project->arguments_for(typed.given());
+  Parser whole(argv[0], arguments, project->folder(), style);
+  try {
+    std::vector<std::string> words(argv + 1, dashes);
+    std::ranges::copy(project->options_for(typed.given(), builds), std::back_inserter(words));
+    if (names_none) words.emplace_back("--suite=git:.");
+    whole.root.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const std::runtime_error& error) {
+    throw InputError(project->path().string() + ": " + error.what());
+  }
+  return std::move(whole.chosen);
 }
 
 }  // namespace tare::cli

@@ -39,8 +39,7 @@ std::vector<Baseline> baselines_in(Run run, const fs::path& file, const Renames&
     if (item.has_note(NoteCode::few_samples)) continue;
     // A Google Benchmark program's cases have no variant, and their allocations may be uncounted.
     const CaseInfo& info = item.info;
-    const bool counted =
-        item.head.counts.contains("allocations") || (info.alone && info.variant.empty());
+    const bool counted = item.head.counts.contains("allocations") || info.variant.empty();
     if (!info.kernel && !(item.head.time && counted && (info.reference || item.head.overhead))) {
       throw InputError(fmt::format(R"({}: {} lacks its "time", "allocations" or "overhead")",
                                    file.string(), info.name));

@@ -14,6 +14,7 @@
 #include "formats/nvbench_file.hpp"
 #include "formats/other_kinds.hpp"
 #include "formats/small_files.hpp"
+#include "model/parameters.hpp"
 #include "os/files.hpp"
 
 namespace tare::formats {
@@ -79,8 +80,8 @@ Run read_other_json(const Json& json, const std::filesystem::path& path, const s
 }
 
 /// Nothing for one of tare's own files. Google Benchmark's cases may go to `take` instead.
-std::optional<Run> read_foreign(const std::filesystem::path& path, const std::string& source,
-                                const std::optional<Metric>& wanted, const TakeCase& take) {
+std::optional<Run> parse_foreign(const std::filesystem::path& path, const std::string& source,
+                                 const std::optional<Metric>& wanted, const TakeCase& take) {
   const Metric metric = wanted.value_or(Metric());
   std::string text = os::read_file(path);
   if (has_catch2_report(text)) {
@@ -111,6 +112,17 @@ std::optional<Run> read_foreign(const std::filesystem::path& path, const std::st
     refuse_if_known(start, source);
     throw;
   }
+}
+
+std::optional<Run> read_foreign(const std::filesystem::path& path, const std::string& source,
+                                const std::optional<Metric>& wanted, const TakeCase& take) {
+  const TakeCase with_parameters = [&](Case item) {
+    read_parameters(item.info);
+    take(std::move(item));
+  };
+  auto run = parse_foreign(path, source, wanted, take ? with_parameters : take);
+  for (Case& item : run ? std::span(run->cases) : std::span<Case>()) read_parameters(item.info);
+  return run;
 }
 
 }  // namespace

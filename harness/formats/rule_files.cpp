@@ -53,9 +53,9 @@ std::vector<MachineClass> read_machines(const Fields& rule) {
 }
 
 Rule read_rule(const Fields& fields) {
-  std::vector<std::string> keys = {"suite",       "pattern",   "starred",
-                                   "machines",    "threshold", "paired_threshold",
-                                   "provisional", "reason",    "overhead"};
+  std::vector<std::string> keys = {"suite",     "pattern",          "starred",     "machines",
+                                   "threshold", "paired_threshold", "provisional", "reason",
+                                   "overhead",  "reference"};
   for (const CountedMetric& count : counted_metrics()) {
     if (count.of_memory) keys.push_back(count.threshold_key());
   }
@@ -63,6 +63,7 @@ Rule read_rule(const Fields& fields) {
   rule.scope = read_scope(fields, keys);
   for (const auto& entry : fields.json().items()) rule.named.insert(entry.key());
   if (fields.has("starred")) rule.starred = fields.flag("starred");
+  rule.reference = fields.text_or("reference", "");
   if (fields.has("machines")) rule.machines = read_machines(fields);
 
   const auto percentage = [&](const char* key) {
@@ -134,6 +135,12 @@ std::vector<Acceptance> read_accepted(const std::filesystem::path& file) {
 
 Renames read_renames(const std::filesystem::path& file) {
   return {read_list(file, "renamed", read_rename)};
+}
+
+std::string reference_to_json(const Rule& rule) {
+  return fmt::format(R"({{"suite": {}, "pattern": {}, "reference": {}}})",
+                     dump(rule.scope.suite.value()), dump(rule.scope.pattern.text()),
+                     dump(rule.reference));
 }
 
 std::string to_json(const Rename& entry) {

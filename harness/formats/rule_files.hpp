@@ -17,4 +17,7 @@ std::string to_json(const Rename& entry);
 /// Reads "3%" as 0.03.
 double parse_percentage(const std::string& text);
 
+/// A rule that only names references in one suite, on one line.
+std::string reference_to_json(const Rule& rule);
+
 }  // namespace tare::formats

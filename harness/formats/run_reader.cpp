@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "formats/case_json.hpp"
+#include "model/parameters.hpp"
 
 namespace tare::formats {
 namespace {
@@ -60,6 +61,8 @@ CaseInfo read_info(const Fields& fields, const Run& head) {
   info.kernel = fields.has("kernel");
   const bool inherits = head.machine && !fields.has("machine");
   info.machine = inherits ? *head.machine : read_machine(fields.object("machine"));
+  info.held_against = fields.text_or("held_against", "");
+  if (info.axes.empty()) read_parameters(info);  // Earlier releases did not.
   return info;
 }
 

@@ -137,6 +137,7 @@ Json encode_case(const Case& item, const Run& head) {
     axes[axis] = std::visit([](const auto& held) { return Json(held); }, value);
   }
   put(object, "size_axis", info.size_axis);
+  put(object, "held_against", info.held_against);
   object["version"] = info.version;
   for (const auto& [name, member] : case_flags) {
     if (info.*member) object[name] = true;

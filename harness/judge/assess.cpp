@@ -35,7 +35,8 @@ Base base_of(const Case& item, const Policy& policy, PartialVerdicts& parts) {
     return {};
   }
   if (entry->info.version != item.info.version || entry->info.reference != item.info.reference ||
-      entry->info.kernel != item.info.kernel) {
+      entry->info.kernel != item.info.kernel ||
+      entry->info.held_against != item.info.held_against) {
     parts.push_back({Verdict::fresh, version_note(item.info, entry->info)});
     return {};
   }

@@ -66,7 +66,11 @@ void RunCollection::add(const std::string& file, Run run) {
           seen.notes.empty() ? note(NoteCode::error, "no reason was given") : seen.notes[0];
       continue;
     }
-    record.points.push_back({index, info.version, seen.time ? seen.time->value : -1,
+    // An overhead over another reference is as new as one of other work.
+    const int version =
+        info.version + static_cast<int>(std::hash<std::string>()(info.held_against) % 1'000'000);
+    record.points.push_back({index, seen.overhead ? version : info.version,
+                             seen.time ? seen.time->value : -1,
                              seen.overhead ? seen.overhead->value : -1, seen.thread_factor});
     if (record.points.size() > 1 && is_earlier(index, record.latest_run)) continue;
     record.latest = std::move(item);
@@ -81,8 +85,7 @@ std::vector<RunCollection::Record> RunCollection::joined_records() const {
     if (record.points.empty()) continue;
     const CaseInfo& info = record.latest.info;
     const auto continues = [&](std::size_t k) {
-      return info.variant.empty() && info.axes.empty() &&
-             differ_in_settings(info.name, joined[k].latest.info.name) &&
+      return info.is_flat() && differ_in_settings(info.name, joined[k].latest.info.name) &&
              std::ranges::find_first_of(record.points, joined[k].points, {}, &Point::run,
                                         &Point::run) == record.points.end();
     };

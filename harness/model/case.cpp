@@ -80,13 +80,18 @@ void version_namesakes(std::vector<Case>& cases) {
   std::map<std::string, std::map<std::string, int*>> by_suite;
   for (Case& item : cases) {
     // nvbench's are the same state on several cards.
-    if (item.info.variant.empty() && !item.info.machine.is_from_nvbench())
-      by_suite[item.info.suite][item.info.name] = &item.info.version;
+    if (item.info.is_flat()) by_suite[item.info.suite][item.info.name] = &item.info.version;
   }
   for (const auto& [suite, names] : by_suite) version_namesakes(names);
 }
 
 Note version_note(const CaseInfo& now, const CaseInfo& before) {
+  if (now.held_against != before.held_against && now.version == before.version) {
+    const auto told = [](const std::string& name) { return name.empty() ? "none" : name; };
+    return note(NoteCode::not_compared,
+                fmt::format(": its reference was {}, and is {}", told(before.held_against),
+                            told(now.held_against)));
+  }
   if (now.variant.empty()) {
     return note(NoteCode::not_compared,
                 fmt::format(": {} had its name and now {}, so they cannot be paired; give each a "
@@ -98,7 +103,9 @@ Note version_note(const CaseInfo& now, const CaseInfo& before) {
 }
 
 void set_base(Case& item, const Case& in_base) {
-  if (in_base.info.version == item.info.version) {
+  const auto& [before, now] = std::tie(in_base.info.held_against, item.info.held_against);
+  if (in_base.info.version == item.info.version &&
+      (before == now || before.empty() || now.empty())) {
     item.base = in_base.head;
     item.base->convert_to(item.head.thread_factor);
   } else {

@@ -57,8 +57,11 @@ struct CaseInfo {
   bool custom_size = false;  ///< At a size that `--axis` set and the suite does not declare.
   bool kernel = false;       ///< A compiled CUDA kernel, which has counts and no time.
   MachineClass machine = {};
-  std::string size_axis = {};  ///< That against which its rates are drawn, if it has any.
+  std::string size_axis = {};     ///< That against which its rates are drawn, if it has any.
+  std::string held_against = {};  ///< The name of its reference, if a rule gave it one.
 
+  /// Its framework gives it only a name, from which its family and its axes follow.
+  bool is_flat() const { return variant.empty() && !machine.is_from_nvbench(); }
   std::pair<std::string, std::string> identity() const { return {suite, name}; }
   bool operator==(const CaseInfo&) const = default;
 };

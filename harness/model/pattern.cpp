@@ -31,7 +31,9 @@ Pattern::Pattern(const std::string& expression) : text_(expression) {
         boost::smatch found;
         if (!boost::regex_search(name, found, regex)) return std::nullopt;
         for (std::string& group : groups)
-          group = group.empty() ? found.str(found.size() > 1 ? 1 : 0) : found.str(group);
+          group = group.empty()     ? found.str(found.size() > 1 ? 1 : 0)
+                  : group[0] == '$' ? found.format(group)
+                                    : found.str(group);
         return groups;
       } catch (const std::runtime_error&) {
         throw InputError(fmt::format(

@@ -29,6 +29,10 @@ class Pattern {
   Texts groups_in(const std::string& text, const Texts& groups) const {
     return (search_ ? search_(text, groups) : std::nullopt).value_or(Texts(groups.size()));
   }
+  /// `name` with `format` in the place of the first match. In that, $1 is the first group.
+  std::string replaced(const std::string& name, const std::string& format) const {
+    return search_ ? groups_in(name, {"$`" + format + "$'"})[0] : format;
+  }
   const std::string& text() const { return text_; }
 
  private:

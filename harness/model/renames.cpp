@@ -1,5 +1,7 @@
 #include "model/renames.hpp"
 
+#include "model/parameters.hpp"
+
 namespace tare {
 namespace {
 
@@ -115,7 +117,7 @@ void Renames::join_settings(const std::set<std::string>& before, const std::set<
 std::set<std::string> flat_names_of(const std::vector<Case>& cases) {
   std::set<std::string> names;
   for (const Case& item : cases) {
-    if (item.info.variant.empty() && item.info.axes.empty()) names.insert(item.info.name);
+    if (item.info.is_flat()) names.insert(item.info.name);
   }
   return names;
 }
@@ -125,6 +127,7 @@ void rename(CaseInfo& info, std::string name) {
   if (!info.family.empty() && name.ends_with(after_family))
     info.family = name.substr(0, name.size() - after_family.size());
   info.name = std::move(name);
+  read_parameters(info);
 }
 
 std::vector<Rename> likely_renames(const std::vector<CaseInfo>& lost,

@@ -34,11 +34,12 @@ struct Terms {
 
 struct Rule {
   Scope scope;
-  std::optional<bool> starred;
+  std::optional<bool> starred = {};
   /// The classes on which it gates, or none for all. A field that is empty stands for any value.
-  std::vector<MachineClass> machines;
-  Terms terms;
-  std::set<std::string> named;  ///< The terms that it sets, or lifts with null.
+  std::vector<MachineClass> machines = {};
+  Terms terms = {};
+  std::string reference = {};  ///< In place of what the pattern matches, it gives that case's name.
+  std::set<std::string> named = {};  ///< The terms that it sets, or lifts with null.
 };
 
 /// An intended slowdown, an intended removal, or both.

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "model/parameters.hpp"
+
 namespace tare {
 namespace {
 
@@ -60,18 +62,25 @@ bool Selection::admits(const CaseInfo& info) const {
   return filter.matches(info.name);
 }
 
-void Selection::check_axes(const std::vector<const protocol::Catalog*>& catalogs) const {
-  std::map<std::string, std::set<AxisValue>> values;
-  std::set<std::string> sizes;
-  for (const protocol::Catalog* catalog : catalogs) {
-    for (const auto& kernel : catalog->kernels.kernels) values["arch"].insert(kernel.arch);
-    for (const auto& family : catalog->families) {
-      for (const Axis& axis : with_nightly_values(family.axes)) {
-        values[axis.name].insert(axis.values.begin(), axis.values.end());
-        if (axis.largest > 0) sizes.insert(axis.name);
-      }
+void AxesOnOffer::add(const protocol::Catalog& catalog) {
+  for (const auto& kernel : catalog.kernels.kernels) values["arch"].insert(kernel.arch);
+  for (const auto& family : catalog.families) {
+    for (const Axis& axis : with_nightly_values(family.axes)) {
+      values[axis.name].insert(axis.values.begin(), axis.values.end());
+      if (axis.largest > 0) sizes.insert(axis.name);
     }
+    CaseInfo flat{"", family.name, "", family.variants.at(0).name};
+    read_parameters(flat);
+    add(flat);
   }
+}
+
+void AxesOnOffer::add(const CaseInfo& info) {
+  for (const auto& [axis, value] : info.axes) values[axis].insert(value);
+}
+
+void Selection::check_axes(const AxesOnOffer& offer) const {
+  const auto& [values, sizes] = offer;
   for (const auto& [axis, asked] : axes) {
     std::vector<std::string> known;
     if (!values.contains(axis)) {
@@ -82,7 +91,7 @@ void Selection::check_axes(const std::vector<const protocol::Catalog*>& catalogs
     }
     for (const std::string& text : asked) {
       bool found = sizes.contains(axis) && whole_number(text);
-      for (const AxisValue& value : values[axis]) {
+      for (const AxisValue& value : values.at(axis)) {
         found = found || spells(text, value);
         known.push_back(suite::to_string(value));
       }

@@ -26,13 +26,18 @@ std::shared_ptr<Program> open_as(const Framework& framework, Executable& executa
 
 }  // namespace
 
-std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
+const std::vector<Framework>& all_frameworks() {
   // Those that have no mark are the likeliest kind of a file that shows none.
   static const std::vector<Framework> frameworks = [] {
     std::vector<Framework> all = {TARE_FRAMEWORKS};
     std::ranges::stable_partition(all, [](const Framework& one) { return one.marks == nullptr; });
     return all;
   }();
+  return frameworks;
+}
+
+std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings) {
+  const std::vector<Framework>& frameworks = all_frameworks();
   const auto executable = std::make_shared<Executable>(path, settings);
   if (settings.fixed_layout) executable->fix_layout("--fixed-layout");
   // A program that ignores another framework's flags would run in full, so a mark goes first.

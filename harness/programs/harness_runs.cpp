@@ -9,18 +9,16 @@ namespace {
 
 ProgramError error_from(const Note& why) { return {why.code, why.message}; }
 
-/// For `Side::progress`, after each number of its spans. A case that the other side lacks goes
-/// first. Empty if that cannot be told.
+/// For `Side::progress`, after each number of its spans. A case that has no partner on the other
+/// side goes first. Empty if that cannot be told.
 std::vector<int> progress_of(const SideRun& own, const SideRun& other) {
   if (own.order.empty() || other.order.empty()) return {};
-  std::set<std::string_view> names;
-  for (const std::size_t family : other.order) names.insert(other.program->found[family].name());
   std::vector<int> progress;
   int done = 0;
   for (const std::size_t family : own.order) {
-    const int is_shared = names.contains(own.program->found[family].name()) ? 1 : 0;
-    progress.push_back(2 * done + is_shared);
-    done += is_shared;
+    const int is_paired = own.paired.contains(family) ? 1 : 0;
+    progress.push_back(2 * done + is_paired);
+    done += is_paired;
   }
   return progress;
 }
@@ -46,6 +44,7 @@ SideRun::SideRun(HarnessProgram* own, const std::vector<Request>& requests, std:
     if (!family || !own->found[*family].item.head.time) continue;
     choice.parts.insert(own->part_of(*family));
     wanted.insert(*family);
+    if (request.base_family) paired.insert(*family);
   }
   order = own->order_of(choice.parts);
   // The number of a case's repetitions may vary.

@@ -24,6 +24,7 @@ struct SideRun {
   HarnessProgram* program;
   Choice choice;
   std::vector<std::size_t> order;  ///< As `order_of` gives it.
+  std::set<std::size_t> paired;    ///< The wanted families that have a partner on the other side.
   std::size_t wanted_spans = 0;    ///< Up to the last that is wanted.
   double expected_seconds = 0;     ///< Of the cases that will run.
 

@@ -38,6 +38,8 @@ struct Request {
   const Case* so_far = nullptr;
   /// Both sides write and read it, so one must have ended before the other starts.
   std::string shared_file = {};
+  /// For each side whose overhead is wanted, the family that a rule names as the case's reference.
+  std::array<std::optional<std::size_t>, 2> references = {};
 };
 
 /// That reason, for the note `runs_apart`.

@@ -84,6 +84,8 @@ struct Framework {
   const char* noun;  ///< Such as "a tare suite".
   /// Whether the executable holds text that marks it as one. It is then asked as no other kind.
   bool (*marks)(const Executable&) = nullptr;
+  /// Texts, any of which shows that an executable in a build has benchmarks of this kind.
+  std::array<const char*, 2> signs = {};
   bool needs_mark = false;  ///< There is no way to ask a program whether it is one.
   /// The driver sizes each slice, and a launch runs many. Otherwise the program runs its own
   /// loops, has a `measurer`, and is launched only under a profiler.
@@ -140,6 +142,8 @@ template <class Kind>
 std::shared_ptr<Program> make_program(Executable& executable, const Settings& settings) {
   return std::make_shared<Kind>(executable, settings);
 }
+
+const std::vector<Framework>& all_frameworks();
 
 /// Throws InputError if the file answers as no framework's program.
 std::shared_ptr<Program> open_program(const std::filesystem::path& path, const Settings& settings);

@@ -2,22 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include <fstream>
-
 #include "formats/result_files.hpp"
 #include "programs/command.hpp"
+#include "programs/finding.hpp"
+#include "revisions/build_advice.hpp"
 
 namespace tare::programs {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// By its first bytes, since result files from other systems are often marked executable.
-bool is_program(const fs::path& file, bool or_script = true) {
-  std::string start(2, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), 2);
-  return is_compiled(file) || (or_script && start == "#!");
-}
 
 /// In the build folder, or where they were installed.
 fs::path shipped_suites() {
@@ -38,55 +31,57 @@ fs::path locate_suite(const std::string& suite) {
                                              : ""));
 }
 
-template <class Predicate>
-std::vector<fs::path> files_in(const fs::path& folder, const Predicate& is_wanted) {
+/// Not hidden ones, such as those that macOS puts into an archive.
+std::vector<fs::path> result_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file() && is_wanted(entry.path())) files.push_back(entry);
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (fs::is_regular_file(file) && formats::is_result_file(file) &&
+        file.filename().string()[0] != '.')
+      files.push_back(file);
   }
-  std::ranges::sort(files);
   return files;
 }
 
-/// Scripts count only in a folder that is named for suites. Elsewhere they may do anything.
-std::vector<fs::path> programs_in(const fs::path& folder) {
-  const bool has_core = fs::exists(folder / "core");
-  return files_in(folder, [&](const fs::path& file) {
-    const std::string name = file.filename();
-    return (!has_core || name == "core" || name == "gpu") &&
-           is_program(file, folder.filename() == "suites") && !os::is_library_name(file) &&
-           file.extension() != ".o";
-  });
+/// Those of a folder that is meant for them, which is the last of the `roots`, or else those that
+/// can be found under the first.
+std::vector<fs::path> default_suites(const std::vector<fs::path>& roots, const Sources& sources) {
+  const fs::path& own = roots.back();
+  std::vector<fs::path> meant = programs_in(own);
+  const bool is_for_suites = own.filename() == "suites" || fs::is_regular_file(own / "core");
+  if (sources.settings.cases || (is_for_suites && !meant.empty())) return meant;
+  std::vector<fs::path> found = benchmarks_under(roots.front());
+  return found.empty() ? meant : found;
 }
 
-/// Not hidden ones, such as those that macOS puts into an archive.
-std::vector<fs::path> result_files_in(const fs::path& folder) {
-  return files_in(folder, [](const fs::path& file) {
-    return formats::is_result_file(file) && file.filename().string()[0] != '.';
-  });
-}
-
-/// `roots` are the folders in which a `--suite` may lie; the last is that of the default suites.
-std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Sources& sources) {
+/// `roots` are the folders in which a `--suite` may lie.
+std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Sources& sources,
+                                Side& side) {
   std::vector<fs::path> suites;
   for (const std::string& suite : sources.suites) {
     if (fs::path(suite).is_absolute())
       throw InputError("--suite takes a name or a relative path, not " + suite);
-    const auto root =
-        std::ranges::find_if(roots, [&](auto& in) { return fs::is_regular_file(in / suite); });
-    if (root != roots.end()) suites.push_back(*root / suite);
+    const std::vector<fs::path> named = programs_named(suite, roots);
+    if (named.empty()) side.absent_suites.insert(suite);
+    for (const fs::path& file : named) {
+      if (std::ranges::count(suites, file) == 0) suites.push_back(file);
+    }
   }
-  if (sources.suites.empty() && fs::is_directory(roots.back())) suites = programs_in(roots.back());
-  if (suites.empty()) {
+  if (sources.suites.empty()) suites = default_suites(roots, sources);
+  if (!suites.empty()) return suites;
+  std::vector<fs::path> others = benchmarks_under(roots.front());
+  if (others.empty() && side.sources && sources.builder.command == revisions::Builder().command &&
+      !sources.settings.cases)
+    throw revisions::lack_of_benchmarks(*side.sources);
+  if (sources.suites.empty()) {
     throw InputError(
-        sources.suites.empty()
-            ? fmt::format("there is no executable in {}; name yours with --suite PATH",
-                          roots.back().string())
-            : fmt::format("there is no {} in {} (--suite); give the path within the build "
-                          "folder, such as benchmarks/sort",
-                          fmt::join(sources.suites, " or "), roots.front().string()));
+        fmt::format("there is no benchmark program in {}; name yours with --suite PATH",
+                    roots.front().string()));
   }
-  return suites;
+  std::string names;
+  for (const fs::path& file : others)
+    names += (names.empty() ? "; it has " : ", ") + file.filename().string();
+  throw InputError(fmt::format("there is no {} in {} (--suite){:.300}",
+                               fmt::join(sources.suites, " or "), roots.front().string(), names));
 }
 
 std::optional<std::string> command_in(const std::string& label) {
@@ -95,7 +90,9 @@ std::optional<std::string> command_in(const std::string& label) {
 
 void add(Side& side, const std::shared_ptr<Program>& program) {
   for (const auto& other : side.programs) {
-    if (other->name == program->name) throw InputError("two suites are named " + other->name);
+    if (other->name != program->name) continue;
+    throw InputError("two suites are named " + other->name +
+                     (side.is_folder ? "; choose one's folder with --suite" : ""));
   }
   side.programs.push_back(program);
 }
@@ -110,6 +107,8 @@ const revisions::Build& build(Side& side, const std::string& revision,
   const revisions::Build& built = revisions::build_revision(revision, builder);
   side.inputs_checksum += built.sources_checksum;
   side.sources = built.folder;
+  side.original = fs::absolute(builder.folder);
+  side.has_taken = built.has_taken;
   return built;
 }
 
@@ -186,7 +185,7 @@ void open_labelled(Side& side, const Sources& sources) {
         "cmd:COMMAND");
   }
   side.is_folder = true;
-  for (const fs::path& path : suites_in(roots, sources)) add_program(side, path, settings);
+  for (const fs::path& path : suites_in(roots, sources, side)) add_program(side, path, settings);
 }
 
 }  // namespace
@@ -196,6 +195,13 @@ std::optional<std::string> revision_in(const std::string& label) {
 }
 
 Side open_side(const std::string& role, const std::string& label, const Sources& sources) {
+  const auto is_revision = [](const std::string& suite) { return revision_in(suite).has_value(); };
+  if (const auto named = std::ranges::find_if(sources.suites, is_revision);
+      label.empty() && named != sources.suites.end()) {
+    Sources within = sources;
+    if (std::erase_if(within.suites, is_revision) > 1) throw InputError("give only one git:REV");
+    return open_side(role, *named, within);
+  }
   Side side{role, label};
   os::check_input(sources.settings.input);
   for (const std::string& argument : sources.settings.arguments) os::check_input(argument);

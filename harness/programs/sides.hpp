@@ -23,7 +23,10 @@ struct Side {
   std::vector<std::shared_ptr<Program>> programs = {};
   bool is_folder = false;  ///< Its suites are matched by name, and one may be absent.
   std::optional<std::filesystem::path> sources = {};  ///< The built copy of a revision.
-  std::optional<Commit> commit = {};                  ///< That revision.
+  std::filesystem::path original = {};       ///< The user's folder that `sources` stands for.
+  bool has_taken = false;                    ///< Some of its paths are another revision's.
+  std::set<std::string> absent_suites = {};  ///< Each --suite that meant none of its programs.
+  std::optional<Commit> commit = {};         ///< That revision.
   /// Of what its programs get beside their code: arguments, input and a working tree's sources.
   std::string inputs_checksum = {};
   Notes notes = {};
@@ -43,8 +46,9 @@ struct Side {
   }
 };
 
-/// Builds the side if it is a revision. An empty `label` stands for the suites in `sources`, or
-/// else the shipped ones. Throws InputError.
+/// Builds the side if it is a revision. An empty `label` stands for the suites in `sources`, of
+/// which one may be the revision that has the others, or else for the shipped ones. Throws
+/// InputError.
 Side open_side(const std::string& role, const std::string& label, const Sources& sources);
 
 /// The revision in a label such as `git:main`, if it names one.

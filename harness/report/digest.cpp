@@ -193,8 +193,7 @@ Line line_of(const Group& group, const Metric& metric, bool every_case) {
   line.overhead = span(group, overhead_of, figure);
   line.budget = budgets_of(group);
   line.change = span(group, change_of, percent_change);
-  if (!line.change.empty() && item.base && item.base->is_zero() != item.head.is_zero())
-    line.change = item.head.is_zero() ? "to 0" : "from 0";
+  if (!line.change.empty() && !across_zero(item).empty()) line.change = across_zero(item);
   if (item.assessment.change && item.assessment.change->on_host) line.change += " on the host";
   if (line.cases == 1) line.counters = counters_of(item, metric);
   line.budget_at_stake = is_about_budget(item);

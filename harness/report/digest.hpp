@@ -37,8 +37,9 @@ struct Line {
   Notes notes;
 
   // Only in a history's findings.
-  std::string today;  ///< Where the case stands now.
-  std::string machine_class;
+  std::string today;          ///< Where the case stands now.
+  std::string machine_class;  ///< Its number.
+  std::string class_label;
   std::string levels;
   std::string link;  ///< To its plot.
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "report/history_digest.hpp"
+#include "report/one_screen.hpp"
 #include "report/words.hpp"
 
 namespace tare::report {
@@ -152,7 +153,7 @@ Document outline(const Run& run, const std::vector<Line>& lines, const std::stri
                    std::ranges::none_of(document.sections,
                                         [](const Section& section) { return section.urgent; });
   document.context = {subject};
-  for (const Note& note : run.notes) {
+  for (const Note& note : without_repeats(run.notes)) {
     if (!note.is(hint)) document.context.push_back(note.message);
   }
   for (const Case& item : run.cases) {
@@ -163,20 +164,10 @@ Document outline(const Run& run, const std::vector<Line>& lines, const std::stri
   return document;
 }
 
-/// A working tree with changes must not read as the commit that it started from.
-std::string abbreviated(const std::string& commit) {
-  return fmt::format("{:.10}{}", commit, commit.ends_with("-dirty") ? " with changes" : "");
-}
-
-std::string side(const std::string& typed, const std::string& commit) {
-  const bool said = commit.empty() || typed.find(commit.substr(0, 7)) != std::string::npos;
-  return said ? typed : fmt::format("{} ({})", typed, abbreviated(commit));
-}
-
 std::string subject_of(const Run& run) {
   std::string text = !run.base.empty()
-                         ? fmt::format("Compared {} with {}", side(run.head, run.commit),
-                                       side(run.base, run.base_commit))
+                         ? fmt::format("Compared {} with {}", short_side(run.head, run.commit),
+                                       short_side(run.base, run.base_commit))
                      : run.commit.empty() ? "Measured"
                                           : "Measured commit " + abbreviated(run.commit);
   if (!run.metric.is_real_time()) text += " by " + run.metric.name + " (a change above 0 is worse)";
@@ -217,7 +208,7 @@ std::vector<Column> columns_of(const std::vector<Line>& lines) {
   const auto any = [&](auto is) { return std::ranges::any_of(lines, is); };
   const bool grouped =
       any([](const Line& line) { return line.cases > 1 && !line.interval.empty(); });
-  std::vector<Column> columns = {{"Class", &Line::machine_class},
+  std::vector<Column> columns = {{"Class", &Line::class_label},
                                  {"Change", &Line::change},
                                  {"Level", &Line::levels},
                                  {"Today", &Line::today},

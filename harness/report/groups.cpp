@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "model/parameters.hpp"
+
 namespace tare::report {
 namespace {
 
@@ -35,20 +37,21 @@ std::set<AxisValue> values_on(const Cases& cases, std::size_t axis) {
   return values;
 }
 
+/// `axis` is empty, or ends in a space.
 std::string describe(const std::string& axis, const std::set<AxisValue>& some,
                      const std::set<AxisValue>& all) {
   if (some.size() > 1 && std::holds_alternative<std::int64_t>(*some.rbegin())) {
     if (std::equal(some.rbegin(), some.rend(), all.rbegin())) {
-      return fmt::format("{} {} and up", axis, suite::to_string(*some.begin()));
+      return fmt::format("{}{} and up", axis, suite::to_string(*some.begin()));
     }
     if (std::equal(some.begin(), some.end(), all.begin())) {
-      return fmt::format("{} up to {}", axis, suite::to_string(*some.rbegin()));
+      return fmt::format("{}up to {}", axis, suite::to_string(*some.rbegin()));
     }
   }
   std::vector<std::string> words;
   words.reserve(some.size());
   for (const AxisValue& value : some) words.push_back(suite::to_string(value));
-  return fmt::format("{} {}", axis, fmt::join(words, " or "));
+  return fmt::format("{}{}", axis, fmt::join(words, " or "));
 }
 
 /// `all` are the variant's cases of any verdict. Axes before `first_free` were split already.
@@ -60,7 +63,9 @@ void add_groups(const Cases& cases, const Cases& all, std::size_t first_free,
   for (std::size_t axis = 0; axis != axes.size(); ++axis) {
     const auto some = values_on(cases, axis);
     const auto every = values_on(all, axis);
-    if (some != every) phrases.push_back(describe(axes[axis].first, some, every));
+    const bool needs_name = axes.size() > 1 || !is_unnamed_axis(axes[axis].first);
+    if (some != every)
+      phrases.push_back(describe(needs_name ? axes[axis].first + ' ' : "", some, every));
     std::erase_if(covered,
                   [&](const Case* item) { return !some.contains(item->info.axes[axis].second); });
   }

@@ -73,6 +73,7 @@ class MoveWriter {
   explicit MoveWriter(const History& history)
       : history_(history),
         classes_(history.classes()),
+        labels_(class_labels(history)),
         one_suite_(history.standing.is_one_suite()) {}
 
   Line operator()(const Move& move, bool is_failure) const {
@@ -94,9 +95,9 @@ class MoveWriter {
     if (classes_.size() > 1)
       line.machine_class =
           std::to_string(std::ranges::find(classes_, info.machine) - classes_.begin() + 1);
-    line.change = move.before == 0  ? "from 0"
-                  : move.after == 0 ? "to 0"
-                                    : percent_change(move.ratio);
+    line.class_label = labels_.at(info.machine);
+    line.change = across_zero(move.before, move.after);
+    if (line.change.empty()) line.change = percent_change(move.ratio);
     line.levels = from_to(level(move.before), level(move.after));
     if (is_failure) std::tie(line.change, line.levels) = std::pair("", level(move.before));
     line.link = fmt::format("#plot-{}", move.series);
@@ -110,6 +111,7 @@ class MoveWriter {
  private:
   const History& history_;
   std::vector<MachineClass> classes_;
+  std::map<MachineClass, std::string> labels_;
   bool one_suite_;
 };
 
@@ -168,6 +170,21 @@ std::string span_of(const History& history) {
   if (history.runs.empty() || history.runs.front().date.empty()) return count;
   return fmt::format("{}, from {:.10} to {:.10}", count, history.runs.front().date,
                      history.runs.back().date);
+}
+
+std::map<MachineClass, std::string> class_labels(const History& history) {
+  const std::vector<MachineClass> classes = history.classes();
+  std::map<MachineClass, std::string> labels;
+  for (const MachineClass& machine : classes) {
+    MachineClass own = machine;
+    for (const auto& field : machine_fields) {
+      if (std::cmp_equal(std::ranges::count(classes, machine.*field.second, field.second),
+                         classes.size()))
+        (own.*field.second).clear();
+    }
+    labels[machine] = describe(own == MachineClass() && classes.size() > 1 ? machine : own);
+  }
+  return labels;
 }
 
 std::vector<std::string> class_legend(const History& history, bool of_stopped) {

@@ -30,6 +30,9 @@ std::vector<Line> digest(const History& history, bool every_case = false);
 /// Such as "100 runs, from 2026-01-01 to 2026-04-10".
 std::string span_of(const History& history);
 
+/// What tells each class from the others, such as its compiler. Empty if there is only one.
+std::map<MachineClass, std::string> class_labels(const History& history);
+
 /// A sentence for each class that still runs, or else for each that has stopped, with the number
 /// that lines give it. Empty if the history has only one class.
 std::vector<std::string> class_legend(const History& history, bool of_stopped);

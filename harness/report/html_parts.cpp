@@ -51,7 +51,8 @@ std::string html_row(const Line& line, const std::vector<Column>& columns) {
   }
   for (const Column& column : columns) {
     const std::string cell = escaped(line.*column.cell);
-    row += "<td class=\"figure\">" + (column.cell == &Line::change ? "<b>" + cell + "</b>" : cell);
+    row += column.cell == &Line::class_label ? "<td>" : "<td class=\"figure\">";
+    row += (column.cell == &Line::change ? "<b>" + cell + "</b>" : cell);
   }
   std::vector<std::string> reasons = reasons_of(line);
   for (std::string& reason : reasons) reason = escaped(reason);
@@ -62,7 +63,8 @@ std::string html_table(const std::vector<Line>& lines) {
   const std::vector<Column> columns = columns_of(lines);
   std::string text = "<div class=\"table\"><table>\n<tr><th>Case";
   for (const Column& column : columns)
-    text += fmt::format("<th class=\"figure\">{}", column.heading);
+    text += fmt::format("<th{}>{}", column.cell == &Line::class_label ? "" : " class=\"figure\"",
+                        column.heading);
   const auto explained = [](const Line& line) { return !reasons_of(line).empty(); };
   text += std::ranges::any_of(lines, explained) ? "<th>Why\n" : "<th>\n";
   for (const Line& line : lines) text += html_row(line, columns);

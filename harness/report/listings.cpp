@@ -54,9 +54,12 @@ std::string case_list(const std::vector<Case>& cases) {
     text += printable(family_heading(first, last)) + '\n';
     for (; first != last; ++first) {
       text += fmt::format("  {}{}\n", printable(first->info.name),
-                          first->info.reference ? "  (reference)"
-                          : first->info.starred ? "  (starred)"
-                                                : "");
+                          !first->info.held_against.empty()
+                              ? "  (against " + printable(first->info.held_against) + ")"
+                          : first->info.is_flat() && first->info.alone ? ""
+                          : first->info.reference                      ? "  (reference)"
+                          : first->info.starred                        ? "  (starred)"
+                                                                       : "");
     }
   }
   return text;

@@ -16,8 +16,13 @@ input { font: inherit; width: 100%; box-sizing: border-box; padding: .5em .7em }
 #shown, figcaption, .finding p, .point { color: var(--faint); margin: .2em 0 }
 .finding { margin-bottom: 1.6em } .finding h2 { overflow-wrap: anywhere }
 .finding td:last-child, .finding th:last-child { min-width: 0 }
-.case h3 { font: 600 .95em ui-monospace, monospace; margin: 1.6em 0 .5em; overflow-wrap: anywhere }
-.classes { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(min(22em, 100%), 1fr)) }
+.finding .beside { display: grid; gap: 0 1.5em; grid-template-columns: minmax(0, 1fr) 24em; align-items: start }
+@media (max-width: 60em) { .finding .beside { display: block } }
+.finding .frame { height: 150px } .finding .words { min-width: 10em }
+.family h3 { font: 600 1em ui-monospace, monospace; margin: 1.6em 0 .5em; border-bottom: 1px solid var(--rule) }
+.case h4 { font: .9em ui-monospace, monospace; margin: .4em 0 0 } h3, h4 { overflow-wrap: anywhere }
+.classes, .members { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(min(22em, 100%), 1fr)) }
+.members { grid-template-columns: repeat(auto-fill, minmax(min(22em, 100%), 1fr)) } .wide { grid-column: 1 / -1 }
 figure { margin: 0; min-width: 0; scroll-margin-top: 9em } figure:target { outline: 2px solid #e69f00; outline-offset: 4px }
 figcaption, .point { font-size: .85em; overflow-wrap: anywhere } .point { min-height: 2.9em }
 .frame { position: relative; height: 200px }
@@ -60,6 +65,7 @@ std::string site_page(const History& history, std::string_view json,
   for (const std::string& remark : remarks) page += "<p><b>" + escaped(remark) + "</b></p>\n";
   page += R"(<div id="bar" hidden><input id="search" type="search" aria-label="Search"
 placeholder="Search for a case, a commit or a subject"><p id="shown" role="status"></div>
+<div id="trend"></div>
 <div id="findings">
 )";
   if (findings.empty()) page += "<p>No case that still runs has a step or a drift.</p>\n";

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "report/one_cause.hpp"
+#include "report/one_screen.hpp"
 #include "report/text.hpp"
 #include "report/words.hpp"
 
@@ -72,7 +73,7 @@ std::string table_of(const std::vector<Line>& lines, const Run& run, const Style
 
 std::string notes_below(const Run& run, const Style& style) {
   std::string text;
-  for (const Note& note : run.notes) {
+  for (const Note& note : style.every_case ? run.notes : without_repeats(run.notes)) {
     if (note.is(warning)) continue;
     text += note.is(hint) ? printable(note.message) + '\n' : paragraph(note.message, style);
   }
@@ -103,6 +104,7 @@ std::string last_line(const Run& run, const Style& style, const std::string& ext
 
 std::string verdict_table(const Run& run, const Style& style) {
   constexpr std::size_t short_screen = 20;
+  constexpr std::size_t screen = 40;
   constexpr std::size_t most_rows = 80;
   std::vector<Line> lines = digest(run, style.every_case);
   const bool by_family = !style.every_case && run.base.empty() && lines.size() > short_screen &&
@@ -110,15 +112,31 @@ std::string verdict_table(const Run& run, const Style& style) {
                            return item.head.overhead.has_value();
                          });
   if (by_family) lines = digest_by_family(run);
-  if (!style.every_case && lines.size() > most_rows) count_unchanged(lines, "other case", "");
-  std::string text = table_of(lines, run, style);
+  std::string below;
   if (by_family)
-    text += paragraph("A family's line has its worst case; --verbose shows every case.", style);
-  for (const std::string& sentence : footnotes(run)) text += paragraph(sentence, style);
-  text += notes_below(run, style) + library_table(run, style);
-  for (const std::string& sentence : reach_in_words(run)) text += paragraph(sentence, style);
-  if (run.mean_change) text += paragraph(mean_change_in_words(*run.mean_change), style);
-  return text + last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
+    below += paragraph("A family's line has its worst case; --verbose shows every case.", style);
+  for (const std::string& sentence : footnotes(run)) below += paragraph(sentence, style);
+  below += notes_below(run, style) + library_table(run, style);
+  for (const std::string& sentence : reach_in_words(run)) below += paragraph(sentence, style);
+  if (run.mean_change) below += paragraph(mean_change_in_words(*run.mean_change), style);
+  const std::string last = last_line(run, style, fmt::format("{:.1f} s", run.seconds.value_or(0)));
+  const auto whole = [&] { return table_of(lines, run, style) + below + last; };
+  if (style.every_case) return whole();
+  count_undecided(lines);
+  if (run.base.empty()) {
+    if (lines.size() > most_rows) count_unchanged(lines, "other case", "");
+    return whole();
+  }
+  const auto fits = [&] {
+    return lines.size() < screen && std::cmp_less_equal(std::ranges::count(whole(), '\n'), screen);
+  };
+  if (fits()) return whole();
+  keep_findings(lines);
+  below.insert(
+      0, paragraph("Some cases are only counted; --verbose and the report show them all.", style));
+  while (!fits() && count_last(lines)) {
+  }
+  return whole();
 }
 
 }  // namespace tare::report

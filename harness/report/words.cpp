@@ -19,6 +19,29 @@ std::string percent_change(double ratio) {
   return percent == 0 ? "0%" : fmt::format("{:+.1f}%", percent);
 }
 
+std::string across_zero(double before, double after) {
+  return (before == 0) == (after == 0) ? "" : after == 0 ? "to 0" : "from 0";
+}
+
+std::string across_zero(const Case& item) {
+  return item.base ? across_zero(item.base->is_zero() ? 0 : 1, item.head.is_zero() ? 0 : 1) : "";
+}
+
+std::string change_of_case(const Case& item) {
+  const std::string across = across_zero(item);
+  return across.empty() ? percent_change(item.assessment.change.value().ratio.value) : across;
+}
+
+std::string abbreviated(const std::string& commit) {
+  return fmt::format("{:.10}{}", commit, commit.ends_with("-dirty") ? " with changes" : "");
+}
+
+std::string short_side(const std::string& typed, const std::string& commit) {
+  if (!commit.empty() && typed == "git:" + commit) return "git:" + abbreviated(commit);
+  const bool said = commit.empty() || typed.find(commit.substr(0, 7)) != std::string::npos;
+  return said ? typed : fmt::format("{} ({})", typed, abbreviated(commit));
+}
+
 std::vector<std::string> reach_in_words(const Run& run) {
   constexpr std::size_t most_named = 3;
   std::vector<std::string> sentences;

@@ -12,6 +12,7 @@
 #include "revisions/cache.hpp"
 #include "revisions/checkout.hpp"
 #include "revisions/inputs.hpp"
+#include "revisions/taken_paths.hpp"
 
 namespace tare::revisions {
 namespace {
@@ -68,9 +69,10 @@ class Building {
     return change ? std::nullopt : inputs;
   }
 
-  void build_commit(const fs::path& checkout, const std::string& id) {
+  void build_commit(const fs::path& checkout, const std::string& id, const TakenPaths& taken) {
     CacheEntry::clear(folder_);
     const std::vector<Gap> gaps = check_out(checkout, id, tree_);
+    taken.put_into(tree_);
     Inputs inputs;
     for (const Gap& gap : gaps) inputs.watch(gap.sign);
     std::set<std::string> files;
@@ -177,8 +179,9 @@ class Building {
     for (const std::string& warning : inputs.warnings | std::views::take(3))
       message += "; " + warning;
     if (!prefix_.empty())
-      message += fmt::format("; it ran in {}, since you are there and not at the repository's root",
-                             prefix_);
+      message += fmt::format(
+          "; it ran in {}, since you or tare.toml are there and not at the repository's root",
+          prefix_);
     throw InputError(message);
   }
 
@@ -194,22 +197,28 @@ class Building {
 /// An empty `id` stands for the working tree.
 Build find_or_build(const std::string& revision, const std::string& id, const Builder& builder,
                     const Cache& cache) {
-  const Git here{fs::current_path()};
+  const Git here{fs::absolute(builder.folder)};
   const fs::path checkout = here({"rev-parse", "--show-toplevel"});
   const std::string prefix = here({"rev-parse", "--show-prefix"});
   const std::string source =
       id.empty() ? fmt::format("working-tree-{:0>27}", os::checksum(checkout.native()))
                  : id.substr(0, 40);
-  const CacheEntry entry(cache, source,
-                         (builder.adds_no_flags ? "" : std::string(added_flags)) + builder.command,
-                         prefix);
+  const TakenPaths taken(builder, id, checkout, prefix);
+  const CacheEntry entry(
+      cache, source,
+      (builder.adds_no_flags ? "" : std::string(added_flags)) + builder.command + taken.checksum(),
+      prefix);
   for (int slot = 0; builder.rebuild && slot != CacheEntry::slots; ++slot)
     fs::remove(entry.folder(slot) / record_name);
 
   for (int slot = 0; slot != CacheEntry::slots; ++slot) {
     const bool is_free = !entry.is_in_use(slot);
     Building building(revision, builder, entry.folder(slot), prefix);
-    Build build{.folder = building.root(), .tree = building.tree(), .lock = entry.use(slot)};
+    Build build{.folder = building.root(),
+                .tree = building.tree(),
+                .sources_checksum = taken.checksum(),
+                .has_taken = !taken.checksum().empty(),
+                .lock = entry.use(slot)};
     if (const auto inputs = id.empty() ? std::nullopt : building.current_inputs()) {
       building.warn(*inputs);
       return build;
@@ -219,7 +228,7 @@ Build find_or_build(const std::string& revision, const std::string& id, const Bu
     if (id.empty()) {
       build.sources_checksum = building.build_working_tree(checkout, cache.folder());
     } else {
-      building.build_commit(checkout, id);
+      building.build_commit(checkout, id, taken);
     }
     cache.account_for(entry.folder(slot));
     return build;
@@ -230,12 +239,19 @@ Build find_or_build(const std::string& revision, const std::string& id, const Bu
 
 }  // namespace
 
+std::string cmake_command(const std::string& source, const std::string& options) {
+  return fmt::format(
+      R"sh(cmake -S {} -B build -DCMAKE_BUILD_TYPE=Release{} && cmake --build build --parallel "$(nproc)")sh",
+      source, options);
+}
+
 const Build& build_revision(const std::string& revision, const Builder& builder) {
   const std::string id = revision == "." ? "" : find_commit(revision).id;
-  if (builder.done->contains(id)) return builder.done->at(id);
+  const std::string key = id + builder.command;
+  if (builder.done->contains(key)) return builder.done->at(key);
   const Cache cache(builder.cache, builder.cache_limit);
   try {
-    return builder.done->emplace(id, find_or_build(revision, id, builder, cache)).first->second;
+    return builder.done->emplace(key, find_or_build(revision, id, builder, cache)).first->second;
   } catch (const std::runtime_error& error) {
     const std::string full = os::full_disk_of(cache.folder());
     if (full.empty()) throw;

@@ -86,6 +86,25 @@ std::optional<std::string> fork_point(const std::string& revision) {
   }
 }
 
+std::string main_branch() {
+  const Git here{std::filesystem::current_path()};
+  if (!here.attempt({"rev-parse", "--git-dir"}))
+    throw InputError("expected a base and a head, since this is no git repository (see --help)");
+  std::vector<std::string> names = {"main", "master"};
+  if (const auto remote = here.attempt({"symbolic-ref", "--short", "refs/remotes/origin/HEAD"}))
+    names = {remote->substr(remote->find('/') + 1)};
+  std::multimap<long, std::string> by_distance;
+  for (const std::string& name : names) {
+    for (const std::string& each : {name, "origin/" + name}) {
+      if (id_of(each) && id_of("HEAD"))
+        by_distance.emplace(std::stol(git({"rev-list", "--count", each + "..HEAD", "--"})), each);
+    }
+  }
+  if (!by_distance.empty()) return by_distance.begin()->second;
+  throw InputError(
+      "there is no branch main or master; name yours with --base, or with base in tare.toml");
+}
+
 std::string advice_if_shallow() {
   if (git({"rev-parse", "--is-shallow-repository"}) != "true") return "";
   return "; the clone is shallow, and `git fetch --unshallow --tags origin "

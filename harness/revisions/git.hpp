@@ -22,6 +22,10 @@ Commit find_commit(const std::string& revision);
 /// or if `revision` is no branch. Throws InputError if the clone is too shallow to tell.
 std::optional<std::string> fork_point(const std::string& revision);
 
+/// Of the local and the remote one, that which has more of the checkout's commits. Throws
+/// InputError.
+std::string main_branch();
+
 /// In a shallow clone, the end of a message that says how to fetch the rest. Otherwise empty.
 std::string advice_if_shallow();
 

@@ -21,13 +21,15 @@ Experiment::Experiment(Side head, std::optional<Side> base, Selection selection,
       base_(std::move(base)),
       selection_(std::move(selection)),
       jobs_(jobs) {
-  std::vector<const protocol::Catalog*> catalogs;
+  AxesOnOffer offer;
   for (const Side* side : {&head_, base_ ? &*base_ : &head_}) {
-    for (const auto& program : side->programs) catalogs.push_back(&program->catalog);
+    for (const auto& program : side->programs) offer.add(program->catalog);
   }
-  selection_.check_axes(catalogs);
+  selection_.check_axes(offer);
   for (const auto& program : head_.programs) {
-    any_selected_ |= suites_.emplace_back(Suite{make_plan(program, selection_)}).head.any_selected;
+    const Plan& plan = suites_.emplace_back(Suite{make_plan(program, selection_)}).head;
+    if (!plan.lost_reference.empty() && !program->cut_short) throw InputError(plan.lost_reference);
+    any_selected_ |= plan.any_selected;
   }
   if (base_) pair_suites();
 }

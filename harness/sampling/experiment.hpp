@@ -34,6 +34,8 @@ struct Hooks {
 struct Findings {
   Notes notes;
   std::vector<changes::Function> unexecuted;  ///< The changed functions that no case executes.
+  /// Those that each case of the head does execute, by its identity.
+  std::map<std::pair<std::string, std::string>, std::vector<changes::Function>> changed_code;
 };
 
 class Experiment {
@@ -52,6 +54,7 @@ class Experiment {
 
   const std::vector<Suite>& suites() const { return suites_; }
   const programs::Side& head() const { return head_; }
+  const std::optional<programs::Side>& base() const { return base_; }
   std::optional<std::size_t> jobs() const { return jobs_; }
   bool is_paired() const { return base_.has_value(); }
 

@@ -40,6 +40,8 @@ Findings Experiment::find_touched(double seconds, bool marks) {
          ++index)
       head.shared_files[index] = reach.file_shared_by_all;
     if (marks && reach.has_code) mark_cases(head, reach, findings.notes);
+    for (auto& [index, functions] : reach.changed_code)
+      findings.changed_code[head.cases[index].info.identity()] = std::move(functions);
     executed.merge(reach.executed);
     std::ranges::move(reach.unexecuted, std::back_inserter(findings.unexecuted));
   }

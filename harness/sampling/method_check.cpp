@@ -74,7 +74,9 @@ void MethodCheck::weigh(const Case& item, const Metric& metric) {
   if (!change && !is_a_pace) return count(Difference::none, 0);
 
   const std::vector<double> values = latest_logs(item.head.time_samples);
-  const std::vector<double> figures = change ? latest_logs(item.change_samples) : values;
+  const std::vector<double>& ratios =
+      item.change_samples.empty() ? item.head.overhead_samples : item.change_samples;
+  const std::vector<double> figures = change ? latest_logs(ratios) : values;
   const double own_value = std::log(std::max(value, 1e-50));
   const double own = change ? std::log(*change) : own_value;
   const double usual = statistics::median(figures);
@@ -90,7 +92,7 @@ void MethodCheck::weigh(const Case& item, const Metric& metric) {
   // A launch that was unlucky as a whole, as some brief ones were, says nothing against those.
   const auto is_alike = [&](double brief) { return std::abs(std::log(brief) - own) < least; };
   const bool is_odd = change && std::abs(own - usual) > std::log(plain_ratio) &&
-                      std::ranges::any_of(item.change_samples, is_alike);
+                      std::ranges::any_of(ratios, is_alike);
   const Difference difference = is_odd                    ? Difference::none
                                 : own > usual + tolerance ? Difference::higher
                                 : own < usual - tolerance ? Difference::lower

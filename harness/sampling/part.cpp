@@ -1,6 +1,7 @@
 #include "sampling/part.hpp"
 
 #include "os/interrupt.hpp"
+#include "sampling/reference_measurer.hpp"
 #include "sampling/scaling.hpp"
 #include "sampling/slice_measurer.hpp"
 
@@ -21,8 +22,11 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
       clock_(clock),
       standing_{std::vector<Standing>(plan_.cases.size()), plan_.program->framework->sliced},
       ledgers_(plan_.cases.size(), {MethodCheck(plan_.cases.size())}) {
-  auto measurer =
-      standing_.is_sliced ? slice_measurer(plan_, base, clock.now) : plan_.program->measurer(base);
+  const bool has_references =
+      std::ranges::any_of(plan_.points, [](auto& point) { return bool(point.references[0]); });
+  auto measurer = standing_.is_sliced ? slice_measurer(plan_, base, clock.now)
+                  : has_references    ? reference_measurer(*plan_.program, base)
+                                      : plan_.program->measurer(base);
   while (measurer) {
     jobs_.push_back({std::move(measurer), std::mt19937_64(seed + (jobs_.size() << 32))});
     measurer = jobs_.size() < jobs ? jobs_.back().measurer->for_another_job() : nullptr;
@@ -111,6 +115,14 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
          purpose != Purpose::company || is_timed_as_company(standing, launch.method), purpose,
          standing.need.contrasts, &item,
          plan_.shared_files.contains(index) ? plan_.shared_files.at(index) : ""});
+    const Contrasts wanted = purpose == Purpose::company ? Contrasts::none
+                             : !item.base                ? Contrasts::overhead
+                             : purpose == Purpose::sample && !standing.need.is_screen
+                                 ? standing.need.contrasts
+                                 : Contrasts::none;
+    auto& references = batch.requests.back().references;
+    if (wanted >= Contrasts::overhead) references[0] = point.references[0];
+    if (wanted >= Contrasts::base_overhead) references[1] = point.references[1];
     batch.only_checks &=
         purpose == Purpose::company || (purpose == Purpose::check && standing.is_first_check);
   }

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <sstream>
+
+#include "model/references.hpp"
 #include "revisions/added_flags.hpp"
 
 namespace tare::sampling {
@@ -71,6 +73,32 @@ class CaseLister {
         plan_.cases.push_back({info, start});
       }
       if (!planned.cases.empty() && start.measured()) plan_.points.push_back(planned);
+    }
+  }
+
+  /// For a program with flat names, once all its families have been added.
+  void add_references() {
+    std::map<std::string, std::size_t> families;
+    std::set<std::string> references;
+    for (const protocol::FamilyEntry& family : plan_.program->catalog.families) {
+      const std::string name = present_name(family.name);
+      families.emplace(name, families.size());
+      references.insert(reference_for(selection_.rules, {plan_.program->name, name}));
+    }
+    for (PlannedPoint& point : plan_.points) {
+      CaseInfo& info = plan_.cases[point.cases.at(0)].info;
+      const std::string name = reference_for(selection_.rules, info);
+      info.alone = !references.contains(info.name);
+      if (name.empty()) continue;
+      if (!families.contains(name)) {
+        plan_.lost_reference = fmt::format(
+            R"({} has no case {}, which a rule's "reference" names for {}; narrow its "pattern")",
+            info.suite, name, info.name);
+        continue;
+      }
+      point.references[0] = families.at(name);
+      info.held_against = name;
+      info.reference = info.alone = false;
     }
   }
 
@@ -179,6 +207,7 @@ Plan make_plan(const std::shared_ptr<programs::Program>& program, const Selectio
     lister.add_family(index, family, family.gpu ? device : host,
                       family.gpu ? catalog.device.unavailable : "");
   }
+  if (program->framework->flat_names) lister.add_references();
   for (const auto& record : catalog.kernels.kernels) {
     lister.add_kernel(record, {"", "", catalog.kernels.compiler, host.flags});
   }

@@ -23,13 +23,16 @@ struct PlannedPoint {
   std::size_t base_family = 0;
   Coordinates base_coordinates = {};  ///< They differ if an axis or a value was renamed.
   std::map<std::size_t, std::size_t> base_variants = {};  ///< From the head's number to the base's.
+  /// In the head and in the base: the family that a rule names as the reference of its one case.
+  std::array<std::optional<std::size_t>, 2> references = {};
 };
 
 struct Plan {
   std::shared_ptr<programs::Program> program;
   std::vector<Case> cases = {};
   std::vector<PlannedPoint> points = {};
-  bool any_selected = false;  ///< Perhaps only for another shard.
+  bool any_selected = false;        ///< Perhaps only for another shard.
+  std::string lost_reference = {};  ///< Says so if a rule names one that the program lacks.
 
   /// By a case's place: the name of a file that both of its sides write and read.
   std::map<std::size_t, std::string> shared_files = {};

@@ -49,6 +49,7 @@ void Plan::pair_with(const Plan& base) {
           (partner == nullptr || partner == place->second.first)) {
         std::tie(partner, point.base_variants[variant]) = place->second;
         point.base_family = partner->family;
+        point.references[1] = partner->references[0];
         point.base_coordinates = partner->coordinates;
       } else {
         item.base.reset();

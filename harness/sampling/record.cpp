@@ -120,7 +120,8 @@ void record(Case& item, Ledger& ledger, const Result& result, const Origin& orig
   if (origin.purpose == programs::Purpose::check && origin.method != Method::brief) {
     return ledger.check.add(
         origin.method,
-        head ? std::optional<MethodCheck::Sample>({change, head->value}) : std::nullopt);
+        head ? std::optional<MethodCheck::Sample>({change ? change : head->overhead, head->value})
+             : std::nullopt);
   }
   if (!head) return;
   const auto add = [&](Observation& into, std::size_t side, const Reading& reading) {

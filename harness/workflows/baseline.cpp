@@ -57,8 +57,7 @@ void require_reason(const UpdateRequest& request, std::vector<Baseline>& baselin
 Run measure_for_update(const UpdateRequest& request, judge::Policy policy, const Context& context) {
   const Measuring& measuring = request.run.measuring;
   const Judging& judging = request.run.judging;
-  Experiment experiment =
-      plan(open_side("head", "", measuring, context), {}, measuring, policy.renames);
+  Experiment experiment = plan(open_side("head", "", measuring, context), {}, measuring, policy);
   policy.baselines = judging.baseline ? present_baselines(judging, {}, policy.renames)
                                       : read_baselines(judging, experiment, policy.renames);
   require_reason(request, policy.baselines, experiment.cases());

@@ -67,13 +67,15 @@ class Search {
   Side open(const char* role, std::size_t commit) {
     Measuring measuring = request_.measuring;
     measuring.sources.builder.timeout = std::max(seconds_left(), 1.0);
+    measuring.sources.builder.head = commits_.back().id;
     return open_side(role, "git:" + commits_[commit].id.substr(0, 12), measuring, context_);
   }
 
   /// It has only the one case.
   Experiment experiment_on(std::size_t base, std::size_t head) {
     const Side good = open("good", base);
-    Experiment experiment = plan(open("bad", head), good, request_.measuring, policy_.renames);
+    Experiment experiment =
+        plan(open("bad", head), good, request_.measuring, {.renames = policy_.renames});
     const CaseInfo& info = experiment.narrow_to(name_.empty() ? request_.case_name : name_);
     if (name_.empty()) name_ = info.name;
     if (info.name != name_) throw InputError("it has no case " + name_);
@@ -141,6 +143,7 @@ class Search {
 }  // namespace
 
 std::vector<Commit> commits_between(const BisectRequest& request) {
+  if (request.head.empty()) throw InputError("BAD is required (see --help)");
   const auto find = [](const char* role, const std::string& typed) {
     const std::string revision = programs::revision_in(typed).value_or(typed);
     return Side{role, typed}.blamed([&] {

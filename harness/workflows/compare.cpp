@@ -16,7 +16,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
                  const CompareRequest& request, const Context& context) {
   const Measuring& measuring = request.measuring;
   const Selection& selection = measuring.selection;
-  Experiment experiment = plan(head, base, measuring, policy.renames);
+  Experiment experiment = plan(head, base, measuring, policy);
   if (!selection.filter.text().empty() || !selection.axes.empty()) experiment.require_cases();
   if (request.again) experiment.resume(formats::read_run(*request.again));
   Run result = measure(experiment, policy, measuring, {.tells_of_regressions = true}, context);
@@ -35,7 +35,7 @@ Run compare_live(const Side& base, const Side& head, const judge::Policy& policy
 }  // namespace
 
 Run compare(const CompareRequest& request, const Context& context) {
-  const auto [base, head] = open_sides(request.base, request.head, request.measuring, context);
+  const auto [base, head] = open_sides(request, context);
   const bool live = base.files.empty() && head.files.empty();
   const judge::Policy policy =
       read_policy(request.judging, live ? judge::Against::paired : judge::Against::stored, &base);

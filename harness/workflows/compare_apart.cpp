@@ -14,6 +14,7 @@ namespace {
 struct Results {
   Run run;
   bool is_foreign = false;  ///< Google Benchmark's files describe a machine in other terms.
+  AxesOnOffer axes;
 };
 
 /// In a folder, each of Google Benchmark's and nvbench's files is a suite, named after it.
@@ -42,6 +43,7 @@ Results read_side(const Side& side, const Measuring& measuring, const Renames& r
           throw InputError(fmt::format("{}another file has {} of {} too", place, item.info.name,
                                        item.info.suite));
       }
+      if (!measuring.selection.axes.empty()) all.axes.add(item.info);
       if (measuring.selection.admits(item.info)) all.run.cases.push_back(std::move(item));
     }
   }
@@ -56,9 +58,9 @@ Results read_side(const Side& side, const Measuring& measuring, const Renames& r
 Run measure_side(const Side& side, const Measuring& measuring, const Renames& renames,
                  const Context& context) {
   return side.blamed([&] {
-    Measuring unnamed = measuring;
-    unnamed.sources.suites.clear();  // Only the other side could have one that this lacks.
-    const Experiment experiment = plan(side, {}, unnamed, renames);
+    Side own = side;
+    own.absent_suites.clear();  // The other side may have them.
+    const Experiment experiment = plan(own, {}, measuring, {.renames = renames});
     experiment.require_cases();
     return measure(experiment, {}, measuring, {.least_launches = 20}, context);
   });
@@ -89,6 +91,10 @@ std::pair<Results, Results> results_of(const Side& base, const Side& head,
   auto later = std::async(std::launch::async, read, std::cref(head));
   Results before = read(base);
   Results now = later.get();
+  if (!base.files.empty() && !head.files.empty()) {
+    for (auto& [axis, values] : before.axes.values) now.axes.values[axis].merge(values);
+    measuring.selection.check_axes(now.axes);
+  }
   if (base.files.empty()) before.run = measure_side(base, measuring, renames, context);
   if (head.files.empty()) now.run = measure_side(head, measuring, renames, context);
   if (before.run.metric.name != now.run.metric.name) {

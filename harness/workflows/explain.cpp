@@ -19,7 +19,7 @@ std::pair<std::optional<Side>, Side> sides_to_explain(const ExplainRequest& requ
   };
   if (request.against_reference)
     return {std::nullopt, live(open_side("head", request.base, request.measuring, context))};
-  auto [base, head] = open_sides(request.base, request.head, request.measuring, context);
+  auto [base, head] = open_sides(request, context);
   return {live(std::move(base)), live(std::move(head))};
 }
 
@@ -43,7 +43,7 @@ Explanation explain(const ExplainRequest& request, const Context& context) {
   const auto [base, head] = sides_to_explain(request, context);
   const judge::Policy policy = base ? read_policy(request.judging, judge::Against::paired, &*base)
                                     : read_policy(request.judging, judge::Against::baseline);
-  Experiment experiment = plan(head, base, request.measuring, policy.renames);
+  Experiment experiment = plan(head, base, request.measuring, policy);
   experiment.narrow_to(request.case_name);
   Explanation result{measure(experiment, policy, request.measuring, {}, context)};
 

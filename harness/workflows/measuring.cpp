@@ -1,5 +1,7 @@
 #include "workflows/measuring.hpp"
 
+#include <fmt/ranges.h>
+
 #include "causes/object_file.hpp"
 #include "judge/assess.hpp"
 #include "os/interrupt.hpp"
@@ -7,6 +9,7 @@
 #include "programs/own_libraries.hpp"
 #include "sampling/rehearsal.hpp"
 #include "workflows/counting.hpp"
+#include "workflows/own_sources.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -49,6 +52,15 @@ std::vector<Frame> of_users_own(const std::vector<changes::Function>& functions,
   return own;
 }
 
+/// The words of one command that the other lacks, in quotes.
+std::string words_beyond(const std::string& one, const std::string& other) {
+  std::vector<std::string> words = revisions::split(one, ' ');
+  for (const std::string& word : revisions::split(other, ' ')) {
+    if (const auto same = std::ranges::find(words, word); same != words.end()) words.erase(same);
+  }
+  return words.empty() ? "nothing more" : fmt::format("`{}`", fmt::join(words, " "));
+}
+
 }  // namespace
 
 Side open_side(const std::string& role, const std::string& label, const Measuring& measuring,
@@ -58,21 +70,40 @@ Side open_side(const std::string& role, const std::string& label, const Measurin
   return context.open_side(role, label, sources);
 }
 
-std::pair<Side, Side> open_sides(const std::string& base, const std::string& head,
-                                 const Measuring& measuring, const Context& context) {
-  if (const auto revision = programs::revision_in(head)) {
-    Side{"head", head}.blamed([&] { revisions::find_commit(*revision); });
-    const auto branch = revision == "." ? programs::revision_in(base) : std::nullopt;
-    const auto fork =
-        Side{"base", base}.blamed([&] { return branch ? revisions::fork_point(*branch) : branch; });
-    std::pair sides{open_side("base", fork ? "git:" + *fork : base, measuring, context),
-                    open_side("head", head, measuring, context)};
-    sides.first.label = base;
-    if (fork) sides.second.notes.push_back(note(NoteCode::merge_base, *fork, *branch));
-    return sides;
+std::pair<Side, Side> open_sides(const TwoBuilds& request, const Context& context) {
+  const std::string& head = request.head;
+  const std::string base =
+      !request.base.empty()
+          ? request.base
+          : "git:" + (request.branch.empty() ? revisions::main_branch() : request.branch);
+  const auto revision = programs::revision_in(head);
+  const revisions::Builder& builder = request.measuring.sources.builder;
+  if (!programs::revision_in(base) && request.base_build)
+    throw InputError("--base-build needs a base such as git:main");
+  Measuring measuring = request.measuring;
+  measuring.sources.builder.head = revision.value_or("");
+  Measuring of_base = measuring;
+  of_base.sources.builder.command = request.base_build.value_or(builder.command);
+  if (!revision) {
+    Side first = open_side("head", head, measuring, context);
+    return {open_side("base", base, of_base, context), std::move(first)};
   }
-  Side first = open_side("head", head, measuring, context);
-  return {open_side("base", base, measuring, context), std::move(first)};
+  Side{"head", head}.blamed([&] { revisions::find_commit(*revision); });
+  const auto branch = revision == "." ? programs::revision_in(base) : std::nullopt;
+  const auto fork =
+      Side{"base", base}.blamed([&] { return branch ? revisions::fork_point(*branch) : branch; });
+  std::pair sides{open_side("base", fork ? "git:" + *fork : base, of_base, context),
+                  open_side("head", head, measuring, context)};
+  sides.first.label = base;
+  Notes& notes = sides.second.notes;
+  if (fork) notes.push_back(note(NoteCode::merge_base, *fork, *branch));
+  if (sides.first.has_taken)
+    notes.push_back(note(NoteCode::taken, fmt::to_string(fmt::join(builder.taken, ", "))));
+  if (of_base.sources.builder.command != builder.command) {
+    notes.push_back(note(NoteCode::other_build, words_beyond(*request.base_build, builder.command),
+                         words_beyond(builder.command, *request.base_build)));
+  }
+  return sides;
 }
 
 std::set<std::string> declared_flat_names(const Side& side, const Renames& renames) {
@@ -87,7 +118,8 @@ std::set<std::string> declared_flat_names(const Side& side, const Renames& renam
 }
 
 Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
-                const Renames& renames) {
+                const judge::Policy& policy) {
+  const Renames& renames = policy.renames;
   std::set<Path> names;
   const Metric metric = measuring.sources.settings.metric.value_or(Metric());
   for (const Side* side : {&head, base ? &*base : &head}) {
@@ -110,14 +142,15 @@ Experiment plan(const Side& head, const std::optional<Side>& base, const Measuri
     throw InputError(
         "--prepare is for shell commands; give sides such as 'cmd:make', or --command");
   }
-  for (const Path suite : measuring.sources.suites) {
-    if (names.contains(suite.filename()) || !(head.is_folder || (base && base->is_folder)))
+  for (const std::string& suite : (head.is_folder || !base ? head : *base).absent_suites) {
+    if (names.contains(Path(suite).filename()) ||
+        (base && base->is_folder && !base->absent_suites.contains(suite)))
       continue;
-    throw InputError((base ? "--suite: neither side has " : "the build made no suite ") +
-                     suite.string());
+    throw InputError((base ? "--suite: neither side has " : "the build made no suite ") + suite);
   }
   Selection selection = measuring.selection;
   selection.renames = renames;
+  selection.rules = policy.rules;
   if (!base) return {head, base, selection, measuring.jobs};
   selection.renames.join_settings(declared_flat_names(*base, renames),
                                   declared_flat_names(head, renames));
@@ -156,6 +189,7 @@ Run measure(Experiment experiment, judge::Policy policy, const Measuring& measur
   Run run = experiment.run(rules, measuring.seed, hooks);
   std::ranges::copy(findings.notes, std::back_inserter(run.notes));
   run.unexecuted = of_users_own(findings.unexecuted, experiment.head().sources.value_or(""));
+  note_own_sources(findings, experiment, run);
   run.metric = metric;
   if (!run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size())
     throw InputError("no case has the metric " + metric.name);

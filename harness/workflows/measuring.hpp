@@ -15,15 +15,15 @@ Side open_side(const std::string& role, const std::string& label, const Measurin
                const Context& context);
 
 /// The base and the head. A mistyped head is refused before the base is built.
-std::pair<Side, Side> open_sides(const std::string& base, const std::string& head,
-                                 const Measuring& measuring, const Context& context);
+std::pair<Side, Side> open_sides(const TwoBuilds& request, const Context& context);
 
 /// The present names of the cases of a side's Google Benchmark and Catch2 programs.
 std::set<std::string> declared_flat_names(const Side& side, const Renames& renames);
 
-/// Throws InputError if the programs lack a suite or the metric that was asked for.
+/// The policy gives the renames and the references. Throws InputError if the programs lack a suite
+/// or the metric that was asked for.
 Experiment plan(const Side& head, const std::optional<Side>& base, const Measuring& measuring,
-                const Renames& renames = {});
+                const judge::Policy& policy = {});
 
 /// How hard a workflow tries.
 struct Effort {

@@ -37,6 +37,7 @@ struct Sampled {
   programs::SampledCase wanted = {};
   double nanoseconds = 0;  ///< As measured. It is 0 for a metric that is no time.
   bool shares_file = false;
+  std::size_t family_of_reference = 0;
 };
 
 std::optional<Sampled> find_in(const Plan& plan, const Case& item) {
@@ -46,7 +47,8 @@ std::optional<Sampled> find_in(const Plan& plan, const Case& item) {
   return Sampled{plan.program.get(),
                  {point->family, point->coordinates, variant, item.head.method == Method::brief},
                  0,
-                 plan.shared_files.contains(point->cases.at(variant))};
+                 plan.shared_files.contains(point->cases.at(variant)),
+                 point->references[0].value_or(point->family)};
 }
 
 double ratio_of(const Case& item, HeldAgainst against) {
@@ -151,6 +153,7 @@ class Explainer {
         if (other.program == nullptr) break;
       } else if (!item.info.reference && item.head.overhead) {
         (other = *head).wanted.variant = 0;
+        other.wanted.family = head->family_of_reference;
       }
       const double ratio = ratio_of(item, against_);
       const double change = 1 - std::min(ratio, 1 / ratio);

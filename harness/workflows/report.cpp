@@ -7,6 +7,7 @@
 #include "os/host.hpp"
 #include "os/scratch.hpp"
 #include "report/document.hpp"
+#include "report/drawn.hpp"
 #include "workflows/plotter.hpp"
 #include "workflows/report_folder.hpp"
 #include "workflows/workflows.hpp"
@@ -17,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// All that the package may draw, the most telling first. No file is named by a user's text.
-constexpr std::array<std::pair<const char*, const char*>, 9> known_plots = {{
+constexpr std::array<std::pair<const char*, const char*>, 11> known_plots = {{
+    {"worst.png", "The families that changed most, against size"},
     {"history.png", "History with its steps"},
     {"changes.png", "Changes against the threshold"},
     {"flame.png", "Where the time goes"},
@@ -27,6 +29,7 @@ constexpr std::array<std::pair<const char*, const char*>, 9> known_plots = {{
     {"throughput.png", "Throughput against size"},
     {"threads.png", "Speed-up against threads"},
     {"bandwidth.png", "Bandwidth against size"},
+    {"sizes.png", "Time against size"},
 }};
 
 [[noreturn]] void refuse_unjudged(const fs::path& file) {
@@ -36,7 +39,7 @@ constexpr std::array<std::pair<const char*, const char*>, 9> known_plots = {{
 
 struct Subject {
   report::Document document;
-  std::string json;  ///< As tare would write it, so that no script reads anything unchecked.
+  std::string json;  ///< For the scripts, which so read nothing unchecked.
   std::optional<History> history = {};
 };
 
@@ -47,7 +50,7 @@ Subject read_subject(const fs::path& file) {
     // Files from before the gate was stored get the one that no option made stricter.
     if (!judged.gate) judged.gate = judge::gate(judged);
     if (!judged.mean_change) judged.mean_change = judge::mean_change(judged);
-    return Subject{report::document_of(subject), formats::to_json(subject)};
+    return Subject{report::document_of(subject), report::drawn_json(subject)};
   };
   if (auto run = formats::read_other_tools_results(file, file, {})) {
     run->cases = judge::compare_stored({}, *run, {});  // Without a base, each case is new.
@@ -124,7 +127,7 @@ std::size_t write_report(const ReportRequest& request, const Context& context) {
 }
 
 void write_report(const Run& run, const Path& folder, const Context& context) {
-  write_subject({report::document_of(run), formats::to_json(run)}, {{}, folder, ""}, context);
+  write_subject({report::document_of(run), report::drawn_json(run)}, {{}, folder, ""}, context);
 }
 
 }  // namespace tare::workflows

@@ -35,6 +35,17 @@ struct Judging {
   Path renamed_file() const { return baselines / "renamed.json"; }
 };
 
+/// What the commands on two builds share. The sides are as the user typed them.
+struct TwoBuilds {
+  std::string base;  ///< If it is empty, the `branch`, or else the main one.
+  std::string head;
+  Measuring measuring;
+  Judging judging;
+  std::optional<Path> json;
+  std::string branch = {};
+  std::optional<std::string> base_build = {};  ///< Instead of the builder's command.
+};
+
 /// How a workflow reaches the world. `cli` connects it to the terminal, and tests to fake programs.
 struct Context {
   /// Gets each line of progress, and each warning.

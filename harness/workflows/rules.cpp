@@ -3,6 +3,7 @@
 #include "formats/baselines.hpp"
 #include "formats/result_files.hpp"
 #include "formats/rule_files.hpp"
+#include "model/references.hpp"
 #include "workflows/measuring.hpp"
 
 namespace tare::workflows {
@@ -12,24 +13,44 @@ namespace fs = std::filesystem;
 judge::Policy read_policy(const Judging& judging, judge::Against against,
                           const programs::Side* base) {
   judge::Policy policy{.against = against,
+                       .rules = read_rules(judging),
                        .renames = read_renames(judging),
                        .threshold = judging.threshold,
                        .gate_time = judging.gate_time,
                        .same_toolchain = judging.same_toolchain};
-  if (judging.budgets || fs::exists(judging.budgets_file())) {
-    policy.rules = formats::read_budgets(judging.budgets_file());
-  }
   const Path file = judging.accepted_file();
   if (against == judge::Against::history || (!judging.accepted && !fs::exists(file))) return policy;
   policy.accepted = formats::read_accepted(file);
   if (base == nullptr || !base->sources) return policy;
-  const Path theirs = (*base->sources / fs::proximate(file)).lexically_normal();
+  const Path theirs = (*base->sources / fs::proximate(file, base->original)).lexically_normal();
   if (!fs::exists(theirs) || fs::equivalent(theirs, file)) return policy;
   for (const Acceptance& spent : base->blamed([&] { return formats::read_accepted(theirs); })) {
     const auto same = std::ranges::find(policy.accepted, spent.id, &Acceptance::id);
     if (same != policy.accepted.end()) policy.accepted.erase(same);
   }
   return policy;
+}
+
+std::vector<Rule> read_rules(const Judging& judging) {
+  if (!judging.budgets && !fs::exists(judging.budgets_file())) return {};
+  return formats::read_budgets(judging.budgets_file());
+}
+
+Notes suggested_references(const sampling::Experiment& experiment, const Judging& judging) {
+  constexpr std::size_t most = 5;
+  Notes notes;
+  for (const auto& [suite, none] : experiment.suites()) {
+    if (!suite.program->framework->flat_names ||
+        !std::ranges::all_of(suite.cases, [](const Case& item) { return item.info.alone; }))
+      continue;
+    for (Rule& rule : likely_references(suite.names)) {
+      rule.scope.suite = suite.program->name;
+      if (notes.size() == most) break;
+      notes.push_back(note(NoteCode::maybe_reference, judging.budgets_file().string(),
+                           formats::reference_to_json(rule)));
+    }
+  }
+  return notes;
 }
 
 Renames read_renames(const Judging& judging) {

@@ -28,4 +28,9 @@ void follow_suffixes(std::vector<Baseline>& baselines, const std::set<std::strin
 /// Notes each rule whose suite is one of the run's but for capitals, spaces or punctuation.
 void note_misspelt_suites(const std::vector<Rule>& rules, Run& run);
 
+std::vector<Rule> read_rules(const Judging& judging);
+
+/// For the programs that seem to have raw cases, and that no rule gives references.
+Notes suggested_references(const sampling::Experiment& experiment, const Judging& judging);
+
 }  // namespace tare::workflows

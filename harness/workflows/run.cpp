@@ -32,9 +32,12 @@ Run measure_against_baselines(Experiment& experiment, const judge::Policy& polic
 }
 
 std::vector<Case> list(const ListRequest& request, const Context& context) {
+  const judge::Policy policy{.rules = read_rules(request.judging)};
   const Experiment experiment =
-      plan(open_side("head", "", request.measuring, context), {}, request.measuring);
+      plan(open_side("head", "", request.measuring, context), {}, request.measuring, policy);
   experiment.require_cases();
+  for (const Note& each : suggested_references(experiment, request.judging))
+    context.tell(each.message);
   Run listing;
   listing.cases = experiment.cases();
   if (request.json) os::write_file(*request.json, formats::to_json(listing));
@@ -44,8 +47,8 @@ std::vector<Case> list(const ListRequest& request, const Context& context) {
 Run run(const RunRequest& request, const Context& context) {
   const std::string label = request.revision.empty() ? "" : "git:" + request.revision;
   judge::Policy policy = read_policy(request.judging, judge::Against::baseline);
-  Experiment experiment = plan(open_side("head", label, request.measuring, context), {},
-                               request.measuring, policy.renames);
+  Experiment experiment =
+      plan(open_side("head", label, request.measuring, context), {}, request.measuring, policy);
   const Metric metric = request.measuring.sources.settings.metric.value_or(Metric());
   // A baseline is of real times.
   if (metric.is_real_time())

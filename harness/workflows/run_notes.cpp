@@ -53,6 +53,8 @@ void add_run_notes(Run& run, const Experiment& experiment, const judge::Policy& 
 
   const std::string file = request.judging.budgets_file();
   if (!std::filesystem::exists(file)) add(NoteCode::no_budgets, file);
+  std::ranges::copy(suggested_references(experiment, request.judging),
+                    std::back_inserter(run.notes));
   note_misspelt_suites(policy.rules, run);
   // A mistyped pattern would otherwise gate nothing, in silence.
   for (const auto& [suite, none] : experiment.suites()) {

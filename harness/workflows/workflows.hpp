@@ -12,6 +12,7 @@ namespace tare::workflows {
 
 struct ListRequest {
   Measuring measuring;
+  Judging judging;
   std::optional<Path> json;
 };
 std::vector<Case> list(const ListRequest& request, const Context& context);
@@ -56,15 +57,6 @@ struct RetireRequest {
 };
 /// Removes the entries that a later commit has outdated, and returns them.
 std::vector<Edit> retire(const RetireRequest& request);
-
-/// What the commands on two builds share. The sides are as the user typed them.
-struct TwoBuilds {
-  std::string base;
-  std::string head;
-  Measuring measuring;
-  Judging judging;
-  std::optional<Path> json;
-};
 
 struct CompareRequest : TwoBuilds {
   judge::Strictness strictness;

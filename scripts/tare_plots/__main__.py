@@ -1,11 +1,12 @@
-"""python -m tare_plots FILE FOLDER: draws the plots that a file, as tare wrote it, has data for."""
+"""python -m tare_plots FILE FOLDER: draws the plots that a file has data for. The driver
+writes that file, with printable text and with labels (harness/report/drawn.hpp)."""
 
 import json
 import sys
 import warnings
 from pathlib import Path
 
-from . import canvas, families, flame, history, intervals, rates
+from . import canvas, families, flame, history, intervals, rates, sweeps
 
 
 def main(file: Path, folder: Path) -> None:
@@ -17,6 +18,8 @@ def main(file: Path, folder: Path) -> None:
     else:
         plots = {
             "changes": intervals.changes,
+            "worst": sweeps.worst,
+            "sizes": sweeps.sizes,
             "flame": flame.flames,
             "budgets": intervals.budgets,
             "rank": families.rank,

@@ -68,13 +68,27 @@ def style_of(verdict: str) -> tuple[str, str]:
 
 def literal(text: str, most: int = 60) -> str:
     """A user's text on one short line, as matplotlib must be given it to draw no formula."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
     wide = sum(letter.isupper() or not letter.isascii() for letter in text)
     most = int(most / (1 + 0.7 * wide / max(len(text), 1)))
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
     # A legend leaves out what starts with an underscore.
     return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def on_two_lines(text: str, most: int) -> str:
+    """As `literal`, for a name that must stay whole if it can."""
+    if len(text) <= most:
+        return literal(text, 2 * most if text.isascii() else most)
+    cut = max(text.rfind(mark, len(text) - most, most) for mark in "/<, ")
+    cut = cut if cut > 0 else len(text) // 2
+    return "\n".join(literal(part, most + most // 3) for part in (text[:cut], text[cut:]))
+
+
+def unit_of_time(least: float) -> tuple[str, float]:
+    """With the nanoseconds in it."""
+    units = [("s", 1e9), ("ms", 1e6), ("µs", 1e3)]
+    return next((each for each in units if least >= each[1]), ("ns", 1))
 
 
 def figure(title: str, height: float) -> Any:

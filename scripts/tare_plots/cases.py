@@ -35,12 +35,6 @@ def urgency(case: Json) -> int:
     return order.index(verdict) if verdict in order else len(order)
 
 
-def crossing(case: Json) -> str:
-    """Words for a counter that left or reached 0. Its stored ratio is only a stand-in."""
-    now, before = (side.get("time", {}).get("value") == 0 for side in (case, case.get("base", {})))
-    return "" if now == before else "to 0" if now else "from 0"
-
-
 def movement(case: Json) -> float:
     return abs(math.log(case["change"]["ratio"])) if "change" in case else 0
 
@@ -63,9 +57,8 @@ def prefixes(cases: list[Json]) -> dict[str, str]:
     return {suite: f"{suite}: " if len(suites) > 1 else "" for suite in suites}
 
 
-def full_name(case: Json, cases: list[Json]) -> str:
-    machine = f"class {case['class']}, " if "class" in case else ""
-    return f"{machine}{prefixes(cases)[case['suite']]}{case['name']}"
+def full_name(case: Json) -> str:
+    return ", ".join(filter(None, (case["label"], case.get("class_label"))))
 
 
 def spelled(value: int | str) -> str:

@@ -1,7 +1,6 @@
 """A panel for each case: its runs, with the levels, steps and drift that tare found."""
 
 import math
-from itertools import pairwise
 from typing import Any
 
 from . import canvas
@@ -24,28 +23,15 @@ def series(result: Json) -> Any:
     title = "History" + canvas.share(len(shown), len(cases), "cases")
     figure, panels = canvas.panels(title, len(shown), 1 if len(shown) <= 3 else 2, 2.2)
     for axes, case in zip(panels, shown, strict=True):
-        name = canvas.literal(full_name(case, cases), 90 if len(shown) <= 3 else 52)
+        name = canvas.literal(full_name(case), 90 if len(shown) <= 3 else 52)
         axes.set_title(f"{name}\n{case['verdict']}{drift_of(case)}", fontsize=8.5)
         draw(axes, case, result)
     canvas.legend_below(figure, 4)
     return figure
 
 
-def in_words(ratio: float) -> str:
-    """Without a sign, which would contradict the points where higher is better."""
-    size = canvas.as_change(ratio if ratio >= 0.1 else 1 / ratio)
-    return f"{size.lstrip('+−')} {'worse' if ratio > 1 else 'better'}"
-
-
-def step_in_words(case: Json, step: Json) -> str:
-    """A count that leaves or reaches 0 has only a stand-in for its ratio."""
-    sides = dict(zip(case["series"]["runs"][1:], pairwise(case["series"]["values"]), strict=True))
-    before, after = sides.get(step["index"], (1, 1))
-    return "to 0" if after == 0 else "from 0" if before == 0 else in_words(step["ratio"])
-
-
 def drift_of(case: Json) -> str:
-    return f"; drifted {in_words(case['drift']['ratio'])}" if "drift" in case else ""
+    return f"; drifted {case['drift']['text']}" if "drift" in case else ""
 
 
 def unit_of(case: Json, result: Json) -> tuple[str, float]:
@@ -54,9 +40,7 @@ def unit_of(case: Json, result: Json) -> tuple[str, float]:
         return "time over the reference's", 1
     if result.get("metric", "real_time") not in ("real_time", "cpu_time"):
         return canvas.literal(result["metric"], 26), 1
-    least = min(case["series"]["values"])
-    units = [("s", 1e9), ("ms", 1e6), ("µs", 1e3)]
-    unit, scale = next((each for each in units if least >= each[1]), ("ns", 1))
+    unit, scale = canvas.unit_of_time(min(case["series"]["values"]))
     return f"time ({unit})", scale
 
 
@@ -79,7 +63,7 @@ def draw(axes: Any, case: Json, result: Json) -> None:
         if step in largest:
             late = step["index"] > runs[0] + 0.7 * (runs[-1] - runs[0])
             axes.annotate(
-                canvas.literal(joined(step_in_words(case, step), step.get("commit", "")[:7])),
+                canvas.literal(joined(step["text"], step.get("commit", "")[:7])),
                 (step["index"] - 0.5, 0.99 - 0.11 * largest.index(step)),
                 xycoords=axes.get_xaxis_transform(),
                 xytext=(-3 if late else 3, 0),

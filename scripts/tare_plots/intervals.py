@@ -6,7 +6,6 @@ from typing import Any
 from . import canvas
 from .cases import (
     Json,
-    crossing,
     foremost,
     full_name,
     grouped,
@@ -23,9 +22,9 @@ def changes(result: Json) -> Any:
     cases = [case for case in result["cases"] if "change" in case and not was_screened(case)]
     if not cases:
         return None
-    shown = foremost(cases, movement, MOST_ROWS)
-    against = "the base" if "base" in result else "the baseline"
-    title = f"Change against {'an earlier level' if 'runs' in result else against}"
+    findings = [case for case in cases if case["is_finding"]]
+    shown = foremost(findings or cases, movement, MOST_ROWS)
+    title = canvas.literal(result["sides"], 80)
     figure, rows = draw(title, cases, shown, "change", canvas.as_change, threshold_of)
     rows.set_xlabel("← better     change, with its interval     worse →")
     for row, case in enumerate(shown):
@@ -72,16 +71,18 @@ def draw(
     limits: Callable[[Json], tuple[float, float]],
 ) -> tuple[Any, Any]:
     """The figure and the panel of the `shown` cases. If there are more, a strip has them all."""
-    heights = [0.3 + 0.22 * len(shown)] + ([1.1] if len(shown) < len(cases) else [])
+    names = [canvas.on_two_lines(full_name(case), 56) for case in shown]
+    pitch = 0.32 if any("\n" in name for name in names) else 0.22
+    heights = [0.3 + pitch * len(shown)] + ([1.1] if len(shown) < len(cases) else [])
     figure = canvas.figure(title + canvas.share(len(shown), len(cases), "cases"), 1 + sum(heights))
     rows, *strip = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
 
     mark(rows, shown, field, size=6)
-    rows.set_yticks(range(len(shown)), [canvas.literal(full_name(c, cases), 64) for c in shown])
+    rows.set_yticks(range(len(shown)), names)
     rows.tick_params(axis="y", length=0, labelsize=8)
     rows.set_ylim(len(shown) - 0.5, -0.5)
     for row, case in enumerate(shown):
-        figures = crossing(case) or label(case[field]["ratio"])
+        figures = case[field].get("text") or label(case[field]["ratio"])
         rows.text(1.01, row, figures, transform=rows.get_yaxis_transform(), va="center", size=8)
     for axes in strip:
         mark(axes, sorted(cases, key=lambda case: -case[field]["ratio"]), field, size=2.5)

@@ -1,4 +1,4 @@
-// Lays out a history's cases, with their machine classes side by side, and searches the page.
+// Lays out a history's trend, its findings' plots and its cases by family, and searches the page.
 'use strict';
 
 const stored = JSON.parse(document.getElementById('history').textContent);
@@ -8,58 +8,81 @@ const nearWindow = new IntersectionObserver((changes) => {
   for (const {target, isIntersecting} of changes) plots.get(target).show(isIntersecting);
 }, {rootMargin: '400px'});
 
-const hasStopped = (item) => item.notes?.some((note) => note.code === 'class-stopped') ?? false;
-
-function captionOf(item) {
-  const {cpu, gpu, compiler, flags} = item.machine ?? {};
+function figureOf(item, lead = item.has_stopped ? 'no longer runs' : item.verdict) {
   const caption = element('figcaption');
-  const parts = [
-    item.base ? (item.time.value === 0 ? 'to 0' : 'from 0') :
-                item.change && changeInWords(item.change.ratio),
-    item.series.of === 'overhead' ? 'time over the reference\'s' : stored.metric,
-    item.class && `class ${item.class}: ${[cpu, gpu, compiler, flags].filter(Boolean).join('; ')}`,
-  ];
   caption.append(
-      element('b', hasStopped(item) ? 'no longer runs' : item.verdict, item.verdict),
-      printable(parts.filter(Boolean).map((part) => ' · ' + part).join('')));
-  return caption;
-}
-
-function figureOf(number) {
-  const figure = Object.assign(element('figure'), {id: `plot-${number}`});
-  figure.append(captionOf(stored.cases[number]));
+      element('b', lead, item.verdict), item.caption.map((part) => ' · ' + part).join(''));
+  const figure = element('figure');
+  figure.append(caption);
   if (canPlot) {
-    plots.set(figure, new Plot(stored, stored.cases[number], figure));
+    plots.set(figure, new Plot(stored, item, figure));
     nearWindow.observe(figure);
   }
   return figure;
 }
 
+function holding(tag, className, ...parts) {
+  const whole = element(tag, '', className);
+  for (const part of parts.flat()) whole.append(part);
+  return whole;
+}
+
+/** A Map, in the order in which the keys first come. */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return groups;
+}
+
 /** The classes that still run come first. */
 function byClass(...numbers) {
   const [one, other] = numbers.map((number) => stored.cases[number]);
-  return hasStopped(one) - hasStopped(other) || one.class - other.class;
+  return one.has_stopped - other.has_stopped || one.class - other.class;
 }
 
 /** One for each name, those with findings first. Each has the numbers of its series. */
 function layOutCases() {
-  const oneSuite = stored.cases.every((item) => item.suite === stored.cases[0].suite);
   const moved =
       (stored.findings ?? []).flatMap((finding) => finding.moves.map((move) => move.case));
-  const byName = new Map();
-  for (const number of new Set([...moved, ...stored.cases.keys()])) {
-    const {suite, name} = stored.cases[number];
-    const title = oneSuite ? name : `${suite}: ${name}`;
-    if (!byName.has(title)) byName.set(title, []);
-    byName.get(title).push(number);
-  }
-  return [...byName].map(([title, numbers]) => {
-    const section = element('section', '', 'case');
-    const classes = element('div', '', 'classes');
-    classes.append(...numbers.sort(byClass).map(figureOf));
-    section.append(element('h3', title), classes);
-    return {section, numbers, words: printable(title).toLowerCase()};
+  const numbers = new Set([...moved, ...stored.cases.keys()]);
+  const hasOneSuite = stored.cases.every((item) => item.suite === stored.cases[0].suite);
+  return [...groupBy(numbers, (k) => stored.cases[k].label)].map(([label, numbers]) => {
+    const figures = numbers.sort(byClass).map(
+        (k) => Object.assign(figureOf(stored.cases[k]), {id: `plot-${k}`}));
+    const section = holding(
+        'section', numbers.length > 1 ? 'case wide' : 'case', element('h4', label),
+        holding('div', 'classes', figures));
+    const {suite, family = label} = stored.cases[numbers[0]];
+    const prefix = hasOneSuite ? '' : suite + ': ';
+    return {section, numbers, family: prefix + family, words: (prefix + label).toLowerCase()};
   });
+}
+
+/** Families of one case share the last section. */
+function layOutFamilies(cases) {
+  const families = [...groupBy(cases, (item) => item.family)];
+  const lone = families.filter(([, members]) => members.length === 1).map(([, [one]]) => one);
+  const groups = families.filter(([, members]) => members.length > 1);
+  if (lone.length) groups.push([groups.length ? 'Other cases' : '', lone]);
+  return groups.map(([title, members]) => {
+    members.sort((one, other) => one.numbers[0] - other.numbers[0]);
+    const grid = holding('div', 'members', members.map((item) => item.section));
+    return {
+      section: holding('section', 'family', title ? element('h3', title) : [], grid),
+      members
+    };
+  });
+}
+
+/** Beside a finding's table, the plot of its first case. */
+function illustrate({section, rows}) {
+  const item = stored.cases[rows[0].number];
+  const table =
+      holding('div', '', [...section.querySelectorAll(':scope > .table, :scope > details')]);
+  section.append(holding('div', 'beside', table, figureOf(item, item.label)));
 }
 
 /** The page has the findings in the order of the file. */
@@ -78,6 +101,7 @@ function readFindings() {
 }
 
 const cases = layOutCases();
+const families = layOutFamilies(cases);
 const findings = readFindings();
 const box = document.getElementById('search');
 
@@ -96,6 +120,9 @@ function search() {
     finding.section.hidden = finding.rows.every(({row}) => row.hidden);
   }
   for (const {section, numbers} of cases) section.hidden = !numbers.some((k) => shown.has(k));
+  for (const {section, members} of families)
+    section.hidden = members.every((item) => item.section.hidden);
+  document.getElementById('trend').hidden = wanted.length > 0;
   for (const part of document.querySelectorAll('#findings .table, #findings details')) {
     const count = part.querySelectorAll('tr:not([hidden]) a').length;
     part.hidden = count === 0;
@@ -114,6 +141,12 @@ function followAddress() {
   search();
 }
 
+if (canPlot) findings.forEach(illustrate);
+if (canPlot && stored.trends.length) {
+  document.getElementById('trend').append(
+      element('h2', 'The whole suite'),
+      holding('div', 'classes', stored.trends.map((trend) => figureOf(trend, 'Geometric mean'))));
+}
 const list = document.getElementById('cases');
 list.append(
     element('h2', 'Every case'),
@@ -121,7 +154,7 @@ list.append(
         'p',
         canPlot ? 'Click a point for its commit. Blue lines are the fitted levels.' :
                   'The plots need Chart.js 3.'));
-for (const {section} of cases) list.append(section);
+for (const {section} of families) list.append(section);
 document.getElementById('bar').hidden = false;
 box.addEventListener('input', () => {
   search();

@@ -9,17 +9,9 @@ const colours = {
   grid: '#8883',
 };
 
-/** Spells out control characters and direction marks, as the driver does. */
-function printable(text) {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (letter) => {
-    const code = letter.codePointAt(0);
-    return (code <= 0xff ? '\\x' : '\\u') + code.toString(16).padStart(code <= 0xff ? 2 : 4, '0');
-  });
-}
-
-/** The only way by which text gets into the page. */
+/** The driver has made all text printable. */
 function element(tag, text = '', className = '') {
-  return Object.assign(document.createElement(tag), {textContent: printable(text), className});
+  return Object.assign(document.createElement(tag), {textContent: text, className});
 }
 
 /** Returns a function that spells a value of the case with its unit. */
@@ -29,24 +21,10 @@ function speller(history, item) {
     const power = Math.max(0, units.findLastIndex((_, k) => Math.abs(value) >= 1000 ** k));
     return `${Number((value / 1000 ** power).toPrecision(4))} ${units[power]}`;
   };
-  if (item.series.of === 'overhead') return (value) => digits(value) + '×';
+  if (item.series.of !== 'time') return (value) => digits(value) + '×';
   if (item.time && 'ns' in item.time) return scaled(['ns', 'µs', 'ms', 's']);
   if (history.metric === 'peak_memory') return scaled(['bytes', 'kB', 'MB', 'GB']);
   return (value) => (Math.abs(value) >= 1e9 ? value.toPrecision(4) : digits(value));
-}
-
-function changeInWords(ratio) {
-  const word = ratio > 1 ? 'worse' : 'better';
-  if (ratio >= 2 || ratio < 0.1)
-    return `${Number(Math.max(ratio, 1 / ratio).toPrecision(3))}× ${word}`;
-  return `${(Math.abs(ratio - 1) * 100).toFixed(1)}% ${word}`;
-}
-
-/** A count that leaves or reaches 0 has only a stand-in for its ratio. */
-function stepInWords({runs, values}, step) {
-  const point = runs.indexOf(step.index);
-  if (values[point] === 0) return 'to 0';
-  return values[point - 1] === 0 ? 'from 0' : changeInWords(step.ratio);
 }
 
 function shortCommit(run) {
@@ -65,7 +43,7 @@ function commitElement(history, run) {
 }
 
 /** A line at each step. Only the three largest have room for their figures. */
-function stepLines({steps, series}) {
+function stepLines({steps}) {
   const size = (step) => Math.abs(Math.log(step.ratio));
   const largest = [...steps].sort((one, other) => size(other) - size(one)).slice(0, 3);
   const afterDatasetsDraw = ({ctx, chartArea, scales}) => {
@@ -80,7 +58,7 @@ function stepLines({steps, series}) {
       ctx.moveTo(x, chartArea.top);
       ctx.lineTo(x, chartArea.bottom);
       ctx.stroke();
-      const label = stepInWords(series, step);
+      const label = step.text;
       const half = ctx.measureText(label).width / 2;
       const middle = Math.min(x, chartArea.right - half);
       if (!largest.includes(step) ||
@@ -127,9 +105,8 @@ class Plot {
     const {runs, values} = this.item.series;
     const step = this.item.steps.find((each) => each.index === runs[point]);
     const date = this.history.runs[runs[point]].date?.slice(0, 10);
-    return this.spell(values[point]) +
-        (step ? `, a step (${stepInWords(this.item.series, step)}),` : '') +
-        ` in run ${runs[point] + 1}` + (date ? ` of ${printable(date)}` : '');
+    return this.spell(values[point]) + (step ? `, a step (${step.text}),` : '') +
+        ` in run ${runs[point] + 1}` + (date ? ` of ${date}` : '');
   }
 
   choose(point) {
@@ -138,7 +115,7 @@ class Plot {
     this.caption.replaceChildren(
         this.describe(this.point) + ': ',
         run.commit ? commitElement(this.history, run) : element('code', run.file),
-        ' ' + printable(run.subject ?? ''));
+        ' ' + (run.subject ?? ''));
   }
 
   /** A canvas takes much memory, so only the plots near the window have one. */
@@ -148,7 +125,7 @@ class Plot {
     this.frame.replaceChildren();
     if (!isNear) return;
     const canvas = Object.assign(element('canvas'), {tabIndex: 0, role: 'img'});
-    canvas.ariaLabel = `${printable(this.item.name)}, by run. The arrow keys choose a run.`;
+    canvas.ariaLabel = `${this.item.label}, by run. The arrow keys choose a run.`;
     canvas.onkeydown = (event) => this.press(event);
     this.frame.append(canvas);
     const data = {datasets: datasetsOf(this.item.series)};
@@ -172,10 +149,9 @@ class Plot {
     const isWide = least > 0 && values.some((value) => value > 10 * least);
     const color = colours.point;
     const grid = {color: colours.grid};
-    const dateOf = (run) =>
-        printable(runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run + 1}` : ''));
+    const dateOf = (run) => runs[run]?.date?.slice(0, 10) ?? (runs[run] ? `run ${run + 1}` : '');
     const commitOf = ([{raw}]) =>
-        printable(`${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 44));
+        `${shortCommit(runs[raw.x])} ${runs[raw.x].subject ?? ''}`.slice(0, 44);
     const callbacks = {
       title: ([{dataIndex}]) => this.describe(dataIndex),
       label: () => null,

@@ -58,8 +58,10 @@ def workflow(containing, language="yaml"):
 
 def guides_workflow(containing):
     """With the names of this project's programs."""
-    text = example("docs/guides/add-to-ci.md", "yaml", containing)
-    return yaml.safe_load(text.replace("bench --suite grid", "my_benchmarks --suite my_suite"))
+    workflow = yaml.safe_load(example("docs/guides/add-to-ci.md", "yaml", containing))
+    options = "--suite my_benchmarks --suite my_suite --threshold 5%"
+    workflow["jobs"]["tare"]["steps"][-1]["with"] = {"options": options}
+    return workflow
 
 
 def pull_request_job():

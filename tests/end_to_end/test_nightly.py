@@ -62,6 +62,13 @@ class Nightly(JobTest):
         self.tare("baseline", "update", "--from=out.json", folder, "--reason=Intended")
         return self.commit("Update the baseline")
 
+    def test_a_night_takes_its_programs_from_the_project_file(self):
+        self.commit("Describe the project", {"tare.toml": "build = 'sh build.sh'"})
+        self.measure()
+        outcome = json.loads((self.out / "cpu/1-of-1/outcome.json").read_text())
+        self.assertIn("toy", outcome["suites"])
+        self.assertEqual(outcome["errors"], {})
+
     def test_a_slowdown_is_bisected_once_and_reported_until_it_is_accepted(self):
         others = [
             {"number": k, "state": "open", "user": {"login": "someone"}, "body": MARKER}

@@ -93,15 +93,6 @@ print([[*map(float, line.get_ydata())] for line in axes.lines[:2]], axes.get_yli
         labels = subprocess.check_output([sys.executable, "-Bc", code], cwd=ROOT / "scripts")
         self.assertEqual(labels.decode().split(), ["−0.1%", "0", "0", "0", "+0.1%"])
 
-    def test_a_counter_that_leaves_or_reaches_zero_is_labelled_in_words(self):
-        for name, counts in (("old", (0, 0, 3, 3)), ("new", (0, 3, 0, 9))):
-            rows = [{"name": f"c{k}", "real_time": 9, "lost": n} for k, n in enumerate(counts)]
-            (self.folder / name).write_text(json.dumps({"benchmarks": rows}))
-        cases = self.cases("compare", "old", "new", "--metric=lost:lower", status=1)
-        code = f"from tare_plots.cases import *; print([*map(crossing, {[*cases.values()]})])"
-        labels = subprocess.check_output([sys.executable, "-Bc", code], cwd=ROOT / "scripts")
-        self.assertEqual(labels.decode().strip(), str(["", "from 0", "to 0", ""]))
-
     def test_a_history(self):
         for k in range(12):
             head = {"format": 1, "date": day(k), "commit": f"${k}{HOSTILE}"}

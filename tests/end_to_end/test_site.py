@@ -64,24 +64,28 @@ class Site(Runs):
         wait_until(lambda: figure.find_elements("css selector", "canvas"))
         return self.browser.execute_script(script, figure)
 
-    def test_findings_come_first_and_every_case_has_its_classes_side_by_side(self):
+    def test_the_trend_comes_first_then_findings_with_plots_then_families_with_their_classes(self):
         self.show()
-        self.assertEqual(
-            self.texts("h2"), ["Commit c20: Change 20", f"Commit c10: {SHOWN}", "Every case"]
+        commits = ["Commit c20: Change 20", f"Commit c10: {SHOWN}"]
+        self.assertEqual(self.texts("h2"), ["The whole suite", *commits, "Every case"])
+        self.assertRegex(
+            self.texts("#trend figcaption")[0], "4.1% worse .* 22 cases . (gcc|clang)$"
         )
-        self.assertEqual(self.texts("h3")[:3], ["sum", SHOWN, "flat/0"])
+        self.assertEqual(self.drawn(self.find("#trend figure")[0])[:10], [1] * 10)
+        self.assertEqual(self.drawn(self.find(".finding figure")[1]), [100] * 10 + [120] * 20)
+        self.assertEqual(self.texts("h3"), ["flat", "Other cases"])
+        self.assertCountEqual(self.texts("h4")[-2:], ["sum", SHOWN])
         self.assertEqual((self.find("img"), len(self.find("script"))), ([], 4))
-        figures = self.find("figure")
+        figures = self.find(".case figure")
         self.assertEqual(len(figures), 44)
         self.assertEqual(figures[0].rect["y"], figures[1].rect["y"])
-        self.assertEqual(self.drawn(figures[1]), [100] * 20 + [200] * 10)
-        self.assertEqual(self.drawn(figures[-1]), [100] * 30)
+        self.assertEqual(self.drawn(figures[1]), [100] * 30)
 
     def test_a_point_gives_its_commit_subject_and_link(self):
         self.show()
         self.find(".finding td a")[0].click()
         self.drawn(self.find("figure:target")[0])
-        self.assertRegex(self.texts(":target .point")[0], "200 ns, a step .2. worse.*Change 20")
+        self.assertRegex(self.texts(":target .point")[0], "200 ns, a step .2.00x worse.*Change 20")
         (canvas,) = self.find(":target canvas")
         script = """const {x, y} = Chart.getChart(arguments[0]).getDatasetMeta(0).data[9];
             return [x - arguments[0].clientWidth / 2, y - arguments[0].clientHeight / 2 - 2]"""
@@ -100,12 +104,12 @@ class Site(Runs):
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
         self.show(f"http://127.0.0.1:{server.server_port}/site/#q=FLAT+19")
-        self.assertEqual((self.texts("h3"), self.texts(".finding")), (["flat/19"], []))
+        self.assertEqual((self.texts("h4"), self.texts(".finding")), (["flat/19"], []))
         self.assertEqual(self.drawn(self.find(".case:not([hidden]) figure")[0]), [100] * 30)
         (box,) = self.find("#search")
         box.clear()
         box.send_keys("change 20")
-        self.assertEqual((self.texts("h3"), len(self.texts(".finding"))), (["sum"], 1))
+        self.assertEqual((self.texts("h4"), len(self.texts(".finding"))), (["sum"], 1))
         self.assertTrue(self.browser.current_url.endswith("#q=change+20"))
 
     def test_only_a_web_address_becomes_a_link(self):
@@ -119,5 +123,5 @@ class Site(Runs):
         del self.stored["findings"]
         (self.folder / "out.json").write_text(json.dumps(self.stored))
         self.assertIn("libjs-chart.js", self.show(TARE_CHART_JS="absent").stderr)
-        self.assertEqual((len(self.find(".finding")), len(self.texts("h3"))), (2, 22))
+        self.assertEqual((len(self.find(".finding")), len(self.texts("h4"))), (2, 22))
         self.assertIn("libjs-chart.js", self.texts("p b")[0])

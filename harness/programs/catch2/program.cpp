@@ -164,15 +164,17 @@ class Catch2Program final : public HarnessProgram {
 
 }  // namespace
 
-extern const Framework catch2_framework = {.noun = "a Catch2 program",
-                                           .marks =
-                                               [](const Executable& file) {
-                                                 return file.has_mark("A Catch2 test executable") ||
-                                                        file.has_mark("libCatch2");
-                                               },
-                                           .runs_whole = true,
-                                           .takes_arguments = true,
-                                           .flat_names = true,
-                                           .open = make_program<Catch2Program>};
+extern const Framework catch2_framework = {
+    .noun = "a Catch2 program",
+    .marks =
+        [](const Executable& file) {
+          return file.has_mark("A Catch2 test executable") || file.has_mark("libCatch2");
+        },
+    // The type of a BENCHMARK's body, which unit tests alone lack.
+    .signs = {"BenchmarkFunction5modelIZ"},
+    .runs_whole = true,
+    .takes_arguments = true,
+    .flat_names = true,
+    .open = make_program<Catch2Program>};
 
 }  // namespace tare::programs

@@ -175,10 +175,12 @@ double BenchmarkProgram::sample(const SampledCase& wanted, Sampler&) {
   }
 }
 
-extern const Framework google_benchmark_framework = {.noun = "a Google Benchmark program",
-                                                     .has_metrics = true,
-                                                     .takes_arguments = true,
-                                                     .flat_names = true,
-                                                     .open = make_program<BenchmarkProgram>};
+extern const Framework google_benchmark_framework = {
+    .noun = "a Google Benchmark program",
+    .signs = {"benchmark_list_tests", "_ZN9benchmark"},
+    .has_metrics = true,
+    .takes_arguments = true,
+    .flat_names = true,
+    .open = make_program<BenchmarkProgram>};
 
 }  // namespace tare::programs

@@ -31,6 +31,7 @@ class NanobenchProgram final : public HarnessProgram {
 extern const Framework nanobench_framework = {
     .noun = "a nanobench program",
     .marks = [](const Executable& file) { return file.has_mark("NANOBENCH_ENDLESS"); },
+    .signs = {"NANOBENCH_ENDLESS"},
     .needs_mark = true,
     .runs_whole = true,
     .takes_arguments = true,

@@ -73,6 +73,7 @@ extern const Framework nvbench_framework = {.noun = "an nvbench program",
                                                   return file.has_mark("NVBench v") ||
                                                          file.has_mark("libnvbench");
                                                 },
+                                            .signs = {"NVBench v", "libnvbench"},
                                             .needs_mark = true,
                                             .runs_whole = true,
                                             .has_metrics = true,

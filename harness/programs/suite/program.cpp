@@ -189,6 +189,7 @@ class SuiteProgram final : public Program {
 extern const Framework suite_framework = {
     .noun = "a tare suite",
     .marks = [](const Executable& file) { return file.contains("tare_protocol"); },
+    .signs = {"tare_protocol"},
     .sliced = true,
     .open = make_program<SuiteProgram>};
 

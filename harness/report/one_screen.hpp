@@ -1,0 +1,21 @@
+// A comparison of hundreds of cases must still fit a terminal. These turn its lines into counts,
+// the least telling first.
+#pragma once
+
+#include "report/digest.hpp"
+
+namespace tare::report {
+
+/// If there are more than a few, the undecided cases that do not look slower become one line.
+void count_undecided(std::vector<Line>& lines);
+
+/// Leaves out what a line's figures say already, and the cases that need no attention.
+void keep_findings(std::vector<Line>& lines);
+
+/// Counts the last line that is not a count yet. Returns false if only the first is left.
+bool count_last(std::vector<Line>& lines);
+
+/// Many programs may each have the same note. Only the first of those is kept, with their number.
+Notes without_repeats(const Notes& notes);
+
+}  // namespace tare::report

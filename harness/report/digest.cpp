@@ -227,7 +227,9 @@ Line family_line(const Group& family) {
 std::vector<Line> lines_of(const std::vector<Group>& families, const std::vector<Group>& groups,
                            const Run& run, bool every_case) {
   const bool several_suites = !run.is_one_suite();
-  const auto prefix = [&](const std::string& suite) { return several_suites ? suite + ": " : ""; };
+  const auto prefix = [&](const std::string& suite) {
+    return several_suites && !suite.empty() ? suite + ": " : "";
+  };
 
   std::vector<Line> lines;
   for (const Group& family : families)
@@ -244,7 +246,9 @@ std::vector<Line> lines_of(const std::vector<Group>& families, const std::vector
     }
     for (const Case* item : group.cases) {
       const auto [noun, note] = fold(*item, every_case).value_or(*folding);
-      ++counts[{first.verdict().value(), first.info.suite, noun, note.message, note.code}];
+      // A comparison may have dozens of programs, and counts their cases together.
+      ++counts[{first.verdict().value(), run.base.empty() ? first.info.suite : "", noun,
+                note.message, note.code}];
     }
   }
   for (const auto& [key, count] : counts) {

@@ -27,7 +27,21 @@ bool is_only_noisy(const Line& line) {
          !line.has_note(NoteCode::unconfirmed) && !line.has_note(NoteCode::lost_threads);
 }
 
+bool is_calm(const Line& line) {
+  return !line.folded && !needs_attention(line.verdict) && !line.singled_out && !line.has_cause();
+}
+
 }  // namespace
+
+void count_calm(std::vector<Line>& lines) {
+  const auto is_finding = [](const Line& line) { return !line.folded && !is_calm(line); };
+  const auto is_cleared_line = [](const Line& line) {
+    return is_calm(line) && is_cleared(line.verdict);
+  };
+  if (std::ranges::any_of(lines, is_finding) &&
+      std::cmp_greater(std::ranges::count_if(lines, is_cleared_line), few))
+    count_if(lines, is_cleared_line);
+}
 
 void count_undecided(std::vector<Line>& lines) {
   if (std::cmp_greater(std::ranges::count_if(lines, is_only_noisy), few))
@@ -35,10 +49,7 @@ void count_undecided(std::vector<Line>& lines) {
 }
 
 void keep_findings(std::vector<Line>& lines) {
-  count_if(lines, [](const Line& line) {
-    return is_only_noisy(line) ||
-           (!needs_attention(line.verdict) && !line.singled_out && !line.has_cause());
-  });
+  count_if(lines, [](const Line& line) { return is_only_noisy(line) || is_calm(line); });
   for (Line& line : lines) {
     std::erase_if(line.notes,
                   [](const Note& note) { return note.is(in_figures) || note.is(of_method); });

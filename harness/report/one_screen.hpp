@@ -9,6 +9,9 @@ namespace tare::report {
 /// If there are more than a few, the undecided cases that do not look slower become one line.
 void count_undecided(std::vector<Line>& lines);
 
+/// Likewise for those that need no attention, if some others do.
+void count_calm(std::vector<Line>& lines);
+
 /// Leaves out what a line's figures say already, and the cases that need no attention.
 void keep_findings(std::vector<Line>& lines);
 

@@ -127,6 +127,7 @@ std::string verdict_table(const Run& run, const Style& style) {
     if (lines.size() > most_rows) count_unchanged(lines, "other case", "");
     return whole();
   }
+  count_calm(lines);
   const auto fits = [&] {
     return lines.size() < screen && std::cmp_less_equal(std::ranges::count(whole(), '\n'), screen);
   };

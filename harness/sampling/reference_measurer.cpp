@@ -58,7 +58,9 @@ class ReferenceMeasurer final : public Measurer {
   std::unique_ptr<Measurer> for_another_job() const override {
     auto other = std::make_unique<ReferenceMeasurer>(*this);
     for (auto* each : {&other->own_, &other->of_pairs_.front(), &other->of_pairs_.back()}) {
-      if (*each && !(*each = (*each)->for_another_job())) return nullptr;
+      if (!*each) continue;
+      *each = (*each)->for_another_job();
+      if (!*each) return nullptr;
     }
     return other;
   }

@@ -136,7 +136,7 @@ def ratio_axis(
     margin = (high - low) * 0.06
     chosen: list[float] = []
     roundest = (1, 2, 10, 0.5, 100, 1.1, 0.9, 1000, 0.1, 1.5, 5, 1.2, 0.8, 1.05, 0.95, 3, 30, 0.7)
-    for tick in (*roundest, 1.3, 1.02, 0.98, 1.15, 0.85, 1.01, 0.99, 1e4, 0.01, 1e6, 1e-4):
+    for tick in (*roundest, 0.2, 1.3, 1.02, 0.98, 1.15, 0.85, 1.01, 0.99, 1e4, 0.01, 1e6, 1e-4):
         room = all(abs(forward(tick) - forward(other)) > (high - low) / ticks for other in chosen)
         if room and low - margin <= forward(tick) <= high + margin:
             chosen.append(tick)

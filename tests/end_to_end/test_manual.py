@@ -117,7 +117,7 @@ class Manual(DriverTest):
                 self.assertTrue(not anchor or anchor in anchors(target), f"{page.name}: {anchor}")
 
     def test_the_readmes_demonstration_finds_what_it_shows(self):
-        command, *shown = example("README.md", "console", "compare").splitlines()
+        command, *shown = example("README.md", "console", "core faulty").splitlines()
         (self.folder / "build").symlink_to(BUILD)
         printed = self.tare(*shlex.split(command)[2:], status=1).stdout
         findings = re.findall(r"^regressed +(.*?)  ", "\n".join(shown), re.MULTILINE)

@@ -83,6 +83,17 @@ bool have_same_arguments(const programs::Program& head, const programs::Program&
   return head.executable->settings().arguments == base.executable->settings().arguments;
 }
 
+/// Then it does the same wherever it lies, and need not run to show that.
+bool is_self_contained(programs::Program& program) try {
+  if (!can_be_watched(*program.executable) || !program.executable->links_only_runtimes())
+    return false;
+  Study study{program};
+  study.read_code();
+  return !may_use_files(study.graph);
+} catch (const std::runtime_error&) {
+  return false;
+}
+
 void for_both(Study& head, Study& base, const std::function<void(Study&, const Study&)>& work) {
   auto other = std::async(std::launch::async, work, std::ref(base), std::cref(head));
   work(head, base);
@@ -165,7 +176,8 @@ Reach find_reach(programs::Program& head, programs::Program& base, const Rehears
       .is_identical = !has_script && have_same_arguments(head, base) && head.is_identical_to(base),
       .has_code = !has_script};
   // One file reaches the same others by every path.
-  reach.touches_none = reach.is_identical && head.executable->path() == base.executable->path();
+  reach.touches_none = reach.is_identical && (head.executable->path() == base.executable->path() ||
+                                              is_self_contained(head));
   if (reach.touches_none) return reach;
   Study of_head{head};
   Study of_base{base};

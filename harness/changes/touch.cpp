@@ -22,6 +22,14 @@ const boost::regex sets_process_state(
 /// Calls that may run code which the graph does not show.
 const boost::regex starts_a_program("f?exec[lv].*|posix_spawnp?|system|popen");
 const boost::regex finds_a_symbol("dlv?sym");
+/// The calls of the C and C++ libraries by which code can learn anything of a file.
+const boost::regex reaches_a_file(
+    "(?!_Z).*(open|stat(?!ic)|access|link|path|dir|glob(?!al)|ftw|fts|cwd|xattr|syscall|dlv?sym).*|"
+    "_ZNSt.*(fstream|filebuf|basic_file).*(4open|C[12]E).*|_Z.*filesystem.*");
+/// Google Benchmark makes them to learn of the machine, to write its results and to start again.
+const boost::regex keeps_house(
+    "_ZN9benchmark.*(12ReadFromFile|7CPUInfo|10CpuScaling|13GetCacheSizes|10GetNumCPUs|"
+    "GetCPUCyclesPerSecond|22RunSpecifiedBenchmarks|12PerfCounters|MaybeReenterWithoutASLR).*");
 /// Variables of the C and C++ libraries that any code may name.
 const boost::regex library_variable(
     "(_ZSt|_ZT[VIS]|__libc_|__dso_handle|std(in|out|err)(@|$)|DW\\.ref\\.).*");
@@ -48,13 +56,16 @@ bool is_only_framework(const Piece& function) {
   return matches(function, of_framework) && readable(function).find('<') == std::string::npos;
 }
 
-/// Whether the user's code makes such a call.
-bool calls(const Graph& graph, const Piece& function, const boost::regex& import) {
-  const auto is_it = [&](const Edge& edge) {
+bool refers_to(const Graph& graph, const Piece& piece, const boost::regex& import) {
+  return std::ranges::any_of(piece.edges, [&](const Edge& edge) {
     const Piece& target = graph.pieces[edge.target];
     return target.kind == Kind::import && matches(target, import);
-  };
-  return std::ranges::any_of(function.edges, is_it) && !is_only_framework(function);
+  });
+}
+
+/// Whether the user's code makes such a call.
+bool calls(const Graph& graph, const Piece& function, const boost::regex& import) {
+  return refers_to(graph, function, import) && !is_only_framework(function);
 }
 
 /// A breakpoint at a function's first instruction sees whether such an edge is followed.
@@ -173,6 +184,13 @@ class Aftermath {
 };
 
 }  // namespace
+
+bool may_use_files(const Graph& graph) {
+  return std::ranges::any_of(graph.pieces, [&](const Piece& piece) {
+    return (refers_to(graph, piece, reaches_a_file) || refers_to(graph, piece, starts_a_program)) &&
+           !matches(piece, keeps_house);
+  });
+}
 
 Difference difference_of(const Graph& own, const Graph& other) {
   std::unordered_map<std::size_t, const Piece*> twins;

@@ -9,6 +9,9 @@
 
 namespace tare::changes {
 
+/// Whether any of its code asks the C or C++ library for a file, a plug-in or another program.
+bool may_use_files(const Graph& graph);
+
 /// How one side differs from the other. Each list has an entry for each of its pieces.
 struct Difference {
   std::vector<bool> is_edited;  ///< The other side lacks the piece, or has other bytes in it.

@@ -28,6 +28,8 @@ std::optional<std::size_t> terminal_width() {
 }
 
 std::string in_words(const sampling::Progress& progress) {
+  if (!progress.analysed.empty())
+    return fmt::format("finding what changed in {:.24}", report::printable(progress.analysed));
   return fmt::format("launch {}, {} of {} undecided, {} regressed", progress.launches + 1,
                      progress.undecided, progress.cases, progress.regressed);
 }

@@ -331,24 +331,6 @@ class Parser {
   report::Style& style_;
 };
 
-/// Whether a command names no programs, and whether it takes them from a revision.
-std::pair<bool, bool> sources_of(const CLI::App& command) {
-  const auto given = [&](const char* name) {
-    const CLI::Option* const option = command.get_option_no_throw(name);
-    return option == nullptr ? std::vector<std::string>() : option->results();
-  };
-  const auto has_revision = [&](const char* name) {
-    return std::ranges::any_of(given(name), [](auto& word) { return word.starts_with("git:"); });
-  };
-  if (command.get_option_no_throw("SUITE") == nullptr) {
-    const bool has_default = given(command.get_name() == "compare" ? "HEAD" : "BASE").empty();
-    return {false, has_default || has_revision("BASE") || has_revision("HEAD")};
-  }
-  const bool is_named = has_revision("SUITE") || !given("--revision").empty();
-  const bool names_none = !is_named && given("SUITE").empty() && given("--from").empty();
-  return {names_none, names_none || is_named};
-}
-
 }  // namespace
 
 std::optional<Request> parse_options(int argc, const char* const* argv, report::Style& style) {
@@ -377,13 +359,11 @@ std::optional<Request> parse_options(int argc, const char* const* argv, report::
   if (!project) return std::move(typed.chosen);
 
   // The project's options follow the typed ones, and all are parsed anew.
-  const auto [names_none, builds] = sources_of(typed.given());
-  if (builds && dashes == end) arguments = project->arguments_for(typed.given());
+  if (dashes == end) arguments = project->arguments_for(typed.given());
   Parser whole(argv[0], arguments, project->folder(), style);
   try {
     std::vector<std::string> words(argv + 1, dashes);
-    std::ranges::copy(project->options_for(typed.given(), builds), std::back_inserter(words));
-    if (names_none) words.emplace_back("--suite=git:.");
+    std::ranges::copy(project->options_for(typed.given()), std::back_inserter(words));
     whole.root.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const std::runtime_error& error) {
     throw InputError(project->path().string() + ": " + error.what());

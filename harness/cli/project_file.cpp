@@ -89,6 +89,33 @@ std::map<std::string, std::vector<std::string>> values_in(const toml::table& tab
   return values;
 }
 
+/// What was typed for an option, which the command may lack.
+std::vector<std::string> given(const CLI::App& command, const char* name) {
+  const CLI::Option* const option = command.get_option_no_throw(name);
+  return option == nullptr ? std::vector<std::string>() : option->results();
+}
+
+bool names_revision(const CLI::App& command) {
+  const auto is_revision = [](const std::string& word) { return word.starts_with("git:"); };
+  return !given(command, "--revision").empty() ||
+         std::ranges::any_of(std::array{"SUITE", "BASE", "HEAD"}, [&](const char* name) {
+           return std::ranges::any_of(given(command, name), is_revision);
+         });
+}
+
+/// Whether it takes the programs of one build, and was given none.
+bool lacks_suite(const CLI::App& command) {
+  return command.get_option_no_throw("SUITE") != nullptr && given(command, "SUITE").empty() &&
+         given(command, "--from").empty() && !names_revision(command);
+}
+
+/// Whether its programs come from a revision or the working tree.
+bool builds(const CLI::App& command) {
+  if (names_revision(command) || lacks_suite(command)) return true;
+  return command.get_option_no_throw("SUITE") == nullptr &&
+         given(command, command.get_name() == "compare" ? "HEAD" : "BASE").empty();
+}
+
 }  // namespace
 
 std::optional<ProjectFile> ProjectFile::find(const CLI::App& app) try {
@@ -123,11 +150,8 @@ ProjectFile::Values ProjectFile::values_for(const CLI::App& command) const {
   return values;
 }
 
-std::vector<std::string> ProjectFile::options_for(const CLI::App& command, bool builds) const {
-  const auto count = [&](const char* name) {
-    const CLI::Option* const option = command.get_option_no_throw(name);
-    return option == nullptr ? 0 : option->count();
-  };
+std::vector<std::string> ProjectFile::options_for(const CLI::App& command) const {
+  const auto count = [&](const char* name) { return given(command, name).size(); };
   // One of the words in SUITE is the revision, unless an option gives that.
   const bool names_programs =
       count("--suite") + count("--command") != 0 || count("SUITE") + count("--revision") > 1;
@@ -136,7 +160,7 @@ std::vector<std::string> ProjectFile::options_for(const CLI::App& command, bool 
     const CLI::Option* const option = command.get_option_no_throw("--" + key);
     const bool is_of_programs = key == "suite" || key == "command";
     if (option == nullptr || option->count() != 0 || (is_of_programs && names_programs) ||
-        (!builds && (is_of_programs || key == "cases" || key == "prepare")))
+        (!builds(command) && (is_of_programs || key == "cases" || key == "prepare")))
       continue;
     const bool is_path = option->get_type_name() == "FILE" || option->get_type_name() == "DIR";
     for (const std::string& text : texts) {
@@ -151,11 +175,12 @@ std::vector<std::string> ProjectFile::options_for(const CLI::App& command, bool 
       }
     }
   }
+  if (lacks_suite(command)) words.emplace_back("--suite=git:.");
   return words;
 }
 
 std::vector<std::string> ProjectFile::arguments_for(const CLI::App& command) const {
-  return values_for(command)["arguments"];
+  return builds(command) ? values_for(command)["arguments"] : std::vector<std::string>();
 }
 
 }  // namespace tare::cli

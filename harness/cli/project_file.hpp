@@ -16,10 +16,10 @@ class ProjectFile {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path folder() const;
 
-  /// The options that `command` has and was not given. Without `builds`, those that choose programs
-  /// in a revision are left out.
-  std::vector<std::string> options_for(const CLI::App& command, bool builds) const;
-  /// Those for the programs, as after `--`.
+  /// The options that `command` has and was not given. Those that choose programs hold only where
+  /// it builds a revision, or the working tree for want of any program.
+  std::vector<std::string> options_for(const CLI::App& command) const;
+  /// Likewise for the programs' own, as after `--`.
   std::vector<std::string> arguments_for(const CLI::App& command) const;
 
  private:

@@ -10,28 +10,33 @@ std::optional<Assessment> screen(const Case& item, const std::optional<Change>& 
     return std::nullopt;
   const std::vector<double>& samples = item.change_samples;
   if (samples.empty())
-    return Assessment{.verdict = Verdict::inconclusive,
-                      .need = {Urgency::doubt, Contrasts::overhead, true}};
+    return Assessment{
+        .verdict = item.touch == Touch::identical ? Verdict::unchanged : Verdict::inconclusive,
+        .need = {Urgency::doubt, Contrasts::overhead, true}};
 
   const double limit = 1 + threshold_for(item.info, Basis::paired, policy);
   const bool may_be_layout =
       item.touch == Touch::untouched && (policy.is_of_time || policy.higher_is_better);
-  const double widest = may_be_layout ? std::max(limit, tuning::most_for_layout) : limit;
+  const double widest = may_be_layout || item.touch == Touch::identical
+                            ? std::max(limit, tuning::most_for_layout)
+                            : limit;
   const double ratio = change ? change->ratio.value : statistics::median(samples);
-  const auto is_by_counts = [](const PartialVerdict& part) {
-    return !part.is_by_timing &&
+  const auto is_beyond = [&](double bound) { return ratio > bound || ratio < 1 / bound; };
+  // Nothing has moved in an identical program, so there a confirmed time refutes the proof too.
+  const auto refutes = [&](const PartialVerdict& part) {
+    return (!part.is_by_timing || !may_be_layout) &&
            (part.verdict == Verdict::regressed || part.verdict == Verdict::improved);
   };
-  if (ratio > widest || ratio < 1 / widest || std::ranges::any_of(parts, is_by_counts))
-    return std::nullopt;
+  if (is_beyond(widest) || std::ranges::any_of(parts, refutes)) return std::nullopt;
 
   Assessment result{
       .verdict = Verdict::unchanged, .notes = item.head.notes, .need = {.is_screen = true}};
   std::erase_if(result.notes, [](const Note& each) { return each.is(of_open_check); });
   const auto [least, most] = std::ranges::minmax(samples);
   const double alike = may_be_layout ? std::max(limit, tuning::least_for_layout) : limit;
-  if (least <= alike && most >= 1 / alike) return result;
-  if (samples.size() < tuning::screening_launches) {
+  const bool is_open = !may_be_layout && is_beyond(limit);
+  if (least <= alike && most >= 1 / alike && !is_open) return result;
+  if (samples.size() < tuning::screening_launches || is_open) {
     result.need = {Urgency::doubt, Contrasts::change, true};
   } else {
     result.notes.push_back(note(NoteCode::layout));

@@ -265,7 +265,7 @@ struct Case {
 
   std::optional<Verdict> verdict() const { return assessment.verdict; }
   /// Whether it passed only because the change does not touch it, so that its ratio means nothing.
-  bool was_screened() const { return touch == Touch::untouched && verdict() == Verdict::unchanged; }
+  bool was_screened() const { return touch >= Touch::untouched && verdict() == Verdict::unchanged; }
   const Notes& notes() const { return verdict() ? assessment.notes : head.notes; }
   bool has_note(NoteCode code) const { return tare::has_note(notes(), code); }
   bool operator==(const Case&) const = default;

@@ -71,6 +71,9 @@ inline constexpr double share_for_rehearsal = 0.25;
 /// worth.
 inline constexpr std::size_t screening_launches = 5;
 inline constexpr double least_for_layout = 1.1;
+/// Where both sides are the same bytes, the proof is seldom at fault. The screens of all such cases
+/// share so much time, which goes to the quickest.
+inline constexpr double screens_of_identical = 8;
 /// The place of its code explains no larger ratio than this.
 inline constexpr double most_for_layout = 2;
 

@@ -47,6 +47,7 @@ class Executable {
 
   /// Whether it is a script, or could open a library that it does not link.
   bool may_load_more() const;
+  bool links_only_runtimes() const { return libraries_.are_own_or_runtimes(); }
   /// Whether both files and all the libraries that they link have the same bytes.
   bool is_identical_to(const Executable& other) const;
   /// The name of a library of the system's that only one of the two links, or that differs.

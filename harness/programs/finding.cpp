@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "formats/result_files.hpp"
 #include "programs/program.hpp"
 
 namespace tare::programs {
@@ -13,6 +14,15 @@ namespace fs = std::filesystem;
 
 bool has_executables_name(const fs::path& file) {
   return !os::is_library_name(file) && file.extension() != ".o";
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, const auto& is_wanted) {
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder)) return files;
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (fs::is_regular_file(file) && is_wanted(file)) files.push_back(file);
+  }
+  return files;
 }
 
 /// A link would give a program a second time.
@@ -57,15 +67,17 @@ bool is_program(const fs::path& file, bool or_script) {
 /// Scripts count only in a folder that is named for suites. Elsewhere they may do anything.
 std::vector<fs::path> programs_in(const fs::path& folder) {
   const bool has_core = fs::is_regular_file(folder / "core");
-  std::vector<fs::path> files;
-  std::error_code absent;
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder, absent), {})) {
-    const std::string name = file.filename();
-    if (fs::is_regular_file(file) && (!has_core || name == "core" || name == "gpu") &&
-        is_program(file, folder.filename() == "suites") && has_executables_name(file))
-      files.push_back(file);
-  }
-  return files;
+  return files_in(folder, [&](const fs::path& file) {
+    return (!has_core || file.filename() == "core" || file.filename() == "gpu") &&
+           is_program(file, folder.filename() == "suites") && has_executables_name(file);
+  });
+}
+
+/// Not hidden ones, such as those that macOS puts into an archive.
+std::vector<fs::path> result_files_in(const fs::path& folder) {
+  return files_in(folder, [](const fs::path& file) {
+    return formats::is_result_file(file) && file.filename().string()[0] != '.';
+  });
 }
 
 std::vector<fs::path> benchmarks_under(const fs::path& folder) {

@@ -13,8 +13,10 @@ bool is_program(const std::filesystem::path& file, bool or_script = true);
 /// Every executable that lies directly in a folder which is meant for them.
 std::vector<std::filesystem::path> programs_in(const std::filesystem::path& folder);
 
-/// Those at any depth that hold a sign of a framework, but not in the dependencies that the build
-/// has fetched.
+std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder);
+
+/// The programs at any depth that hold a sign of a framework, but not in the dependencies that the
+/// build has fetched.
 std::vector<std::filesystem::path> benchmarks_under(const std::filesystem::path& folder);
 
 /// Those that a --suite means: a path from one of the `roots`, which may be a folder or a glob, or

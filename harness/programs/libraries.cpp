@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "model/pattern.hpp"
 #include "os/command.hpp"
 
 namespace tare::programs {
@@ -116,6 +117,15 @@ std::optional<std::string> Libraries::other_of_system(const Libraries& other) co
     }
   }
   return std::nullopt;
+}
+
+bool Libraries::are_own_or_runtimes() const {
+  static const Pattern runtime(R"(^(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|unwind|atomic|)"
+                               R"((std)?c\+\+(abi)?|g?omp|benchmark(_main)?)\.so))");
+  return std::ranges::all_of(by_name_, [](const auto& entry) {
+    const fs::path& path = entry.second.path();
+    return !belongs_to_system(path) || runtime.matches(path.filename());
+  });
 }
 
 bool Libraries::are_identical_to(const Libraries& other) const {

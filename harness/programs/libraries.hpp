@@ -36,6 +36,8 @@ class Libraries {
   std::vector<const Binary*> own() const;
   /// `path` is that of one of them.
   Binary& at(const std::filesystem::path& path);
+  /// Whether those of the system's only serve the language, its threads and Google Benchmark.
+  bool are_own_or_runtimes() const;
   bool are_identical_to(const Libraries& other) const;
   /// The name of one of the system's that the two do not have alike.
   std::optional<std::string> other_of_system(const Libraries& other) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "formats/result_files.hpp"
 #include "programs/command.hpp"
 #include "programs/finding.hpp"
 #include "revisions/build_advice.hpp"
@@ -31,17 +30,6 @@ fs::path locate_suite(const std::string& suite) {
                                              : ""));
 }
 
-/// Not hidden ones, such as those that macOS puts into an archive.
-std::vector<fs::path> result_files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-    if (fs::is_regular_file(file) && formats::is_result_file(file) &&
-        file.filename().string()[0] != '.')
-      files.push_back(file);
-  }
-  return files;
-}
-
 /// Those of a folder that is meant for them, which is the last of the `roots`, or else those that
 /// can be found under the first.
 std::vector<fs::path> default_suites(const std::vector<fs::path>& roots, const Sources& sources) {
@@ -68,7 +56,7 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
   }
   if (sources.suites.empty()) suites = default_suites(roots, sources);
   if (!suites.empty()) return suites;
-  std::vector<fs::path> others = benchmarks_under(roots.front());
+  const auto others = sources.suites.empty() ? suites : benchmarks_under(roots.front());
   if (others.empty() && side.sources && sources.builder.command == revisions::Builder().command &&
       !sources.settings.cases)
     throw revisions::lack_of_benchmarks(*side.sources);

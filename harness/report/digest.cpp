@@ -259,6 +259,7 @@ std::vector<Line> lines_of(const std::vector<Group>& families, const std::vector
     line.folded = true;
     line.name = prefix(suite) + counted(count, noun);
     if (!message.empty()) line.notes.push_back({code, message});
+    if (message.empty() && prefix(suite).empty()) line.noun = noun;
   }
   put_in_order(lines);
   return lines;
@@ -283,19 +284,6 @@ void put_in_order(std::vector<Line>& lines) {
                : std::tuple(line.folded, Verdict::unchanged, 0.0);
   };
   std::ranges::stable_sort(lines, {}, rank);
-}
-
-void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase) {
-  Line count;
-  count.folded = true;
-  std::erase_if(lines, [&](const Line& line) {
-    const bool counts =
-        line.verdict == Verdict::unchanged && !line.singled_out && !line.has_cause();
-    if (counts) count.cases += line.cases;
-    return counts;
-  });
-  count.name = counted(count.cases, noun).append(phrase);
-  if (count.cases != 0) lines.push_back(count);
 }
 
 std::vector<Line> digest(const Run& run, bool every_case) {

@@ -12,6 +12,7 @@ struct Line {
   Verdict verdict = Verdict::unchanged;
   std::size_t cases = 0;
   bool folded = false;  ///< `name` only counts its cases, such as "20 references".
+  std::string noun;     ///< What it then counts, if that is all that it says.
   bool singled_out = false;
   bool budget_at_stake = false;  ///< Its verdict rests on a budget.
   bool suspect = false;          ///< One of its cases looks slower.
@@ -63,8 +64,5 @@ std::vector<Line> digest_by_family(const Run& run);
 
 /// That order.
 void put_in_order(std::vector<Line>& lines);
-
-/// Replaces the unchanged cases that are not singled out by a last line: their count and `phrase`.
-void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase);
 
 }  // namespace tare::report

@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 
+#include "report/one_screen.hpp"
 #include "report/words.hpp"
 
 namespace tare::report {

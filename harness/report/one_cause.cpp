@@ -33,13 +33,11 @@ void name_by_cause(const Group& group, const Case& worst, Line& line) {
       std::ranges::max_element(places, {}, [](auto& one) { return one.second; })->first);
   line.where.clear();
   line.worst = worst.info.name;
-  // Cases that have no axes are told by what comes before their arguments.
   std::map<std::string, std::vector<std::string>> names;
   for (const Group& part : group.parts) {
     const CaseInfo& info = part.cases[0]->info;
     if (part.cases.size() == 1) {
-      names[info.variant.empty() ? info.name.substr(0, info.name.find('/')) : info.name].push_back(
-          info.name);
+      names[info.variant.empty() ? info.family : info.name].push_back(info.name);
     } else {
       line.parts.push_back(info.family + (info.variant.empty() ? "" : " ") + info.variant +
                            (part.where.empty() ? "" : " (" + part.where + ")"));

@@ -5,26 +5,28 @@ namespace {
 
 constexpr std::size_t few = 3;
 
-/// Each goes into the plain count of its verdict.
-void count_if(std::vector<Line>& lines, const std::function<bool(const Line&)>& is_counted) {
+/// Each goes into a last line that counts the cases of its verdict, as does an earlier such count.
+void count_if(std::vector<Line>& lines, const std::function<bool(const Line&)>& is_counted,
+              std::string_view noun = "case", std::string_view phrase = "") {
   std::map<Verdict, std::size_t> counts;
   std::erase_if(lines, [&](const Line& line) {
-    const bool goes = line.folded ? line.notes.empty() && line.name == counted(line.cases, "case")
-                                  : is_counted(line);
+    const bool goes = line.noun == noun || is_counted(line);
     if (goes) counts[line.verdict] += line.cases;
     return goes;
   });
   for (const auto& [verdict, cases] : counts) {
     Line& line = lines.emplace_back();
     std::tie(line.verdict, line.cases, line.folded) = std::tuple(verdict, cases, true);
-    line.name = counted(cases, "case");
+    line.noun = noun;
+    line.name = counted(cases, noun).append(phrase);
   }
 }
 
 bool is_only_noisy(const Line& line) {
-  return line.verdict == Verdict::inconclusive && line.has_note(NoteCode::change_undecided) &&
-         !line.suspect && !line.singled_out && !line.budget_at_stake &&
-         !line.has_note(NoteCode::unconfirmed) && !line.has_note(NoteCode::lost_threads);
+  return !line.folded && line.verdict == Verdict::inconclusive &&
+         line.has_note(NoteCode::change_undecided) && !line.suspect && !line.singled_out &&
+         !line.budget_at_stake && !line.has_note(NoteCode::unconfirmed) &&
+         !line.has_note(NoteCode::lost_threads);
 }
 
 bool is_calm(const Line& line) {
@@ -32,6 +34,13 @@ bool is_calm(const Line& line) {
 }
 
 }  // namespace
+
+void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase) {
+  const auto is_plain = [](const Line& line) {
+    return line.verdict == Verdict::unchanged && !line.singled_out && !line.has_cause();
+  };
+  count_if(lines, is_plain, noun, phrase);
+}
 
 void count_calm(std::vector<Line>& lines) {
   const auto is_finding = [](const Line& line) { return !line.folded && !is_calm(line); };
@@ -64,7 +73,7 @@ bool count_last(std::vector<Line>& lines) {
   // Far more than a screen holds go at once.
   constexpr std::ptrdiff_t most_kept = 40;
   const Line* const first_counted = lines.data() + std::min(lines.rend() - last - 1, most_kept);
-  count_if(lines, [&](const Line& line) { return &line >= first_counted; });
+  count_if(lines, [&](const Line& line) { return !line.folded && &line >= first_counted; });
   return true;
 }
 

@@ -6,6 +6,9 @@
 
 namespace tare::report {
 
+/// Replaces the unchanged cases that are not singled out by a last line: their count and `phrase`.
+void count_unchanged(std::vector<Line>& lines, std::string_view noun, std::string_view phrase);
+
 /// If there are more than a few, the undecided cases that do not look slower become one line.
 void count_undecided(std::vector<Line>& lines);
 

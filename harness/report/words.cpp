@@ -54,7 +54,7 @@ std::vector<std::string> reach_in_words(const Run& run) {
   }
   if (untouched != 0) {
     sentences.push_back(fmt::format(
-        "The change touches {} of {}. {} got only a brief screen (--full measures them all).",
+        "The change touches {} of {}. {} got at most a brief screen (--full measures them all).",
         touched, counted(touched + untouched, "case"), touched == 0 ? "They" : "The others"));
   } else if (std::ranges::count(run.cases, Touch::touched, &Case::touch) != 0 &&
              !has_note(run.notes, NoteCode::all_touched)) {

@@ -23,7 +23,9 @@ Experiment::Experiment(Side head, std::optional<Side> base, Selection selection,
       jobs_(jobs) {
   AxesOnOffer offer;
   for (const Side* side : {&head_, base_ ? &*base_ : &head_}) {
-    for (const auto& program : side->programs) offer.add(program->catalog);
+    for (const auto& program : side->programs) {
+      if (!selection_.axes.empty()) offer.add(program->catalog);
+    }
   }
   selection_.check_axes(offer);
   for (const auto& program : head_.programs) {

@@ -18,6 +18,9 @@ struct Progress {
   std::size_t regressed = 0;
   std::size_t launches = 0;
   double seconds = 0;
+  /// Before the first launch: the program whose change is being analysed. Programs then count as
+  /// the cases.
+  std::string analysed = {};
 };
 
 /// What an experiment does besides measuring, for the caller to replace.
@@ -70,7 +73,7 @@ class Experiment {
 
   /// Analyses the change, and if `marks` is set, marks each case with its `Touch`. Any that so many
   /// `seconds` do not reach count as touched. Throws os::Interrupted.
-  Findings find_touched(double seconds, bool marks = true);
+  Findings find_touched(double seconds, bool marks = true, const Hooks& hooks = {});
 
   /// Throws InputError if the selection matches nothing, in any shard.
   void require_cases() const;

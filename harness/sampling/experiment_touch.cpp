@@ -25,14 +25,18 @@ void mark_cases(Plan& plan, const changes::Reach& reach, Notes& notes) {
 
 }  // namespace
 
-Findings Experiment::find_touched(double seconds, bool marks) {
+Findings Experiment::find_touched(double seconds, bool marks, const Hooks& hooks) {
   Findings findings;
   std::set<std::string> executed;
-  const double deadline = os::now() + seconds;
+  const double started = os::now();
   for (std::size_t k = 0; k != suites_.size(); ++k) {
     auto& [head, base] = suites_[k];
     if (!base.program || head.points.empty()) continue;
-    const os::TimeLimit limit((deadline - os::now()) / static_cast<double>(suites_.size() - k));
+    const std::size_t left = suites_.size() - k;
+    const double used = os::now() - started;
+    if (hooks.progress)
+      hooks.progress(Progress{suites_.size(), left, 0, 0, used, head.program->name});
+    const os::TimeLimit limit((seconds - used) / static_cast<double>(left));
     auto reach = changes::find_reach(*head.program, *base.program,
                                      std::bind_front(rehearse, std::cref(head)));
     head.shared_files = reach.shared_files;

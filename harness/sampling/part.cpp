@@ -13,6 +13,14 @@ std::string digits_of(std::string name) {
   return name;
 }
 
+/// What a launch times against the references that rules have named. That takes more processes, so
+/// a case with a base does it only for a sample that needs it.
+Contrasts against_references(const Case& item, const Need& need, Purpose purpose) {
+  if (purpose == Purpose::company) return Contrasts::none;
+  if (!item.base) return Contrasts::overhead;
+  return purpose == Purpose::sample && !need.is_screen ? need.contrasts : Contrasts::none;
+}
+
 }  // namespace
 
 Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& clock,
@@ -52,6 +60,7 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
           .method = item.head.method,
           .needs_machine =
               !can_share() || plan_.points[point].gpu || plan_.shared_files.contains(index),
+          .is_identical = item.touch == Touch::identical,
           .point = point,
           .part = parts.emplace(part, index).first->second,
           .family = kinds.emplace(family, index).first->second,
@@ -115,11 +124,7 @@ programs::Batch Part::batch_for(const NextLaunch& launch) const {
          purpose != Purpose::company || is_timed_as_company(standing, launch.method), purpose,
          standing.need.contrasts, &item,
          plan_.shared_files.contains(index) ? plan_.shared_files.at(index) : ""});
-    const Contrasts wanted = purpose == Purpose::company ? Contrasts::none
-                             : !item.base                ? Contrasts::overhead
-                             : purpose == Purpose::sample && !standing.need.is_screen
-                                 ? standing.need.contrasts
-                                 : Contrasts::none;
+    const Contrasts wanted = against_references(item, standing.need, purpose);
     auto& references = batch.requests.back().references;
     if (wanted >= Contrasts::overhead) references[0] = point.references[0];
     if (wanted >= Contrasts::base_overhead) references[1] = point.references[1];
@@ -155,8 +160,9 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
     Case& item = plan_.cases[result.index];
     Standing& standing = standing_.cases[result.index];
     // The plan took a case that had never run to be quick. If it is not, there is a new plan.
-    const bool is_as_planned =
-        standing.cost != 0 || batch.is_long || result.seconds < tuning::slow_launch;
+    const bool is_as_planned = standing.cost != 0 || batch.is_long ||
+                               (result.seconds < tuning::slow_launch &&
+                                (!standing.is_identical || in_cases < tuning::longest_launch));
     in_cases += result.seconds;
     if (purpose == Purpose::sample) sampled.push_back(result.index);
     charge(result, purpose, batch.seconds);

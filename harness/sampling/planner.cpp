@@ -43,15 +43,25 @@ std::vector<double> expected_costs(const ProgramStanding& program) {
   return costs;
 }
 
+double left_for_identical(std::span<const ProgramStanding* const> programs) {
+  double left = tuning::screens_of_identical;
+  for (const ProgramStanding* program : programs) {
+    for (const Standing& standing : program->cases)
+      left -= standing.is_identical ? standing.spent + standing.waited : 0;
+  }
+  return left;
+}
+
 /// By the method that they ask for, and whether they need the machine.
 auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
-               const Allowance& allowance) {
+               const Allowance& allowance, double for_identical) {
   std::map<std::pair<Method, bool>, std::vector<Claim>> claims;
   for (std::size_t index = 0; index != program.cases.size(); ++index) {
     const Standing& standing = program.cases[index];
     const bool samples = wants_samples(standing, allowance.patience);
     const bool checks = standing.check && (program.is_sliced || !samples);
     if (!standing.can_run || standing.is_busy || !(samples || checks)) continue;
+    if (standing.is_identical && standing.need.is_screen && costs[index] > for_identical) continue;
     Method method = program.is_sliced ? Method::brief : checks ? *standing.check : standing.method;
     // A doubt about the method is all that keeps such a case from its verdict.
     const bool is_urgent =
@@ -205,9 +215,10 @@ bool wants_samples(const Standing& standing, double patience) {
 std::optional<NextLaunch> next_launch(std::span<const ProgramStanding* const> programs,
                                       const Allowance& allowance) {
   std::optional<Proposal> best;
+  const double for_identical = left_for_identical(programs);
   for (std::size_t k = 0; k != programs.size() && allowance.seconds_left > 0; ++k) {
     const std::vector<double> costs = expected_costs(*programs[k]);
-    for (auto& [kind, claims] : claims_of(*programs[k], costs, allowance)) {
+    for (auto& [kind, claims] : claims_of(*programs[k], costs, allowance, for_identical)) {
       Proposal proposal =
           propose({k, kind.first, kind.second}, std::move(claims), *programs[k], costs, allowance);
       if (!best || proposal.rank < best->rank) best = std::move(proposal);

@@ -159,7 +159,8 @@ void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced, 
     settle_method(item, ledger, metric);
     head.summarise();
     if (item.base) summarise_base(item, metric);
-    if (head.time_samples.empty()) head = {Outcome::skipped, {why}};
+    if (head.time_samples.empty() && item.touch != Touch::identical)
+      head = {Outcome::skipped, {why}};
   }
   if (!head.measured()) head.method = Method::brief;
   if (!head.measured() || (is_sliced && head.check == Check::pending)) head.check = Check::passed;

@@ -80,6 +80,9 @@ std::pair<Side, Side> open_sides(const TwoBuilds& request, const Context& contex
   const revisions::Builder& builder = request.measuring.sources.builder;
   if (!programs::revision_in(base) && request.base_build)
     throw InputError("--base-build needs a base such as git:main");
+  const auto is_heads = [](const std::string& taken) { return taken.find(':') == taken.npos; };
+  if (programs::revision_in(base) && !revision && std::ranges::any_of(builder.taken, is_heads))
+    throw InputError("--take PATH needs a head such as git:.; or give REV:PATH");
   Measuring measuring = request.measuring;
   measuring.sources.builder.head = revision.value_or("");
   Measuring of_base = measuring;
@@ -169,8 +172,10 @@ Run measure(Experiment experiment, judge::Policy policy, const Measuring& measur
   sampling::Rules rules = limits_for(experiment, measuring, effort);
   rules.assess = [&](const Case& item) {
     Assessment result = judge::assess(item, policy);
-    if (item.head.time_samples.size() < effort.least_launches)
-      result.need = {std::max(result.need.urgency, Urgency::doubt), Contrasts::overhead};
+    if (item.head.time_samples.size() < effort.least_launches) {
+      result.need.urgency = std::max(result.need.urgency, Urgency::doubt);
+      result.need.contrasts = Contrasts::overhead;
+    }
     return result;
   };
   sampling::Hooks hooks = context.hooks;
@@ -179,8 +184,8 @@ Run measure(Experiment experiment, judge::Policy policy, const Measuring& measur
   const double started = hooks.clock.now();
   sampling::Findings findings;
   try {
-    findings =
-        experiment.find_touched(rules.seconds * tuning::share_for_rehearsal, !measuring.full);
+    findings = experiment.find_touched(rules.seconds * tuning::share_for_rehearsal, !measuring.full,
+                                       hooks);
   } catch (const os::Interrupted&) {  // NOLINT(bugprone-empty-catch): the run will end at once.
   }
   rules.seconds_used = hooks.clock.now() - started;

@@ -190,10 +190,8 @@ std::vector<Case*> worst_in_turns(Run& run, const std::function<double(const Cas
   std::map<const Case*, std::pair<int, int>> turns;
   for (const Case* item : cases) {
     const CaseInfo& info = item->info;
-    const std::string family =
-        info.variant.empty() ? info.family.substr(0, info.family.find('/')) : info.family;
-    const int of_variant = variants[{family, info.variant}]++;
-    turns[item] = {of_variant, of_variant == 0 ? families[family]++ : 0};
+    const int of_variant = variants[{info.family, info.variant}]++;
+    turns[item] = {of_variant, of_variant == 0 ? families[info.family]++ : 0};
   }
   std::ranges::stable_sort(cases, {}, [&](const Case* item) { return turns[item]; });
   return cases;

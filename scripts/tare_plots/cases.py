@@ -25,7 +25,7 @@ def shown_verdict(case: Json) -> str:
 
 def was_screened(case: Json) -> bool:
     """The change does not touch it, so its ratio shows only noise and layout."""
-    return case.get("touch") == "untouched" and case["verdict"] == "unchanged"
+    return case.get("touch") in ("untouched", "identical") and case["verdict"] == "unchanged"
 
 
 def urgency(case: Json) -> int:

@@ -1,5 +1,6 @@
 """Which cases a change touches, between real builds."""
 
+import json
 import platform
 import re
 import shutil
@@ -12,6 +13,17 @@ from driver import BUILD, TARE, DriverTest, codes, said
 
 CATCH2 = BUILD / "tests/catch2_program"
 QUICK = ("--threshold=900%", "--no-causes", "--window=1ms")
+TWIN = """#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <fstream>
+std::string beside() {
+  const std::string path = program_invocation_name;
+  return path.substr(0, path.rfind('/')) + "/data";
+}
+void twin(benchmark::State& state) { %s; for (auto _ : state) asm volatile(""); }
+BENCHMARK(twin)%s;
+"""
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "only x86-64 code is read")
@@ -76,6 +88,28 @@ class Reach(DriverTest):
             side.with_name("steps.txt").write_text("100")
             shutil.copy(side.with_name("libreach.so"), side.with_name("plug-in.so"))
         self.assert_all_touched(*sides, "plug-in.so", "first|files")
+
+    def twins(self, body, registration=""):
+        """Two copies of a program with one benchmark, each in a folder of its own."""
+        (self.folder / "twin.cpp").write_text(TWIN % (body, registration))
+        build = ["c++", "twin.cpp", "-lbenchmark_main", "-lbenchmark"]
+        subprocess.run(build, cwd=self.folder, check=True)
+        for side in ("a", "b"):
+            (self.folder / side).mkdir(exist_ok=True)
+            (self.folder / side / "data").write_text(side)
+        return [shutil.copy(self.folder / "a.out", self.folder / side) for side in ("a", "b")]
+
+    def test_identical_programs_are_watched_by_whatever_way_they_open_a_file(self):
+        for way in ('fclose(fopen(%s, "r"))', "close(open(%s, 0))", "std::ifstream{%s}"):
+            self.assert_all_touched(*self.twins(way % "beside().c_str()"), "data", "twin")
+
+    def test_those_that_open_none_pass_without_running_every_slow_case(self):
+        cases = self.cases("compare", *self.twins("sleep(2)", "->DenseRange(1, 500)"), *QUICK)
+        self.assertEqual({case["verdict"] for case in cases.values()}, {"unchanged"})
+        self.assertGreater(sum("time" not in case for case in cases.values()), 490)
+        (self.folder / "twins.json").write_text(json.dumps(self.stored))
+        self.tare("report", "twins.json", "--out=report")
+        self.assertIn("500 unchanged", (self.folder / "report/report.md").read_text())
 
     def test_nothing_is_proved_of_a_stripped_file_that_differs(self):
         for file in ("reach", "libreach.so"):

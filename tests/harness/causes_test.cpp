@@ -257,7 +257,7 @@ TEST_F(Causes, CasesWithOneCauseAreOneFinding) {
                                              {"exp/1", "ns::exponential", 9},
                                              {"log/2", "ns::logarithm_core", 5},
                                              {"pow", "ns::logarithm_core", 5}}) {
-    run.cases.push_back({{"bench", name, name}});
+    run.cases.push_back({{"bench", name, std::string(name, 3)}});
     run.cases.back().assessment = {.verdict = Verdict::regressed,
                                    .cause = Frame{function, "src/a.hpp", line}};
   }

@@ -161,6 +161,20 @@ TEST(Identical, ProgramsGetAShortScreenThatStillSeesAChangeInTheirData) {
   EXPECT_LT(launches, 19U * 4);
 }
 
+TEST(Identical, ProgramsPassInLittleTimeHoweverManyAndSlowTheirCases) {
+  for (const auto& [points, set_up] : {std::pair(20, 2.0), {400, 0.1}}) {
+    FakeSuite base(points, 1);
+    FakeSuite head(points, 2);
+    base.bytes = head.bytes = "the same";
+    base.set_up_seconds = head.set_up_seconds = set_up;
+    base.launch_noise = head.launch_noise = 0.1;
+    const double started = fake_now;
+    for (const Case& item : head.against(base, with_budget()))
+      EXPECT_EQ(item.verdict(), Verdict::unchanged);
+    EXPECT_LT(fake_now - started, 3 * tuning::screens_of_identical);
+  }
+}
+
 TEST(Untouched, ACaseIsScreenedAndOnlyADifferenceBeyondLayoutIsJudged) {
   const auto assessed = [](std::size_t launches, double change, Touch touch = Touch::untouched) {
     Case item = with_changes(std::vector(launches, change), 1000);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Repeat the default run on an unchanged tree, and print the figures of docs/performance.md."""
+"""Repeat the default run on an unchanged tree, and print the figures in docs/figures/."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the CI jobs' figures in docs/performance.md, with the tests' stand-ins for GitHub.
+"""Print the CI jobs' figures in docs/figures/, with the tests' stand-ins for GitHub.
 
 It needs the tests' build, and a Python that has their packages.
 """

@@ -202,6 +202,10 @@ inline constexpr double first_loop = 500e-6;
 inline constexpr double turns_of_a_loop = 400;
 inline constexpr double shortest_turn = 400e-6;
 inline constexpr double longest_turn = 2e-3;
+/// Each turn begins with the other side's data in the caches. That costs two builds of one case
+/// alike, but not a case and its reference. So their turns hold so many calls, within a bound.
+inline constexpr double calls_of_a_turn = 2;
+inline constexpr double longest_turn_against_reference = 20e-3;
 /// Handing the core over and back adds up to so much to a turn.
 inline constexpr double turn_overrun = 60e-6;
 /// Two long loops that run at once swap their cores so many times, since cores differ in speed.

@@ -149,6 +149,8 @@ void open_labelled(Side& side, const Sources& sources) {
   std::vector<fs::path> roots;
   Settings settings = sources.settings;
   if (const auto revision = revision_in(side.label)) {
+    if (side.role == "base" && sources.suites.empty())
+      revisions::warn_of_own_project(sources.builder);
     const revisions::Build& built = build(side, *revision, sources.builder);
     roots = {built.folder, built.folder / "build", built.folder / "build/suites"};
     settings.folder = std::make_shared<WorkingFolder>(built, settings.arguments);

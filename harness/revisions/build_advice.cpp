@@ -6,7 +6,6 @@
 #include <set>
 
 #include "model/pattern.hpp"
-#include "revisions/build.hpp"
 
 namespace tare::revisions {
 namespace {
@@ -38,7 +37,36 @@ std::vector<std::string> excluded_targets(const fs::path& list) {
   return targets;
 }
 
+std::set<fs::path> benchmark_folders(const fs::path& project) {
+  std::set<fs::path> folders(fs::directory_iterator(project), {});
+  const Pattern name(R"(^([Bb]ench|[Pp]erf)[\w-]*$)");
+  std::erase_if(folders, [&](const fs::path& folder) { return !name.matches(folder.filename()); });
+  return folders;
+}
+
+/// The name of a folder of benchmarks that is a CMake project, and no part of the top one.
+std::optional<std::string> own_project(const fs::path& project) {
+  std::optional<std::string> last;
+  for (const fs::path& folder : benchmark_folders(project)) {
+    const std::string name = folder.filename();
+    if (!found_in(folder / "CMakeLists.txt", R"(^\s*(project)\s*\()").empty() &&
+        found_in(project / "CMakeLists.txt", R"(^\s*(add_subdirectory)\s*\(\s*)" + name + R"(\b)")
+            .empty())
+      last = name;
+  }
+  return last;
+}
+
 }  // namespace
+
+void warn_of_own_project(const Builder& builder) {
+  const auto apart = own_project(builder.folder);
+  if (!apart || builder.command != Builder().command) return;
+  builder.tell(*apart +
+               "/ is a project of its own, which the default build leaves out. If it has your "
+               "benchmarks, stop and write this into tare.toml:");
+  builder.tell(fmt::format("build = '{}'", cmake_command(*apart, "")));
+}
 
 InputError lack_of_benchmarks(const fs::path& copy) {
   const std::vector<std::string> options = found_in(
@@ -50,34 +78,25 @@ InputError lack_of_benchmarks(const fs::path& copy) {
     if (is_plainly_it(name) || std::ranges::none_of(options, is_plainly_it))
       settings.push_back(" -D" + name + "=ON");
   }
-  std::string source = ".";
   std::vector<std::string> targets;
-  for (const fs::path& folder : std::set<fs::path>(fs::directory_iterator(copy), {})) {
-    const std::string name = folder.filename();
-    const fs::path list = folder / "CMakeLists.txt";
-    if (!Pattern(R"(^([Bb]ench|[Pp]erf)[\w-]*$)").matches(name)) continue;
-    std::ranges::copy(excluded_targets(list), std::back_inserter(targets));
-    if (!found_in(list, R"(^\s*(project)\s*\()").empty() &&
-        found_in(copy / "CMakeLists.txt", R"(^\s*(add_subdirectory)\s*\(\s*)" + name + R"(\b)")
-            .empty())
-      source = name;
-  }
-  const bool is_apart = source != "." && std::ranges::none_of(options, is_plainly_it);
-  if (!is_apart) source = ".";
-  if (is_apart) settings.clear();
+  for (const fs::path& folder : benchmark_folders(copy))
+    std::ranges::copy(excluded_targets(folder / "CMakeLists.txt"), std::back_inserter(targets));
+  const auto apart = std::ranges::any_of(options, is_plainly_it) ? std::nullopt : own_project(copy);
+  if (apart) settings.clear();
 
   std::string message = "CMake's default build made no benchmark program. ";
   if (!options.empty())
     message += fmt::format("These options look like benchmarks: {}. ", fmt::join(options, ", "));
-  if (is_apart) message += source + "/ is a project of its own. ";
-  const bool has_guess = is_apart || !settings.empty() || !targets.empty();
+  if (apart) message += *apart + "/ is a project of its own. ";
+  const bool has_guess = apart || !settings.empty() || !targets.empty();
   InputError error(message + (has_guess ? "Write this into tare.toml:"
                                         : "Write into tare.toml how yours are built, as in:"));
   error.quoted = {
-      fmt::format("build = '{}{}{}'",
-                  cmake_command(
-                      source, has_guess ? fmt::to_string(fmt::join(settings, "")) : " -DOPTION=ON"),
-                  targets.empty() ? "" : " --target ", fmt::join(targets, " ")),
+      fmt::format(
+          "build = '{}{}{}'",
+          cmake_command(apart.value_or("."),
+                        has_guess ? fmt::to_string(fmt::join(settings, "")) : " -DOPTION=ON"),
+          targets.empty() ? "" : " --target ", fmt::join(targets, " ")),
       "# suite = ['NAME']  # Only these, or a program whose framework tare does not know."};
   return error;
 }

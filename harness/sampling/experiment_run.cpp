@@ -90,7 +90,13 @@ class Loop {
     }
     if (!hooks_.progress || seconds() < shown_ + 0.2) return;
     shown_ = seconds();
-    hooks_.progress(Progress{cases_, cases_ - decided_.size(), regressed_, launches_, shown_});
+    const auto is_undecided = [](const Standing& standing) {
+      return standing.can_run && standing.need.urgency != Urgency::none && !standing.is_optional();
+    };
+    std::size_t undecided = 0;
+    for (const Part* part : parts_)
+      undecided += std::ranges::count_if(part->standing().cases, is_undecided);
+    hooks_.progress(Progress{cases_, undecided, regressed_, launches_, shown_});
   }
 
   const Parts& parts_;

@@ -61,7 +61,7 @@ auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
     const bool samples = wants_samples(standing, allowance.patience);
     const bool checks = standing.check && (program.is_sliced || !samples);
     if (!standing.can_run || standing.is_busy || !(samples || checks)) continue;
-    if (standing.is_identical && standing.need.is_screen && costs[index] > for_identical) continue;
+    if (standing.is_optional() && costs[index] > for_identical) continue;
     Method method = program.is_sliced ? Method::brief : checks ? *standing.check : standing.method;
     // A doubt about the method is all that keeps such a case from its verdict.
     const bool is_urgent =

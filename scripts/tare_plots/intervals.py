@@ -24,7 +24,7 @@ def changes(result: Json) -> Any:
         return None
     findings = [case for case in cases if case["is_finding"]]
     shown = foremost(findings or cases, movement, MOST_ROWS)
-    title = canvas.literal(result["sides"], 80)
+    title = canvas.literal(result["sides"], 60)
     figure, rows = draw(title, cases, shown, "change", canvas.as_change, threshold_of)
     rows.set_xlabel("← better     change, with its interval     worse →")
     for row, case in enumerate(shown):

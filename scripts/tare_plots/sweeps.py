@@ -13,7 +13,7 @@ def worst(result: Json) -> Any:
     if not result["worst"]:
         return None
     figure, panels = canvas.panels(
-        canvas.literal(result["sides"], 90), 2 * len(result["worst"]), 2, 2.3
+        canvas.literal(result["sides"], 75), 2 * len(result["worst"]), 2, 2.3
     )
     for sweep, left, right in zip(result["worst"], panels[::2], panels[1::2], strict=True):
         cases = [result["cases"][place] for place in sweep["cases"]]

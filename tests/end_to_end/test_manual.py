@@ -98,8 +98,8 @@ class Manual(DriverTest):
         table = (ROOT / "harness/model/notes.def").read_text()
         codes = re.findall(r'^NOTE\(\w+, "([\w-]+)"', table, re.MULTILINE)
         self.assertEqual(len(codes), table.count("\nNOTE("))
-        self.assertCountEqual(first_column("docs/troubleshooting.md", "Note codes"), codes)
-        page = (ROOT / "docs/troubleshooting.md").read_text()
+        self.assertCountEqual(first_column("docs/notes.md", "While a case was measured"), codes)
+        page = (ROOT / "docs/notes.md").read_text()
         for code in codes:
             self.assertRegex(page, rf"(?m)^\| `{code}` \| [^|]+ \| [^|]+ \|$")
 

@@ -114,13 +114,21 @@ class Finding(ProjectTest):
         behind_option = (
             'option(A_BENCHMARKS "")\nif(A_BENCHMARKS)\nadd_subdirectory(bench)\nendif()'
         )
-        for rest, own in ((behind_option, copy), ('option(A_OLD_BENCH "")', top + copy)):
+        excluded = (
+            "enable_language(CXX)\nset(NAME timed)\nadd_executable(${NAME} EXCLUDE_FROM_ALL a.cpp)\n"
+            "target_link_libraries(timed benchmark_main benchmark)"
+        )
+        source = BENCHMARK.replace("NAME", "raw_sum").replace("COUNT", "1")
+        sources = {"bench/a.cpp": source, "bench/library.hpp": LIBRARY.replace("TIMES", "1")}
+        apart = 'option(A_OLD_BENCH "")'
+        for rest, own in ((behind_option, copy), (apart, top + copy), (behind_option, excluded)):
             (self.folder / "tare.toml").unlink(missing_ok=True)
-            self.commit({"CMakeLists.txt": top + rest, "bench/CMakeLists.txt": own})
+            self.commit({"CMakeLists.txt": top + rest, "bench/CMakeLists.txt": own} | sources)
             refusal = self.tare("compare", status=2).stderr
             self.assertRegex(refusal, r"look like benchmarks: A_\w+\.")
-            self.write({"tare.toml": refusal.split("into tare.toml:\n")[1]})
-            self.assertIn("raw_sum/n:1000", self.tare("list").stdout)
+            self.assertEqual("build = " in refusal.split("Building")[0], rest == apart)
+            self.write({"tare.toml": refusal.split("into tare.toml:\n")[-1]})
+            self.assertIn("raw_sum", self.tare("list").stdout)
 
 
 class ChangedBenchmarks(ProjectTest):
@@ -146,6 +154,11 @@ class ChangedBenchmarks(ProjectTest):
         cases = self.cases("compare", "--take=bench")
         self.assertEqual([case["verdict"] for case in cases.values()], ["improved"] * 2)
         self.assertNotIn("edited-benchmarks", codes(self.stored))
+
+    def test_nothing_can_be_taken_from_a_head_that_is_no_revision(self):
+        self.commit(self.project() | {"name": "a"})
+        refusal = self.tare("compare", "git:main", TOY, "--take=name", status=2).stderr
+        self.assertIn("needs a head such as git:.", refusal)
 
     def test_what_is_taken_is_just_what_its_revision_has(self):
         self.commit(self.project(name="cat d/*") | {"d/a": "1", "d/b": "2"})

@@ -68,6 +68,7 @@ struct Manner {
   bool may_take_turns = true;
   bool has_no_threads = false;  ///< None of the cases has, so their set-ups need only one core.
   bool has_machine = true;
+  bool is_against_reference = false;  ///< The sides are two cases of one program.
   bool is_screen = false;  ///< Of one case: the rough readings of its first launch will do.
   std::optional<int> second_core = {};  ///< With one, the sides take their turns at the same time.
 };

@@ -228,7 +228,8 @@ bool BenchmarkTimer::run_together(Requests requests, double seconds, const Batch
                 .may_steer = !programs_[0]->has_lengths_from_user(),
                 .may_take_turns = !uses_gpu_,
                 .has_no_threads = true,
-                .has_machine = launch.has_machine};
+                .has_machine = launch.has_machine,
+                .is_against_reference = programs_[0] == programs_[1]};
   if (launch.has_machine && launch.only_checks)
     manner.second_core = os::free_core({sched_getcpu()});
   for (const Request& request : requests) {

@@ -11,7 +11,11 @@ using protocol::turns::Order;
 double turn_for(const Manner& manner, const Habits& habits) {
   if (manner.second_core) return manner.seconds / tuning::swaps_of_cores;
   const double loop = std::max(manner.seconds, habits.paces[0]);
-  return std::clamp(loop / tuning::turns_of_a_loop, tuning::shortest_turn, tuning::longest_turn);
+  const double usual =
+      std::clamp(loop / tuning::turns_of_a_loop, tuning::shortest_turn, tuning::longest_turn);
+  if (!manner.is_against_reference) return usual;
+  return std::clamp(tuning::calls_of_a_turn * std::ranges::max(habits.paces), usual,
+                    tuning::longest_turn_against_reference);
 }
 
 }  // namespace

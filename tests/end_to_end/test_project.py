@@ -1,8 +1,13 @@
 """A project in one command: tare.toml, the programs that tare finds, and benchmarks that change."""
 
+import json
+import os
 import shutil
+import signal
+import subprocess
+import time
 
-from driver import BRIEFLY, BUILD, PROGRAM, TOY, codes, said
+from driver import BRIEFLY, BUILD, PROGRAM, TARE, TOY, codes, said
 from repository import ONE_CASE, RepositoryTest, build_with
 
 WRAPPED = BUILD / "tests/wrapped_program"
@@ -11,6 +16,7 @@ BENCHMARK = """#include <benchmark/benchmark.h>
 void NAME(benchmark::State& state) { for (auto _ : state) work(COUNT); }
 BENCHMARK(NAME);
 """
+BUILD_ALL = "build = 'c++ $CXXFLAGS -I. bench/*.cpp -lbenchmark_main -lbenchmark -o program'"
 LIBRARY = 'inline void work(long n) { for (long k = 0; k != n * TIMES; ++k) asm volatile(""); }\n'
 
 
@@ -141,8 +147,7 @@ class ChangedBenchmarks(ProjectTest):
         return files
 
     def test_an_edited_benchmark_is_named_and_a_taken_one_is_judged(self):
-        build = "c++ $CXXFLAGS -I. bench/*.cpp -lbenchmark_main -lbenchmark -o program"
-        settings = f"build = '{build}'\nthreshold = '100%'\nno-causes = true"
+        settings = f"{BUILD_ALL}\nthreshold = '100%'\nno-causes = true"
         self.commit({"tare.toml": settings} | self.sources(16, edited=100))
         self.write(self.sources(1, edited=1600, added=100))
         cases = self.cases("compare")
@@ -154,6 +159,24 @@ class ChangedBenchmarks(ProjectTest):
         cases = self.cases("compare", "--take=bench")
         self.assertEqual([case["verdict"] for case in cases.values()], ["improved"] * 2)
         self.assertNotIn("edited-benchmarks", codes(self.stored))
+
+    def test_an_interrupt_at_any_launch_keeps_the_comparison_of_edited_sources(self):
+        starts, out = self.home / "starts", self.home / "out.json"
+        counter = f'#include <cstdio>\nint mark = fputc(0, fopen("{starts}", "a"));'
+        self.commit({"tare.toml": BUILD_ALL, "bench/mark.cpp": counter} | self.sources(1, a=1000))
+        self.write(self.sources(1, a=1001))
+        command = [TARE, "compare", "--threshold=0.1%", "--max-time=5m", "--json", out]
+        for launches in (8, 20, 40):
+            starts.write_text("")
+            out.unlink(missing_ok=True)
+            env, quiet = os.environ | self.env, subprocess.DEVNULL
+            driver = subprocess.Popen(command, cwd=self.folder, env=env, stdout=quiet, stderr=quiet)
+            self.addCleanup(driver.kill)
+            while starts.stat().st_size < launches and driver.poll() is None:
+                time.sleep(0.005)
+            driver.send_signal(signal.SIGINT)
+            self.assertEqual(driver.wait(20), 130)
+            self.assertEqual(json.loads(out.read_text())["cases"][0]["name"], "a")
 
     def test_nothing_can_be_taken_from_a_head_that_is_no_revision(self):
         self.commit(self.project() | {"name": "a"})

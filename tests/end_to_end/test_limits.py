@@ -11,6 +11,13 @@ from driver import BUILD, PROGRAM, TOY, DriverTest, codes, said, wait_until, wit
 AWKWARD = BUILD / "tests/awkward_program"
 # What is planted is at least tenfold, so this threshold keeps noise out.
 WIDE = ("--threshold", "100%", "--no-causes")
+HANGING = """#include <benchmark/benchmark.h>
+#include <unistd.h>
+void hang(benchmark::State&) { pause(); }
+void quick(benchmark::State& state) { for (auto _ : state) asm volatile(""); }
+BENCHMARK(hang)->DenseRange(1, 20);
+BENCHMARK(quick);
+"""
 
 
 class Limits(DriverTest):
@@ -21,6 +28,14 @@ class Limits(DriverTest):
         self.assertEqual(with_verdict(cases, "skipped"), sorted(cases))
         self.assertIn("time-used", codes(self.stored))
         self.assertIn("The most went to set_up", said(self.stored))
+
+    def test_cases_that_hang_do_not_keep_a_later_one_waiting(self):
+        (self.folder / "a.cpp").write_text(HANGING)
+        build = ["c++", "a.cpp", "-lbenchmark_main", "-lbenchmark"]
+        subprocess.run(build, cwd=self.folder, check=True)
+        for manner in ([], ["--whole-launches"]):
+            cases = self.cases("run", "./a.out", "--timeout=1s", "--max-time=4s", *manner, status=3)
+            self.assertIn("time", cases["quick"], manner)
 
     def test_a_log_gets_each_regression_before_the_table(self):
         slow = self.copy_of(TOY, "slow", TOY_FROM=6)

@@ -178,9 +178,10 @@ std::vector<Child*> BenchmarkTimer::bring_to(Requests requests, Together& togeth
 
 void BenchmarkTimer::visit(Requests requests, Together& together, Result& result) {
   Habits& habits = habits_[requests[0].family];
+  double started = os::now();
   try {
     const std::vector<Child*> children = bring_to(requests, together);
-    const double started = os::now();
+    started = os::now();
     together.manner.is_screen = requests[0].is_screen();
     CaseVisit visit(children, programs_[0]->traits(requests[0].family), habits, together.manner,
                     together.random);
@@ -192,6 +193,7 @@ void BenchmarkTimer::visit(Requests requests, Together& together, Result& result
     if (result.head.failure || result.base.failure || !requests[0].is_timed) return;
     if (!visit.saw_loops()) why_whole_ = "its timed loops cannot be followed";
   } catch (const ProgramError& failure) {
+    result.seconds = os::now() - started;
     if (why_whole_.empty() && dynamic_cast<const OutOfOrder*>(&failure) == nullptr)
       habits.why_apart = failing(failure);
     for (std::optional<Child>& child : together.children) child.reset();

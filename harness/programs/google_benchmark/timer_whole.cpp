@@ -66,6 +66,7 @@ std::vector<Result> BenchmarkTimer::launch_whole(Requests batch, const Batch& la
       Result& result = results[k];
       if (failure && (batch.size() == 1 || family == *lost)) {
         (result.*part).failure = failure;
+        result.seconds += os::now() - started;
         return {result};
       }
       if (failure || !family) continue;

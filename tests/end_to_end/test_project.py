@@ -121,7 +121,8 @@ class Finding(ProjectTest):
             'option(A_BENCHMARKS "")\nif(A_BENCHMARKS)\nadd_subdirectory(bench)\nendif()'
         )
         excluded = (
-            "enable_language(CXX)\nset(NAME timed)\nadd_executable(${NAME} EXCLUDE_FROM_ALL a.cpp)\n"
+            "enable_language(CXX)\nset(NAME timed)\n"
+            "add_executable(${NAME} EXCLUDE_FROM_ALL a.cpp)\n"
             "target_link_libraries(timed benchmark_main benchmark)"
         )
         source = BENCHMARK.replace("NAME", "raw_sum").replace("COUNT", "1")

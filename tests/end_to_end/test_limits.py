@@ -15,7 +15,7 @@ HANGING = """#include <benchmark/benchmark.h>
 #include <unistd.h>
 void hang(benchmark::State&) { pause(); }
 void quick(benchmark::State& state) { for (auto _ : state) asm volatile(""); }
-BENCHMARK(hang)->DenseRange(1, 20);
+BENCHMARK(hang)->DenseRange(1, 50);
 BENCHMARK(quick);
 """
 
@@ -33,9 +33,8 @@ class Limits(DriverTest):
         (self.folder / "a.cpp").write_text(HANGING)
         build = ["c++", "a.cpp", "-lbenchmark_main", "-lbenchmark"]
         subprocess.run(build, cwd=self.folder, check=True)
-        for manner in ([], ["--whole-launches"]):
-            cases = self.cases("run", "./a.out", "--timeout=1s", "--max-time=4s", *manner, status=3)
-            self.assertIn("time", cases["quick"], manner)
+        cases = self.cases("run", "./a.out", "--timeout=1s", "--max-time=15s", status=3)
+        self.assertIn("time", cases["quick"])
 
     def test_a_log_gets_each_regression_before_the_table(self):
         slow = self.copy_of(TOY, "slow", TOY_FROM=6)

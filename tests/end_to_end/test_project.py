@@ -126,6 +126,7 @@ class Finding(ProjectTest):
             "target_link_libraries(timed benchmark_main benchmark)"
         )
         source = BENCHMARK.replace("NAME", "raw_sum").replace("COUNT", "1")
+        source = source.replace("(raw_sum);", '(raw_sum)->ArgName("n")->Arg(1000);')
         sources = {"bench/a.cpp": source, "bench/library.hpp": LIBRARY.replace("TIMES", "1")}
         apart = 'option(A_OLD_BENCH "")'
         for rest, own in ((behind_option, copy), (apart, top + copy), (behind_option, excluded)):
@@ -135,7 +136,7 @@ class Finding(ProjectTest):
             self.assertRegex(refusal, r"look like benchmarks: A_\w+\.")
             self.assertEqual("build = " in refusal.split("Building")[0], rest == apart)
             self.write({"tare.toml": refusal.split("into tare.toml:\n")[-1]})
-            self.assertIn("raw_sum", self.tare("list").stdout)
+            self.assertIn("raw_sum/n:1000", self.tare("list").stdout)
 
 
 class ChangedBenchmarks(ProjectTest):

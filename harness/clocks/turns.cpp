@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <optional>
 
 #include "clocks/clocks.hpp"
 #include "waits/waits.hpp"
@@ -26,9 +27,10 @@ volatile std::int64_t last_reading = 0;
 std::atomic<int> readings_in_turn = 0;
 
 const protocol::clocks::Side& other() { return shared->sides[1 - side]; }
+bool is_trial() { return shared->pause_nanoseconds != 0; }
 
 /// Waits for the next turn, and hides all the time `since`.
-void begin_turn(std::int64_t since) {
+void begin_turn(std::optional<std::int64_t> since) {
   while (shared->whose_turn != side && !other().is_done)
     syscall(SYS_futex, &shared->whose_turn, FUTEX_WAIT, 1 - side, nullptr, nullptr, 0);
   waits_at_start = used_so_far().ru_nvcsw;
@@ -36,7 +38,7 @@ void begin_turn(std::int64_t since) {
   timer_settime(timer, 0, &once, nullptr);
   cpu_at_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
   wall_at_start = read_clock(CLOCK_MONOTONIC);
-  own().hidden += wall_at_start - since;
+  if (since) own().hidden += wall_at_start - *since;
 }
 
 /// The time in which some third program had the core. The timer runs on meanwhile, so its signal
@@ -49,12 +51,16 @@ std::int64_t time_taken_away(std::int64_t now) {
   return std::max<std::int64_t>(0, std::min(now - wall_at_start - worked, unseen - 1000));
 }
 
-/// In a trial. A program that spins on a clock may be calibrating another against it, and pauses
-/// there would cancel those in its cases. Or it may be timing, so the other side has them.
-bool is_spared_a_pause() {
-  constexpr int spinning = 200;
-  const bool spins = readings_in_turn.exchange(0) > spinning;
-  return ++own().turns <= shared->turns_before_pauses || (spins && side == 0);
+/// In a trial. A program that spins on a clock may be calibrating another against it, and time that
+/// is hidden there would cancel the pauses in its cases. Or it may be timing, so this holds for one
+/// side only. A neighbour may take nearly all of a turn, which then tells nothing new.
+bool may_be_calibrating() {
+  constexpr int spinning = 20;
+  constexpr std::int64_t too_little_to_tell = 50'000;
+  static bool spins = false;
+  const std::int64_t worked = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
+  spins = readings_in_turn.exchange(0) > spinning || (spins && worked < too_little_to_tell);
+  return spins && side == 0;
 }
 
 void leave_turns() {
@@ -70,11 +76,14 @@ void end_turn(int) {
   const int saved = errno;
   if (own().owner != process || !own().is_in_case) {
     leave_turns();
+  } else if (is_trial() && may_be_calibrating()) {
+    ++own().turns;
+    begin_turn(std::nullopt);
   } else {
     const std::int64_t since = now - time_taken_away(now);
     const timespec pause{0, shared->pause_nanoseconds};
-    const bool goes_on = pause.tv_nsec != 0 && is_spared_a_pause();
-    if (pause.tv_nsec != 0 && !goes_on) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
+    const bool goes_on = is_trial() && ++own().turns <= shared->turns_before_pauses;
+    if (is_trial() && !goes_on) syscall(SYS_ppoll, nullptr, 0, &pause, nullptr, 0);
     if (!goes_on && !other().is_done && own().progress >= other().progress)
       shared->give_turn(1 - side);
     begin_turn(since);
@@ -112,7 +121,7 @@ void join_turns() {
 }
 
 void note_reading(clockid_t clock, std::int64_t nanoseconds) {
-  if (shared->pause_nanoseconds != 0) ++readings_in_turn;
+  if (is_trial()) ++readings_in_turn;
   last_reading = INT64_MAX;  // In case a turn ends between the next two.
   last_clock = clock;
   last_reading = nanoseconds;

@@ -85,6 +85,11 @@ void add_filter(CLI::App& app, Pattern& filter) {
       [&](auto& text) { filter = Pattern(text); });
 }
 
+void add_axis(CLI::App& app, Selection& selection, const char* help) {
+  const auto read = [&](const std::string& text) { read_axis(text, selection); };
+  add(app, "--axis", "NAME=V,...", help, read)->take_all();
+}
+
 void add_metric(CLI::App& app, std::optional<Metric>& metric) {
   add(app, "--metric", "NAME[:higher|:lower]",
       "What to judge in a command or another tool's results, and which way is better (default: "
@@ -105,9 +110,7 @@ void add_json(CLI::App& app, std::optional<workflows::Path>& json) {
 void add_selection(CLI::App& app, workflows::Measuring& measuring) {
   Selection& selection = measuring.selection;
   add_filter(app, selection.filter);
-  add(app, "--axis", "NAME=V,...", "Select values of an axis, or set sizes; may be repeated",
-      [&](auto& text) { read_axis(text, selection); })
-      ->take_all();
+  add_axis(app, selection, "Select values of an axis, or set sizes; may be repeated");
   add(app, "--profile", "NAME", "With nightly, the large sizes are measured too", [&](auto& text) {
     selection.nightly = text == "nightly";
   })->check(CLI::IsMember({"default", "nightly"}));

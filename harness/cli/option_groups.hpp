@@ -22,6 +22,7 @@ CLI::Option* add_path(CLI::App& app, const std::string& name, const char* type, 
 }
 
 void add_filter(CLI::App& app, Pattern& filter);
+void add_axis(CLI::App& app, Selection& selection, const char* help);
 void add_metric(CLI::App& app, std::optional<Metric>& metric);
 void add_threshold(CLI::App& app, std::optional<double>& threshold);
 void add_json(CLI::App& app, std::optional<workflows::Path>& json);

@@ -259,7 +259,8 @@ class Parser {
         app, "history", "Find the commits at which cases changed, and slow drift, in many runs",
         "history results --json history.json");
     history.add_option("FILE_OR_DIR", request.inputs, files)->type_name("")->required();
-    add_filter(history, request.filter);
+    add_filter(history, request.selection.filter);
+    add_axis(history, request.selection, "Select values of an axis; may be repeated");
     add_rule_files(history, request.judging);
     add_threshold(history, request.judging.threshold);
     add_metric(history, request.metric);

@@ -155,7 +155,7 @@ Series RunCollection::series_of(const Record& record, const std::vector<std::siz
   return series;
 }
 
-History RunCollection::judged(const Pattern& filter, const Policy& policy,
+History RunCollection::judged(const Selection& selection, const Policy& policy,
                               const Metric& metric) const {
   History history;
   history.standing.metric = metric;
@@ -164,13 +164,16 @@ History RunCollection::judged(const Pattern& filter, const Policy& policy,
   std::vector<const Record*> chosen;
   std::vector<std::size_t> last_runs;
   const std::vector<Record> records = joined_records();
+  AxesOnOffer offer;
+  for (const Record& record : records) offer.add(record.latest.info);
+  selection.check_axes(offer);
   for (const Record& record : records) {
     std::vector<std::size_t> runs(record.points.size());
     std::ranges::transform(record.points, runs.begin(),
                            [&](const Point& point) { return position[point.run]; });
     for (const auto& [run, why] : record.failures) runs.push_back(position[run]);
     attendance.add(record.latest.info, runs);
-    if (!filter.matches(record.latest.info.name)) continue;
+    if (!selection.admits(record.latest.info)) continue;
     chosen.push_back(&record);
     last_runs.push_back(std::ranges::max(runs));
   }
@@ -212,7 +215,7 @@ History RunCollection::judged(const Pattern& filter, const Policy& policy,
 
   std::set<std::string> lost = unusable_;
   for (const Record& record : records_) lost.erase(record.latest.info.name);
-  std::erase_if(lost, [&](const std::string& name) { return !filter.matches(name); });
+  std::erase_if(lost, [&](const std::string& name) { return !selection.filter.matches(name); });
   if (!lost.empty())
     history.standing.notes.push_back(
         note(NoteCode::never_usable, counted(lost.size(), "case"), *lost.begin()));

@@ -5,6 +5,7 @@
 
 #include "judge/policy.hpp"
 #include "model/history.hpp"
+#include "model/selection.hpp"
 
 namespace tare::judge {
 
@@ -22,8 +23,8 @@ class RunCollection {
   std::vector<Arrival> arrivals;
 
   /// The steps and drifts beyond each case's threshold, the verdict that it stands at, and the
-  /// findings. The cases that match `filter` share the bound on false alarms.
-  History judged(const Pattern& filter, const Policy& policy, const Metric& metric) const;
+  /// findings. The cases of the `selection` share the bound on false alarms. Throws InputError.
+  History judged(const Selection& selection, const Policy& policy, const Metric& metric) const;
 
  private:
   struct Point {

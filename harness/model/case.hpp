@@ -230,7 +230,8 @@ enum class Urgency {
 struct Need {
   Urgency urgency = Urgency::none;
   Contrasts contrasts = Contrasts::none;
-  bool is_screen = false;  ///< The change does not touch the case, so its method needs no check.
+  bool is_screen = false;    ///< The change does not touch the case, so its method needs no check.
+  bool is_optional = false;  ///< It passes without a further sample.
 
   bool operator==(const Need&) const = default;
 };

@@ -56,8 +56,8 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
   }
   if (sources.suites.empty()) suites = default_suites(roots, sources);
   if (!suites.empty()) return suites;
-  const auto others = sources.suites.empty() ? suites : benchmarks_under(roots.front());
-  if (others.empty() && side.sources && sources.builder.command == revisions::Builder().command &&
+  const std::vector<fs::path> found = benchmarks_under(roots.front());
+  if (found.empty() && side.sources && sources.builder.command == revisions::Builder().command &&
       !sources.settings.cases)
     throw revisions::lack_of_benchmarks(*side.sources);
   if (sources.suites.empty()) {
@@ -66,7 +66,7 @@ std::vector<fs::path> suites_in(const std::vector<fs::path>& roots, const Source
                     roots.front().string()));
   }
   std::string names;
-  for (const fs::path& file : others)
+  for (const fs::path& file : found)
     names += (names.empty() ? "; it has " : ", ") + file.filename().string();
   throw InputError(fmt::format("there is no {} in {} (--suite){:.300}",
                                fmt::join(sources.suites, " or "), roots.front().string(), names));

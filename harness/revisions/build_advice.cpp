@@ -60,8 +60,9 @@ std::optional<std::string> own_project(const fs::path& project) {
 }  // namespace
 
 void warn_of_own_project(const Builder& builder) {
+  if (builder.command != Builder().command) return;
   const auto apart = own_project(builder.folder);
-  if (!apart || builder.command != Builder().command) return;
+  if (!apart) return;
   builder.tell(*apart +
                "/ is a project of its own, which the default build leaves out. If it has your "
                "benchmarks, stop and write this into tare.toml:");

@@ -91,7 +91,8 @@ class Loop {
     if (!hooks_.progress || seconds() < shown_ + 0.2) return;
     shown_ = seconds();
     const auto is_undecided = [](const Standing& standing) {
-      return standing.can_run && standing.need.urgency != Urgency::none && !standing.is_optional();
+      return standing.can_run && standing.need.urgency != Urgency::none &&
+             !standing.need.is_optional;
     };
     std::size_t undecided = 0;
     for (const Part* part : parts_)

@@ -60,7 +60,6 @@ Part::Part(Plan plan, programs::Program* base, const Rules& rules, const Clock& 
           .method = item.head.method,
           .needs_machine =
               !can_share() || plan_.points[point].gpu || plan_.shared_files.contains(index),
-          .is_identical = item.touch == Touch::identical,
           .point = point,
           .part = parts.emplace(part, index).first->second,
           .family = kinds.emplace(family, index).first->second,
@@ -108,6 +107,8 @@ void Part::charge(const programs::Result& result, Purpose purpose, double loop_s
   // A launch that gave no sample may have left out the two sides' loops.
   keep_least(standing.cost, result.seconds + (result.head.reading ? 0 : 2 * loop_seconds));
   keep_least(standing.cost_as_company, result.least_seconds);
+  // The figure includes the cases before it in the process.
+  if (result.peak_bytes != 0) keep_least(standing.peak_bytes, result.peak_bytes);
 }
 
 programs::Batch Part::batch_for(const NextLaunch& launch) const {
@@ -162,7 +163,7 @@ void Part::launch(const NextLaunch& launch, std::size_t job, double spacing,
     // The plan took a case that had never run to be quick. If it is not, there is a new plan.
     const bool is_as_planned = standing.cost != 0 || batch.is_long ||
                                (result.seconds < tuning::slow_launch &&
-                                (!standing.is_identical || in_cases < tuning::longest_launch));
+                                (!standing.need.is_optional || in_cases < tuning::longest_launch));
     in_cases += result.seconds;
     if (purpose == Purpose::sample) sampled.push_back(result.index);
     charge(result, purpose, batch.seconds);
@@ -215,7 +216,8 @@ Notes Part::notes() const {
 std::vector<Case> Part::finish(const Note& why) {
   jobs_.clear();
   for (std::size_t index = 0; index != plan_.cases.size(); ++index)
-    conclude(plan_.cases[index], ledgers_[index], plan_.program->metric, standing_.is_sliced, why);
+    conclude(plan_.cases[index], ledgers_[index], plan_.program->metric, standing_.is_sliced,
+             standing_.cases[index].need.is_optional ? std::nullopt : std::optional(why));
   add_scaling(plan_);
   return std::move(plan_.cases);
 }

@@ -43,25 +43,32 @@ std::vector<double> expected_costs(const ProgramStanding& program) {
   return costs;
 }
 
-double left_for_identical(std::span<const ProgramStanding* const> programs) {
+double left_for_optional(std::span<const ProgramStanding* const> programs) {
   double left = tuning::screens_of_identical;
   for (const ProgramStanding* program : programs) {
     for (const Standing& standing : program->cases)
-      left -= standing.is_identical ? standing.spent + standing.waited : 0;
+      left -= standing.need.is_optional ? standing.spent + standing.waited : 0;
   }
   return left;
 }
 
+/// Too large to be in memory beside another job. It takes time to fill much memory. A measurer of
+/// whole runs looks after that itself.
+bool may_be_large(const Standing& standing, double cost) {
+  return cost > tuning::slow_launch &&
+         (standing.peak_bytes == 0 || standing.peak_bytes > tuning::most_bytes_for_two_jobs);
+}
+
 /// By the method that they ask for, and whether they need the machine.
 auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
-               const Allowance& allowance, double for_identical) {
+               const Allowance& allowance, double for_optional) {
   std::map<std::pair<Method, bool>, std::vector<Claim>> claims;
   for (std::size_t index = 0; index != program.cases.size(); ++index) {
     const Standing& standing = program.cases[index];
     const bool samples = wants_samples(standing, allowance.patience);
     const bool checks = standing.check && (program.is_sliced || !samples);
     if (!standing.can_run || standing.is_busy || !(samples || checks)) continue;
-    if (standing.is_optional() && costs[index] > for_identical) continue;
+    if (standing.need.is_optional && costs[index] > for_optional) continue;
     Method method = program.is_sliced ? Method::brief : checks ? *standing.check : standing.method;
     // A doubt about the method is all that keeps such a case from its verdict.
     const bool is_urgent =
@@ -75,11 +82,9 @@ auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
       method = Method::in_full_run;
     const double cost = costs[index] + (checks ? 2 * program.long_seconds : 0);
     if (cost + program.start_seconds > allowance.seconds_left) continue;
-    // A slow case may hold much memory, and its two set-ups can use both cores anyway. A measurer
-    // of whole runs knows the memory, and then takes no second job.
     const bool has_machine = allowance.jobs == 1 || standing.needs_machine ||
                              method == Method::in_full_run ||
-                             (costs[index] > tuning::slow_launch && !program.runs_whole);
+                             (!program.runs_whole && may_be_large(standing, costs[index]));
     claims[{method, has_machine}].push_back({index, checks ? Purpose::check : Purpose::sample, cost,
                                              weight, (standing.spent + cost) / weight});
   }
@@ -201,8 +206,9 @@ bool is_timed_as_company(const Standing& standing, Method method) {
 }
 
 bool wants_samples(const Standing& standing, double patience) {
-  const auto [urgency, contrasts, is_screen] = standing.need;
-  if (contrasts == Contrasts::none || standing.launches >= tuning::most_launches) return false;
+  const Urgency urgency = standing.need.urgency;
+  if (standing.need.contrasts == Contrasts::none || standing.launches >= tuning::most_launches)
+    return false;
   const double had = standing.spent + standing.waited;
   if (urgency == Urgency::suspect) {
     return had < patience * tuning::suspect_patience ||
@@ -215,10 +221,10 @@ bool wants_samples(const Standing& standing, double patience) {
 std::optional<NextLaunch> next_launch(std::span<const ProgramStanding* const> programs,
                                       const Allowance& allowance) {
   std::optional<Proposal> best;
-  const double for_identical = left_for_identical(programs);
+  const double for_optional = left_for_optional(programs);
   for (std::size_t k = 0; k != programs.size() && allowance.seconds_left > 0; ++k) {
     const std::vector<double> costs = expected_costs(*programs[k]);
-    for (auto& [kind, claims] : claims_of(*programs[k], costs, allowance, for_identical)) {
+    for (auto& [kind, claims] : claims_of(*programs[k], costs, allowance, for_optional)) {
       Proposal proposal =
           propose({k, kind.first, kind.second}, std::move(claims), *programs[k], costs, allowance);
       if (!best || proposal.rank < best->rank) best = std::move(proposal);

@@ -21,7 +21,6 @@ struct Standing {
   std::optional<Method> check = {};  ///< The launch that its method's check waits for.
   bool is_first_check = true;
   bool needs_machine = false;  ///< No other launch may run beside it.
-  bool is_identical = false;   ///< Its program is the same bytes on both sides.
   bool is_busy = false;        ///< Another job is measuring it.
   std::size_t point = 0;       ///< The cases at one point share their set-up.
   std::size_t part = 0;        ///< A whole run cannot leave out some of the cases of one.
@@ -35,9 +34,7 @@ struct Standing {
   double waited = 0;  ///< Its share of the starts of its launches, and of the pauses before them.
   double cost = 0;    ///< Of one launch.
   double cost_as_company = 0;
-
-  /// It passes without a further sample. See tuning::screens_of_identical.
-  bool is_optional() const { return is_identical && need.is_screen; }
+  double peak_bytes = 0;  ///< Stays 0 if its measurer cannot tell.
 };
 
 struct ProgramStanding {

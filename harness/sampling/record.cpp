@@ -153,14 +153,14 @@ void settle_method(Case& item, Ledger& ledger, const Metric& metric) {
   ledger.counters = {};  // A counter may be a total, which grows with the loop.
 }
 
-void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced, const Note& why) {
+void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced,
+              const std::optional<Note>& why) {
   Observation& head = item.head;
   if (head.measured() && !item.info.kernel) {
     settle_method(item, ledger, metric);
     head.summarise();
     if (item.base) summarise_base(item, metric);
-    if (head.time_samples.empty() && item.touch != Touch::identical)
-      head = {Outcome::skipped, {why}};
+    if (head.time_samples.empty() && why) head = {Outcome::skipped, {*why}};
   }
   if (!head.measured()) head.method = Method::brief;
   if (!head.measured() || (is_sliced && head.check == Check::pending)) head.check = Check::passed;

@@ -33,7 +33,8 @@ void record(Case& item, Ledger& ledger, const programs::Result& result, const Or
 void settle_method(Case& item, Ledger& ledger, const Metric& metric);
 
 /// Sums up the samples, and says in notes how they were taken. A case that never got one is
-/// skipped, with the note `why`.
-void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced, const Note& why);
+/// skipped with the note `why`, or without that passes as it is.
+void conclude(Case& item, Ledger& ledger, const Metric& metric, bool is_sliced,
+              const std::optional<Note>& why);
 
 }  // namespace tare::sampling

@@ -3,7 +3,6 @@
 #include <future>
 
 #include "causes/callgrind.hpp"
-#include "os/interrupt.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -22,8 +21,7 @@ void store_count(const std::map<std::string, causes::Counted>& counts, Case& ite
 
 }  // namespace
 
-void count_instructions(const sampling::Experiment& experiment, Run& run,
-                        const Context& context) try {
+void count_instructions(const sampling::Experiment& experiment, Run& run, const Context& context) {
   if (!run.complete) return;
   if (context.is_watched) context.tell("Counting the instructions");
   if (!causes::has_valgrind()) return add_once(run.notes, note(NoteCode::no_valgrind));
@@ -48,8 +46,6 @@ void count_instructions(const sampling::Experiment& experiment, Run& run,
       if (item->base) store_count(base, *item, *item->base, " in the base");
     }
   }
-} catch (const os::Interrupted&) {
-  run.complete = false;
 }
 
 }  // namespace tare::workflows

@@ -58,7 +58,7 @@ History history(const HistoryRequest& request, const Context& context) {
         "Benchmark's *.csv count");
   metric.require_direction();
 
-  History found = gathered.runs.judged(request.filter, policy, metric);
+  History found = gathered.runs.judged(request.selection, policy, metric);
   found.commit_url = request.commit_url;
   if (found.commit_url.empty() && is_of_this_repository)
     found.commit_url = revisions::commit_url_of_origin();

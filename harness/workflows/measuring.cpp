@@ -193,12 +193,16 @@ Run measure(Experiment experiment, judge::Policy policy, const Measuring& measur
 
   Run run = experiment.run(rules, measuring.seed, hooks);
   std::ranges::copy(findings.notes, std::back_inserter(run.notes));
-  run.unexecuted = of_users_own(findings.unexecuted, experiment.head().sources.value_or(""));
-  note_own_sources(findings, experiment, run);
   run.metric = metric;
   if (!run.cases.empty() && run.count(NoteCode::no_metric) == run.cases.size())
     throw InputError("no case has the metric " + metric.name);
-  if (measuring.instructions) count_instructions(experiment, run, context);
+  try {
+    run.unexecuted = of_users_own(findings.unexecuted, experiment.head().sources.value_or(""));
+    note_own_sources(findings, experiment, run);
+    if (measuring.instructions) count_instructions(experiment, run, context);
+  } catch (const os::Interrupted&) {
+    run.complete = false;  // What was measured is kept.
+  }
   judge::assess_all(run.cases, policy);
   return run;
 }

@@ -5,7 +5,6 @@
 #include "causes/edits.hpp"
 #include "causes/object_file.hpp"
 #include "os/command.hpp"
-#include "os/interrupt.hpp"
 
 namespace tare::workflows {
 namespace {
@@ -25,7 +24,7 @@ bool is_source_of_benchmarks(const std::string& file) {
 }  // namespace
 
 void note_own_sources(const sampling::Findings& findings, const sampling::Experiment& experiment,
-                      Run& run) try {
+                      Run& run) {
   const auto& base = experiment.base();
   const auto& root = experiment.head().sources;
   if (!base || !base->sources || !root) return;
@@ -66,8 +65,6 @@ void note_own_sources(const sampling::Findings& findings, const sampling::Experi
     run.notes.push_back(note(NoteCode::new_benchmarks, counted(added, "new case"),
                              options.empty() ? " --take PATH" : options));
   }
-} catch (const os::Interrupted&) {
-  run.complete = false;
 }
 
 }  // namespace tare::workflows

@@ -92,7 +92,7 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context);
 
 struct HistoryRequest {
   std::vector<Path> inputs;
-  Pattern filter;
+  Selection selection;
   std::optional<Metric> metric;
   std::string commit_key;  ///< In the context of Google Benchmark's files, like the next.
   std::vector<std::string> class_keys;

@@ -43,6 +43,13 @@ class Runs(DriverTest):
 
 
 class Series(Runs):
+    def test_an_axis_from_the_names_selects_cases(self):
+        for k in range(3):
+            self.benchmark_run(f"{k}.json", k, {"sum/n:8": 1, "sum/n:512": 2})
+        self.assertEqual(list(self.cases("history", "runs", "--axis=n=512")), ["sum/n:512"])
+        refusal = self.tare("history", "runs", "--axis=n=9", status=2).stderr
+        self.assertIn("it takes 8, 512", refusal)
+
     def test_steps_drift_and_outliers(self):
         self.runs(
             lambda k: [

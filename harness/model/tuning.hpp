@@ -56,8 +56,6 @@ inline constexpr double company_seconds = 0.02;
 /// So many launches of a comparison run at once, unless the user gives --jobs. Much of their time
 /// is set-up, and both sides of a pair meet the other launch alike.
 inline constexpr std::size_t default_jobs = 2;
-/// That puts four processes into memory, so one that is larger than this runs alone.
-inline constexpr double most_bytes_for_two_jobs = 256e6;
 /// From one launch of a program to its next. When few cases are left a launch takes milliseconds,
 /// and one burst of noise could otherwise cover enough of them for an alarm. Both sides of a
 /// comparison meet the same noise, and need less.
@@ -237,6 +235,8 @@ inline constexpr double nvbench_measurement = 0.1;
 inline constexpr int first_catch2_samples = 4;
 inline constexpr double catch2_warm_up = 10e-3;
 inline constexpr int few_catch2_samples = 20;
+/// Two jobs have four runs in memory.
+inline constexpr double most_bytes_for_two_jobs = 256e6;
 /// A case that waits for less, or has less done by other threads, may still take turns.
 inline constexpr double least_against_turns = 200e-6;
 /// One burst of load can spoil a short run, so its pauses are longer: about so long in all.

@@ -95,9 +95,8 @@ struct Result {
   double seconds = 0;         ///< All that the case took, without the programs' start.
   double set_up_seconds = 0;  ///< The part of that in which nothing was timed.
   double least_seconds = 0;   ///< What it would take as company.
-  double peak_bytes = 0;      ///< Of the larger side's process, or 0 if that is unknown.
-  /// If the measurer knows it better than the readings show it.
-  std::optional<double> change = {};
+  std::optional<double> change =
+      {};  ///< If the measurer knows it better than the readings show it.
   std::optional<WindowFinding> window = {};
   std::optional<Note> remark = {};
   bool needs_machine = false;  ///< Another job would disturb it, as one that uses threads.

@@ -41,7 +41,6 @@ struct Loop {
   // What all threads allocated, less what they freed, if the order asked for that.
   std::int64_t kept_blocks = 0;
   std::int64_t kept_bytes = 0;
-  double peak_bytes = 0;  ///< The most that the process has had in memory so far.
 };
 
 struct Report {

@@ -107,8 +107,6 @@ void Part::charge(const programs::Result& result, Purpose purpose, double loop_s
   // A launch that gave no sample may have left out the two sides' loops.
   keep_least(standing.cost, result.seconds + (result.head.reading ? 0 : 2 * loop_seconds));
   keep_least(standing.cost_as_company, result.least_seconds);
-  // The figure includes the cases before it in the process.
-  if (result.peak_bytes != 0) keep_least(standing.peak_bytes, result.peak_bytes);
 }
 
 programs::Batch Part::batch_for(const NextLaunch& launch) const {

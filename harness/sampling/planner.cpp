@@ -52,13 +52,6 @@ double left_for_optional(std::span<const ProgramStanding* const> programs) {
   return left;
 }
 
-/// Too large to be in memory beside another job. It takes time to fill much memory. A measurer of
-/// whole runs looks after that itself.
-bool may_be_large(const Standing& standing, double cost) {
-  return cost > tuning::slow_launch &&
-         (standing.peak_bytes == 0 || standing.peak_bytes > tuning::most_bytes_for_two_jobs);
-}
-
 /// By the method that they ask for, and whether they need the machine.
 auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
                const Allowance& allowance, double for_optional) {
@@ -82,9 +75,11 @@ auto claims_of(const ProgramStanding& program, const std::vector<double>& costs,
       method = Method::in_full_run;
     const double cost = costs[index] + (checks ? 2 * program.long_seconds : 0);
     if (cost + program.start_seconds > allowance.seconds_left) continue;
+    // A slow case may hold much memory, and its two set-ups can use both cores anyway. A measurer
+    // of whole runs knows the memory, and then takes no second job.
     const bool has_machine = allowance.jobs == 1 || standing.needs_machine ||
                              method == Method::in_full_run ||
-                             (!program.runs_whole && may_be_large(standing, costs[index]));
+                             (costs[index] > tuning::slow_launch && !program.runs_whole);
     claims[{method, has_machine}].push_back({index, checks ? Purpose::check : Purpose::sample, cost,
                                              weight, (standing.spent + cost) / weight});
   }

@@ -34,7 +34,6 @@ struct Standing {
   double waited = 0;  ///< Its share of the starts of its launches, and of the pauses before them.
   double cost = 0;    ///< Of one launch.
   double cost_as_company = 0;
-  double peak_bytes = 0;  ///< Stays 0 if its measurer cannot tell.
 };
 
 struct ProgramStanding {

@@ -40,14 +40,14 @@ int turn_signal() { return SIGRTMAX - 4; }
 
 double seconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; }
 
-rusage used_so_far() {
+long waits() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  return usage;
+  return usage.ru_nvcsw;
 }
 
 void begin_turn() {
-  waits_at_turn_start = used_so_far().ru_nvcsw;
+  waits_at_turn_start = waits();
   // The signal would cut a sleep short, so a loop that has waited gets no more.
   if (takes_turns && loop.waits == 0) {
     const itimerspec once{{}, {0, static_cast<long>(order.turn_seconds * 1e9)}};
@@ -60,7 +60,7 @@ Clocks end_turn() {
   const Clocks end = Clocks::now();
   loop.wall_seconds += seconds(end.wall - turn_start.wall);
   loop.own_seconds += seconds(end.cpu - turn_start.cpu);
-  loop.waits += used_so_far().ru_nvcsw - waits_at_turn_start;
+  loop.waits += waits() - waits_at_turn_start;
   return end;
 }
 
@@ -117,7 +117,6 @@ void end_loop() {
     loop.other_seconds = seconds(read_other_threads_clock() - others_at_start);
   }
   loop.timed_seconds = seconds(timed_nanoseconds);
-  loop.peak_bytes = 1024.0 * static_cast<double>(used_so_far().ru_maxrss);
   take_allocations(loop);
   forget_loop();
   report(Event::loop_ended, loop);

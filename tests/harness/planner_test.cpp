@@ -179,13 +179,5 @@ TEST(Planner, JobsShareTheCasesAndLeaveTheMachineToThoseThatNeedIt) {
   EXPECT_EQ(next_of(eight, {.jobs = 2, .idle_jobs = 2}).value().cases.size(), 2U);
 }
 
-TEST(Planner, ASlowCaseRunsBesideAnotherOnlyIfItIsKnownToBeSmall) {
-  for (const auto& [bytes, is_alone] : {std::pair(0.0, true), {1e7, false}, {1e9, true}}) {
-    std::vector<ProgramStanding> programs = {{{undecided(3), undecided(3)}}};
-    for (Standing& standing : programs[0].cases) standing.peak_bytes = bytes;
-    EXPECT_EQ(next_of(programs, {.jobs = 2, .idle_jobs = 2}).value().has_machine, is_alone);
-  }
-}
-
 }  // namespace
 }  // namespace tare::testing::planner

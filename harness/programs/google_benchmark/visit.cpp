@@ -227,8 +227,6 @@ void CaseVisit::measure(const Metric& metric, Result& result) {
   const std::vector<LoopReports> reports(sides_.begin(), sides_.end());
   const auto [habits, readings] = learn(habits_, reports, set_up, traits_, manner_, metric);
   habits_ = habits;
-  for (const LoopReports& side : reports)
-    result.peak_bytes = std::max(result.peak_bytes, side.loops.back().peak_bytes);
   result.least_seconds = habits.set_up_seconds + std::max(habits.paces[0], habits.paces[1]);
   if (!readings.empty()) result.head.reading = readings[0];
   if (readings.size() == 2) result.base.reading = readings[1];

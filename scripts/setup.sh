@@ -13,7 +13,8 @@ job_packages=("${build_packages[@]}" "${tool_packages[@]}" python3 ca-certificat
 lint_packages=(libgtest-dev git clang-format-16 clang-tidy-22 shellcheck python3-venv)
 test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jsonschema python3-scipy
   dpkg-dev file gh git-lfs meson python3-yaml locales libjemalloc-dev libgoogle-perftools-dev
-  chromium chromium-driver python3-selenium cmark-gfm catch2 python3-pytest-benchmark)
+  chromium chromium-driver python3-selenium cmark-gfm catch2 python3-pytest-benchmark
+  musl-tools)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -123,6 +123,10 @@ if(TARE_CATCH2_2_HEADERS AND NOT CMAKE_CROSSCOMPILING)
   target_compile_options(catch2_2_program PRIVATE -O0 -g0)
 endif()
 
+add_executable(stdio_program suites/stdio_program.cpp)
+target_link_libraries(stdio_program PRIVATE benchmark::benchmark)
+target_compile_options(stdio_program PRIVATE -O0)
+
 add_executable(wrapped_program suites/wrapped_program.cpp)
 target_link_libraries(wrapped_program PRIVATE benchmark::benchmark)
 target_compile_options(wrapped_program PRIVATE -O1 -g1 -falign-loops=64)
@@ -158,6 +162,7 @@ endforeach()
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_library(coarse_clock MODULE suites/coarse_clock.cpp)
+  add_library(no_unnamed_files MODULE suites/no_unnamed_files.cpp)
 endif()
 
 include(probes.cmake)

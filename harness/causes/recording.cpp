@@ -25,8 +25,8 @@ Recording::Recording(programs::Program& program, const programs::SampledCase& wa
     : library_(os::open_own_library("libtare_sampler.so")) {
   if (library_.get() < 0)
     throw std::runtime_error("libtare_sampler.so is missing; install tare whole");
-  if (program.executable && program.executable->is_static())
-    throw std::runtime_error("it is linked statically; link it without -static");
+  if (program.executable && !program.executable->why_closed().empty())
+    throw std::runtime_error(program.executable->why_closed());
   shared_ = static_cast<Shared*>(memory_.emplace(sizeof(Shared)).start());
   const double interval =
       std::clamp(wanted.operation_seconds / most_samples_of_an_operation, shortest_interval, 0.1);

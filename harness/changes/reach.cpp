@@ -75,7 +75,7 @@ struct Study {
 };
 
 bool can_be_watched(const programs::Executable& file) {
-  return !file.is_static() && !file.settings().whole_launches;
+  return file.why_closed().empty() && !file.settings().whole_launches;
 }
 
 /// Two commands may start their programs differently.

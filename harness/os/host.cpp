@@ -2,37 +2,22 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <map>
-#include <set>
 #include <thread>
 
 namespace tare::os {
-namespace {
-
-/// The hardware threads of one physical core have the same.
-int first_sibling_of(int core) {
-  thread_local std::map<int, int> known;
-  const auto [entry, is_new] = known.emplace(core, core);
-  if (is_new) {
-    std::ifstream("/sys/devices/system/cpu/cpu" + std::to_string(core) +
-                  "/topology/thread_siblings_list") >>
-        entry->second;
-  }
-  return entry->second;
-}
-
-}  // namespace
 
 std::string cpu_model() {
   if (std::string name = variable("TARE_CPU"); !name.empty()) return name;
   std::map<std::string, std::string> fields;
+  const int core = physical_cores().front();
   std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line) && !line.empty();) {
+  for (std::string line; std::getline(file, line);) {
+    if (line.empty() && fields["processor"] == std::to_string(core)) break;
     const std::size_t colon = line.find(": ");
     if (colon != std::string::npos)
       fields[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
@@ -41,7 +26,7 @@ std::string cpu_model() {
     return "Arm (implementer " + fields["CPU implementer"] + ", part " + fields["CPU part"] + ")";
   }
   return fields["model name"] + " (family " + fields["cpu family"] + ", model " + fields["model"] +
-         ")";
+         (is_efficiency_core(core) ? ", efficiency cores)" : ")");
 }
 
 std::filesystem::path own_folder() {
@@ -76,56 +61,5 @@ void avoid_tick(double seconds) {
   if (now() + seconds < tick) return;
   while (now() < tick + 10e-6) continue;
 }
-
-const cpu_set_t& all_cores() {
-  static const cpu_set_t cores = [] {
-    cpu_set_t allowed{};
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    return allowed;
-  }();
-  return cores;
-}
-
-std::optional<int> free_core(const std::vector<int>& taken) {
-  static const std::vector<int> cores = physical_cores();
-  const auto is_free = [&](int core) {
-    return std::ranges::count(taken, first_sibling_of(core), first_sibling_of) == 0;
-  };
-  if (const int here = sched_getcpu(); is_free(here)) return here;
-  const auto other = std::ranges::find_if(cores, is_free);
-  return other == cores.end() ? std::nullopt : std::optional(*other);
-}
-
-std::vector<int> physical_cores() {
-  std::vector<int> cores;
-  std::set<int> seen;
-  for (int core = 0; core != CPU_SETSIZE; ++core) {
-    if (!CPU_ISSET(core, &all_cores())) continue;
-    if (seen.insert(first_sibling_of(core)).second) cores.push_back(core);
-  }
-  return cores;
-}
-
-CorePin::CorePin(int core) : core_(core) {
-  all_cores();  // It must have been asked before the first pin.
-  pin(0);
-}
-
-CorePin::~CorePin() { unpin(0); }
-
-std::shared_ptr<CorePin> CorePin::shared(int core) {
-  thread_local std::weak_ptr<CorePin> current;
-  auto held = current.lock();
-  if (!held) current = held = std::make_shared<CorePin>(core);
-  return held;
-}
-
-void CorePin::pin(pid_t process, int core) {
-  cpu_set_t only{};
-  CPU_SET(core, &only);
-  sched_setaffinity(process, sizeof only, &only);
-}
-
-void CorePin::unpin(pid_t process) { sched_setaffinity(process, sizeof(cpu_set_t), &all_cores()); }
 
 }  // namespace tare::os

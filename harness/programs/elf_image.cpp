@@ -185,20 +185,15 @@ class MovedImage {
 
 }  // namespace
 
-bool has_dynamic_loader(std::string_view file) {
-  if (!is_elf64(file)) return false;
-  try {
-    const auto header = entry_at<Elf64_Ehdr>(file, 0);
-    const auto names_it = [&](const Elf64_Phdr& segment) {
-      return segment.p_type == PT_INTERP &&
-             part_of(file, segment.p_offset, segment.p_filesz).find("ld-linux") !=
-                 std::string::npos;
-    };
-    return std::ranges::any_of(table_at<Elf64_Phdr>(file, header.e_phoff, header.e_phnum),
-                               names_it);
-  } catch (const Immovable&) {
-    return false;
+std::string_view dynamic_loader_of(std::string_view file) try {
+  if (!is_elf64(file)) return {};
+  const auto header = entry_at<Elf64_Ehdr>(file, 0);
+  for (const auto& segment : table_at<Elf64_Phdr>(file, header.e_phoff, header.e_phnum)) {
+    if (segment.p_type == PT_INTERP) return part_of(file, segment.p_offset, segment.p_filesz);
   }
+  return {};
+} catch (const Immovable&) {
+  return {};
 }
 
 std::vector<std::string_view> without_debug_information(std::string_view file) try {

@@ -10,8 +10,8 @@ namespace tare::programs {
 /// Rewriting more than this for each launch would take longer than measuring it.
 inline constexpr std::uint64_t largest_image = 32 << 20;
 
-/// Whether glibc's dynamic loader starts this file.
-bool has_dynamic_loader(std::string_view file);
+/// The path of the dynamic loader that starts this file. Empty if there is none.
+std::string_view dynamic_loader_of(std::string_view file);
 
 /// The parts of a file that can bear on how it runs. Debug information names the folder in which
 /// it was built, so that and the checksum of it are left out.

@@ -42,11 +42,15 @@ Executable::Executable(const fs::path& path, Settings settings)
   }
   const os::MappedFile mapped(*binary_.file());
   is_script_ = mapped.bytes().starts_with("#!");
-  if (has_dynamic_loader(mapped.bytes())) {
+  const std::string_view loader = dynamic_loader_of(mapped.bytes());
+  if (is_script_) {
+    binary_.why_fixed = "it is a script";
+  } else if (loader.find("ld-linux") != loader.npos) {
     find_libraries();
   } else {
-    is_static_ = !is_script_;
-    binary_.why_fixed = is_script_ ? "it is a script" : "it is linked statically";
+    binary_.why_fixed = why_closed_ =
+        loader.empty() ? "it is linked statically"
+                       : "it is linked with musl or another C library; link it with glibc";
   }
   if (!settings_.own_copies.empty() && may_load_more())
     revisions::preload_reads_library(surroundings_);
@@ -65,9 +69,7 @@ void Executable::find_libraries() {
   }
 }
 
-os::Descriptor Executable::copy_into(const fs::path& folder) {
-  const os::Descriptor copy(
-      os::checked(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0700)));
+os::Descriptor Executable::copy_into(const os::Descriptor& copy) {
   binary_.copy_to(copy.path(), libraries_.are_copied() ? LibrarySearch::environment_first
                                                        : LibrarySearch::as_linked);
   os::checked(access(copy.path().c_str(), X_OK));  // A file system may forbid execution.
@@ -78,12 +80,18 @@ os::Descriptor Executable::copy_into(const fs::path& folder) {
 os::Descriptor Executable::copy() {
   if (mirror_.empty()) {
     try {
-      return copy_into(path().parent_path());
+      return copy_into(os::Descriptor(
+          os::checked(open(path().parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0700))));
     } catch (const std::system_error&) {
       mirror_ = mirror(path().parent_path(), scratch_.emplace().path());
     }
   }
-  return copy_into(mirror_);
+  // Not every file system can make a file without a name, and here one can do no harm.
+  std::string name = mirror_ / "copy-XXXXXX";
+  const os::Descriptor named(os::checked(mkostemp(name.data(), O_CLOEXEC)));
+  os::checked(fchmod(named.get(), 0700));
+  os::checked(unlink(name.c_str()));
+  return copy_into(named);
 }
 
 os::Invocation Executable::command(const std::vector<std::string>& arguments,

@@ -18,7 +18,8 @@ class Executable {
   os::Invocation& surroundings() { return surroundings_; }
   const std::filesystem::path& path() const { return binary_.path(); }
   bool is_script() const { return is_script_; }
-  bool is_static() const { return is_static_; }
+  /// Why no library of the driver's can be preloaded into it. Empty if one can.
+  const std::string& why_closed() const { return why_closed_; }
   bool contains(std::string_view text) const { return binary_.contains(text); }
   /// Likewise, for the text that marks a framework. A Google Benchmark program or a suite may hold
   /// unit tests too, and has no such mark.
@@ -69,14 +70,14 @@ class Executable {
 
  private:
   void find_libraries();
-  os::Descriptor copy_into(const std::filesystem::path& folder);
+  os::Descriptor copy_into(const os::Descriptor& copy);
   os::Descriptor copy();
 
   Binary binary_;
   Settings settings_;
   os::Invocation surroundings_;
   bool is_script_ = false;
-  bool is_static_ = false;
+  std::string why_closed_;
   Libraries libraries_;
   std::optional<os::ScratchFolder> scratch_;
   std::filesystem::path mirror_;

@@ -5,6 +5,7 @@
 
 #include "model/pattern.hpp"
 #include "os/command.hpp"
+#include "os/cores.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
 #include "revisions/added_flags.hpp"
@@ -137,6 +138,7 @@ class Building {
     builder_.tell(fmt::format("Building {} in {}{}", revision_, root_.string(), reason_));
     fs::create_directories(root_);
     os::Invocation invocation = inside(root_, {"sh", "-c", builder_.command});
+    invocation.cores = os::allowed_cores();
     invocation.timeout = builder_.timeout;
     invocation.environment.emplace_back("LANGUAGE=C");  // `first_error` knows only English.
     if (!builder_.adds_no_flags) add_flags(invocation, files);

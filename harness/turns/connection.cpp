@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 
 #include "turns/turns.hpp"
@@ -40,8 +41,13 @@ bool has_inode(int descriptor, ino_t inode) {
   return fstat(descriptor, &status) == 0 && status.st_ino == inode;
 }
 
+bool is_results(int descriptor) {
+  return results >= 0 ? descriptor == results
+                      : results_inode != 0 && has_inode(descriptor, results_inode);
+}
+
 void connect_if_results(int descriptor) {
-  if (!has_inode(descriptor, results_inode) || !has_inode(socket_descriptor, socket_inode)) return;
+  if (!is_results(descriptor) || !has_inode(socket_descriptor, socket_inode)) return;
   results = descriptor;
   fcntl(socket_descriptor, F_SETFD, FD_CLOEXEC);
   pthread_atfork(nullptr, nullptr, [] { is_connected = false; });
@@ -110,4 +116,14 @@ TARE_STAND_IN ssize_t writev(int descriptor, const iovec* parts, int part_count)
   using namespace tare::turns;
   return after_write(descriptor, original<writev>("writev")(descriptor, parts, part_count),
                      parts + part_count - 1);
+}
+
+/// The streams of libc++ write through this, and the C library then passes by the two above.
+TARE_STAND_IN size_t fwrite(const void* bytes, size_t size, size_t count, FILE* stream) {
+  using namespace tare::turns;
+  const size_t written = original<fwrite>("fwrite")(bytes, size, count, stream);
+  const iovec part{const_cast<void*>(bytes), size * written};
+  if (ends_a_part(part) && is_results(fileno(stream)) && fflush(stream) == 0)
+    after_write(fileno(stream), 1, &part);
+  return written;
 }

@@ -101,7 +101,7 @@ class Steps(AdopterTest):
         run |= {"head_branch": "topic", "head_repository": {"full_name": "someone/project"}}
         run |= {"display_title": "From a fork", "conclusion": "failure", "html_url": "https://run"}
         job = self.new_job("workflow_run", {"workflow_run": run})
-        self.run_job(job, workflow("workflow_run")["jobs"]["comment"], True, prefix=self.prefix)
+        self.run_job(job, workflow("[Performance]")["jobs"]["comment"], True, prefix=self.prefix)
         self.assertEqual([file.name for file in job.workspace.iterdir()], [".git"])
         (comment,) = self.github()["comments"]
         self.assertEqual(len(re.findall("## CPU cases: `compiler-g-", comment["body"])), 2)

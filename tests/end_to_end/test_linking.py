@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import unittest
 
-from driver import BUILD, DriverTest, codes
+from driver import BUILD, DriverTest, codes, said
 
 PLACED = ("--filter", "^placed")
 WIDE = ("--threshold", "100%", "--no-causes")
@@ -50,6 +50,12 @@ class Linking(DriverTest):
                 self.assertNotIn("fixed-layout", codes(self.stored))
             self.assertEqual({file: file.read_bytes() for file in suite.parent.iterdir()}, before)
 
+    def test_code_moves_on_a_file_system_that_makes_no_file_without_a_name(self):
+        suite = self.copy("plain", "overlay")
+        env = {"LD_PRELOAD": str(BUILD / "tests/libno_unnamed_files.so")}
+        self.assertEqual(self.moved("run", suite, env=env), ["code", "library", "stack", "heap"])
+        self.assertNotIn("no-fresh-copies", codes(self.stored))
+
     def test_what_cannot_be_moved_runs_as_it_is_and_says_why(self):
         self.assertEqual(self.moved("run", probe("fixed")), ["library", "stack", "heap"])
         self.assertRegex(*self.messages("fixed-layout"), "probe_fixed.*-pie")
@@ -87,3 +93,22 @@ class Linking(DriverTest):
         cases = self.cases("run", probe("plain"), "--filter", "^(background|worker)")
         self.assertEqual(cases["background/run"]["allocations"], 0)
         self.assertGreaterEqual(cases["worker/run"]["allocations"], 4)
+
+
+class OtherRuntimes(DriverTest):
+    def test_a_program_whose_streams_write_as_those_of_libcxx_takes_turns(self):
+        program = BUILD / "tests/stdio_program"
+        (case,) = self.cases("compare", program, program, "--full", *WIDE).values()
+        self.assertNotIn("whole-launches", codes(self.stored))
+        self.assertEqual(case["allocations"], 1)
+
+    @unittest.skipUnless(shutil.which("musl-gcc"), "it needs musl")
+    def test_a_program_for_musl_is_measured_and_told_what_it_lacks(self):
+        source = '#include <stdio.h>\nint main() { puts("job: 5 ns"); }'
+        subprocess.run(["musl-gcc", "-xc", "-"], input=source.encode(), cwd=self.folder, check=True)
+        pattern = r"--cases=^(?<name>\w+): (?<value>\d+) (?<unit>ns)"
+        for side in ("cmd:./a.out", "./a.out"):
+            (case,) = self.cases("compare", side, side, pattern, "--full", *WIDE).values()
+            self.assertEqual(case["time"]["ns"], 5)
+        self.assertIn("musl", said(self.stored))
+        self.assertNotIn("static", said(self.stored))

@@ -28,7 +28,7 @@ TEST(ElfImage, ADamagedFileIsMovedOrRefusedAndNothingWorse) {
       file[place] = static_cast<char>(random());
     }
     if (trial % 10 == 0) file.resize(random() % file.size());
-    has_dynamic_loader(file);
+    dynamic_loader_of(file);
     try {
       EXPECT_TRUE(moved_image(file, random(), LibrarySearch::as_linked).starts_with(ELFMAG));
     } catch (const Immovable&) {

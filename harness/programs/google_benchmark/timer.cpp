@@ -26,8 +26,8 @@ BenchmarkTimer::BenchmarkTimer(const BenchmarkProgram& head, const BenchmarkProg
       library_(os::open_own_library("libtare_turns.so")),
       uses_gpu_(head.executable->contains(".nv_fatbin")) {
   shared_->of_families.resize(head.names.size());
-  if (head.executable->is_static() || (base != nullptr && base->executable->is_static()))
-    why_whole_ = "it is linked statically";
+  why_whole_ = head.executable->why_closed();
+  if (why_whole_.empty() && base != nullptr) why_whole_ = base->executable->why_closed();
   if (library_.get() < 0) why_whole_ = "libtare_turns.so is missing; install tare whole";
   if (head.settings.whole_launches) why_whole_ = "--whole-launches";
 }

@@ -43,7 +43,7 @@ Json with_figures(Json row, const Observation& item) {
 }
 
 void write_rows(const Observation& item, const Clocks& clocks, const std::string& name,
-                std::size_t family, const TakeJson& write) {
+                std::size_t family, const std::function<void(const Json&)>& write) {
   const std::size_t count = clocks.at("real_time").size();
   Json row = {{"name", name},
               {"family_index", family},

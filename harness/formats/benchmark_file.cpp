@@ -239,6 +239,7 @@ Run run_of_rows(BenchmarkRows file, const std::string& source, const Metric& met
   mark_old_aggregates(file.rows);
   const std::vector<PlacedRow> rows = in_order_of_cases(file.rows, source);
   const RowReader reader(source, metric, release_of(run));
+  if (!take && !rows.empty()) run.cases.reserve(rows.back().name + 1);
   int occurrence = 0;
   for (auto next = rows.begin(); next != rows.end();) {
     const auto first = next;

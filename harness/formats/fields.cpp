@@ -68,15 +68,17 @@ class TreeBuilder {
   bool close(Json whole) {
     values_.erase(values_.begin() + starts_.back(), values_.end());
     starts_.pop_back();
-    if (take_case_ && starts_.size() == 2 && !keys_.empty() && keys_.back() == "cases" &&
-        whole.is_object())
-      return take_case_(whole), true;
-    return add(std::move(whole));
+    if (!take_case_ || starts_.size() != 2 || keys_.empty() || keys_.back() != "cases" ||
+        !whole.is_object())
+      return add(std::move(whole));
+    for (std::size_t k = before_.size(); k + 1 < keys_.size(); ++k) before_[keys_[k]] = values_[k];
+    return take_case_(whole, before_), true;
   }
 
   const std::string& text_;
   std::string source_;
   TakeJson take_case_;
+  Json before_ = Json::object();
   // Of the lists and objects that are still open.
   std::vector<std::string> keys_;
   std::vector<Json> values_;

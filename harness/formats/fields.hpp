@@ -26,7 +26,8 @@ inline constexpr int deepest_nesting = 64;
 std::string checksum(const std::string& text);
 
 enum class Comments { allowed, refused };
-using TakeJson = std::function<void(const Json&)>;
+/// Gets an object of the list "cases", and the file's fields that came before that list.
+using TakeJson = std::function<void(const Json& entry, const Json& before)>;
 
 /// Throws InputError, with the file and the line, unless the file holds one JSON value, nested at
 /// most 64 deep and without repeated keys. With `take_case`, each object in the list "cases" goes

@@ -3,6 +3,7 @@
 
 #include "formats/case_json.hpp"
 #include "formats/result_files.hpp"
+#include "os/files.hpp"
 
 namespace tare::formats {
 namespace {
@@ -120,7 +121,9 @@ bool is_history(const std::filesystem::path& path) {
 }
 
 std::optional<History> read_history(const std::filesystem::path& path) {
-  const Json json = read_json(path);
+  const std::string text = os::read_file(path);
+  if (text.find(R"("runs")") == std::string::npos) return std::nullopt;  // It need not be parsed.
+  const Json json = parse_json(text, path);
   const Fields fields(json, path.string());
   if (!fields.has("runs")) return std::nullopt;
   History history;

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include <fstream>
-#include <set>
+#include <unordered_set>
 
 #include "formats/benchmark_csv.hpp"
 #include "formats/benchmark_file.hpp"
@@ -20,32 +20,56 @@
 namespace tare::formats {
 namespace {
 
-/// Reads the cases of one of tare's own files, one at a time.
+/// The fields of one of tare's own files, without its cases.
+Run read_own_head(const Json& json, const std::filesystem::path& path) {
+  const Fields fields(json, path.string());
+  Run run = read_head(fields);
+  if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
+  fields.objects("cases");  // It refuses whatever was left in the list.
+  return run;
+}
+
+/// Reads the cases of such a file, one at a time.
 class OwnCases {
  public:
-  explicit OwnCases(const Run& head) : head_(head) {}
+  explicit OwnCases(const std::filesystem::path& path) : source_(path) {}
 
-  Case read(const Fields& entry) {
-    Case item = read_case(entry, head_);
+  Case read(const Json& json, const Run& head) {
+    const Fields entry(json, fmt::format("{}: cases[{}]", source_, seen_.size()));
+    Case item = read_case(entry, head);
     if (!seen_.insert(item.info.suite + '\0' + item.info.name).second)
       entry.refuse(item.info.name + " is listed twice");
     return item;
   }
-  std::size_t count() const { return seen_.size(); }
 
  private:
-  const Run& head_;
-  std::set<std::string> seen_;
+  std::string source_;
+  std::unordered_set<std::string> seen_;
 };
 
-Run read_own(const Json& json, const std::filesystem::path& path) {
-  const Fields fields(json, path.string());
-  Run run = read_head(fields);
-  if (fields.has("runs")) fields.refuse("this is a history, and not the result of a run");
-  OwnCases cases(run);
-  for (const Fields& entry : fields.objects("cases")) run.cases.push_back(cases.read(entry));
-  version_namesakes(run.cases);
+/// A case cannot be read without the other fields, and those may follow the cases.
+Run read_own_in_two_passes(const std::filesystem::path& path, const TakeCase& take) {
+  Run run = read_own_head(read_json(path, Comments::allowed, [](auto&, auto&) {}), path);
+  OwnCases cases(path);
+  read_json(path, Comments::allowed,
+            [&](const Json& entry, auto&) { take(cases.read(entry, run)); });
   return run;
+}
+
+/// Nothing unless the file is sound and ends with its cases, as tare writes it.
+std::optional<Run> read_own_in_one_pass(const std::filesystem::path& path) try {
+  std::optional<Run> run;
+  std::size_t fields_before = 0;
+  OwnCases cases(path);
+  const Json head = read_json(path, Comments::allowed, [&](const Json& entry, const Json& before) {
+    if (!run) run = read_head({before, ""});
+    fields_before = before.size();
+    run->cases.push_back(cases.read(entry, *run));
+  });
+  read_own_head(head, path);
+  return head.size() == fields_before + 1 ? std::move(run) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 [[noreturn]] void refuse_metric(const std::filesystem::path& path, const Metric& metric,
@@ -138,7 +162,16 @@ bool is_result_file(const std::filesystem::path& path) {
   return has_catch2_report(start) || is_benchmark_csv(start);
 }
 
-Run read_run(const std::filesystem::path& path) { return read_own(read_json(path), path); }
+Run read_run(const std::filesystem::path& path) {
+  std::optional<Run> run = read_own_in_one_pass(path);
+  if (!run) {
+    std::vector<Case> cases;
+    run = read_own_in_two_passes(path, [&](Case item) { cases.push_back(std::move(item)); });
+    run->cases = std::move(cases);
+  }
+  version_namesakes(run->cases);
+  return std::move(*run);
+}
 
 std::optional<Run> read_other_tools_results(const std::filesystem::path& path,
                                             const std::string& source,
@@ -172,14 +205,7 @@ Run for_each_case(const std::filesystem::path& path, const TakeCase& take) {
     for (Case& item : std::exchange(run->cases, {})) take(std::move(item));
     return *run;
   }
-  // A case cannot be read without the other fields, and those may follow the cases.
-  const Json head = read_json(path, Comments::allowed, [](const Json&) {});
-  Run run = read_own(head, path);
-  OwnCases cases(run);
-  read_json(path, Comments::allowed, [&](const Json& entry) {
-    take(cases.read({entry, fmt::format("{}: cases[{}]", path.string(), cases.count())}));
-  });
-  return run;
+  return read_own_in_two_passes(path, take);
 }
 
 }  // namespace tare::formats

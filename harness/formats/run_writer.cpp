@@ -13,6 +13,13 @@ Json number(double value) {
   return value;
 }
 
+/// An ordered object copies all that it holds whenever it grows.
+Json roomy_object(std::size_t fields = 20) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(fields);
+  return object;
+}
+
 void put(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) object[key] = text;
 }
@@ -29,7 +36,11 @@ Json encode(const Notes& notes) {
 }
 
 Json encode(const Estimate& estimate, const char* key) {
-  return {{key, estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
+  Json object = roomy_object(8);
+  object[key] = estimate.value;
+  object["low"] = estimate.low;
+  object["high"] = estimate.high;
+  return object;
 }
 
 Json encode(const Range& range) {
@@ -129,7 +140,9 @@ Json encode_gate(const Gate& gate) {
 Json encode_case(const Case& item, const Run& head) {
   const char* const unit = unit_key(head.metric);
   const CaseInfo& info = item.info;
-  Json object = {{"suite", info.suite}, {"name", info.name}};
+  Json object = roomy_object();
+  object["suite"] = info.suite;
+  object["name"] = info.name;
   put(object, "family", info.family);
   put(object, "variant", info.variant);
   Json& axes = object["axes"] = Json::object();
@@ -157,7 +170,7 @@ Json encode_case(const Case& item, const Run& head) {
   if (item.verdict() || info.machine != head.machine)
     object["machine"] = encode_machine(info.machine);
   if (item.base) {
-    Json& base = object["base"] = Json::object();
+    Json& base = object["base"] = roomy_object();
     put_estimates(base, *item.base, unit);
     put_exact_figures(base, *item.base);
     put_host_time(base, item.base->host);

@@ -1,5 +1,7 @@
 #include "report/drawn.hpp"
 
+#include <unordered_map>
+
 #include "formats/case_json.hpp"
 #include "formats/result_files.hpp"
 #include "report/history_digest.hpp"
@@ -12,32 +14,35 @@ namespace {
 
 using formats::Json;
 
-Json all_printable(const Json& json) {
-  if (json.is_string()) return printable(json.get_ref<const std::string&>());
-  if (!json.is_structured()) return json;
-  Json copy = json.is_array() ? Json::array() : Json::object();
-  for (const auto& entry : json.items()) {
-    (json.is_array() ? copy.emplace_back() : copy[printable(entry.key())]) =
-        all_printable(entry.value());
-  }
-  return copy;
+void make_printable(Json& json) {
+  if (json.is_string()) json = printable(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& value : json) make_printable(value);
+  const auto has_odd_key = [](const auto& entry) { return printable(entry.first) != entry.first; };
+  if (json.is_array() || std::ranges::none_of(json.get_ref<Json::object_t&>(), has_odd_key)) return;
+  Json renamed = Json::object();
+  for (const auto& entry : json.items()) renamed[printable(entry.key())] = std::move(entry.value());
+  json = std::move(renamed);
 }
 
-/// A name has its program's before it only if another program has that name too.
-void label_cases(const Run& run, Json& json) {
-  std::map<std::string_view, std::set<std::string_view>> suites;
-  for (const Case& item : run.cases) suites[item.info.name].insert(item.info.suite);
-  for (std::size_t k = 0; k != run.cases.size(); ++k) {
-    const Case& item = run.cases[k];
-    Json& entry = json["cases"][k];
-    entry["label"] =
-        (suites[item.info.name].size() > 1 ? item.info.suite + ": " : "") + item.info.name;
-    if (!item.assessment.change) continue;
-    entry["change"]["text"] = change_of_case(item);
-    entry["is_finding"] = is_singled_out(item) || (item.verdict() == Verdict::inconclusive
-                                                       ? looks_slower(item)
-                                                       : needs_attention(item.verdict().value()));
+/// The names that several programs have.
+std::set<std::string_view> shared_names(const Run& run) {
+  std::unordered_map<std::string_view, std::string_view> first_suites;
+  std::set<std::string_view> shared;
+  for (const Case& item : run.cases) {
+    if (first_suites.emplace(item.info.name, item.info.suite).first->second != item.info.suite)
+      shared.insert(item.info.name);
   }
+  return shared;
+}
+
+void label_case(const Case& item, const std::set<std::string_view>& shared, Json& entry) {
+  entry["label"] = (shared.contains(item.info.name) ? item.info.suite + ": " : "") + item.info.name;
+  if (!item.assessment.change) return;
+  entry["change"]["text"] = change_of_case(item);
+  entry["is_finding"] = is_singled_out(item) || (item.verdict() == Verdict::inconclusive
+                                                     ? looks_slower(item)
+                                                     : needs_attention(item.verdict().value()));
 }
 
 Json encode(const std::vector<Sweep>& sweeps) {
@@ -80,23 +85,30 @@ void label_series(const Case& item, const Series& series, const std::string& mac
 }  // namespace
 
 std::string drawn_json(const Run& run) {
-  Json json = Json::parse(formats::to_json(run));
-  label_cases(run, json);
+  Json json = formats::encode_head(run);
   json["sides"] = run.base.empty() ? "Change against the baseline"
                                    : fmt::format("{} against {}", short_side(run.head, run.commit),
                                                  short_side(run.base, run.base_commit));
   json["worst"] = encode(sweeps_of_changes(run));
   json["sizes"] = encode(sweeps_without_base(run));
-  return formats::dump(all_printable(json));
+  make_printable(json);
+  const auto shared = shared_names(run);
+  return formats::dump_with_list(json, "cases", run.cases, [&](const Case& item) {
+    Json entry = formats::encode_case(item, run);
+    label_case(item, shared, entry);
+    make_printable(entry);
+    return entry;
+  });
 }
 
 std::string drawn_json(const History& history) {
   Json json = Json::parse(formats::to_json(history));
   const Run& run = history.standing;
-  label_cases(run, json);
+  const auto shared = shared_names(run);
   json["sides"] = "Change against an earlier level";
   const std::map<MachineClass, std::string> labels = class_labels(history);
   for (std::size_t k = 0; k != run.cases.size(); ++k) {
+    label_case(run.cases[k], shared, json["cases"][k]);
     label_series(run.cases[k], history.series[k], labels.at(run.cases[k].info.machine), run.metric,
                  json["cases"][k]);
   }
@@ -112,7 +124,8 @@ std::string drawn_json(const History& history) {
          {"series",
           {{"of", "trend"}, {"runs", runs}, {"values", values}, {"levels", Json::array()}}}});
   }
-  return formats::dump(all_printable(json));
+  make_printable(json);
+  return formats::dump(json);
 }
 
 }  // namespace tare::report

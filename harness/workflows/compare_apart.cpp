@@ -44,8 +44,10 @@ Results read_side(const Side& side, const Measuring& measuring, const Renames& r
                                        item.info.suite));
       }
       if (!measuring.selection.axes.empty()) all.axes.add(item.info);
-      if (measuring.selection.admits(item.info)) all.run.cases.push_back(std::move(item));
     }
+    std::erase_if(cases, [&](const Case& item) { return !measuring.selection.admits(item.info); });
+    if (all.run.cases.empty()) all.run.cases.swap(cases);
+    std::ranges::move(cases, std::back_inserter(all.run.cases));
   }
   if (!all.run.cases.empty() && side.files.size() > 1 &&
       all.run.count(NoteCode::no_metric) == all.run.cases.size())

@@ -1,6 +1,7 @@
 """python -m tare_plots FILE FOLDER: draws the plots that a file has data for. The driver
 writes that file, with printable text and with labels (harness/report/drawn.hpp)."""
 
+import gc
 import json
 import sys
 import warnings
@@ -12,6 +13,7 @@ from . import canvas, families, flame, history, intervals, rates, sweeps
 def main(file: Path, folder: Path) -> None:
     print("drawing", flush=True)  # Without this word, the driver tries another Python.
     warnings.simplefilter("ignore")  # A name may hold letters that the font lacks.
+    gc.disable()  # It would search a large result again and again, and find nothing.
     result = json.loads(file.read_text(encoding="utf-8"))
     if "runs" in result:
         plots = {"history": history.series, "changes": intervals.changes}

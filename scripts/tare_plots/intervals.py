@@ -15,6 +15,7 @@ from .cases import (
     was_screened,
 )
 
+MOST_MARKS = 2000  # Of one verdict. More would only cover each other.
 MOST_ROWS = 20
 
 
@@ -101,11 +102,13 @@ def draw(
 
 
 def mark(axes: Any, cases: list[Json], field: str, size: float) -> None:
-    rows = [case | {"row": row} for row, case in enumerate(cases)]
+    rows = grouped(range(len(cases)), lambda row: shown_verdict(cases[row]))
     # The most urgent are drawn last, on top.
-    for verdict, alike in grouped(sorted(rows, key=urgency, reverse=True), shown_verdict).items():
+    for verdict in sorted(rows, key=lambda verdict: -urgency(cases[rows[verdict][0]])):
         colour, marker = canvas.style_of(verdict)
-        low, ratio, high = ([c[field][key] for c in alike] for key in ("low", "ratio", "high"))
-        places = [case["row"] for case in alike]
+        places = rows[verdict][: -1 : len(rows[verdict]) // MOST_MARKS + 1] + rows[verdict][-1:]
+        low, ratio, high = (
+            [cases[row][field][key] for row in places] for key in ("low", "ratio", "high")
+        )
         axes.hlines(places, low, high, color=colour, linewidth=size / 4, alpha=min(size / 6, 1))
         axes.plot(ratio, places, marker, color=colour, markersize=size, label=verdict)

@@ -1,6 +1,7 @@
 """Files as people save them, and output that cannot be written."""
 
 import gzip
+import itertools
 import json
 import subprocess
 
@@ -43,6 +44,17 @@ class Files(DriverTest):
             shown = self.tare(*command).stdout
             file.write_text(text)
             self.assertEqual(shown, self.tare(*command).stdout)
+
+    def test_the_order_of_a_results_fields_makes_no_difference(self):
+        cases = [case("a", 1, time={"value": value, "low": 1, "high": 9}) for value in (2, 8)]
+        fields = [("format", 1), ("metric", "items_per_second"), ("cases", None)]
+        shown = set()
+        for order in itertools.permutations(fields):
+            for name, one in zip(("old.json", "new.json"), cases, strict=True):
+                (self.folder / name).write_text(json.dumps(dict(order) | {"cases": [one]}))
+            shown.add(json.dumps(self.cases("compare", "old.json", "new.json")))
+        self.assertEqual(len(shown), 1)
+        self.assertIn('"value": 8', shown.pop())
 
     def test_every_failed_write_is_status_2(self):
         (self.folder / "in.json").write_text(RESULT)

@@ -64,3 +64,15 @@ python_tools() {
     "$folder/bin/pip" install --quiet --disable-pip-version-check "${@:2}" &&
     echo "$*" >"$folder/installed"
 }
+
+# unpack_for_arm FOLDER PACKAGE... unpacks Debian's arm64 packages, with all that they depend on.
+# The system's own packages stay as they are.
+unpack_for_arm() {
+  local package apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$1/apt" -o Dir::State::Status="$1/apt/status" -o Dir::Cache="$1/apt")
+  mkdir -p "$1/apt/"{lists,archives}/partial
+  touch "$1/apt/status"
+  "${apt[@]}" update
+  "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
+  for package in "$1"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$1"; done
+}

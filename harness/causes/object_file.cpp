@@ -22,7 +22,7 @@ struct ObjectFile::Contents {
     Elf* const elf = module == nullptr ? nullptr : dwfl_module_getelf(module, &bias);
     GElf_Ehdr header;
     if (elf == nullptr || gelf_getehdr(elf, &header) == nullptr) return;
-    is_x86 = header.e_machine == EM_X86_64;
+    machine = programs::machine_of(header.e_machine);
     std::size_t size = 0;
     const char* const start = elf_rawfile(elf, &size);
     bytes = {start, size};
@@ -87,7 +87,7 @@ struct ObjectFile::Contents {
                                                nullptr};
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session{dwfl_begin(&callbacks), dwfl_end};
   Dwfl_Module* module = nullptr;
-  bool is_x86 = false;
+  std::optional<programs::Machine> machine;
   std::string_view bytes;
   std::vector<GElf_Phdr> code;
   /// By its first address, each function's end and name.
@@ -125,9 +125,11 @@ const MachineFunction& ObjectFile::function_at(std::uint64_t address) {
   const std::uint64_t start = function.extent.start;
   const std::string_view code = contents_->code_in(function.extent);
   if (!function.name.empty()) function.name = short_name(function.name);
-  if (contents_->is_x86) function.instructions = decode(code, start);
-  function.hash = contents_->is_x86 ? changes::read_instructions(code, start, {}).hash
-                                    : std::hash<std::string_view>()(code);
+  function.hash = std::hash<std::string_view>()(code);
+  if (const auto machine = contents_->machine) {
+    function.instructions = decode(*machine, code, start);
+    function.hash = changes::read_instructions(*machine, code, start, {}).hash;
+  }
   return functions_.try_emplace(start, std::move(function)).first->second;
 }
 
@@ -189,7 +191,7 @@ const Step* ObjectFile::import_of(const Instruction& call) {
     std::uint64_t slot = call.slot;
     if (call.target != 0 && !contents_->symbols.contains(call.target)) {
       const std::string_view stub = contents_->code_in({call.target, call.target + stub_size});
-      for (const Instruction& each : decode(stub, call.target)) slot = slot != 0 ? slot : each.slot;
+      for (const Instruction& each : decode(contents_->machine.value(), stub, call.target)) slot = slot != 0 ? slot : each.slot;
     }
     const std::string name(slot == 0 ? "" : contents_->symbol_in(slot));
     if (!name.empty()) known->second.emplace(Frame{short_name(name)}, Owner::system);

@@ -1,6 +1,7 @@
 #include "changes/elf_tables.hpp"
 
 #include <gelf.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,8 +12,6 @@
 
 namespace tare::changes {
 namespace {
-
-constexpr std::uint64_t page = 4096;
 
 /// The sections that only the loader and the unwinder read.
 bool is_bookkeeping(const Elf64_Shdr& header, std::string_view name) {
@@ -37,8 +36,9 @@ class TableReader {
 
   ElfTables read() {
     const Elf64_Ehdr* const header = elf64_getehdr(elf_.get());
-    if (header == nullptr || header->e_machine != EM_X86_64)
-      throw Opaque("it is no program for x86-64");
+    const auto machine = programs::machine_of(header == nullptr ? EM_NONE : header->e_machine);
+    if (!machine) throw Opaque("it is no program for x86-64 or 64-bit Arm");
+    tables_.machine = *machine;
     for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf_.get(), each)) != nullptr;)
       read_section(each, name_in(header->e_shstrndx, elf64_getshdr(each)->sh_name));
     std::ranges::sort(tables_.sections, {}, &Section::start);
@@ -123,8 +123,9 @@ class TableReader {
       if (symbol != 0 && symbol < symbols.size())
         pointer.symbol = name_in(elf64_getshdr(table)->sh_link, symbols[symbol].st_name);
       pointer.is_thread_local = type == R_X86_64_DTPMOD64 || type == R_X86_64_DTPOFF64 ||
-                                type == R_X86_64_TPOFF64 || type == R_X86_64_TLSDESC;
-      if (type == R_X86_64_IRELATIVE) tables_.resolvers.push_back(pointer.address);
+                                type == R_X86_64_TPOFF64 || type == R_X86_64_TLSDESC ||
+ (type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC);
+      if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) tables_.resolvers.push_back(pointer.address);
     }
   }
 
@@ -133,7 +134,7 @@ class TableReader {
     for (const Elf64_Phdr& segment : std::span(segments, segments == nullptr ? 0 : count)) {
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
       if (tables_.code.end != 0) throw Opaque("its code is in several segments");
-      const std::uint64_t into_page = segment.p_vaddr % page;
+      const std::uint64_t into_page = segment.p_vaddr % getpagesize();
       tables_.code = {segment.p_vaddr - into_page, segment.p_vaddr + segment.p_filesz};
       tables_.code_bytes = file_.substr(segment.p_offset - into_page, tables_.code.size());
     }

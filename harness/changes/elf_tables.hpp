@@ -38,6 +38,7 @@ struct Pointer {
 
 /// All views are into the file's bytes.
 struct ElfTables {
+  programs::Machine machine = {};
   std::vector<Section> sections;  ///< Those that the program can use, in the order of addresses.
   std::vector<Symbol> symbols;    ///< Likewise in that order.
   std::vector<Symbol> exported;
@@ -52,6 +53,9 @@ struct ElfTables {
   const Section* section_at(std::uint64_t address) const;
   /// As many as one section has of these.
   std::string_view bytes_of(Extent extent) const;
+  Instructions instructions_in(Extent extent) const {
+    return read_instructions(machine, bytes_of(extent), extent.start, absolute);
+  }
 };
 
 /// A stripped file has no `symbols`. Throws Opaque.

@@ -72,7 +72,7 @@ class Cutter {
     for (std::size_t k = 0; k != named_.size(); ++k) {
       const Piece& piece = pieces_[named_[k]];
       if (piece.kind == Kind::function)
-        read[k] = read_instructions(tables_.bytes_of(piece), piece.start, tables_.absolute);
+        read[k] = tables_.instructions_in(piece);
     }
     literals_ = {tables_, read};
     for (const PieceId id : named_) {
@@ -223,8 +223,7 @@ class Cutter {
   void refer(PieceId from, Operand operand) {
     const Section* const section = tables_.section_at(operand.address);
     if (section != nullptr && is_stubs(*section)) {
-      const auto jump = read_instructions(tables_.bytes_of({operand.address, operand.address + 11}),
-                                          operand.address, {});
+      const auto jump = tables_.instructions_in({operand.address, operand.address + 12});
       if (!jump.operands.empty())
         return refer(from, {jump.operands[0].address, 8, operand.is_branch});
     }

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "programs/machine.hpp"
+
 namespace tare::changes {
 
 /// The addresses from `start` up to `end`, as a file was linked.
@@ -19,10 +21,13 @@ struct Extent {
 
 /// An address that an instruction names.
 struct Operand {
+  static constexpr std::uint32_t no_field = UINT32_MAX;
+
   std::uint64_t address = 0;
   std::uint16_t bytes = 0;  ///< How many it reads or writes there. With 0, it takes the address.
   bool is_branch = false;
-  std::uint32_t field = 0;  ///< Where in the function it is spelled, if as a distance of 32 bits.
+  /// Where in the function it is spelled, if as a distance that can be corrected.
+  std::uint32_t field = no_field;
 };
 
 struct Instructions {
@@ -39,8 +44,15 @@ struct Instructions {
   std::uint64_t alignment = 1;  ///< The largest that its start or a place after padding has.
 };
 
-/// `code` is for x86-64, and starts at `address`. In a program that is not position-independent,
-/// any number within `absolute` counts as an address.
-Instructions read_instructions(std::string_view code, std::uint64_t address, Extent absolute);
+Instructions read_x86_instructions(std::string_view code, std::uint64_t address, Extent absolute);
+Instructions read_arm_instructions(std::string_view code, std::uint64_t address);
+
+/// `code` starts at `address`. In a program that is not position-independent, any number within
+/// `absolute` counts as an address.
+inline Instructions read_instructions(programs::Machine machine, std::string_view code,
+                                      std::uint64_t address, Extent absolute) {
+  return machine == programs::Machine::arm64 ? read_arm_instructions(code, address)
+                                             : read_x86_instructions(code, address, absolute);
+}
 
 }  // namespace tare::changes

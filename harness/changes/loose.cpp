@@ -18,21 +18,24 @@ std::vector<std::vector<programs::LooseFunction>> loose_among(const std::set<Pie
   for (const PieceId id : entered) {
     const Piece& piece = graph.pieces[id];
     const ElfTables& tables = graph.files[piece.file].tables;
-    const Instructions read =
-        read_instructions(tables.bytes_of(piece), piece.start, tables.absolute);
-    programs::LooseFunction function{
-        piece.start, piece.size(),
-        std::min(read.alignment, tables.section_at(piece.start)->alignment), read.hash};
+    const Instructions read = tables.instructions_in(piece);
+    const std::uint64_t alignment = tables.section_at(piece.start)->alignment;
+    programs::LooseFunction function{piece.start, piece.size(),
+                                     std::min({read.alignment, alignment, programs::cache_line}),
+                                     read.hash};
     for (const Operand& operand : read.operands) {
-      if (operand.field == 0) continue;
+      if (operand.field == Operand::no_field) continue;
       function.distances.push_back(piece.start + operand.field);
       if (operand.is_branch && operand.bytes == 0)
         calls[{piece.file, operand.address}].push_back(function.distances.back());
     }
     const bool loader_edits_it =
         tables.pointers.lower_bound(piece.start) != tables.pointers.lower_bound(piece.end);
-    if (read.has_loop && !read.is_pinned && !is_entered_within[id] && !loader_edits_it &&
-        function.alignment < programs::cache_line && function.size >= programs::jump_size)
+    // On Arm, the rest of the file keeps its place within the page.
+    const bool place_matters = tables.machine == programs::Machine::arm64 ||
+                               (read.has_loop && function.alignment < programs::cache_line);
+    if (place_matters && !read.is_pinned && !is_entered_within[id] && !loader_edits_it &&
+        function.size >= programs::jump_size(tables.machine))
       loose[piece.file].push_back(std::move(function));
   }
   for (std::size_t file = 0; file != loose.size(); ++file) {

@@ -9,7 +9,7 @@
 namespace tare::changes {
 
 /// For each file of the graph, those of the `entered` functions that have a loop, and that are not
-/// aligned to a whole line.
+/// aligned to a whole line. On Arm, all of them.
 std::vector<std::vector<programs::LooseFunction>> loose_among(const std::set<PieceId>& entered,
                                                               const Graph& graph);
 

@@ -1,9 +1,14 @@
 #include "changes/tracer.hpp"
 
+#include <unistd.h>
+
 namespace tare::changes {
 namespace {
 
-std::uint64_t in_whole_pages(std::uint64_t bytes) { return (bytes + 4095) / 4096 * 4096; }
+std::uint64_t in_whole_pages(std::uint64_t bytes) {
+  const std::uint64_t page = getpagesize();
+  return (bytes + page - 1) / page * page;
+}
 
 }  // namespace
 
@@ -33,7 +38,7 @@ Tracer::Tracer(const Graph& graph) : library_(os::open_own_library("libtare_trac
     if (piece.kind != Kind::function || !graph.files[piece.file].tables.code.contains(piece.start))
       continue;
     functions_[starts[piece.file] + piece.start] = id;
-    shared_[starts[piece.file] + piece.start] = protocol::trace::breakpoint;
+    protocol::trace::put_instruction(shared_ + starts[piece.file] + piece.start, protocol::trace::breakpoint);
   }
 }
 
@@ -53,7 +58,7 @@ std::vector<PieceId> Tracer::take_entered() {
   for (; taken_ != count; ++taken_) {
     const auto function = functions_.find(header().hits[taken_ % header().hits.size()].exchange(0));
     if (function == functions_.end()) throw Opaque("its code cannot be watched as it runs");
-    shared_[function->first] = protocol::trace::breakpoint;
+    protocol::trace::put_instruction(shared_ + function->first, protocol::trace::breakpoint);
     entered.push_back(function->second);
   }
   return entered;

@@ -14,11 +14,17 @@ namespace tare::programs {
 namespace {
 
 constexpr std::uint64_t page = 4096;
+constexpr std::uint64_t largest_arm_page = 64 << 10;
 constexpr std::uint64_t largest_alignment = page / 4;
 
 constexpr Elf64_Sxword packed_table_tag = 36;  // The headers before glibc 2.36 do not name it.
+constexpr Elf64_Sxword last_arm_flag = DT_LOPROC + 5;
 
 bool is_elf64(std::string_view file) { return file.starts_with(ELFMAG "\2"); }
+
+std::uint64_t rounded_up(std::uint64_t size, std::uint64_t unit) {
+  return (size + unit - 1) / unit * unit;
+}
 
 bool holds_an_address(Elf64_Sxword tag) {
   constexpr std::array<Elf64_Sxword, 15> tags = {
@@ -35,19 +41,22 @@ class MovedImage {
   MovedImage(std::string_view file, std::uint64_t random, const Scattering& scattering)
       : file_(file) {
     if (is_elf64(file)) header_ = entry_at<Elf64_Ehdr>(file, 0);
-    if (header_.e_machine != EM_X86_64) throw Immovable("only x86-64 code can be moved");
+    if (!machine_of(header_.e_machine))
+      throw Immovable("only code for x86-64 and 64-bit Arm can be moved");
     if (header_.e_type != ET_DYN) throw Immovable("it is not position-independent; link with -pie");
     segments_ = table_at<Elf64_Phdr>(file, header_.e_phoff, header_.e_phnum);
     read_sections();
     const std::uint64_t within_page = random % (page / alignment_) * alignment_;
-    shift_ = page + (scattering.room() + page - 1) / page * page + within_page;
+    const std::uint64_t front = page + scattering.room();
+    shift_ = is_for_arm(file) ? rounded_up(front + within_page, largest_arm_page)
+                              : rounded_up(front, page) + within_page;
     copy_segments();
     const auto first = std::ranges::find(segments_, PT_LOAD, &Elf64_Phdr::p_type);
     const auto index = std::ranges::find(segments_, PT_GNU_EH_FRAME, &Elf64_Phdr::p_type);
     // The pages in front are part of the first segment, which then must be able to hold code.
     if (scattering.room() != 0 && index != segments_.end() && first != segments_.end() &&
         first->p_vaddr == 0 && (first->p_flags & PF_W) == 0)
-      scatter(scattering, image_, shift_, index->p_vaddr,
+      scatter(scattering, machine_of(header_.e_machine).value(), image_, shift_, index->p_vaddr,
               page + within_page / cache_line * cache_line);
   }
 
@@ -71,7 +80,7 @@ class MovedImage {
       throw Immovable("it holds CUDA code");
     std::erase_if(sections_, [](auto& section) { return (section.sh_flags & SHF_ALLOC) == 0; });
     for (const Elf64_Shdr& section : sections_) {
-      alignment_ = std::max(alignment_, section.sh_addralign);
+      if (!is_for_arm(file_)) alignment_ = std::max(alignment_, section.sh_addralign);
       if ((section.sh_flags & SHF_EXECINSTR) != 0)
         end_of_code_ = std::max(end_of_code_, section.sh_addr + section.sh_size);
     }
@@ -115,7 +124,8 @@ class MovedImage {
 
   void move_dynamic_entries(const Elf64_Shdr& section, LibrarySearch search) {
     edit_each<Elf64_Dyn>(section, [&](Elf64_Dyn& entry) {
-      if (entry.d_tag == DT_REL || entry.d_tag >= DT_LOPROC)
+      const bool is_flag = is_for_arm(file_) && entry.d_tag <= last_arm_flag;
+      if (entry.d_tag == DT_REL || (entry.d_tag >= DT_LOPROC && !is_flag))
         throw Immovable("it has a table that tare does not know");
       if (holds_an_address(entry.d_tag)) entry.d_un.d_ptr += shift_;
       if (entry.d_tag == DT_RPATH && search == LibrarySearch::environment_first)
@@ -134,10 +144,11 @@ class MovedImage {
   void move_relocations(const Elf64_Shdr& section) {
     edit_each<Elf64_Rela>(section, [&](Elf64_Rela& relocation) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
-      if (type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE)
+      if (type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE || type == R_AARCH64_RELATIVE ||
+ type == R_AARCH64_IRELATIVE)
         relocation.r_addend += static_cast<std::int64_t>(shift_);
       // Until a function is first called, its slot points at the code that looks it up.
-      if (type == R_X86_64_JUMP_SLOT) move_pointer(relocation.r_offset);
+      if (type == R_X86_64_JUMP_SLOT || type == R_AARCH64_JUMP_SLOT) move_pointer(relocation.r_offset);
       relocation.r_offset += shift_;
     });
   }
@@ -184,6 +195,11 @@ class MovedImage {
 };
 
 }  // namespace
+
+bool is_for_arm(std::string_view file) {
+  return is_elf64(file) && file.size() >= sizeof(Elf64_Ehdr) &&
+         entry_at<Elf64_Ehdr>(file, 0).e_machine == EM_AARCH64;
+}
 
 std::string_view dynamic_loader_of(std::string_view file) try {
   if (!is_elf64(file)) return {};

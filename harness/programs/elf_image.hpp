@@ -10,6 +10,8 @@ namespace tare::programs {
 /// Rewriting more than this for each launch would take longer than measuring it.
 inline constexpr std::uint64_t largest_image = 32 << 20;
 
+bool is_for_arm(std::string_view file);
+
 /// The path of the dynamic loader that starts this file. Empty if there is none.
 std::string_view dynamic_loader_of(std::string_view file);
 
@@ -21,8 +23,8 @@ std::vector<std::string_view> without_debug_information(std::string_view file);
 enum class LibrarySearch { as_linked, environment_first };
 
 /// The loaded parts of `file`, later by a multiple of their largest alignment that `random` picks.
-/// The file must be for x86-64, where no instruction depends on the place within a page, and be
-/// relocated by the dynamic loader. Throws Immovable.
+/// On Arm, instructions depend on places within a page, so there only the functions of the
+/// `scattering` leave theirs. The dynamic loader must relocate the file. Throws Immovable.
 std::string moved_image(std::string_view file, std::uint64_t random, LibrarySearch search,
                         const Scattering& scattering = {});
 

@@ -155,6 +155,12 @@ Notes Executable::notes(const std::string& name) const {
   if (!copy_failure_.empty()) notes.push_back(note(NoteCode::no_fresh_copies, name, copy_failure_));
   if (!binary_.why_fixed.empty())
     notes.push_back(note(NoteCode::fixed_layout, name, binary_.why_fixed));
+  const auto has_loose = [](const Binary* file) { return !file->loose_functions.empty(); };
+  if (binary_.why_fixed.empty() && is_for_arm(os::MappedFile(*binary_.file()).bytes()) &&
+      std::ranges::none_of(own_files(), has_loose)) {
+    notes.push_back(note(NoteCode::fixed_layout, name,
+                         "on Arm, only a comparison of two builds with symbols moves code"));
+  }
   for (const Binary* library : libraries_.own()) {
     if (library->why_fixed.empty()) continue;
     notes.push_back(

@@ -1,14 +1,39 @@
 #include "programs/loose_functions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <random>
+
+#include "programs/arm_word.hpp"
 
 namespace tare::programs {
 namespace {
 
 void add_to_distance(std::string& image, std::uint64_t at, std::uint64_t more) {
   edit_entry<std::uint32_t>(image, at, [&](std::uint32_t& distance) { distance += more; });
+}
+
+/// For an instruction, now at `at`, that has moved by `own_step` and its target by `its_step`.
+void correct_distance(Machine machine, std::string& image, std::uint64_t at, std::uint64_t own_step,
+                      std::uint64_t its_step) {
+  if (machine == Machine::x86_64) return add_to_distance(image, at, its_step - own_step);
+  edit_entry<ArmWord>(image, at, [&](ArmWord& word) {
+    word.set_target(at, word.target(at - own_step).value() + its_step);
+  });
+}
+
+void leave_jump(Machine machine, std::string& image, std::uint64_t at, std::uint64_t to) {
+  if (machine == Machine::x86_64) {
+    image.replace(at, jump_size(machine), jump_size(machine), '\0')[at] = '\xE9';
+    return add_to_distance(image, at + 1, to - at - jump_size(machine));
+  }
+  constexpr ArmWord lets_pointers_lead_here{0xD50324DF};  // bti jc
+  ArmWord jump{0x14000000};
+  jump.set_target(at + ArmWord::size, to);
+  edit_entry<std::array<ArmWord, 2>>(image, at, [&](auto& words) {
+    words = {lets_pointers_lead_here, jump};
+  });
 }
 
 /// Tells exceptions which record describes the code at an address. It holds distances from its own
@@ -71,7 +96,7 @@ std::uint64_t Scattering::room() const {
   return all;
 }
 
-void scatter(const Scattering& scattering, std::string& image, std::uint64_t shift,
+void scatter(const Scattering& scattering, Machine machine, std::string& image, std::uint64_t shift,
              std::uint64_t unwind_index, std::uint64_t place) {
   UnwindIndex index(image, unwind_index + shift);
   std::map<const LooseFunction*, std::uint64_t> steps;  // From the old place to the new.
@@ -83,19 +108,16 @@ void scatter(const Scattering& scattering, std::string& image, std::uint64_t shi
     place += room_for(function);
     if (!index.move(from, function.size, to)) continue;
     steps[&function] = to - from;
-    for (const std::uint64_t call : function.calls) add_to_distance(image, call + shift, to - from);
+    for (const std::uint64_t call : function.calls) correct_distance(machine, image, call + shift, 0, to - from);
   }
   index.write();
 
-  constexpr char jump = '\xE9';
   for (const auto& [function, step] : steps) {
     const std::uint64_t from = function->start + shift;
     part_of(image, from, function->size).copy(&image[from + step], function->size);
     for (const std::uint64_t at : function->distances)
-      add_to_distance(image, at + shift + step, -step);
-    // Pointers to the function keep their value.
-    image.replace(from, jump_size, jump_size, '\0')[from] = jump;
-    add_to_distance(image, from + 1, step - jump_size);
+      correct_distance(machine, image, at + shift + step, step, 0);
+    leave_jump(machine, image, from, from + step);  // Pointers to the function keep their value.
   }
 }
 

@@ -6,12 +6,13 @@
 #include <span>
 
 #include "programs/image_bytes.hpp"
+#include "programs/machine.hpp"
 
 namespace tare::programs {
 
 inline constexpr std::uint64_t cache_line = 64;
 /// A function must have room for the jump that it leaves behind.
-inline constexpr std::uint64_t jump_size = 5;
+inline std::uint64_t jump_size(Machine machine) { return machine == Machine::arm64 ? 8 : 5; }
 
 /// A function that is entered only at its start, and that works at any address once its distances
 /// to other things are corrected. All addresses are as its file was linked.
@@ -20,7 +21,7 @@ struct LooseFunction {
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;  ///< It moves by a multiple of this.
   std::size_t hash = 0;         ///< Of its instructions.
-  /// Where its 32-bit distances to other things lie, and where those of calls to it lie.
+  /// Where its distances to other things lie, and where those of calls to it lie.
   std::vector<std::uint64_t> distances = {};
   std::vector<std::uint64_t> calls = {};
 };
@@ -38,7 +39,7 @@ struct Scattering {
 /// Moves the functions to the room that starts at `place` in the `image`, and leaves jumps behind.
 /// The image holds each address `shift` bytes later than it was linked. `unwind_index` is the
 /// address of its .eh_frame_hdr; a function that this does not list stays. Throws Immovable.
-void scatter(const Scattering& scattering, std::string& image, std::uint64_t shift,
+void scatter(const Scattering& scattering, Machine machine, std::string& image, std::uint64_t shift,
              std::uint64_t unwind_index, std::uint64_t place);
 
 }  // namespace tare::programs

@@ -16,7 +16,19 @@ namespace tare::protocol::trace {
 
 /// Holds the file's path.
 inline constexpr const char* variable = "TARE_TRACE";
-inline constexpr char breakpoint = '\xCC';
+#ifdef __aarch64__
+using Unit [[gnu::may_alias]] = std::uint32_t;  ///< The shortest instruction.
+inline constexpr Unit breakpoint = 0xD4200000;
+#else
+using Unit = unsigned char;  ///< The shortest instruction.
+inline constexpr Unit breakpoint = 0xCC;
+#endif
+
+/// In one step, since other threads may be running it.
+inline void put_instruction(char* place, Unit instruction) {
+  __atomic_store_n(reinterpret_cast<Unit*>(place), instruction, __ATOMIC_RELAXED);
+  __builtin___clear_cache(place, place + sizeof instruction);
+}
 
 struct Code {
   std::uint64_t size = 0;

@@ -27,17 +27,26 @@ std::array<Place, std::tuple_size_v<decltype(Header::codes)>> places{};
 
 Header& header() { return *reinterpret_cast<Header*>(shared); }
 
+Unit unit_at(const char* place) { return *reinterpret_cast<const Unit*>(place); }
+
 void on_breakpoint(int, siginfo_t*, void* context) {
-  greg_t& next = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+#ifdef __aarch64__
+  auto& next = static_cast<ucontext_t*>(context)->uc_mcontext.pc;
+  const auto place = next;
+#else
+  auto& next = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  const auto place = next - 1;
+#endif
   for (std::size_t k = 0; k != header().count; ++k) {
     const Code& code = header().codes[k];
     const auto [start, original] = places[k];
-    const std::uint64_t offset = next - 1 - reinterpret_cast<std::uintptr_t>(start);
-    if (start == nullptr || offset >= code.size || original[offset] == breakpoint) continue;
+    const std::uint64_t offset = place - reinterpret_cast<std::uintptr_t>(start);
+    if (start == nullptr || offset >= code.size || unit_at(original + offset) == breakpoint) continue;
     // In this order, the driver never misses a function that has lost its breakpoint.
-    shared[code.offset + offset] = original[offset];
+    put_instruction(shared + code.offset + offset, unit_at(original + offset));
+    __builtin___clear_cache(start + offset, start + offset + sizeof(Unit));
     header().hits[header().hit_count++ % header().hits.size()] = code.offset + offset;
-    --next;
+    next = place;
     return;
   }
   std::signal(SIGTRAP, SIG_DFL);  // It is the program's own.
@@ -49,16 +58,17 @@ int replace_code(dl_phdr_info* image, std::size_t, void*) {
   for (const auto* segment = image->dlpi_phdr; segment != image->dlpi_phdr + image->dlpi_phnum;
        ++segment) {
     if (segment->p_type != PT_LOAD || (segment->p_flags & PF_X) == 0) continue;
-    const std::uint64_t into_page = segment->p_vaddr % 4096;
+    const std::uint64_t into_page = segment->p_vaddr % getpagesize();
     // NOLINTNEXTLINE(*-int-to-ptr)
     char* const start = reinterpret_cast<char*>(image->dlpi_addr + segment->p_vaddr - into_page);
     for (std::size_t k = 0; k != header().count; ++k) {
       Code& code = header().codes[k];
-      const auto is_same = [](char own, char traced) {
+      const auto is_same = [](Unit own, Unit traced) {
         return own == traced || traced == breakpoint;
       };
+      const auto* const units = reinterpret_cast<const Unit*>(start);
       if (code.size != segment->p_filesz + into_page || places[k].start != nullptr ||
-          !std::equal(start, start + code.size, shared + code.offset, is_same))
+          !std::equal(units, units + code.size / sizeof(Unit), reinterpret_cast<const Unit*>(shared + code.offset), is_same))
         continue;
       void* const aside = mmap(nullptr, code.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       if (mremap(start, code.size, code.size, MREMAP_MAYMOVE | MREMAP_FIXED, aside) != aside ||

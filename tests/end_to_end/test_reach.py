@@ -1,7 +1,6 @@
 """Which cases a change touches, between real builds."""
 
 import json
-import platform
 import re
 import shutil
 import subprocess
@@ -26,7 +25,6 @@ BENCHMARK(twin)%s;
 """
 
 
-@unittest.skipUnless(platform.machine() == "x86_64", "only x86-64 code is read")
 class Reach(DriverTest):
     def side(self, build, name):
         return shutil.copytree(BUILD / "tests/reach" / build, self.folder / name) / "reach"

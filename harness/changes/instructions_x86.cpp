@@ -1,11 +1,11 @@
-#include "changes/instructions.hpp"
-
 #include <Zydis/Zydis.h>
 
 #include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
+
+#include "changes/instructions.hpp"
 
 namespace tare::changes {
 namespace {
@@ -116,7 +116,7 @@ class InstructionReader {
     if (is_relative || (raw.disp.size >= 32 && absolute_.contains(address))) {
       const bool is_branch = instruction_.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE;
       set_aside(raw.disp, {address, bytes_accessed(), is_branch,
-                           is_relative ? in_function(raw.disp.offset) : 0});
+                           is_relative ? in_function(raw.disp.offset) : Operand::no_field});
     }
     result_.indexes_absolute |= !is_relative && raw.disp.size >= 32 && absolute_.size() != 0 &&
                                 address > absolute_.start / 2 && address < absolute_.end &&
@@ -151,7 +151,7 @@ class InstructionReader {
 
 }  // namespace
 
-Instructions read_instructions(std::string_view code, std::uint64_t address, Extent absolute) {
+Instructions read_x86_instructions(std::string_view code, std::uint64_t address, Extent absolute) {
   return InstructionReader(code, address, absolute).read();
 }
 

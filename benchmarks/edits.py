@@ -26,7 +26,8 @@ def main() -> None:
 
         def trial(seed: int) -> tuple[set[str], set[str], set[str]]:
             tare = options.tare.resolve()
-            reached, touched, wrong = random_programs.trial(seed, tare, start, folder / str(seed))
+            built = random_programs.build(seed, start, folder / str(seed))
+            reached, touched, wrong = random_programs.trial(seed, tare, built)
             if reached - touched or wrong:
                 print(f"seed {seed}: missed {reached - touched}, wrong answers in {wrong}")
             return reached, touched, wrong

@@ -34,8 +34,7 @@ cat >"$folder/root/init" <<'END'
 /bin/busybox --install -s /bin
 mount -t proc none /proc && mount -t sysfs none /sys && mount -t devtmpfs none /dev
 ln -s /proc/self/fd /dev/fd
-cd /tests/end_to_end && PATH=/usr/bin:/bin sh /command
-echo "The status is $?"
+cd /tests/end_to_end && { PATH=/usr/bin:/bin sh /command; echo "The status is $?"; } 2>&1 | cat
 poweroff -f
 END
 chmod +x "$folder/root/init"

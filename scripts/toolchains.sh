@@ -3,7 +3,8 @@
 #   gcc, clang                 Debian 12's GCC 12 and Clang 16, with its libraries
 #   gcc-newest, clang-newest   The newest compilers and libraries of conda-forge; needs micromamba
 #   cuda-12.1, cuda-12.9       The GPU code and its tests, with conda-forge's nvcc; needs micromamba
-#   aarch64                    The unit tests and the core suite's answers, under qemu
+#   aarch64                    The unit tests, and those of moving, turns, touched cases and causes,
+#                              under qemu
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -83,10 +84,17 @@ aarch64() {
   install_packages g++-aarch64-linux-gnu qemu-user
   if [[ ! -e $libraries/unpacked ]]; then unpack_arm_libraries "$libraries"; fi
   configure "$1" --toolchain "$PWD/cmake/aarch64.cmake" -DCMAKE_FIND_ROOT_PATH="$libraries"
-  cmake --build "$1" --parallel "$(nproc)" \
-    --target tare suite_core core_test harness_test simulated_device_test
+  cmake --build "$1" --parallel "$(nproc)" --target tare suite_core core_test harness_test \
+    simulated_device_test reach_{base,ways,start,device} inlined{,_faulty} home_made stdio_program
   run_tests "$1" --tests-regex '_test$'
-  qemu-aarch64 -L /usr/aarch64-linux-gnu "$1/suites/core" --check
+  rm -rf "$1/tests/random"
+  python3 -B tests/end_to_end/random_programs.py "$1/tests/random" \
+    "aarch64-linux-gnu-g++ -I$libraries/usr/include -L$libraries/usr/lib/aarch64-linux-gnu" {0..19}
+  # By words of their names, the tests that need no compiler and no true speed.
+  local tests=(each_way_to_a_change change_at_the_start file_or_a_plug_in other_places_in_its_line
+    random_edit libcxx turns_stay_out caught_by_its_time)
+  scripts/arm_machine.sh "$1" "/build/suites/core --check &&
+    python3 -m unittest -v test_reach test_linking test_harnesses ${tests[*]/#/-k }"
 }
 
 try() {

@@ -130,6 +130,14 @@ const MachineFunction& ObjectFile::function_at(std::uint64_t address) {
     function.instructions = decode(*machine, code, start);
     function.hash = changes::read_instructions(*machine, code, start, {}).hash;
   }
+  // Compilers for Arm call such a function in the place of one atomic instruction.
+  const auto atomic = std::ranges::find_if(function.instructions, &Instruction::is_atomic);
+  if (function.name.starts_with("__aarch64_") && atomic != function.instructions.end()) {
+    for (const std::string text = atomic->text; Instruction & each : function.instructions) {
+      each.is_atomic = true;
+      each.text = text;
+    }
+  }
   return functions_.try_emplace(start, std::move(function)).first->second;
 }
 
@@ -191,7 +199,8 @@ const Step* ObjectFile::import_of(const Instruction& call) {
     std::uint64_t slot = call.slot;
     if (call.target != 0 && !contents_->symbols.contains(call.target)) {
       const std::string_view stub = contents_->code_in({call.target, call.target + stub_size});
-      for (const Instruction& each : decode(contents_->machine.value(), stub, call.target)) slot = slot != 0 ? slot : each.slot;
+      for (const Instruction& each : decode(contents_->machine.value(), stub, call.target))
+        slot = slot != 0 ? slot : each.slot;
     }
     const std::string name(slot == 0 ? "" : contents_->symbol_in(slot));
     if (!name.empty()) known->second.emplace(Frame{short_name(name)}, Owner::system);

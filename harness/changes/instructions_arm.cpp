@@ -1,7 +1,7 @@
 // No instruction of 64-bit Arm holds a whole address. One takes a page, and later ones add the
 // place within it. A compiler may also take one address for many objects, and reach each by its
 // distance from that. So each address is followed through the function, for as long as a register
-// holds it.
+// or the stack holds it.
 #include <set>
 #include <string>
 
@@ -39,13 +39,14 @@ class ArmReader {
   }
 
  private:
-  /// A register that holds an address, or a page, when the instruction `at` is reached.
+  /// An address, or a page, that a register or a word of the stack holds at an instruction.
   struct Held {
     std::size_t at;
-    std::uint32_t number;
-
-    auto operator<=>(const Held&) const = default;
+    std::int64_t holder;  ///< A register's number, or `first_slot` and a distance into the stack.
+    std::uint64_t address;
+    bool is_indexed = false;  ///< An unknown number has been added to it.
   };
+  static constexpr std::int64_t first_slot = 1 << 20;
 
   std::uint64_t address_of(std::size_t at) const { return own_.start + at * ArmWord::size; }
   std::size_t place_of(std::uint64_t address) const {
@@ -82,7 +83,8 @@ class ArmReader {
     // A place within the function is given by its number, which padding does not alter.
     const std::uint64_t place = is_own ? numbers_[place_of(*target)] + 1 : 0;
     hashed_[at].set_target(0, place * ArmWord::size);
-    result_.is_pinned |= !word.takes_page() && !word.is_far_branch() && !(is_own && word.is_branch());
+    result_.is_pinned |=
+        !word.takes_page() && !word.is_far_branch() && !(is_own && word.is_branch());
     result_.has_loop |= is_own && word.is_branch() && *target <= address_of(at);
     has_data_ |= is_own && !word.is_branch() && (word.loads_literal() || *target % 4 != 0);
     if (is_own) return;
@@ -91,11 +93,11 @@ class ArmReader {
     // Against an erratum, the linker may take a page by `adr`.
     if (word.takes_address() && *target % ArmWord::page == 0) {
       hashed_[at].set_field(31, 1, 1);
-      follow_page({at, word.result_register()}, *target);
+      follow_page({at, word.result_register(), *target});
     } else {
       const std::uint16_t bytes = word.loads_literal() ? 4 << word.field(30, 2) : 0;
       result_.operands.push_back({*target, bytes, word.is_branch()});
-      if (word.takes_address()) follow_address({at, word.result_register()}, *target);
+      if (word.takes_address()) follow_address({at, word.result_register(), *target});
     }
     result_.operands[first].field = at * ArmWord::size;
   }
@@ -118,46 +120,83 @@ class ArmReader {
     return next;
   }
 
-  /// The instructions that work from the value which the one at `origin` leaves in the register.
-  std::set<std::size_t> users_of(Held origin) const {
-    std::set<std::size_t> users;
-    std::set<Held> seen;
+  /// The registers that it stores on the stack or loads from there, with their slots.
+  static std::vector<std::pair<std::int64_t, std::int64_t>> spills_of(ArmWord word) {
+    const bool is_pair = word.is(0xFF8003E0, 0xA90003E0);
+    if (!is_pair && !word.is(0xFF8003E0, 0xF90003E0)) return {};
+    const std::int64_t slot = first_slot + word.access().value().offset;
+    if (!is_pair) return {{word.result_register(), slot}};
+    return {{word.result_register(), slot}, {word.field(10, 5), slot + 8}};
+  }
+
+  /// Where the same value is after the instruction.
+  std::vector<Held> copies_of(const Held& held) const {
+    const ArmWord word = words_[held.at];
+    std::vector<Held> copies;
+    const auto copy_to = [&](std::int64_t holder) { copies.emplace_back(held).holder = holder; };
+    bool stays = held.holder > 31 || !word.writes(held.holder);
+    if (word.is(0xFFE0FFE0, 0xAA0003E0) && word.field(16, 5) == held.holder)
+      copy_to(word.result_register());
+    for (const auto& [number, slot] : spills_of(word)) {
+      const auto [from, to] =
+          word.field(22, 1) == 1 ? std::pair(slot, number) : std::pair(number, slot);
+      if (from == held.holder && to != 31) copy_to(to);
+      stays = stays && to != held.holder;
+    }
+    if (stays) copies.push_back(held);
+    return copies;
+  }
+
+  /// The accesses and additions that work from the value which the instruction at `origin` leaves.
+  /// With `follows_sums`, also those that work from the results.
+  std::vector<Held> users_of(const Held& origin, bool follows_sums) const {
+    std::vector<Held> users;
+    std::set<std::pair<std::size_t, std::int64_t>> seen;
     std::vector<Held> open;
-    const auto pass_on = [&](Held held) {
+    const auto pass_on = [&](const Held& held) {
       for (const std::size_t next : successors_of(held.at)) {
-        if (seen.insert({next, held.number}).second) open.push_back({next, held.number});
+        if (seen.emplace(next, held.holder).second) open.emplace_back(held).at = next;
       }
     };
     for (pass_on(origin); !open.empty();) {
-      const auto [at, number] = open.back();
+      const Held held = open.back();
       open.pop_back();
-      const ArmWord word = words_[at];
-      if (word.base_register() == number && word.access()) users.insert(at);
-      const bool copies_it = word.is(0xFFE0FFE0, 0xAA0003E0) && word.field(16, 5) == number;
-      if (copies_it) pass_on({at, word.result_register()});
-      if (!word.writes(number)) pass_on({at, number});
+      const ArmWord word = words_[held.at];
+      const auto access = word.base_register() == held.holder ? word.access() : std::nullopt;
+      if (access) users.push_back(held);
+      std::ranges::for_each(copies_of(held), pass_on);
+      if (!follows_sums || word.result_register() == 31) continue;
+      if (access && access->bytes == 0)
+        pass_on({held.at, word.result_register(), held.address + access->offset, held.is_indexed});
+      const bool adds_registers = word.is(0xFF000000, 0x8B000000);
+      if (adds_registers &&
+          (word.base_register() == held.holder || word.field(16, 5) == held.holder))
+        pass_on({held.at, word.result_register(), held.address, true});
     }
     return users;
   }
 
-  void follow_address(Held origin, std::uint64_t address) {
-    for (const std::size_t at : users_of(origin)) {
-      const auto [offset, bytes] = words_[at].access().value();
-      result_.operands.push_back({address + offset, bytes});
+  void follow_address(const Held& origin) {
+    for (const Held& user : users_of(origin, true)) {
+      const auto [offset, bytes] = words_[user.at].access().value();
+      result_.operands.push_back(
+          {user.address + offset, user.is_indexed ? std::uint16_t{} : bytes});
     }
   }
 
-  void follow_page(Held origin, std::uint64_t page) {
+  void follow_page(const Held& origin) {
+    const std::uint64_t page = origin.address;
     const std::size_t before = result_.operands.size();
-    for (const std::size_t at : users_of(origin)) {
-      if (!words_[at].can_complete_page()) continue;
-      const auto [offset, bytes] = words_[at].access().value();
-      hashed_[at].set_field(10, 12, 0);
+    for (const Held& user : users_of(origin, false)) {
+      const ArmWord word = words_[user.at];
+      if (!word.can_complete_page()) continue;
+      const auto [offset, bytes] = word.access().value();
+      hashed_[user.at].set_field(10, 12, 0);
       result_.operands.push_back({page + offset, bytes});
-      if (bytes == 0) follow_address({at, words_[at].result_register()}, page + offset);
+      if (bytes == 0) follow_address({user.at, word.result_register(), page + offset});
     }
     if (result_.operands.size() != before) return;
-    // It was put aside on the stack, so anything in the page may be meant.
+    // Its use was not found, so anything in the page may be meant.
     constexpr std::uint16_t step = 16;
     for (std::uint64_t offset = 0; offset != ArmWord::page; offset += step)
       result_.operands.push_back({page + offset, step});

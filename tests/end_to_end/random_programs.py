@@ -2,11 +2,15 @@
 
 Every case prints a checksum of all that it computed. A case whose checksum the edit alters was
 reached by it, so the analysis must call that case touched.
+
+random_programs.py FOLDER COMPILER SEED... builds them for a machine that has no compiler.
 """
 
 import json
 import random
 import subprocess
+import sys
+from pathlib import Path
 
 CASES = 6
 FLAGS = (
@@ -103,7 +107,7 @@ def source(seed, is_edited):
     return "\n".join(lines), rng.choice(FLAGS), rng.random() < 0.3, taker
 
 
-def compile_main(folder):
+def compile_main(folder, compiler=("c++",)):
     """The part that is the same for every seed."""
     lines = ["#include <benchmark/benchmark.h>"]
     for k in range(CASES):
@@ -113,30 +117,37 @@ def compile_main(folder):
             f"state.SetLabel(std::to_string(sum)); }}\nBENCHMARK(case{k});"
         )
     (folder / "main.cpp").write_text("\n".join([*lines, "BENCHMARK_MAIN();"]))
-    subprocess.run(["c++", "-O1", "-fPIC", "-c", "main.cpp"], cwd=folder, check=True)
+    subprocess.run([*compiler, "-O1", "-fPIC", "-c", "main.cpp"], cwd=folder, check=True)
     return folder / "main.o"
 
 
-def build(seed, is_edited, main, folder):
-    """Returns the program, and each case's checksum in an ordinary run."""
-    text, flags, is_library, _ = source(seed, is_edited)
-    folder.mkdir(parents=True)
-    (folder / "job.cpp").write_text(text)
-    code = ["job.cpp"]
-    if is_library and "-no-pie" not in flags:
-        library = ["c++", *flags, "-shared", "-fPIC", "job.cpp", "-o", "libjob.so"]
-        subprocess.run(library, cwd=folder, check=True)
-        code = ["-L.", "-ljob", "-Wl,-rpath,$ORIGIN"]
-    subprocess.run(["c++", *flags, main, *code, "-lbenchmark", "-o", "job"], cwd=folder, check=True)
-    plain = [folder / "job", "--benchmark_min_time=0.00001", "--benchmark_format=json"]
+def build(seed, main, folder, compiler=("c++",)):
+    """Both sides, each in a folder of its own."""
+    for side in (folder / "base", folder / "head"):
+        text, flags, is_library, _ = source(seed, side.name == "head")
+        side.mkdir(parents=True)
+        (side / "job.cpp").write_text(text)
+        code = ["job.cpp"]
+        if is_library and "-no-pie" not in flags:
+            library = [*compiler, *flags, "-shared", "-fPIC", "job.cpp", "-o", "libjob.so"]
+            subprocess.run(library, cwd=side, check=True)
+            code = ["-L.", "-ljob", "-Wl,-rpath,$ORIGIN"]
+        program = [*compiler, *flags, main, *code, "-lbenchmark", "-o", "job"]
+        subprocess.run(program, cwd=side, check=True)
+    return folder
+
+
+def checksums(program):
+    """Of each case, in an ordinary run."""
+    plain = [program, "--benchmark_min_time=0.00001", "--benchmark_format=json"]
     printed = subprocess.run(plain, capture_output=True, check=True).stdout
-    return folder / "job", {row["name"]: row["label"] for row in json.loads(printed)["benchmarks"]}
+    return {row["name"]: row["label"] for row in json.loads(printed)["benchmarks"]}
 
 
-def trial(seed, tare, main, folder):
+def trial(seed, tare, folder):
     """The cases that the edit reaches, that tare calls touched, and that went wrong."""
-    base, before = build(seed, False, main, folder / "base")
-    head, after = build(seed, True, main, folder / "head")
+    base, head = folder / "base/job", folder / "head/job"
+    before, after = checksums(base), checksums(head)
     options = ["--threshold=900%", "--no-causes", "--json=out.json"]
     subprocess.run([tare, "compare", base, head, *options], cwd=folder, capture_output=True)
     cases = json.loads((folder / "out.json").read_text())["cases"]
@@ -147,3 +158,11 @@ def trial(seed, tare, main, folder):
         {case["name"] for case in cases if case["touch"] == "touched"},
         {c["name"] for c in cases if c.get("label") != after[c["name"]]} - {taker},
     )
+
+
+if __name__ == "__main__":
+    top, command = Path(sys.argv[1]), sys.argv[2].split()
+    top.mkdir()
+    start = compile_main(top, command)
+    for number in sys.argv[3:]:
+        build(int(number), start, top / number, command)

@@ -133,12 +133,14 @@ class Reach(DriverTest):
         self.fail("it never moved")
 
     def test_no_case_that_a_random_edit_reaches_is_untouched_or_miscomputed(self):
-        main = random_programs.compile_main(self.folder)
+        built = sorted(BUILD.glob("tests/random/[0-9]*"))  # For a machine that has no compiler.
+        if not built:
+            main = random_programs.compile_main(self.folder)
+            built = [random_programs.build(k, main, self.folder / str(k)) for k in (0, 2, 3)]
         spared = found = 0
-        for seed in (0, 2, 3):
-            reached, touched, wrong = random_programs.trial(
-                seed, TARE, main, self.folder / f"{seed}"
-            )
+        for folder in built:
+            seed = int(folder.name)
+            reached, touched, wrong = random_programs.trial(seed, TARE, folder)
             self.assertEqual((reached - touched, wrong), (set(), set()), seed)
             spared += random_programs.CASES - len(touched)
             found += len(reached)

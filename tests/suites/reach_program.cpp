@@ -130,10 +130,16 @@ void rare_call(benchmark::State& state) {
 }
 BENCHMARK(rare_call)->Name("reached/rare_call");
 
+#ifdef __aarch64__
+const std::array<unsigned, 2> code = {0x52800000 | (100 + more) << 5, 0xD65F03C0};  // mov; ret
+#else
 const std::array<unsigned char, 6> code = {0xB8, 100 + more, 0, 0, 0, 0xC3};  // mov eax, ...; ret
+#endif
 void generated_code(benchmark::State& state) {
-  void* const page = mmap(nullptr, 1, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  std::memcpy(page, hidden(code.data()), code.size());
+  void* const page =
+      mmap(nullptr, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::memcpy(page, hidden(code.data()), sizeof code);
+  __builtin___clear_cache(static_cast<char*>(page), static_cast<char*>(page) + sizeof code);
   for ([[maybe_unused]] auto _ : state) spin(reinterpret_cast<int (*)()>(page)());
   munmap(page, 1);
 }

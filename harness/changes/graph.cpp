@@ -249,6 +249,8 @@ class Cutter {
 
   /// An address may be the end of one object, or lie a little before the next.
   void link_neighbours(PieceId from, std::uint64_t address) {
+    // The compiler's own data holds only exact addresses.
+    if (pieces_[from].name.starts_with("_ZT") || pieces_[from].name == "__dso_handle") return;
     const auto own = named_at(address);
     if (const auto before = named_at(address - 1); before && before != own)
       link(from, *before, Link::beside);

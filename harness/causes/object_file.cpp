@@ -13,6 +13,13 @@ namespace tare::causes {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Compilers for Arm call such a function in the place of one atomic instruction.
+bool is_helper_for_arm(const std::string& name) { return name.starts_with("__aarch64_"); }
+
+}  // namespace
+
 /// What libdw reads of the file, and of a file beside it that has its debug information.
 struct ObjectFile::Contents {
   explicit Contents(const fs::path& path) {
@@ -130,9 +137,8 @@ const MachineFunction& ObjectFile::function_at(std::uint64_t address) {
     function.instructions = decode(*machine, code, start);
     function.hash = changes::read_instructions(*machine, code, start, {}).hash;
   }
-  // Compilers for Arm call such a function in the place of one atomic instruction.
   const auto atomic = std::ranges::find_if(function.instructions, &Instruction::is_atomic);
-  if (function.name.starts_with("__aarch64_") && atomic != function.instructions.end()) {
+  if (is_helper_for_arm(function.name) && atomic != function.instructions.end()) {
     for (const std::string text = atomic->text; Instruction & each : function.instructions) {
       each.is_atomic = true;
       each.text = text;
@@ -172,9 +178,9 @@ const std::vector<Step>& ObjectFile::steps_at(std::uint64_t address) {
   for (auto& [frame, first_line] : frames) {
     if (!frame.file.empty()) frame.text = line_of(frame);
     const bool is_framework = file.starts_with("libbenchmark") || file.starts_with("libCatch2");
-    const Owner owner = is_framework ? Owner::harness
-                        : is_system_ ? Owner::system
-                                     : owner_of(frame);
+    const Owner owner = is_framework                                     ? Owner::harness
+                        : is_system_ || is_helper_for_arm(function.name) ? Owner::system
+                                                                         : owner_of(frame);
     Step& step = steps.emplace_back(frame, owner);
     step.first_line = first_line;
     step.is_inlined = steps.size() != frames.size();

@@ -1,6 +1,7 @@
 """Which cases a change touches, between real builds."""
 
 import json
+import platform
 import re
 import shutil
 import subprocess
@@ -66,6 +67,9 @@ class Reach(DriverTest):
         touches = self.touches(self.side("base", "base"), self.side("ways", "head"))
         self.assertGreater(len(touches), 20)
         expected = {n: "touched" if n.startswith("reached") else "untouched" for n in touches}
+        if platform.machine() == "aarch64":  # There a file's static variables count as one.
+            for name in ("spared/scattered", "spared/static_object"):
+                del touches[name], expected[name]
         self.assertEqual(touches, expected, said(self.stored))
         names = [each["function"] for each in self.stored["unexecuted"]]
         self.assertEqual(set(names) - {"Shape::steps"}, {"flush", "never_called"})

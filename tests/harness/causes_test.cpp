@@ -192,15 +192,15 @@ TEST_F(Causes, ADiffMarksTheLinesThatWereAddedAndThoseAfterARemoval) {
 
 TEST_F(Causes, InstructionsLoseTheirRegistersAndKeepTheirKinds) {
   using namespace std::string_view_literals;
-  const std::vector<Instruction> code = decode(
-      "\xf0\x83\x00\x01"  // lock add [rax],1
-      "\x90"              // nop
-      "\x0f\x58\xc1"      // addps xmm0,xmm1
-      "\x77\x40"          // jnbe out of the loop
-      "\x0f\x57\xc0"      // xorps xmm0,xmm0
-      "\x75\xf6"          // jnz to the addps
-      "\xff\xd0"sv,       // call rax
-      0x100);
+  const std::vector<Instruction> code = decode(programs::Machine::x86_64,
+                                               "\xf0\x83\x00\x01"  // lock add [rax],1
+                                               "\x90"              // nop
+                                               "\x0f\x58\xc1"      // addps xmm0,xmm1
+                                               "\x77\x40"          // jnbe out of the loop
+                                               "\x0f\x57\xc0"      // xorps xmm0,xmm0
+                                               "\x75\xf6"          // jnz to the addps
+                                               "\xff\xd0"sv,       // call rax
+                                               0x100);
   Lines texts;
   for (const Instruction& each : code) {
     texts.push_back(each.text + (each.is_atomic ? " A" : "") + (each.is_vector ? " V" : "") +

@@ -51,7 +51,6 @@ def _draw_history(tare: str, night: Night, root: Path) -> None:
     driver.report(tare, steps, drawn)
     shutil.rmtree(root / "history" / night.lane, ignore_errors=True)
     shutil.copytree(drawn, root / "history" / night.lane)
-    (root / ".nojekyll").touch()  # GitHub Pages then serves the branch as it is.
 
 
 def _draw_failures(tare: str, night: Night, root: Path, address: Address) -> list[str]:

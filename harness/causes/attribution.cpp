@@ -183,7 +183,8 @@ class Attribution {
       const std::span block(
           first, std::find_if(first + 1, all.end(), std::mem_fn(&Instruction::starts_block)));
       std::size_t hash = 0;
-      for (const Instruction& each : block) boost::hash_combine(hash, std::tie(each.text, each.operation));
+      for (const Instruction& each : block)
+        boost::hash_combine(hash, std::tie(each.text, each.operation));
       Sites sites = start;
       for (const Instruction& each : block) {
         sites[0].address = each.address;

@@ -31,7 +31,8 @@ void follow_jumps(std::vector<Instruction>& instructions) {
 
 }  // namespace
 
-std::vector<Instruction> decode(programs::Machine machine, std::string_view code, std::uint64_t address) {
+std::vector<Instruction> decode(programs::Machine machine, std::string_view code,
+                                std::uint64_t address) {
   auto instructions =
       machine == programs::Machine::arm64 ? decode_arm(code, address) : decode_x86(code, address);
   follow_jumps(instructions);

@@ -11,7 +11,7 @@ namespace tare::causes {
 
 struct Instruction {
   std::uint64_t address = 0;
-  std::string text = {};  ///< With the kinds of its operands, such as "vaddps ymm,ymm,mem".
+  std::string text = {};        ///< With the kinds of its operands, such as "vaddps ymm,ymm,mem".
   std::uint32_t operation = 0;  ///< Tells those apart whose text names only a group.
   bool is_atomic = false;
   bool is_slow = false;    ///< It takes so long that those after it wait, as a division does.
@@ -29,7 +29,8 @@ struct Instruction {
 };
 
 /// `code` starts at `address`. Padding is left out.
-std::vector<Instruction> decode(programs::Machine machine, std::string_view code, std::uint64_t address);
+std::vector<Instruction> decode(programs::Machine machine, std::string_view code,
+                                std::uint64_t address);
 
 // The parts of that for each machine. They leave the targets of jumps and the loops unmarked.
 std::vector<Instruction> decode_x86(std::string_view code, std::uint64_t address);

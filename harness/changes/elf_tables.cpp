@@ -124,8 +124,9 @@ class TableReader {
         pointer.symbol = name_in(elf64_getshdr(table)->sh_link, symbols[symbol].st_name);
       pointer.is_thread_local = type == R_X86_64_DTPMOD64 || type == R_X86_64_DTPOFF64 ||
                                 type == R_X86_64_TPOFF64 || type == R_X86_64_TLSDESC ||
- (type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC);
-      if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) tables_.resolvers.push_back(pointer.address);
+                                (type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC);
+      if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE)
+        tables_.resolvers.push_back(pointer.address);
     }
   }
 

@@ -71,8 +71,7 @@ class Cutter {
     std::vector<Instructions> read(named_.size());
     for (std::size_t k = 0; k != named_.size(); ++k) {
       const Piece& piece = pieces_[named_[k]];
-      if (piece.kind == Kind::function)
-        read[k] = tables_.instructions_in(piece);
+      if (piece.kind == Kind::function) read[k] = tables_.instructions_in(piece);
     }
     literals_ = {tables_, read};
     for (const PieceId id : named_) {

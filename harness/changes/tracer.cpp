@@ -38,7 +38,8 @@ Tracer::Tracer(const Graph& graph) : library_(os::open_own_library("libtare_trac
     if (piece.kind != Kind::function || !graph.files[piece.file].tables.code.contains(piece.start))
       continue;
     functions_[starts[piece.file] + piece.start] = id;
-    protocol::trace::put_instruction(shared_ + starts[piece.file] + piece.start, protocol::trace::breakpoint);
+    protocol::trace::put_instruction(shared_ + starts[piece.file] + piece.start,
+                                     protocol::trace::breakpoint);
   }
 }
 

@@ -68,8 +68,8 @@ class TreeBuilder {
   bool close(Json whole) {
     values_.erase(values_.begin() + starts_.back(), values_.end());
     starts_.pop_back();
-    if (!take_case_ || starts_.size() != 2 || keys_.empty() || keys_.back() != "cases" ||
-        !whole.is_object())
+    const bool is_in_top_list = starts_.size() == 2 && std::ssize(keys_) == starts_[1] + 1;
+    if (!take_case_ || !is_in_top_list || keys_.back() != "cases" || !whole.is_object())
       return add(std::move(whole));
     for (std::size_t k = before_.size(); k + 1 < keys_.size(); ++k) before_[keys_[k]] = values_[k];
     return take_case_(whole, before_), true;
@@ -98,8 +98,8 @@ std::string checksum(const std::string& text) {
   return fmt::format("{:08x}", sum.checksum());
 }
 
-Json read_json(const std::filesystem::path& path, Comments comments, const TakeJson& take_case) {
-  return parse_json(os::read_file(path), path, comments, take_case);
+Json read_json(const std::filesystem::path& path, Comments comments) {
+  return parse_json(os::read_file(path), path, comments);
 }
 
 Json parse_json(const std::string& text, const std::string& source, Comments comments,

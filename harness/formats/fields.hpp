@@ -30,10 +30,9 @@ enum class Comments { allowed, refused };
 using TakeJson = std::function<void(const Json& entry, const Json& before)>;
 
 /// Throws InputError, with the file and the line, unless the file holds one JSON value, nested at
-/// most 64 deep and without repeated keys. With `take_case`, each object in the list "cases" goes
-/// to that, and not into the result.
-Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed,
-               const TakeJson& take_case = {});
+/// most 64 deep and without repeated keys.
+Json read_json(const std::filesystem::path& path, Comments comments = Comments::allowed);
+/// With `take_case`, each object in the list "cases" goes to that, and not into the result.
 Json parse_json(const std::string& text, const std::string& source,
                 Comments comments = Comments::allowed, const TakeJson& take_case = {});
 

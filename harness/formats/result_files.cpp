@@ -48,24 +48,27 @@ class OwnCases {
 };
 
 /// A case cannot be read without the other fields, and those may follow the cases.
-Run read_own_in_two_passes(const std::filesystem::path& path, const TakeCase& take) {
-  Run run = read_own_head(read_json(path, Comments::allowed, [](auto&, auto&) {}), path);
+Run read_own_in_two_passes(const std::string& text, const std::filesystem::path& path,
+                           const TakeCase& take) {
+  Run run = read_own_head(parse_json(text, path, Comments::allowed, [](auto&, auto&) {}), path);
   OwnCases cases(path);
-  read_json(path, Comments::allowed,
-            [&](const Json& entry, auto&) { take(cases.read(entry, run)); });
+  parse_json(text, path, Comments::allowed,
+             [&](const Json& entry, auto&) { take(cases.read(entry, run)); });
   return run;
 }
 
 /// Nothing unless the file is sound and ends with its cases, as tare writes it.
-std::optional<Run> read_own_in_one_pass(const std::filesystem::path& path) try {
+std::optional<Run> read_own_in_one_pass(const std::string& text,
+                                        const std::filesystem::path& path) try {
   std::optional<Run> run;
   std::size_t fields_before = 0;
   OwnCases cases(path);
-  const Json head = read_json(path, Comments::allowed, [&](const Json& entry, const Json& before) {
-    if (!run) run = read_head({before, ""});
-    fields_before = before.size();
-    run->cases.push_back(cases.read(entry, *run));
-  });
+  const Json head =
+      parse_json(text, path, Comments::allowed, [&](const Json& entry, const Json& before) {
+        if (!run) run = read_head({before, ""});
+        fields_before = before.size();
+        run->cases.push_back(cases.read(entry, *run));
+      });
   read_own_head(head, path);
   return head.size() == fields_before + 1 ? std::move(run) : std::nullopt;
 } catch (const InputError&) {
@@ -163,10 +166,11 @@ bool is_result_file(const std::filesystem::path& path) {
 }
 
 Run read_run(const std::filesystem::path& path) {
-  std::optional<Run> run = read_own_in_one_pass(path);
+  const std::string text = os::read_file(path);
+  std::optional<Run> run = read_own_in_one_pass(text, path);
   if (!run) {
     std::vector<Case> cases;
-    run = read_own_in_two_passes(path, [&](Case item) { cases.push_back(std::move(item)); });
+    run = read_own_in_two_passes(text, path, [&](Case item) { cases.push_back(std::move(item)); });
     run->cases = std::move(cases);
   }
   version_namesakes(run->cases);
@@ -205,7 +209,7 @@ Run for_each_case(const std::filesystem::path& path, const TakeCase& take) {
     for (Case& item : std::exchange(run->cases, {})) take(std::move(item));
     return *run;
   }
-  return read_own_in_two_passes(path, take);
+  return read_own_in_two_passes(os::read_file(path), path, take);
 }
 
 }  // namespace tare::formats

@@ -145,10 +145,11 @@ class MovedImage {
     edit_each<Elf64_Rela>(section, [&](Elf64_Rela& relocation) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
       if (type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE || type == R_AARCH64_RELATIVE ||
- type == R_AARCH64_IRELATIVE)
+          type == R_AARCH64_IRELATIVE)
         relocation.r_addend += static_cast<std::int64_t>(shift_);
       // Until a function is first called, its slot points at the code that looks it up.
-      if (type == R_X86_64_JUMP_SLOT || type == R_AARCH64_JUMP_SLOT) move_pointer(relocation.r_offset);
+      if (type == R_X86_64_JUMP_SLOT || type == R_AARCH64_JUMP_SLOT)
+        move_pointer(relocation.r_offset);
       relocation.r_offset += shift_;
     });
   }

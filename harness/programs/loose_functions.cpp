@@ -108,7 +108,8 @@ void scatter(const Scattering& scattering, Machine machine, std::string& image, 
     place += room_for(function);
     if (!index.move(from, function.size, to)) continue;
     steps[&function] = to - from;
-    for (const std::uint64_t call : function.calls) correct_distance(machine, image, call + shift, 0, to - from);
+    for (const std::uint64_t call : function.calls)
+      correct_distance(machine, image, call + shift, 0, to - from);
   }
   index.write();
 

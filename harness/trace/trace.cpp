@@ -41,7 +41,8 @@ void on_breakpoint(int, siginfo_t*, void* context) {
     const Code& code = header().codes[k];
     const auto [start, original] = places[k];
     const std::uint64_t offset = place - reinterpret_cast<std::uintptr_t>(start);
-    if (start == nullptr || offset >= code.size || unit_at(original + offset) == breakpoint) continue;
+    if (start == nullptr || offset >= code.size || unit_at(original + offset) == breakpoint)
+      continue;
     // In this order, the driver never misses a function that has lost its breakpoint.
     put_instruction(shared + code.offset + offset, unit_at(original + offset));
     __builtin___clear_cache(start + offset, start + offset + sizeof(Unit));
@@ -68,7 +69,8 @@ int replace_code(dl_phdr_info* image, std::size_t, void*) {
       };
       const auto* const units = reinterpret_cast<const Unit*>(start);
       if (code.size != segment->p_filesz + into_page || places[k].start != nullptr ||
-          !std::equal(units, units + code.size / sizeof(Unit), reinterpret_cast<const Unit*>(shared + code.offset), is_same))
+          !std::equal(units, units + code.size / sizeof(Unit),
+                      reinterpret_cast<const Unit*>(shared + code.offset), is_same))
         continue;
       void* const aside = mmap(nullptr, code.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       if (mremap(start, code.size, code.size, MREMAP_MAYMOVE | MREMAP_FIXED, aside) != aside ||

@@ -52,8 +52,8 @@ TEST(Arm, EveryDistanceCanBeCorrectedAndNothingElseChanges) {
 }
 
 TEST(Arm, AFunctionReadsTheSameWhereverItsDataAndItsLoopLie) {
-  constexpr std::uint32_t count_down = 0xF1000400;  // subs x0, x0, #1
-  constexpr std::uint32_t repeat = 0x54FFFFE1;      // b.ne to the one before
+  constexpr std::uint32_t count_down = 0xF1000400;                        // subs x0, x0, #1
+  constexpr std::uint32_t repeat = 0x54FFFFE1;                            // b.ne to the one before
   const Words one = {page_to_x2, 0xF9400440, count_down, repeat, leave};  // ldr x0, [x2, #8]
   const Words moved = {0xD0000002, 0xF9400840, no_op, no_op, count_down, repeat, leave};
   EXPECT_EQ(operands_of(one), (Operands{{0x11008, 8}}));

@@ -32,13 +32,16 @@ std::vector<double> expected_costs(const ProgramStanding& program) {
     of_family[standing.family] = std::max(of_family[standing.family], standing.cost);
     keep_least(least, standing.cost);
   }
+  // So far below any slow case that none gets into its launch, and ends that before its turn.
+  const double of_new_family =
+      std::clamp(least / 2, 1e-6, tuning::slow_launch / tuning::launch_breadth);
   std::vector<double> costs;
   costs.reserve(program.cases.size());
   for (const Standing& standing : program.cases) {
     costs.push_back(standing.cost != 0                    ? standing.cost
                     : of_size.contains(standing.size)     ? of_size[standing.size]
                     : of_family.contains(standing.family) ? of_family[standing.family]
-                                                          : std::max(least / 2, 1e-6));
+                                                          : of_new_family);
   }
   return costs;
 }

@@ -46,7 +46,9 @@ class Files(DriverTest):
             self.assertEqual(shown, self.tare(*command).stdout)
 
     def test_the_order_of_a_results_fields_makes_no_difference(self):
-        cases = [case("a", 1, time={"value": value, "low": value, "high": value}) for value in (2, 8)]
+        cases = [
+            case("a", 1, time={"value": value, "low": value, "high": value}) for value in (2, 8)
+        ]
         fields = [("format", 1), ("metric", "items_per_second"), ("cases", None)]
         fields.append(("later", {"a": 1, "cases": {}}))  # As a later release might add.
         shown = set()

@@ -143,6 +143,15 @@ TEST(Planner, TakesAnUnseenCaseToBeAsSlowAsThoseOfItsSize) {
   EXPECT_TRUE(launch.cases.contains(3) && !launch.cases.contains(2));
 }
 
+TEST(Planner, NoSlowCaseGoesBeforeAnUnseenFamily) {
+  for (const double slow : {0.51, 1.0, 3.0, 40.0}) {
+    std::vector<ProgramStanding> programs = {{{undecided(slow), undecided(0), undecided(0)}}};
+    programs[0].cases[1].family = programs[0].cases[0].family;
+    EXPECT_EQ(next_of(programs).value().cases,
+              (std::map<std::size_t, Purpose>{{2, Purpose::sample}}));
+  }
+}
+
 TEST(Planner, OneFullRunChecksAllCasesAndASuspectDoesNotWaitForIt) {
   std::vector<ProgramStanding> programs = {{std::vector(50, undecided(0.01)), false, 0.03}};
   for (Standing& standing : programs[0].cases) standing.check = Method::at_length;

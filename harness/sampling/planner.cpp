@@ -32,9 +32,7 @@ std::vector<double> expected_costs(const ProgramStanding& program) {
     of_family[standing.family] = std::max(of_family[standing.family], standing.cost);
     keep_least(least, standing.cost);
   }
-  // So far below any slow case that none gets into its launch, and ends that before its turn.
-  const double of_new_family =
-      std::clamp(least / 2, 1e-6, tuning::slow_launch / tuning::launch_breadth);
+  const double of_new_family = std::clamp(least / 2, 1e-6, tuning::slow_launch);
   std::vector<double> costs;
   costs.reserve(program.cases.size());
   for (const Standing& standing : program.cases) {
@@ -144,6 +142,11 @@ double add_claims(NextLaunch& launch, const std::vector<Claim>& claims,
     points.insert(program.cases[claim.index].point);
   };
   for (const Claim& claim : claims) {
+    // The first slow result of a case ends its launch, before the quick ones have had their turn.
+    if (launch.method == Method::brief && !program.runs_whole &&
+        first.cost <= tuning::slow_launch && claim.cost > tuning::slow_launch &&
+        program.cases[claim.index].cost == 0)
+      continue;
     const double room = std::min(is_due(claim) ? most : filled, allowance.seconds_left);
     if (&claim == &first || seconds + claim.cost <= room * (1 + 1e-9)) add(claim);
   }

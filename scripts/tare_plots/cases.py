@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 Json = dict[str, Any]
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 ALARMS = ("regressed", "over-budget")
 
 
-def grouped(cases: Iterable[Json], key: Callable[[Json], Key]) -> dict[Key, list[Json]]:
+def grouped(cases: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
     for case in cases:
         groups[key(case)].append(case)

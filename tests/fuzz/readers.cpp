@@ -92,7 +92,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   });
   causes::edited_lines(text);
   programs::listed_names(text.substr(0, size / 2), text.substr(size / 2));
-  causes::decode(text, 0x1000);
+  for (const auto machine : {programs::Machine::x86_64, programs::Machine::arm64})
+    causes::decode(machine, text, 0x1000);
   causes::short_name(text);
   return 0;
 }

@@ -143,12 +143,15 @@ TEST(Planner, TakesAnUnseenCaseToBeAsSlowAsThoseOfItsSize) {
   EXPECT_TRUE(launch.cases.contains(3) && !launch.cases.contains(2));
 }
 
-TEST(Planner, NoSlowCaseGoesBeforeAnUnseenFamily) {
+TEST(Planner, NoCaseThatWouldEndTheLaunchGoesBeforeAnUnseenFamily) {
   for (const double slow : {0.51, 1.0, 3.0, 40.0}) {
-    std::vector<ProgramStanding> programs = {{{undecided(slow), undecided(0), undecided(0)}}};
-    programs[0].cases[1].family = programs[0].cases[0].family;
-    EXPECT_EQ(next_of(programs).value().cases,
-              (std::map<std::size_t, Purpose>{{2, Purpose::sample}}));
+    for (const double start : {0.0, 0.2, 10.0}) {
+      std::vector<ProgramStanding> programs = {
+          {.cases = {undecided(slow), undecided(0), undecided(0)}, .start_seconds = start}};
+      programs[0].cases[1].family = programs[0].cases[0].family;
+      const NextLaunch launch = next_of(programs).value();
+      EXPECT_TRUE(launch.cases.contains(2) && !launch.cases.contains(1)) << slow << ' ' << start;
+    }
   }
 }
 

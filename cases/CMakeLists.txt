@@ -5,7 +5,7 @@ set_target_properties(tare_cases PROPERTIES EXPORT_NAME cases)
 target_include_directories(tare_cases INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tare>)
-target_link_libraries(tare_cases INTERFACE tare::suite Boost::headers)
+target_link_libraries(tare_cases INTERFACE tare::suite)
 install(TARGETS tare_cases EXPORT tare)
 install(DIRECTORY ../cases ../kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tare
   FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN suites EXCLUDE)
@@ -19,7 +19,7 @@ endif()
 
 tare_add_array_suites(core LIBRARIES tare::core
   HEADER adapters/core.hpp ADAPTER tare::cases::Core)
-tare_add_array_suites(faulty LIBRARIES tare::core
+tare_add_array_suites(faulty LIBRARIES tare::core Boost::headers
   HEADER adapters/faulty.hpp ADAPTER tare::cases::Faulty)
 set(installed suite_core suite_faulty)
 

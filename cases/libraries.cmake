@@ -16,7 +16,8 @@ else()
   message(NOTICE "Leaving out the xtensor suite: it needs libxtensor-dev and libxsimd-dev.")
 endif()
 
-tare_add_array_suites(boost HEADER adapters/boost.hpp ADAPTER tare::cases::BoostMultiArray)
+tare_add_array_suites(boost LIBRARIES Boost::headers
+  HEADER adapters/boost.hpp ADAPTER tare::cases::BoostMultiArray)
 
 tare_find_cuda_toolkit(13 QUIET)
 if(CUDAToolkit_FOUND)

@@ -38,9 +38,11 @@ def words() -> list[str]:
 
 
 def _own_driver() -> str:
-    """An installation links to its driver from this folder. In a checkout it is in build/."""
+    """An installation says where its driver is. In a checkout it is in build/."""
     folder = Path(__file__).resolve().parent
-    return str(folder / "tare" if (folder / "tare").exists() else folder.parent / "build/tare")
+    installed = folder / "driver_path"
+    path = installed.read_text() if installed.exists() else "../build/tare"
+    return str((folder / path).resolve())
 
 
 def _name(text: str) -> str:

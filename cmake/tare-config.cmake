@@ -1,7 +1,6 @@
 include(CMakeFindDependencyMacro)
-find_dependency(benchmark)
-find_dependency(Boost CONFIG)
-find_dependency(fmt)
+# The archive and the wheel bring a Google Benchmark, for a system that has none.
+find_dependency(benchmark PATHS ${CMAKE_CURRENT_LIST_DIR}/../../tare/benchmark)
 find_dependency(tare_core)
 
 if(NOT TARGET tare::suite)

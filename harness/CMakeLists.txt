@@ -1,15 +1,16 @@
 # The suite library: what a suite's executable links.
 add_library(tare_suite STATIC
   suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/closeness.cpp suite/cold_caches.cpp
-  suite/google_benchmark.cpp suite/live_bytes.cpp suite/output.cpp suite/serve.cpp)
+  suite/live_bytes.cpp suite/output.cpp suite/serve.cpp)
 add_library(tare::suite ALIAS tare_suite)
 set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite)
 target_compile_features(tare_suite PUBLIC cxx_std_20)
 target_include_directories(tare_suite PRIVATE . PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(tare_suite PUBLIC benchmark::benchmark
-  PRIVATE ${CMAKE_DL_LIBS} fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# With the others as headers, users need only Google Benchmark.
+target_link_libraries(tare_suite PUBLIC benchmark::benchmark PRIVATE ${CMAKE_DL_LIBS}
+  $<BUILD_INTERFACE:fmt::fmt-header-only> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set(is_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
 target_sources(tare_suite INTERFACE
   $<BUILD_INTERFACE:$<${is_executable}:${CMAKE_CURRENT_SOURCE_DIR}/suite/main.cpp>>
@@ -77,7 +78,7 @@ target_compile_definitions(tare_driver PRIVATE
   TARE_VERSION="${PROJECT_VERSION}" TARE_INSTALLED_SUITES="${installed_suites}")
 target_link_libraries(tare_driver PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::headers ${regex_library} CLI11::CLI11 pugixml::pugixml tomlplusplus::tomlplusplus
-    ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF})
+    ${TARE_ZYDIS} ${TARE_LIBDW} ${TARE_LIBELF} ${CMAKE_DL_LIBS} pthread)
 target_include_directories(tare_driver SYSTEM PRIVATE
   ${TARE_ZYDIS_HEADERS} ${TARE_LIBDW_HEADERS} ${TARE_LIBELF_HEADERS})
 

@@ -15,6 +15,8 @@ test_packages=("${tool_packages[@]}" libgtest-dev libbenchmark-tools python3-jso
   dpkg-dev file gh git-lfs meson python3-yaml locales libjemalloc-dev libgoogle-perftools-dev
   chromium chromium-driver python3-selenium cmark-gfm catch2 python3-pytest-benchmark
   musl-tools)
+# What the driver is built with, under conda-forge's names.
+conda_libraries=(cmake ninja cli11 elfutils fmt libboost-devel nlohmann_json pugixml tomlplusplus)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -47,6 +49,20 @@ fetch_catch2() {
     catch2=3.5.4 >&2 || echo "Catch2 3 could not be fetched, so its tests will be skipped." >&2
 }
 
+# conda_forge PREFIX PACKAGE... It has no Zydis, which is plain C, so the system's suits any compiler.
+conda_forge() {
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+  cp -r /usr/include/Zy{dis,core} "$1/include"
+  cp -P "/usr/lib/$(uname -m)-linux-gnu"/libZydis.so* "$1/lib"
+}
+
+# Of all that an installation is made from, but for its manual.
+sources_checksum() {
+  find CMakeLists.txt pyproject.toml cases ci cmake core harness kernels packaging scripts \
+    -type f -not -path '*/__pycache__/*' -print0 | LC_ALL=C sort -z | xargs -0 sha256sum |
+    sha256sum | cut -c 1-32
+}
+
 # build PRESET [PACKAGE...] prints to standard error only, and fails with tare's status for a
 # build that does not work.
 build() {
@@ -75,4 +91,21 @@ unpack_for_arm() {
   "${apt[@]}" update
   "${apt[@]}" install --download-only --no-install-recommends "${@:2}"
   for package in "$1"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$1"; done
+}
+
+# make_debian RELEASE ROOT [OPTION...] makes a bare system, unless it is there.
+make_debian() {
+  if [[ -e $2/made ]]; then return; fi
+  install_packages debootstrap
+  rm -rf "$2" && debootstrap --variant=minbase "${@:3}" "$1" "$2" >&2 && touch "$2/made"
+}
+
+# in_root ROOT FOLDER COMMAND... runs it in that system, which sees this one's FOLDER at its own path.
+in_root() {
+  mkdir -p "$1$2"
+  # shellcheck disable=SC2016
+  unshare --mount sh -ec 'mount --bind "$1" "$1"; mount --bind "$2" "$1$2"
+    for system in dev proc sys; do mount --rbind /$system "$1/$system"; done
+    root=$1 folder=$2; shift 2; unset TMPDIR
+    exec chroot "$root" env -C "$folder" PATH=/usr/sbin:/usr/bin:/sbin:/bin "$@"' sh "$@"
 }

@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
 # Builds and tests with each named toolchain, or with all of them, in build/toolchains/NAME.
 #   gcc, clang                 Debian 12's GCC 12 and Clang 16, with its libraries
+#   debian-13                  Its GCC and its libraries, in a root made by debootstrap; needs root
+#   libc++                     Clang 22 there, with the libraries built from Debian's sources
 #   gcc-newest, clang-newest   The newest compilers and libraries of conda-forge; needs micromamba
 #   cuda-12.1, cuda-12.9       The GPU code and its tests, with conda-forge's nvcc; needs micromamba
 #   aarch64                    The unit tests, and those of moving, turns, touched cases and causes,
 #                              under qemu
+#   package                    The archive and the wheel on bare systems; needs root and micromamba
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 top=$PWD/build/toolchains
-toolchains=(gcc clang gcc-newest clang-newest cuda-12.1 cuda-12.9 aarch64)
+toolchains=(gcc clang debian-13 libc++ gcc-newest clang-newest cuda-12.1 cuda-12.9 aarch64 package)
 
 # configure FOLDER [OPTION...]
 configure() {
@@ -34,14 +37,8 @@ native() {
 # newest FOLDER COMPILER. Delete the prefix to take newer releases.
 newest() {
   local prefix=$top/conda-forge
-  local packages=(gxx clangxx compiler-rt cmake fmt cli11 nlohmann_json benchmark gtest libboost-devel
-    elfutils)
-  if [[ ! -x $prefix/bin/$2 ]]; then
-    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${packages[@]}"
-  fi
-  # conda-forge has no Zydis. It is plain C, so the system's suits any compiler.
-  ln -sf /usr/include/Zy{dis,core} "$prefix/include"
-  ln -sf /usr/lib/*/libZy{dis,core}.so* "$prefix/lib"
+  local packages=(gxx clangxx compiler-rt benchmark gtest "${conda_libraries[@]}")
+  if [[ ! -x $prefix/bin/$2 ]]; then conda_forge "$prefix" "${packages[@]}"; fi
   micromamba list --prefix "$prefix" | grep -Fw "${packages[@]/#/-e}"
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   native "$1" "$prefix/bin/$2"
@@ -65,24 +62,46 @@ cuda() {
   TARE_ARCH=sm_90 "$1/tare-gpu/rebuild.sh"
 }
 
-# Unpacks Debian's arm64 libraries into a folder, leaving the system's own packages as they are.
-unpack_arm_libraries() {
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
-    -o Dir::State="$1/apt" -o Dir::Cache="$1/apt")
-  mkdir -p "$1/apt/lists/partial"
-  "${apt[@]}" update
-  (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
-    libboost-regex1.74-dev libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev \
-    libbz2-1.0 libdw-dev libdw1 liblzma5 libpugixml-dev libpugixml1v5 libtomlplusplus-dev libtomlplusplus3 \
-    libelf-dev libelf1 libzycore-dev libzycore1.4 libzydis-dev libzydis4.0 nlohmann-json3-dev zlib1g)
-  for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
-  touch "$1/unpacked"
+# with_libcxx FOLDER. Debian's libraries are built with libstdc++, so those of C++ are built anew.
+with_libcxx() {
+  local prefix=$1-libraries source
+  install_packages clang-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libomp-22-dev
+  mkdir -p "$prefix"/{bin,sources}
+  printf '#!/bin/sh\nexec clang++-22 -stdlib=libc++ "$@"\n' >"$prefix/bin/clang-libc++"
+  chmod +x "$prefix/bin/clang-libc++"
+  for source in benchmark catch2 fmtlib googletest pugixml tomlplusplus; do
+    if [[ -e $prefix/sources/$source.installed ]]; then continue; fi
+    (cd "$prefix/sources" && apt-get -qq source "$source")
+    CXX=$prefix/bin/clang-libc++ cmake -S "$prefix/sources/$source"-*/ -B "$prefix/sources/built/$source" \
+      -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_CXX_STANDARD=20 \
+      -DBUILD_SHARED_LIBS="$([[ $source == benchmark ]] && echo ON || echo OFF)" \
+      -D{BENCHMARK_ENABLE_TESTING,BENCHMARK_ENABLE_WERROR,FMT_TEST,FMT_DOC}=OFF
+    cmake --build "$prefix/sources/built/$source" --target install
+    touch "$prefix/sources/$source.installed"
+  done
+  CMAKE_PREFIX_PATH=$prefix native "$1" "$prefix/bin/clang-libc++"
+}
+
+# in_debian_13 NAME FUNCTION [ARGUMENT...] runs this script again there, unless it is there.
+in_debian_13() {
+  if grep -q '^13' /etc/debian_version; then
+    "${@:2}"
+    return
+  fi
+  local root=$top/roots/trixie-with-tools
+  make_debian trixie "$root"
+  sed -n 's/^deb /deb-src /p' "$root/etc/apt/sources.list" >"$root/etc/apt/sources.list.d/src.list"
+  in_root "$root" "$PWD" scripts/toolchains.sh "$1" >"$top/$1.setup.log" 2>&1
 }
 
 aarch64() {
   local libraries=$top/arm64-libraries
   install_packages g++-aarch64-linux-gnu qemu-user
-  if [[ ! -e $libraries/unpacked ]]; then unpack_arm_libraries "$libraries"; fi
+  if [[ ! -e $libraries/unpacked ]]; then
+    unpack_for_arm "$libraries" lib{benchmark,boost,boost-regex,cli11,dw,elf,fmt,gtest,pugixml}-dev \
+      lib{gmock,tomlplusplus,zycore,zydis}-dev nlohmann-json3-dev
+    touch "$libraries/unpacked"
+  fi
   configure "$1" --toolchain "$PWD/cmake/aarch64.cmake" -DCMAKE_FIND_ROOT_PATH="$libraries"
   cmake --build "$1" --parallel "$(nproc)" --target tare suite_core core_test harness_test \
     simulated_device_test reach_{base,ways,start,device} inlined{,_faulty} home_made stdio_program
@@ -97,10 +116,24 @@ aarch64() {
     python3 -m unittest -v test_reach test_linking test_harnesses ${tests[*]/#/-k }"
 }
 
+# The archive's driver then takes the place of the tests' own, in those that preload its libraries.
+package() {
+  local archive=$PWD/build/package/stage/tare
+  scripts/package.sh
+  benchmarks/installing.sh
+  build test
+  cp -rT build/suites "$archive/bin/suites"
+  TARE_DRIVER=$archive/bin/tare run_tests build --tests-regex \
+    'test_(builds|catch2|explain|harnesses|hidden_costs|linking|programs|reach|report|site|threads)'
+}
+
 try() {
   case $1 in
     gcc) native "$top/$1" g++-12 ;;
     clang) install_packages clang-16 libclang-rt-16-dev libomp-16-dev && native "$top/$1" clang++-16 ;;
+    debian-13) in_debian_13 "$1" native "$top/$1" g++ ;;
+    libc++) in_debian_13 "$1" with_libcxx "$top/$1" ;;
+    package) package ;;
     gcc-newest) newest "$top/$1" g++ ;;
     clang-newest) newest "$top/$1" clang++ ;;
     cuda-*) cuda "$top/$1" "${1#cuda-}" ;;

@@ -22,6 +22,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - run: source scripts/setup.sh && install_packages "${job_packages[@]}"
       - uses: ./.github/actions/nightly
         with:
           gpu: ${{ inputs.lane == 'gpu' }}

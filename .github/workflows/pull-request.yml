@@ -21,6 +21,7 @@ jobs:
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           persist-credentials: false
+      - run: source scripts/setup.sh && install_packages "${job_packages[@]}"
       - uses: ./.github/actions/pull-request
         with:
           comment: false

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/align/aligned_allocator_adaptor.hpp>
 #include <cstring>
+#include <new>
 #include <random>
 #include <span>
 #include <tare/suite.hpp>
@@ -15,8 +15,17 @@
 namespace tare::cases {
 
 template <class T>
-using Storage =
-    std::vector<T, boost::alignment::aligned_allocator_adaptor<std::allocator<T>, 4096>>;
+struct PageAligned {
+  using value_type = T;
+  static constexpr std::align_val_t page{4096};
+
+  T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), page)); }
+  void deallocate(T* block, std::size_t) { operator delete(block, page); }
+  bool operator==(const PageAligned&) const = default;
+};
+
+template <class T>
+using Storage = std::vector<T, PageAligned<T>>;
 
 template <class Container>
 void poison(Container& container) {

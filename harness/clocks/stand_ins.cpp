@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "clocks/clocks.hpp"
+#include "protocol/older_glibc.hpp"
 
 namespace tare::clocks {
 
@@ -101,7 +102,7 @@ TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
   return tare::clocks::programs_reading(clock, time);
 }
 
-TARE_STAND_IN int gettimeofday(timeval* time, void* zone) noexcept {
+TARE_STAND_IN int gettimeofday(timeval* time, tare::protocol::TimeZone zone) noexcept {
   if (zone != nullptr) syscall(SYS_gettimeofday, nullptr, zone);
   timespec now{};
   tare::clocks::programs_reading(CLOCK_REALTIME, &now);

@@ -6,7 +6,8 @@ function(tare_add_gpu_library target)
   list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..)
-  target_link_libraries(${target} PUBLIC tare::suite ${ARGN} PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PUBLIC tare::suite ${ARGN}
+    PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only> ${CMAKE_DL_LIBS})
 endfunction()
 
 if(TARE_HAS_CUDA)

@@ -147,7 +147,8 @@ Process::Process(const Invocation& invocation, int out, int err, int socket)
   if (id_ == 0) become(invocation, out, err, socket, driver);
   setpgid(id_, id_);  // Whichever of the two runs first.
   watch_group(id_);
-  ending_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+  constexpr long pidfd_open = 434;  // On every machine. Older headers have no name for it.
+  ending_ = Descriptor(static_cast<int>(syscall(pidfd_open, id_, 0)));
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only the watchdog's start throws, and it has started.

@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <new>
 
 #include "os/process.hpp"
@@ -50,7 +51,10 @@ class Watchdog {
   [[noreturn]] void keep_watch(int lifeline) const {
     setpgid(0, 0);
     dup2(lifeline, 0);
-    closefrom(1);
+    int last = 0;
+    for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd"))
+      last = std::max(last, std::stoi(open.path().filename()));
+    while (last != 0) close(last--);
     for (char byte = 0; read(0, &byte, 1) < 0 && errno == EINTR;) continue;
     for (const pid_t group : *groups_) {
       if (group != 0) kill(-group, SIGKILL);

@@ -4,13 +4,14 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+
+#include "protocol/older_glibc.hpp"
 
 namespace tare::protocol {
 
@@ -60,7 +61,7 @@ inline long long nanoseconds_of_others(int (*read)(clockid_t, timespec*)) {
   };
   // The kernel adds the time of a running thread only at its ticks, or when that thread's own clock
   // is read. The number of that clock is what pthread_getcpuclockid would give.
-  if (DIR* const threads = __libc_single_threaded != 0 ? nullptr : opendir("/proc/self/task")) {
+  if (DIR* const threads = has_one_thread() ? nullptr : opendir("/proc/self/task")) {
     while (const dirent* const thread = readdir(threads))
       reading(-8 * (std::atoi(thread->d_name) + 1) + 6);
     closedir(threads);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "protocol/older_glibc.hpp"
 #include "sampler/sampler.hpp"
 
 namespace tare::sampler {
@@ -77,7 +78,7 @@ Sample* new_sample() {
   sample.image = image;
   sample.round = shared->round;
   sample.process = getpid();
-  sample.is_first_thread = gettid() == sample.process;
+  sample.is_first_thread = protocol::thread_id() == sample.process;
   return &sample;
 }
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "protocol/older_glibc.hpp"
 #include "sampler/sampler.hpp"
 
 namespace tare::sampler {
@@ -36,7 +37,8 @@ void take_sample(const ucontext_t& context, bool met_denormals) {
   const auto since = [&](int event) { return now.events[event] - last.events[event]; };
   const bool has_waited = since(context_switches) != 0;
   const bool is_in_call = is_at_system_call(context);
-  if (has_waited && is_in_call && gettid() != getpid()) return;  // An idle worker costs nothing.
+  if (has_waited && is_in_call && protocol::thread_id() != getpid())
+    return;  // An idle worker costs nothing.
   Sample* const sample = new_sample();
   if (sample == nullptr) return;
   sample->is_in_system_call = is_in_call;
@@ -69,7 +71,7 @@ void start_timer() {
   sigevent alarm{};
   alarm.sigev_notify = SIGEV_THREAD_ID;
   alarm.sigev_signo = sample_signal;
-  alarm._sigev_un._tid = gettid();
+  alarm._sigev_un._tid = protocol::thread_id();
   has_own_timer = timer_create(CLOCK_MONOTONIC, &alarm, &timer) == 0;
   if (!has_own_timer) return;
   open_counters();

@@ -11,11 +11,12 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
-#include <sys/single_threaded.h>
 
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>
+
+#include "protocol/older_glibc.hpp"
 
 // A sanitizer calls malloc while it starts, before code that it has instrumented can run.
 #define TARE_EARLY __attribute__((no_sanitize("address", "thread", "undefined")))
@@ -47,7 +48,7 @@ void* lose_track(void* block);
 /// An atomic instruction takes as long as a small allocation, and one thread needs none.
 template <class Number>
 TARE_EARLY void add_to(Number& total, Number more) {
-  __libc_single_threaded != 0 ? total += more : __atomic_add_fetch(&total, more, __ATOMIC_RELAXED);
+  protocol::has_one_thread() ? total += more : __atomic_add_fetch(&total, more, __ATOMIC_RELAXED);
 }
 
 thread_local bool is_looking_up = false;

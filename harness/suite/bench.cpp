@@ -13,8 +13,8 @@
 #include "protocol/cpu_clock.hpp"
 #include "suite/closeness.hpp"
 #include "suite/cold_caches.hpp"
-#include "suite/google_benchmark.hpp"
 #include "suite/live_bytes.hpp"
+#include "tare/suite.hpp"
 
 namespace tare::suite {
 namespace {
@@ -214,7 +214,7 @@ std::optional<std::string> Bench::difference_after_a_call(std::size_t variant) {
   Slice slice = new_slice();
   slice.restore = nullptr;
   const StallClock stalls;
-  checked_seconds_ = run_loop(definition, slice, 1);
+  checked_seconds_ = detail::run_loop(definition, slice, 1);
   checked_seconds_ -= stalls.lost_from(checked_seconds_);
   Output output = observe();
   if (slice.result) output.number("result", *slice.result);
@@ -260,7 +260,7 @@ protocol::Timing Bench::time_once(std::size_t variant, std::int64_t iterations, 
   const StallClock stalls;
   wall.start();
   const std::int64_t untimed = lead_in ? (iterations + 3) / 4 : 0;
-  const double seconds = run_loop(family_.variants.at(variant), slice, iterations, untimed);
+  const double seconds = detail::run_loop(family_.variants.at(variant), slice, iterations, untimed);
   const double share = static_cast<double>(iterations) / static_cast<double>(iterations + untimed);
   // Without a stopwatch all of the loop is timed, and the library's own set-up is no part of it.
   return {seconds, slice.stopwatch == nullptr ? seconds : wall.stop() * share, slice.allocations,
@@ -272,7 +272,7 @@ protocol::Peak Bench::peak(std::size_t variant) {
   PeakWatch watch(family_.device);
   Slice slice = new_slice();
   slice.stopwatch = &watch;
-  run_loop(family_.variants.at(variant), slice, 1);
+  detail::run_loop(family_.variants.at(variant), slice, 1);
   return {watch.held.bytes, watch.held.kept};
 }
 

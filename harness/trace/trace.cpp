@@ -56,6 +56,9 @@ void on_breakpoint(int, siginfo_t*, void* context) {
 
 /// Code is recognised by its bytes, whatever the name of its file.
 int replace_code(dl_phdr_info* image, std::size_t, void*) {
+  // Before glibc 2.34, libpthread claims the first start. Other libraries may then have run unseen.
+  const bool is_first = environ == nullptr;
+  if (!is_first && *image->dlpi_name != '\0') return 0;
   for (const auto* segment = image->dlpi_phdr; segment != image->dlpi_phdr + image->dlpi_phnum;
        ++segment) {
     if (segment->p_type != PT_LOAD || (segment->p_flags & PF_X) == 0) continue;

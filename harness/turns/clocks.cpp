@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "protocol/cpu_clock.hpp"
+#include "protocol/older_glibc.hpp"
 #include "turns/turns.hpp"
 
 namespace tare::turns {
@@ -88,7 +89,7 @@ TARE_STAND_IN int clock_gettime(clockid_t clock, timespec* time) noexcept {
   return 0;
 }
 
-TARE_STAND_IN int gettimeofday(timeval* time, void* zone) noexcept {
+TARE_STAND_IN int gettimeofday(timeval* time, tare::protocol::TimeZone zone) noexcept {
   using namespace tare::turns;
   if (!is_connected || zone != nullptr) return original<gettimeofday>("gettimeofday")(time, zone);
   timespec now{};

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "protocol/older_glibc.hpp"
 #include "turns/turns.hpp"
 
 namespace tare::turns {
@@ -51,7 +52,7 @@ void connect_if_results(int descriptor) {
   results = descriptor;
   fcntl(socket_descriptor, F_SETFD, FD_CLOEXEC);
   pthread_atfork(nullptr, nullptr, [] { is_connected = false; });
-  message.thread = gettid();
+  message.thread = protocol::thread_id();
   message.counts_allocations = sees_every_allocation();
   is_connected = is_main_thread = true;
 }

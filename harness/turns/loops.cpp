@@ -7,6 +7,7 @@
 #include <cmath>
 #include <csignal>
 
+#include "protocol/older_glibc.hpp"
 #include "turns/turns.hpp"
 
 namespace tare::turns {
@@ -82,7 +83,7 @@ void begin_taking_turns() {
   sigevent alarm{};
   alarm.sigev_notify = SIGEV_THREAD_ID;
   alarm.sigev_signo = turn_signal();
-  alarm._sigev_un._tid = gettid();
+  alarm._sigev_un._tid = protocol::thread_id();
   takes_turns = timer_create(CLOCK_MONOTONIC, &alarm, &alarm_clock) == 0;
 
   sigset_t only_this;

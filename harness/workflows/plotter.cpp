@@ -9,10 +9,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The system's matplotlib belongs to the system's Python, which another often hides on PATH.
+/// The archive brings a Python, and the wheel lies beside one. The system's matplotlib belongs to
+/// the system's Python, which another often hides on PATH.
 std::vector<std::string> interpreters() {
   const std::string chosen = os::variable("TARE_PYTHON");
-  if (chosen.empty()) return {"python3", "/usr/bin/python3"};
+  if (chosen.empty()) {
+    return {home_of_plots() / "python", os::own_folder() / "python3", "python3",
+            "/usr/bin/python3"};
+  }
   return {fs::path(chosen).has_parent_path() ? fs::absolute(chosen).string() : chosen};
 }
 

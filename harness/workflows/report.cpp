@@ -71,8 +71,10 @@ Subject read_subject(const fs::path& file) {
 /// The scripts are copied beside the page, so that the site needs no other host.
 void add_site(const Subject& subject, ReportFiles& files, const Context& context) {
   const std::string chosen = os::variable("TARE_CHART_JS");
-  const fs::path library = chosen.empty() ? "/usr/share/javascript/chart.js/chart.min.js" : chosen;
   const fs::path own = home_of_plots() / "tare_site";
+  fs::path library = chosen.empty() ? own / "chart.min.js" : fs::path(chosen);
+  if (chosen.empty() && !fs::exists(library))
+    library = "/usr/share/javascript/chart.js/chart.min.js";
   std::vector<std::string> scripts;
   std::vector<std::string> remarks;
   for (const auto& [name, source] : {std::pair{"chart.min.js", library},

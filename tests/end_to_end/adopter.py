@@ -116,15 +116,27 @@ class AdopterTest(JobTest):
     def new_job(self, event_name, event, matrix=None):
         github = {"event_name": event_name, "event": event, "token": fake_gh.TOKEN}
         github |= {"repository": fake_gh.REPOSITORY, "sha": self.git("rev-parse", "HEAD")}
+        github["action_repository"] = "OWNER/tare"
         return Job(self.folder, self.env, github, matrix)
 
     def fill_the_cache(self):
         """With the tare under test, where the action would have built and saved its own."""
         job = self.new_job("schedule", {})
-        env = dict.fromkeys(("BUILD", "GPU", "NAME", "PREFIX", "SHARD"), "") | {"MATRIX": "null"}
-        _, outputs = job.shell(f"'{ROOT}/ci/action/prepare.sh'", env)
+        env = dict.fromkeys(("BUILD", "GH_TOKEN", "GPU", "NAME", "PREFIX", "SHARD", "SOURCE"), "")
+        _, outputs = job.shell(f"'{ROOT}/ci/action/prepare.sh'", env | {"MATRIX": "null"})
         self.install(Path(outputs["prefix"]))
         job.save({"key": outputs["prefix-key"], "path": outputs["prefix"]})
+
+    def release(self, tag, prefix):
+        """Publishes an installation as the archive, and hides nvcc, beside which none is used."""
+        asset = (
+            self.folder
+            / f"releases/github.com/OWNER/tare/{tag}/tare-linux-{os.uname().machine}.tar.gz"
+        )
+        asset.parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["tar", "-I", "gzip -1", "-cf", asset, prefix.name], cwd=prefix.parent)
+        folders = self.env["PATH"].split(":")
+        self.env["PATH"] = ":".join(one for one in folders if not Path(one, "nvcc").exists())
 
     def push(self, subject, files=None, source=fake_gh.REPOSITORY):
         """To pull request 7. Returns its event."""

@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TARE_BUILD", ROOT / "build"))
-TARE = BUILD / "tare"
+TARE = Path(os.environ.get("TARE_DRIVER", BUILD / "tare"))
 TOY = BUILD / "tests/toy"
 PROGRAM = BUILD / "tests/program"
 os.environ.pop("COLUMNS", None)  # The tables must not depend on the terminal that runs the tests.

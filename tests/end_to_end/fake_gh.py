@@ -84,7 +84,21 @@ def respond(state, method, address, fields):
     return status, headers | (fault or {}).get("headers", {}), text
 
 
+def download(tag, *options):
+    """`gh release download`. The releases are folders beside the JSON file."""
+    given = dict(zip(options[::2], options[1::2], strict=True))
+    assert given.keys() == {"--repo", "--pattern", "--output"} and given["--output"] == "-"
+    folder = os.path.dirname(os.environ["FAKE_GITHUB"])
+    asset = f"{folder}/releases/{given['--repo']}/{tag}/{given['--pattern']}"
+    if not os.path.exists(asset):
+        sys.exit("release not found")
+    with open(asset, "rb") as file:
+        sys.stdout.buffer.write(file.read())
+
+
 def main(*words):
+    if words[:2] == ("release", "download"):
+        return download(*words[2:])
     command, (method, address, *rest) = words[:3], words[3:]
     assert command == ("api", "--include", "--method") and rest in ([], ["--input", "-"]), words
     host = os.environ.get("GH_HOST", "github.com")

@@ -142,6 +142,28 @@ class Steps(AdopterTest):
             self.assertLessEqual(added, {"_", "PWD", "OLDPWD", "SHLVL", "CFLAGS", "CXXFLAGS"})
             self.assertEqual("GH_TOKEN" in seen, name == "schedule")
 
+    def test_only_the_release_of_these_sources_is_used_and_it_needs_no_apt(self):
+        checksum = ["bash", "-c", "source scripts/setup.sh && sources_checksum"]
+        sources = self.prefix / "share/tare/sources"
+        sources.write_bytes(subprocess.check_output(checksum, cwd=ROOT))
+        version = subprocess.check_output([self.prefix / "bin/tare", "--version"], text=True)
+        self.release(f"v{version.split()[1]}", self.prefix)
+        sources.write_text("Of another commit")
+        self.release("edge", self.prefix)
+        if not shutil.which("git", path=self.env["PATH"]):
+            self.skipTest("nvcc lies beside git, and cannot be hidden")
+        for command in ("apt-get", "dpkg-query", "sudo"):
+            self.script(f"bin/{command}", "exit 1")
+        event = self.push("Slow down", self.toy(TOY_FROM=6))
+        job = self.run_job(self.new_job("pull_request", event), pull_request_job(), False, **QUICK)
+        self.assertIn("1 regressed", self.github()["comments"][0]["body"])
+        self.assertEqual([key for key in job.saved if "installed" in key], [])
+
+        self.release(f"v{version.split()[1]}", self.prefix)
+        job = self.run_job(self.new_job("pull_request", event), pull_request_job(), False, **QUICK)
+        self.assertIn("No release of OWNER/tare has an archive of this commit", job.log)
+        self.assertFalse((job.temp / "tare.installed").exists())
+
     def test_shards(self):
         quick = self.quick | {"options": "--suite=toy --filter=^sum.*/rank:[56] --threshold=100%"}
         jobs = workflow("conclude: true")["jobs"]

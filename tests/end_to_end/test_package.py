@@ -91,7 +91,7 @@ class Package(DriverTest):
             'file(WRITE found "${tare_FOUND}")\n'
         )
         prefix = f"-DCMAKE_PREFIX_PATH={self.folder}/prefix"
-        for missing in ("nothing", "benchmark", "Boost", "fmt", "tare_core", "CUDAToolkit"):
+        for missing in ("nothing", "benchmark", "tare_core", "CUDAToolkit"):
             with self.subTest(missing):
                 self.cmake("-S.", "-Bout", "-GNinja", prefix, f"-DMISSING={missing}")
                 found = (self.folder / "found").read_text()
@@ -147,7 +147,8 @@ class Package(DriverTest):
         for job in ("tare-nightly", "tare-pull-request"):
             said = subprocess.check_output([prefix / "bin" / job, "measure", "--help"], text=True)
             self.assertIn("--name", said)
-        self.assertTrue((prefix / "share/tare/ci/tare").samefile(self.driver))
+        jobs = prefix / "share/tare/ci"
+        self.assertTrue((jobs / (jobs / "driver_path").read_text()).samefile(self.driver))
         version = self.tare("--version").stdout.split()[1]
         self.assertIn(f"_{version}_", package.name)
         self.assertIn(r"\-\-adopt\-budgets", (prefix / "share/man/man1/tare.1").read_text())

@@ -30,7 +30,7 @@ inputs:
     description: If false, revisions are built in ~/.cache/tare, and not kept in GitHub's cache.
     default: "true"
   prefix:
-    description: Where tare is already installed. Without it, the action builds and caches its own.
+    description: Where tare is already installed. Without it, the action gets its own.
 
 # Paths come from the first step, since in a container `runner.temp` is the host's.
 runs:
@@ -45,6 +45,8 @@ runs:
         NAME: ${{ inputs.name }}
         PREFIX: ${{ inputs.prefix }}
         SHARD: ${{ inputs.shard }}
+        SOURCE: ${{ github.action_repository || github.repository }}
+        GH_TOKEN: ${{ github.token }}
       run: '"$GITHUB_ACTION_PATH/../../../ci/action/prepare.sh"'
 
     - if: inputs.shard != '' && steps.prepare.outputs.artifacts != 'true'
@@ -52,14 +54,14 @@ runs:
       run: echo 'Shards need artifacts, which this server does not take.' >&2 && exit 2
 
     - id: installed
-      if: inputs.prefix == ''
+      if: steps.prepare.outputs.installed == 'false'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.prefix }}
         key: ${{ steps.prepare.outputs.prefix-key }}
 
     - id: install
-      if: inputs.prefix == '' && steps.installed.outputs.cache-hit != 'true'
+      if: steps.prepare.outputs.installed == 'false' && steps.installed.outputs.cache-hit != 'true'
       shell: bash
       env:
         PREFIX: ${{ steps.prepare.outputs.prefix }}

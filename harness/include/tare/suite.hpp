@@ -39,4 +39,14 @@ void declare(Suite& suite);
 /// The body of that `main`.
 int serve(int argc, char** argv, const char* compiler, const char* flags);
 
+namespace detail {
+
+/// Runs a variant's loop `iterations` times under Google Benchmark, and returns the timed seconds.
+/// `lead_in` iterations come directly before, and are neither timed nor counted. It is defined
+/// beside that `main`.
+double run_loop(const VariantDefinition& variant, Slice& slice, std::int64_t iterations,
+                std::int64_t lead_in = 0);
+
+}  // namespace detail
+
 }  // namespace tare::suite

@@ -2,6 +2,7 @@
 """Print the figures of histories, reports and exports, through the real command line."""
 
 import argparse
+import importlib
 import itertools
 import json
 import math
@@ -9,6 +10,7 @@ import random
 import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "tests/end_to_end"))
+nvbench_files = importlib.import_module("nvbench_files")
 CASES = 200
 MACHINE = {"cpu": "Generated CPU", "compiler": "gcc 12", "flags": "-O3 -DNDEBUG"}
 
@@ -186,9 +190,13 @@ class Bench:
 
     def export_memory(self) -> None:
         """GNU time starts the driver, since a child of this process would inherit its peak."""
-        for text in (tare_file, benchmark_file, bare_file):
-            file, peak = self.folder / "large.json", self.folder / "peak"
-            file.write_text(text(0, [100 * normal() for _ in range(100_000)]))
+        file, peak = self.folder / "large.json", self.folder / "peak"
+        for text in (tare_file, benchmark_file, bare_file, None):
+            if text:
+                file.write_text(text(0, [100 * normal() for _ in range(100_000)]))
+            else:
+                states = [nvbench_files.state({"Elements": k}) for k in range(25_000)]
+                nvbench_files.write(file, {"copy": states})
             export: list[str | Path] = [
                 self.tare,
                 "export",
@@ -198,9 +206,8 @@ class Bench:
             ]
             subprocess.run(["time", "-f%M", "-o", peak, *export], check=True)
             size, memory = file.stat().st_size / 1e6, int(peak.read_text()) * 1024 / 1e6
-            print(
-                f"100,000 cases as a {text.__name__}: {size:.1f} MB, and {memory:.0f} MB of memory"
-            )
+            name = text.__name__ if text else "file of nvbench's"
+            print(f"A large {name}: {size:.1f} MB, and {memory:.0f} MB of memory")
 
     def report_speed(self, result: Path | None) -> None:
         if result is None:

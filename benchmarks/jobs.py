@@ -13,7 +13,8 @@ import re
 import shutil
 import statistics
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,44 @@ def another_night(result: Path, day: int, commit: str, anchor: str) -> str:
     return json.dumps(run | ({"base_commit": anchor} if "base" in run else {}))
 
 
+def conclude(project: Any, options: argparse.Namespace, name: str, day: int, commit: str) -> float:
+    """Returns the seconds that the job took."""
+    out = project.folder / f"night {name}"
+    shard = out / f"cpu-{name}/1-of-1"
+    shard.mkdir(parents=True, exist_ok=True)
+    outcome = {"commit": commit, "suites": ["core"], "errors": {}, "findings": []}
+    (shard / "outcome.json").write_text(json.dumps(outcome))
+    for kind in ("run", "paired"):
+        text = another_night(getattr(options, kind), day, commit, project.first)
+        (shard / f"{kind}.json").write_text(text)
+    started = time.monotonic()
+    project.job("nightly.py", "conclude", "--publish", f"--name={name}", f"--out={out}")
+    return time.monotonic() - started
+
+
+def conclusion(options: argparse.Namespace) -> None:
+    """The time of a night's conclusion, after a month and after a year."""
+    for nights in (30, 365):
+        project = hosted.JobTest()
+        project.setUp()
+        del project.env["TARE_PYTHON"]
+        data = project.folder / "data"
+        project.git("init", "--initial-branch=tare-data", data)
+        for day in range(nights):
+            commit = project.commit(f"Day {day}")
+            for kind, folder in (("run", "results"), ("paired", "paired")):
+                file = data / f"{folder}/cpu-one/{day}.json"
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(another_night(getattr(options, kind), day, commit, project.first))
+        for step in (["add", "."], ["commit", "-m", "Past"], ["push", project.remote, "tare-data"]):
+            project.git("-C", data, *step)
+        project.git("-C", project.remote, "gc")  # As a host does.
+        days = range(nights, nights + 6)
+        took = [conclude(project, options, "one", day, project.commit(f"{day}")) for day in days]
+        print(f"After {nights} nights: {statistics.median(took[1:]):.1f} s; first {took[0]:.1f} s")
+        project.doCleanups()
+
+
 def year(options: argparse.Namespace) -> None:
     """Two lanes conclude each night, while a pull request with regressions gets its comment."""
     project = hosted.JobTest()
@@ -74,18 +113,6 @@ def year(options: argparse.Namespace) -> None:
     noise = project.script(
         "bin/noise", 'for last; do :; done; head -c 300000 /dev/urandom >"$last/changes.png"'
     )
-
-    def conclude(name: str, day: int, commit: str) -> None:
-        out = project.folder / f"night {name}"
-        shard = out / f"cpu-{name}/1-of-1"
-        shard.mkdir(parents=True, exist_ok=True)
-        outcome = {"commit": commit, "suites": ["core"], "errors": {}, "findings": []}
-        (shard / "outcome.json").write_text(json.dumps(outcome))
-        for kind in ("run", "paired"):
-            text = another_night(getattr(options, kind), day, commit, project.first)
-            (shard / f"{kind}.json").write_text(text)
-        words = ("conclude", "--publish", f"--name={name}", f"--out={out}")
-        project.job("nightly.py", *words)
 
     def comment(day: int, commit: str) -> None:
         out = project.folder / "pull request"
@@ -106,7 +133,9 @@ def year(options: argparse.Namespace) -> None:
         ]
         project.set_github(pulls=pulls, calls=[], comments=[])
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            jobs = [pool.submit(conclude, name, day, commit) for name in ("one", "two")]
+            names = ("one", "two")
+            jobs: list[Future[Any]] = [
+ pool.submit(conclude, project, options, name, day, commit) for name in names]
             jobs.append(pool.submit(comment, day, commit))
         for job in jobs:
             job.result()
@@ -130,9 +159,12 @@ def main() -> None:
     timing = commands.add_parser("overhead", help=overhead.__doc__)
     timing.add_argument("--runs", type=int, default=5)
     timing.set_defaults(work=overhead)
+    ending = commands.add_parser("conclusion", help=conclusion.__doc__)
+    ending.set_defaults(work=conclusion)
     sizing = commands.add_parser("year", help=year.__doc__)
-    sizing.add_argument("run", type=Path, help="a nightly run of the core suite")
-    sizing.add_argument("paired", type=Path, help="a nightly comparison of it")
+    for command in (ending, sizing):
+        command.add_argument("run", type=Path, help="a nightly run of the core suite")
+        command.add_argument("paired", type=Path, help="a nightly comparison of it")
     sizing.add_argument("slower", type=Path, help="a comparison with regressions")
     sizing.add_argument("--nights", type=int, default=365)
     sizing.set_defaults(work=year)

@@ -17,8 +17,9 @@ namespace {
 /// a list's length if it is to check anything, and copies an ordered object whenever that grows.
 class TreeBuilder {
  public:
-  TreeBuilder(const std::string& text, std::string source, TakeJson take_case)
-      : text_(text), source_(std::move(source)), take_case_(std::move(take_case)) {}
+  TreeBuilder(const std::string& text, std::string source, TakeJson take_case,
+              const char* packed = nullptr)
+      : text_(text), source_(std::move(source)), take_case_(std::move(take_case)), packed_(packed) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -61,6 +62,8 @@ class TreeBuilder {
 
   bool deepen() {
     starts_.push_back(std::ssize(values_));
+    if (packed_ != nullptr && packed_depth_ == 0 && !keys_.empty() && keys_.back() == packed_)
+      packed_depth_ = starts_.size();
     if (std::ssize(starts_) > deepest_nesting) refuse_nesting(source_);
     return true;
   }
@@ -68,6 +71,9 @@ class TreeBuilder {
   bool close(Json whole) {
     values_.erase(values_.begin() + starts_.back(), values_.end());
     starts_.pop_back();
+    if (starts_.size() < packed_depth_) packed_depth_ = 0;
+    if (packed_depth_ != 0 && starts_.size() == packed_depth_ && whole.is_object())
+      return add({{"packed", Json::binary(Json::to_cbor(whole))}});
     const bool is_in_top_list = starts_.size() == 2 && std::ssize(keys_) == starts_[1] + 1;
     if (!take_case_ || !is_in_top_list || keys_.back() != "cases" || !whole.is_object())
       return add(std::move(whole));
@@ -78,6 +84,8 @@ class TreeBuilder {
   const std::string& text_;
   std::string source_;
   TakeJson take_case_;
+  const char* packed_;
+  std::size_t packed_depth_ = 0;  ///< Of the open value of that key, or else 0.
   Json before_ = Json::object();
   // Of the lists and objects that are still open.
   std::vector<std::string> keys_;
@@ -107,6 +115,19 @@ Json parse_json(const std::string& text, const std::string& source, Comments com
   TreeBuilder builder(text, source, take_case);
   Json::sax_parse(text, &builder, Json::input_format_t::json, true, comments == Comments::allowed);
   return builder.take();
+}
+
+Json parse_json_packing(const std::string& text, const std::string& source, const char* key) {
+  TreeBuilder builder(text, source, {}, key);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, true, true);
+  return builder.take();
+}
+
+Json unpacked(const Fields& packed) {
+  const Json& json = packed.json();
+  return packed.has("packed") && json["packed"].is_binary()
+             ? Json::from_cbor(json["packed"].get_binary())
+             : json;
 }
 
 std::string dump(const Json& value) {

@@ -36,6 +36,12 @@ Json read_json(const std::filesystem::path& path, Comments comments = Comments::
 Json parse_json(const std::string& text, const std::string& source,
                 Comments comments = Comments::allowed, const TakeJson& take_case = {});
 
+/// The objects directly within each value of `key` stay packed, since a tree takes many times the
+/// memory of its text. `unpacked` gives each of them, and any other object as it is.
+Json parse_json_packing(const std::string& text, const std::string& source, const char* key);
+class Fields;
+Json unpacked(const Fields& packed);
+
 /// On one line. Bytes that are not UTF-8 are replaced.
 std::string dump(const Json& value);
 
@@ -70,6 +76,7 @@ class Fields {
   void require_known(const std::vector<std::string>& keys) const;
 
   const Json& json() const { return object_; }
+  const std::string& place() const { return place_; }
   bool has(const char* key) const { return find(key) != nullptr; }
 
   std::string text(const char* key) const;

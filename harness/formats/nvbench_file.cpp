@@ -161,6 +161,7 @@ Run read_nvbench(const Json& json, const fs::path& path, const Metric& metric) {
   std::set<std::string> models;
   for (const NvbenchState& state : states) models.insert(state.gpu);
   Run run;
+  run.cases.reserve(states.size());
   run.metric = metric;
   run.machine = MachineClass{"", fmt::format("{}", fmt::join(models, " and ")), "", ""};
 

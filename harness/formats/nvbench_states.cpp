@@ -109,8 +109,8 @@ NvbenchStates read_nvbench_states(const Json& json, const std::string& source) {
     if (name.empty()) benchmark.refuse("\"name\" is missing");
     if (!benchmark.json().contains("states"))
       benchmark.refuse("it has no \"states\", as in a listing; run the benchmark with --json FILE");
-    for (const auto& [unused, state] : entries_of(benchmark, "states"))
-      file.states.push_back(read_state(state, name, gpus));
+    for (const auto& [unused, state] : entries_of(benchmark, nvbench_states_key))
+      file.states.push_back(read_state({unpacked(state), state.place()}, name, gpus));
   }
   return file;
 }

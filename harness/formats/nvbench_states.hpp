@@ -22,6 +22,9 @@ struct NvbenchStates {
   std::vector<NvbenchState> states;
 };
 
+/// A large file is best parsed with these packed.
+inline constexpr const char* nvbench_states_key = "states";
+
 /// Throws InputError, which names `source` and the place in it.
 NvbenchStates read_nvbench_states(const Json& json, const std::string& source);
 

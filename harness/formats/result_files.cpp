@@ -12,6 +12,7 @@
 #include "formats/catch2_file.hpp"
 #include "formats/nanobench_file.hpp"
 #include "formats/nvbench_file.hpp"
+#include "formats/nvbench_states.hpp"
 #include "formats/other_kinds.hpp"
 #include "formats/small_files.hpp"
 #include "model/parameters.hpp"
@@ -134,7 +135,8 @@ std::optional<Run> parse_foreign(const std::filesystem::path& path, const std::s
     if (is_own) return std::nullopt;
     text = os::read_file(path);
     blank_non_finite(text);
-    return read_other_json(parse_json(text, source), path, source, wanted);
+    const Json json = parse_json_packing(std::exchange(text, {}), source, nvbench_states_key);
+    return read_other_json(json, path, source, wanted);
   } catch (const InputError&) {
     refuse_if_known(start, source);
     throw;

@@ -34,11 +34,15 @@ def _stored_name(night: Night, kind: str) -> str:
     return f"{night.results[kind]['date'][:10]}-{night.commit[:12]}-{digest[:8]}"
 
 
-def _append_results(night: Night, root: Path) -> None:
+def _append_results(night: Night, data: data_branch.DataBranch) -> None:
+    """The history needs the earlier runs. Nothing needs the earlier comparisons."""
     for kind in night.results:
-        folder = root / ("results" if kind == "run" else "paired") / night.lane
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(night.file(kind), folder / f"{_stored_name(night, kind)}.json")
+        name = f"{night.lane}/{_stored_name(night, kind)}.json"
+        if kind == "run":
+            (data.root / "results" / night.lane).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(night.file(kind), data.root / "results" / name)
+        else:
+            data.add(f"paired/{name}", night.file(kind))
 
 
 def _draw_history(tare: str, night: Night, root: Path) -> None:
@@ -101,7 +105,6 @@ def _record(options: Namespace, night: Night, root: Path, address: Address) -> M
     """A fault in the baselines or the reports is trouble to tell of, and loses no result."""
     remembered = memory.read(root)
     lane = remembered.lane(night.lane)
-    _append_results(night, root)
     _remember(night, lane)
     _expect_lanes(remembered, night, is_gpu(night.lane) or options.gpu_days is not None)
 
@@ -141,6 +144,7 @@ def conclude(options: Namespace) -> int:
         return repository.url(f"{view}/{data_branch.NAME}/{path}") if repository else None
 
     def record(root: Path) -> Memory:
+        _append_results(night, data)
         remembered = _record(options, night, root, address)
         _drop_old_plots(data, remembered)
         return remembered
@@ -153,7 +157,7 @@ def conclude(options: Namespace) -> int:
         return stale(remembered) + [text for _, lane in lanes for text in lane.trouble]
 
     reports = [f"reports/{night.lane}/{_stored_name(night, kind)}" for kind in night.results]
-    own = [f"{folder}/{night.lane}" for folder in ("results", "paired", "history")]
+    own = [f"{folder}/{night.lane}" for folder in ("results", "history")]
     own.append(nightly_baselines.home(options.name) + nightly_baselines.FOLDER)
     with data_branch.clone(*own, *reports) as data:
         subject = f"Add the {night.lane} night of {night.commit[:12]}"

@@ -66,6 +66,12 @@ class DataBranch:
         self._tip = self._git("rev-parse", "HEAD")
         return True
 
+    def add(self, path: str, source: Path) -> None:
+        """For an `edit`: puts a file into a folder that was not downloaded."""
+        blob = self._git("hash-object", "-w", "--no-filters", str(source.resolve()))
+        self._git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+        self._git("update-index", "--skip-worktree", path)
+
     def remove(self, is_unwanted: Callable[[str], bool]) -> None:
         """For an `edit`: takes files off the branch by their paths, without downloading them."""
         unwanted = [path for path in self._git("ls-files", "-z").split("\0") if is_unwanted(path)]

@@ -65,8 +65,8 @@ endforeach()
 file(GLOB frameworks CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*/program.cpp)
 list(TRANSFORM frameworks REPLACE /program.cpp _framework)
 list(JOIN frameworks , frameworks)
-# Nearly all the time of comparing two large files is spent here.
-set_source_files_properties(formats/benchmark_rows.cpp PROPERTIES
+# Nearly all the time of reading large or many files is spent here.
+set_source_files_properties(formats/benchmark_rows.cpp formats/fields.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
 set_target_properties(tare_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(tare_driver PUBLIC cxx_std_20)
@@ -85,9 +85,9 @@ target_include_directories(tare_driver SYSTEM PRIVATE
 add_executable(tare cli/main.cpp)
 add_executable(tare::tare ALIAS tare)
 add_dependencies(tare tare_turns tare_reads tare_trace tare_sampler tare_clocks)
-# The linker keeps the first copy of each template, and the parser must keep its faster ones.
+# The linker keeps the first copy of each template, and the parsers must keep their faster ones.
 target_link_libraries(tare PRIVATE
-  $<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/benchmark_rows[.]cpp[.]o$> tare_driver)
+  "$<FILTER:$<TARGET_OBJECTS:tare_driver>,INCLUDE,/(benchmark_rows|fields)[.]cpp[.]o$>" tare_driver)
 target_link_options(tare PRIVATE LINKER:--gc-sections)
 set_target_properties(tare PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

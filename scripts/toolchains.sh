@@ -75,7 +75,7 @@ with_libcxx() {
     CXX=$prefix/bin/clang-libc++ cmake -S "$prefix/sources/$source"-*/ -B "$prefix/sources/built/$source" \
       -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_CXX_STANDARD=20 \
       -DBUILD_SHARED_LIBS="$([[ $source == benchmark ]] && echo ON || echo OFF)" \
-      -DGIT_VERSION=v0.0.0 -D{BENCHMARK_ENABLE_TESTING,BENCHMARK_ENABLE_WERROR,FMT_TEST,FMT_DOC}=OFF
+      -DCMAKE_CXX_FLAGS=-w -DGIT_VERSION=v0.0.0 -D{BENCHMARK_ENABLE_TESTING,BENCHMARK_ENABLE_WERROR,FMT_TEST,FMT_DOC}=OFF
     cmake --build "$prefix/sources/built/$source" --target install
     touch "$prefix/sources/$source.installed"
   done

@@ -135,7 +135,8 @@ def year(options: argparse.Namespace) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             names = ("one", "two")
             jobs: list[Future[Any]] = [
- pool.submit(conclude, project, options, name, day, commit) for name in names]
+                pool.submit(conclude, project, options, name, day, commit) for name in names
+            ]
             jobs.append(pool.submit(comment, day, commit))
         for job in jobs:
             job.result()

@@ -3,7 +3,7 @@ add_library(tare_suite STATIC
   suite/allocations.cpp suite/axis.cpp suite/bench.cpp suite/closeness.cpp suite/cold_caches.cpp
   suite/live_bytes.cpp suite/output.cpp suite/serve.cpp)
 add_library(tare::suite ALIAS tare_suite)
-set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite UNITY_BUILD ON)
+set_target_properties(tare_suite PROPERTIES EXPORT_NAME suite)
 target_compile_features(tare_suite PUBLIC cxx_std_20)
 target_include_directories(tare_suite PRIVATE . PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -67,8 +67,10 @@ with_libcxx() {
   local prefix=$1-libraries source
   install_packages clang-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libomp-22-dev
   mkdir -p "$prefix"/{bin,sources}
-  # This Clang refuses how fmt 10 checks its formats at compile time.
-  printf '#!/bin/sh\nexec clang++-22 -stdlib=libc++ -DFMT_CONSTEVAL= "$@"\n' >"$prefix/bin/clang-libc++"
+  # This Clang refuses how fmt 10 checks its formats at compile time. The system's libc++ is older.
+  echo '#!/bin/sh
+    exec clang++-22 -stdlib=libc++ -DFMT_CONSTEVAL= -Qunused-arguments \
+      -L/usr/lib/llvm-22/lib -Wl,-rpath,/usr/lib/llvm-22/lib "$@"' >"$prefix/bin/clang-libc++"
   chmod +x "$prefix/bin/clang-libc++"
   for source in benchmark catch2 fmtlib googletest pugixml tomlplusplus; do
     if [[ -e $prefix/sources/$source.installed ]]; then continue; fi

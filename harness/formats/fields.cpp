@@ -19,7 +19,10 @@ class TreeBuilder {
  public:
   TreeBuilder(const std::string& text, std::string source, TakeJson take_case,
               const char* packed = nullptr)
-      : text_(text), source_(std::move(source)), take_case_(std::move(take_case)), packed_(packed) {}
+      : text_(text),
+        source_(std::move(source)),
+        take_case_(std::move(take_case)),
+        packed_(packed) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }

@@ -84,7 +84,7 @@ std::vector<CachedBuild> Cache::builds() const {
     std::uintmax_t bytes = 0;
     if (!(std::ifstream(folder / use_mark) >> bytes)) bytes = bytes_under(folder);
     const auto since_1970 = fs::file_time_type::clock::to_sys(used).time_since_epoch();
-    all.push_back({folder, since_1970 / std::chrono::seconds(1), bytes});
+    all.push_back({folder, static_cast<std::time_t>(since_1970 / std::chrono::seconds(1)), bytes});
   }
   return all;
 }

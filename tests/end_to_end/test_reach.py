@@ -53,7 +53,9 @@ class Reach(DriverTest):
         return {name for name, touch in touches.items() if touch == "touched"}
 
     def test_a_suite_is_touched_by_the_point(self):
-        touched = self.touched_by_constant(BUILD / "tests/inlined_faulty", b"negative\0", b"positive\0")
+        touched = self.touched_by_constant(
+            BUILD / "tests/inlined_faulty", b"negative\0", b"positive\0"
+        )
         self.assertEqual(touched, {"checked/raw", "checked/grid"})
 
     @unittest.skipUnless(CATCH2.exists(), "built without Catch2 3")

@@ -66,11 +66,13 @@ cuda() {
 with_libcxx() {
   local prefix=$1-libraries source
   install_packages clang-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libomp-22-dev
-  mkdir -p "$prefix"/{bin,sources}
-  # This Clang refuses how fmt 10 checks its formats at compile time. The system's libc++ is older.
-  echo '#!/bin/sh
-    exec clang++-22 -stdlib=libc++ -DFMT_CONSTEVAL= -Qunused-arguments \
-      -L/usr/lib/llvm-22/lib -Wl,-rpath,/usr/lib/llvm-22/lib "$@"' >"$prefix/bin/clang-libc++"
+  mkdir -p "$prefix"/{bin,lib,sources}
+  # Debian has this release of libc++ only as a static library.
+  gcc -shared -o "$prefix/lib/libc++.so" -Wl,-soname,libc++.so,--whole-archive \
+    /usr/lib/llvm-22/lib/libc++.a -Wl,--no-whole-archive /usr/lib/llvm-22/lib/libc++abi.a -lm
+  # This Clang refuses how fmt 10 checks its formats at compile time.
+  printf '#!/bin/sh\nexec clang++-22 -stdlib=libc++ -DFMT_CONSTEVAL= -Qunused-arguments %s "$@"\n' \
+    "-isystem '$prefix/include' -L'$prefix/lib' -Wl,-rpath,'$prefix/lib'" >"$prefix/bin/clang-libc++"
   chmod +x "$prefix/bin/clang-libc++"
   for source in benchmark catch2 fmtlib googletest pugixml tomlplusplus; do
     if [[ -e $prefix/sources/$source.installed ]]; then continue; fi

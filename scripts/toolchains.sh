@@ -39,6 +39,7 @@ newest() {
   local prefix=$top/conda-forge
   local packages=(gxx clangxx compiler-rt benchmark gtest "${conda_libraries[@]}")
   if [[ ! -x $prefix/bin/$2 ]]; then conda_forge "$prefix" "${packages[@]}"; fi
+  install -D /usr/include/catch2/catch.hpp "$prefix/include/catch2/catch.hpp"
   micromamba list --prefix "$prefix" | grep -Fw "${packages[@]/#/-e}"
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   native "$1" "$prefix/bin/$2"

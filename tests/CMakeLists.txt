@@ -34,7 +34,7 @@ target_sources(harness_test PRIVATE
 set_source_files_properties(
   ${PROJECT_SOURCE_DIR}/harness/suite/closeness.cpp ${PROJECT_SOURCE_DIR}/harness/suite/output.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(harness_test PRIVATE tare_compiled)
+target_link_libraries(harness_test PRIVATE tare_compiled Boost::headers)
 target_compile_options(harness_test PRIVATE -O0)
 target_compile_definitions(harness_test PRIVATE TARE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -23,7 +23,9 @@ Hashes hashes_of(std::string_view bytes) {
                                   R"([A-Z][a-z]{2} +\d{1,2},? (?=\d)(\d{4})?)");
   bytes = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
   const std::size_t whole = std::hash<std::string_view>()(bytes);
-  if (bytes.size() > 1000 || !is_text(bytes)) return {whole, whole};
+  // A string takes in those behind it whose addresses no code takes.
+  const auto is_in_strings = [](const char& byte) { return byte == '\0' || is_text({&byte, 1}); };
+  if (bytes.size() > 1000 || !std::ranges::all_of(bytes, is_in_strings)) return {whole, whole};
   return {whole, std::hash<std::string>()(boost::regex_replace(std::string(bytes), stamp, "#"))};
 }
 

@@ -32,7 +32,10 @@ const boost::regex keeps_house(
     "GetCPUCyclesPerSecond|22RunSpecifiedBenchmarks|12PerfCounters|MaybeReenterWithoutASLR).*");
 /// Variables of the C and C++ libraries that any code may name.
 const boost::regex library_variable(
-    "(_ZSt|_ZT[VIS]|__libc_|__dso_handle|std(in|out|err)(@|$)|DW\\.ref\\.).*");
+    "(_ZSt|_ZT[VIS]|__libc_|__dso_handle|std(in|out|err)(@|$)|DW\\.ref\\.).*|"
+    "_ZNSt3__1(\\dw?c(in|out|err|log)|.*2id)E.*");
+/// Their state is no case's data, even if they come with a compiler and not with the system.
+const boost::regex runtime_library(R"(lib((std)?c\+\+(abi)?|gcc_s|unwind)\.so.*)");
 
 /// The compiler's own start-up code names the end of the variables, and reads nothing there.
 const boost::regex only_compares_addresses("(de)?register_tm_clones");
@@ -152,13 +155,18 @@ class Aftermath {
   }
 
  private:
+  bool is_runtime(const Piece& piece) const {
+    return boost::regex_match(graph_.files[piece.file].name, runtime_library);
+  }
+
   /// Those that the functions refer to, through any number of pointers.
   std::set<PieceId> variables_of(std::span<const PieceId> functions) const {
     std::set<PieceId> seen;
     std::vector<PieceId> open;
     for (const PieceId id : functions) {
       const Piece& function = graph_.pieces[id];
-      if (!matches(function, allocator) && !is_only_framework(function)) open.push_back(id);
+      if (!matches(function, allocator) && !is_only_framework(function) && !is_runtime(function))
+        open.push_back(id);
     }
     while (!open.empty()) {
       const Piece& piece = graph_.pieces[open.back()];
@@ -172,7 +180,7 @@ class Aftermath {
     std::erase_if(seen, [&](PieceId id) {
       const Piece& piece = graph_.pieces[id];
       return piece.kind != Kind::variable || matches(piece, library_variable) ||
-             matches(piece, of_framework);
+             matches(piece, of_framework) || is_runtime(piece);
     });
     return seen;
   }

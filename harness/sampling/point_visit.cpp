@@ -1,5 +1,6 @@
 #include "sampling/point_visit.hpp"
 
+#include "sampling/shuffle.hpp"
 #include "sampling/windows.hpp"
 
 namespace tare::sampling {
@@ -78,7 +79,7 @@ void PointVisit::measure(const Asked& asked, const Take& take) {
       pair_.shared.allocating.insert(number_);
   }
   // Whichever fixture is built first gets other memory, so each side is first half the time.
-  std::ranges::shuffle(runners, random_);
+  put_in_random_order(runners, random_);
   const double set_up = open(runners) / static_cast<double>(turns.size());
 
   // Until the changes are measured, neither side may do anything that the other does not.
@@ -145,7 +146,7 @@ bool PointVisit::check(std::size_t variant, const Request& request) {
   if (request.base_family) runners.push_back(&pair_.base);
   // The array that was checked last keeps more of a shared cache for many slices, which made that
   // side 7% faster. So a coin says which side is checked first.
-  std::ranges::shuffle(runners, random_);
+  put_in_random_order(runners, random_);
   const bool is_first = pair_.visited.insert(request.index).second;
   const double started = pair_.now();
   return std::ranges::all_of(runners, [&](Runner* runner) {

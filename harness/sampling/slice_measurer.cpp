@@ -2,6 +2,7 @@
 #include "sampling/slice_measurer.hpp"
 
 #include "sampling/point_visit.hpp"
+#include "sampling/shuffle.hpp"
 
 namespace tare::sampling {
 namespace {
@@ -38,7 +39,7 @@ class SliceMeasurer final : public programs::Measurer {
       (is_apart ? apart : together)[point][variant] = &request;
     }
     std::vector<std::pair<std::size_t, Asked>> order(together.begin(), together.end());
-    std::ranges::shuffle(order, random);
+    put_in_random_order(order, random);
     // Threaded points come last, so that their idle workers disturb no others.
     std::ranges::stable_partition(
         order, [&](const auto& entry) { return !pair_.shared.threaded.contains(entry.first); });
@@ -68,7 +69,7 @@ class SliceMeasurer final : public programs::Measurer {
                                           const programs::Batch& batch, std::mt19937_64& random) {
     std::map<std::size_t, Result> joined;
     std::array runners = {&pair_.head, &pair_.base};
-    std::ranges::shuffle(runners, random);
+    put_in_random_order(runners, random);
     for (Runner* runner : runners) {
       const auto side = runner == &pair_.head ? &Result::head : &Result::base;
       const auto join = [&](const Result& result) {

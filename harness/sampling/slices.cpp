@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/tuning.hpp"
+#include "sampling/shuffle.hpp"
 #include "statistics/median.hpp"
 
 namespace tare::sampling {
@@ -83,7 +84,7 @@ PairedSlices run_pairs(const Arm& base, const Arm& head, std::size_t pairs, doub
 
   std::vector<char> head_first(pairs, 0);
   std::fill_n(head_first.begin(), pairs == 1 ? random() % 2 : pairs / 2, 1);
-  std::shuffle(head_first.begin(), head_first.end(), random);
+  put_in_random_order(head_first, random);
 
   PairedSlices result;
   std::vector<double> ratios;

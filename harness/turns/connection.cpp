@@ -58,11 +58,11 @@ void connect_if_results(int descriptor) {
 }
 
 /// Whether these bytes can end the start of the file, or a case's rows. Long texts are written
-/// apart from the rest.
+/// apart from the rest, and a full buffer may leave only the last byte.
 bool ends_a_part(const iovec& bytes) {
   const char* const end = static_cast<const char*>(bytes.iov_base) + bytes.iov_len;
   return (bytes.iov_len >= 1 && end[-1] == '}') ||
-         (bytes.iov_len >= 2 && end[-2] == '[' && end[-1] == '\n');
+         (bytes.iov_len >= 1 && end[-1] == '\n' && (bytes.iov_len == 1 || end[-2] == '['));
 }
 
 ssize_t after_write(int descriptor, ssize_t written, const iovec* last) {

@@ -81,7 +81,7 @@ class Explain(DriverTest):
         self.assertEqual(len(faults), 5)
         for number, line in faults:
             family = line.split()[-1]
-            function = "offset" if family == "wrapped" else family
+            function = "(?:offset|wrapped)" if family == "wrapped" else family
             # Against a base, and against the case's own reference.
             for sides, status in (((INLINED, INLINED_FAULTY), 1), ((INLINED_FAULTY,), 0)):
                 (found,) = self.cases("explain", f"{family}/grid", *sides, status=status).values()
@@ -89,6 +89,10 @@ class Explain(DriverTest):
                 if family == "copied" and len(sides) == 1:
                     # The reference lacks the allocation two lines above as well.
                     right[number - 2] = lines[number - 3]
+                if family == "wrapped":
+                    # In some code, the samples land on the load that waits for the division.
+                    right[number + 4] = lines[number + 3]
+                    self.assertIn(f"inlined_grid.hpp:{number}", self.done.stdout)
                 named = re.search(rf"{function} \(\S*inlined_grid.hpp:(\d+)\)", said(found))
                 self.assertIn(named and int(named[1]), right, said(found))
                 self.assertIn(right[int(named[1])].strip(), self.done.stdout)

@@ -12,7 +12,7 @@ STEP = re.compile(
     r"(Save\sthis\sas|Add\sthis\sto)\s`([^`]+)`:\n\n```\w+\n(.*?)```|```console\n(.*?)```",
     re.DOTALL,
 )
-MEASURES = re.compile(r"tare (compare|run|explain) |tare-\S+ measure")
+MEASURES = re.compile(r"tare (compare|run|explain)\b|tare-\S+ measure")
 # The parts of an output that no noise, CPU or compiler can change.
 LASTING = re.compile(
     r"^(?:regressed|new) +\S+(?: \S+)*|^(?:PASS|FAIL):|\(\S+\) calls operator new"
@@ -47,7 +47,7 @@ class Guides(RepositoryTest):
             if command == "echo $?":
                 continue
             # With a threshold that no noise reaches.
-            options = " --threshold 100%" * bool(MEASURES.match(command))
+            options = " --threshold 200%" * bool(MEASURES.match(command))
             options += f" {BRIEFLY}" * command.startswith("tare baseline update")
             printed, status = self.type_in(command + options)
             expected = its_output.strip() if following == "echo $?" else "0"

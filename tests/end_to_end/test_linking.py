@@ -98,9 +98,11 @@ class Linking(DriverTest):
 class OtherRuntimes(DriverTest):
     def test_a_program_whose_streams_write_as_those_of_libcxx_takes_turns(self):
         program = BUILD / "tests/stdio_program"
-        (case,) = self.cases("compare", program, program, "--full", *WIDE).values()
-        self.assertNotIn("whole-launches", codes(self.stored))
-        self.assertEqual(case["allocations"], 1)
+        for last in "012":
+            compare = ("compare", program, program, "--full", *WIDE)
+            (case,) = self.cases(*compare, env={"LAST": last}).values()
+            self.assertNotIn("whole-launches", codes(self.stored), last)
+            self.assertEqual(case["allocations"], 1)
 
     @unittest.skipUnless(shutil.which("musl-gcc"), "it needs musl")
     def test_a_program_for_musl_is_measured_and_told_what_it_lacks(self):

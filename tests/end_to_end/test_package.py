@@ -51,7 +51,7 @@ class Package(DriverTest):
         inherited = os.getenv("CMAKE_PREFIX_PATH", "")
         env = os.environ | {
             "PATH": f"{prefix}/bin:{os.environ['PATH']}",
-            "CMAKE_PREFIX_PATH": f"{prefix}:{ROOT}/build/catch2:{inherited}",
+            "CMAKE_PREFIX_PATH": f"{prefix}:{inherited}:{ROOT}/build/catch2",
         }
         script = example("examples/matmul/README.md", "sh", "cmake")
         done = subprocess.run(

@@ -5,7 +5,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from driver import BUILD, DriverTest, codes, wait_until, with_verdict
+from driver import BRIEFLY, BUILD, DriverTest, codes, wait_until, with_verdict
 
 AWKWARD = BUILD / "tests/awkward_program"
 # What is planted is at least fivefold, so this threshold keeps noise out.
@@ -47,7 +47,7 @@ class Costs(ProgramTest):
         self.assertEqual(cases["threads"]["counters"]["cores"], len(os.sched_getaffinity(0)))
 
     def test_the_allocations_of_one_iteration_are_judged(self):
-        cases = self.compare("^allocate")
+        cases = self.compare("^allocate", BRIEFLY)
         counts = {
             name.split("/")[1]: (case["base"]["allocations"], case["allocations"])
             for name, case in cases.items()

@@ -23,7 +23,7 @@ class Run(DriverTest):
         self.assertIn("rules[1] matches no case of toy", self.done.stdout)
         lines = self.done.stdout.splitlines()
         self.assertRegex(lines[1], "^over-budget +sum view, rank 5 and up")
-        self.assertIn(f"baseline update {TOY}", self.done.stdout)
+        self.assertIn(f"baseline update {TOY}", self.done.stdout.replace("'", ""))
         self.assertRegex(lines[-1], "^FAIL: 2 over-budget, 6 new")
         (stored,) = (self.folder / "results").iterdir()
         self.assertEqual(stored.read_text(), (self.folder / "out.json").read_text())

@@ -1,6 +1,7 @@
 // A `Program` that runs nothing and makes its timings up, for the tests of verdicts and workflows.
 #pragma once
 
+#include <boost/random/normal_distribution.hpp>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -234,7 +235,7 @@ struct FakeSuite {
   std::shared_ptr<std::weak_ptr<bool>> contexts;
   int launches = 0;
   std::mt19937 random;
-  std::normal_distribution<double> distribution;
+  boost::random::normal_distribution<double> distribution;  ///< The same with every library.
 };
 
 /// A budget of 1.05 for the starred variants.

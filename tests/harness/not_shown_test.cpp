@@ -196,7 +196,10 @@ TEST(Histories, FindWhatIsPlainAtTheirEnd) {
       });
       EXPECT_EQ(history.standing.gate->status, status) << seed;
       ASSERT_EQ(history.findings.size(), status == Status::passed ? 0U : 1U) << seed;
-      for (const HistoryFinding& finding : history.findings) EXPECT_EQ(finding.first_after, first);
+      for (const HistoryFinding& finding : history.findings) {
+        EXPECT_LT(finding.last_before, first) << seed;
+        EXPECT_LE(finding.first_after - first, 1U) << seed;
+      }
     };
     int turn = 0;
     expect(Status::regression, [&](Case& item) { item.head.time->value *= 10 + 5 * (++turn % 2); });

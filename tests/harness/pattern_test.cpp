@@ -12,6 +12,9 @@ namespace {
 
 // Released budgets and filters were read by std::regex.
 TEST(Patterns, MatchWhatEcmaScriptMatches) {
+#ifdef _LIBCPP_VERSION
+  GTEST_SKIP() << "the std::regex of libc++ refuses some of these escapes";
+#endif
   const std::vector<std::string> atoms = {
       "a",   "b",   "<",     "/",    ".",      "\\.",    "\\<",     "\\>",
       "\\'", "\\d", "\\w",   "\\W",  "\\\\",   "\\/",    "\\-",     "\\h",

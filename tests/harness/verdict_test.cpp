@@ -59,7 +59,7 @@ TEST(Verdicts, ABadCalibrationOfAnyLengthDoesNotBiasTheRun) {
 }
 
 TEST(Verdicts, TheFirstThatFitsIsGiven) {
-  FakeSuite suite(6);
+  FakeSuite suite(6, 2);
   suite.variants[1].overhead = 1.5;
   suite.variants[5].allocations = 1;
   const judge::Policy policy = with_budget({suite.baseline()});

@@ -10,7 +10,7 @@
 
 namespace {
 
-const char* argument = nullptr;
+[[maybe_unused]] const char* argument = nullptr;
 
 double told_milliseconds() {
   double milliseconds = 0;

@@ -1,7 +1,9 @@
 // A Google Benchmark program that writes its results as the streams of libc++ do: with fwrite.
+// With LAST=N, its buffer is always full N bytes before the end of a text.
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <sstream>
 #include <string_view>
@@ -27,7 +29,10 @@ class StdioReporter : public benchmark::JSONReporter, std::stringbuf {
   int sync() override {
     const std::string text = str();
     str("");
-    std::fwrite(text.data(), 1, text.size(), file_);
+    const char* const given = std::getenv("LAST");
+    const std::size_t last = std::min(text.size(), given != nullptr ? std::stoul(given) : 0);
+    std::fwrite(text.data(), 1, text.size() - last, file_);
+    std::fwrite(text.data() + text.size() - last, 1, last, file_);
     return std::fflush(file_);
   }
 

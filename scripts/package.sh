@@ -18,7 +18,7 @@ fetch_tools() {
   install_packages libzydis-dev libzycore-dev libjs-chart.js
   if [[ -x $tools/bin/patchelf ]]; then return; fi
   conda_forge "$tools" gxx=12 "sysroot_linux-${machine#x86_}=$glibc" "python=${python#python}" \
-    pip wheel patchelf benchmark=1.9.5 "${conda_libraries[@]}"
+    binutils pip wheel patchelf benchmark=1.9.5 "${conda_libraries[@]}"
 }
 
 # bundle LIBRARIES FILE... copies what the files load, beyond glibc, to where they then look for it.

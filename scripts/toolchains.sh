@@ -127,6 +127,13 @@ package() {
   local archive=$PWD/build/package/stage/tare
   scripts/package.sh
   benchmarks/installing.sh
+  # A suite links the archive's library with this system's Google Benchmark, or with the archive's.
+  for hidden in "" /usr; do
+    cmake --fresh -S examples/matmul -B "$top/package" -G Ninja -DCMAKE_PREFIX_PATH="$archive" \
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_IGNORE_PREFIX_PATH="$hidden;${hidden:+/}"
+    cmake --build "$top/package" --target matmul-suite
+    "$archive/bin/tare" run "$top/package/suites/matmul-suite" --window 1ms --results "$top/package"
+  done
   build test
   cp -rT build/suites "$archive/bin/suites"
   TARE_DRIVER=$archive/bin/tare run_tests build --tests-regex \

@@ -91,7 +91,7 @@ target_compile_definitions(loading_program PRIVATE LOADS)
 foreach(name inlined inlined_faulty)
   add_executable(${name} suites/inlined.cpp)
   target_link_libraries(${name} PRIVATE tare::suite)
-  target_compile_options(${name} PRIVATE -O3 -g)
+  target_compile_options(${name} PRIVATE -O3 -gdwarf-4)  # valgrind cannot read Clang's DWARF 5.
 endforeach()
 foreach(name mechanisms mechanisms_faulty)
   add_executable(${name} suites/mechanisms.cpp)

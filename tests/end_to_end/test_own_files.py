@@ -114,7 +114,7 @@ class CopiedBuilds(OwnFiles):
         self.shell(
             f"mkdir -p build/bin build/lib && cp {LOADER} build/bin/bench && cd build/lib && "
             "cc -shared ../../work.c -o libwork.so && touch ../CMakeCache.txt && "
-            'cc -shared ../../k.c -L. -lwork -Wl,-rpath,"$PWD" -o libk.so'
+            'cc -shared ../../k.c -L. -lwork -Wl,--enable-new-dtags,-rpath,"$PWD" -o libk.so'
         )
 
     def test_a_plug_in_is_the_copys_own_or_the_comparison_is_refused(self):

@@ -100,14 +100,24 @@ in_debian_13() {
   in_root "$root" "$PWD" scripts/toolchains.sh "$1" >"$top/$1.setup.log" 2>&1
 }
 
+# Unpacks Debian's arm64 libraries into a folder, without the C library, which the compiler brings.
+unpack_arm_libraries() {
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$1/apt" -o Dir::Cache="$1/apt")
+  mkdir -p "$1/apt/lists/partial"
+  "${apt[@]}" update
+  (cd "$1/apt" && "${apt[@]}" download libbenchmark-dev libbenchmark1debian libboost1.74-dev \
+    libboost-regex1.74-dev libcli11-dev libfmt-dev libfmt9 libgmock-dev libgtest-dev \
+    libbz2-1.0 libdw-dev libdw1 liblzma5 libpugixml-dev libpugixml1v5 libtomlplusplus-dev libtomlplusplus3 \
+    libelf-dev libelf1 libzycore-dev libzycore1.4 libzydis-dev libzydis4.0 nlohmann-json3-dev zlib1g)
+  for package in "$1"/apt/*.deb; do dpkg-deb --extract "$package" "$1"; done
+  touch "$1/unpacked"
+}
+
 aarch64() {
   local libraries=$top/arm64-libraries
   install_packages g++-aarch64-linux-gnu qemu-user
-  if [[ ! -e $libraries/unpacked ]]; then
-    unpack_for_arm "$libraries" lib{benchmark,boost,boost-regex,cli11,dw,elf,fmt,gtest,pugixml}-dev \
-      lib{gmock,tomlplusplus,zycore,zydis}-dev nlohmann-json3-dev
-    touch "$libraries/unpacked"
-  fi
+  if [[ ! -e $libraries/unpacked ]]; then unpack_arm_libraries "$libraries"; fi
   configure "$1" --toolchain "$PWD/cmake/aarch64.cmake" -DCMAKE_FIND_ROOT_PATH="$libraries"
   cmake --build "$1" --parallel "$(nproc)" --target tare suite_core core_test harness_test \
     simulated_device_test reach_{base,ways,start,device} inlined{,_faulty} home_made stdio_program

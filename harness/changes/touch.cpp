@@ -6,6 +6,8 @@
 #include <boost/regex.hpp>
 #include <unordered_map>
 
+#include "programs/libraries.hpp"
+
 namespace tare::changes {
 namespace {
 
@@ -34,8 +36,6 @@ const boost::regex keeps_house(
 const boost::regex library_variable(
     "(_ZSt|_ZT[VIS]|__libc_|__dso_handle|std(in|out|err)(@|$)|DW\\.ref\\.).*|"
     "_ZNSt3__1(\\dw?c(in|out|err|log)|.*2id)E.*");
-/// Their state is no case's data, even if they come with a compiler and not with the system.
-const boost::regex runtime_library(R"(lib((std)?c\+\+(abi)?|gcc_s|unwind)\.so.*)");
 
 /// The compiler's own start-up code names the end of the variables, and reads nothing there.
 const boost::regex only_compares_addresses("(de)?register_tm_clones");
@@ -57,6 +57,12 @@ bool matches(const Piece& piece, const boost::regex& pattern) {
 /// A framework's templates may hold the user's code inlined, and its other functions hold none.
 bool is_only_framework(const Piece& function) {
   return matches(function, of_framework) && readable(function).find('<') == std::string::npos;
+}
+
+/// A runtime is trusted wherever it lies, and not only in the system's folders: its state is no
+/// case's data, and it uses no file by itself.
+bool is_in_runtime(const Graph& graph, const Piece& piece) {
+  return piece.file != 0 && programs::is_runtime(graph.files[piece.file].name);
 }
 
 bool refers_to(const Graph& graph, const Piece& piece, const boost::regex& import) {
@@ -155,17 +161,14 @@ class Aftermath {
   }
 
  private:
-  bool is_runtime(const Piece& piece) const {
-    return boost::regex_match(graph_.files[piece.file].name, runtime_library);
-  }
-
   /// Those that the functions refer to, through any number of pointers.
   std::set<PieceId> variables_of(std::span<const PieceId> functions) const {
     std::set<PieceId> seen;
     std::vector<PieceId> open;
     for (const PieceId id : functions) {
       const Piece& function = graph_.pieces[id];
-      if (!matches(function, allocator) && !is_only_framework(function) && !is_runtime(function))
+      if (!matches(function, allocator) && !is_only_framework(function) &&
+          !is_in_runtime(graph_, function))
         open.push_back(id);
     }
     while (!open.empty()) {
@@ -180,7 +183,7 @@ class Aftermath {
     std::erase_if(seen, [&](PieceId id) {
       const Piece& piece = graph_.pieces[id];
       return piece.kind != Kind::variable || matches(piece, library_variable) ||
-             matches(piece, of_framework) || is_runtime(piece);
+             matches(piece, of_framework) || is_in_runtime(graph_, piece);
     });
     return seen;
   }
@@ -196,7 +199,7 @@ class Aftermath {
 bool may_use_files(const Graph& graph) {
   return std::ranges::any_of(graph.pieces, [&](const Piece& piece) {
     return (refers_to(graph, piece, reaches_a_file) || refers_to(graph, piece, starts_a_program)) &&
-           !matches(piece, keeps_house);
+           !matches(piece, keeps_house) && !is_in_runtime(graph, piece);
   });
 }
 

@@ -36,6 +36,12 @@ bool belongs_to_system(const fs::path& library) {
          name.starts_with("libc.so");
 }
 
+bool is_runtime(const std::string& name) {
+  static const Pattern runtime(R"(^(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|unwind|atomic|)"
+                               R"((std)?c\+\+(abi)?|g?omp|benchmark(_main)?)\.so))");
+  return runtime.matches(name);
+}
+
 Libraries::Libraries(const os::Invocation& program) {
   for (const auto& [name, path] : loaded_by(program)) by_name_.emplace(name, path);
 }
@@ -120,11 +126,9 @@ std::optional<std::string> Libraries::other_of_system(const Libraries& other) co
 }
 
 bool Libraries::are_own_or_runtimes() const {
-  static const Pattern runtime(R"(^(ld-linux|lib(c|m|mvec|dl|rt|pthread|gcc_s|unwind|atomic|)"
-                               R"((std)?c\+\+(abi)?|g?omp|benchmark(_main)?)\.so))");
   return std::ranges::all_of(by_name_, [](const auto& entry) {
     const fs::path& path = entry.second.path();
-    return !belongs_to_system(path) || runtime.matches(path.filename());
+    return !belongs_to_system(path) || is_runtime(path.filename());
   });
 }
 

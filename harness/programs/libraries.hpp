@@ -12,6 +12,9 @@ namespace tare::programs {
 
 bool belongs_to_system(const std::filesystem::path& library);
 
+/// Whether a library's file has the name of a language's runtime, or of Google Benchmark.
+bool is_runtime(const std::string& name);
+
 class Libraries {
  public:
   Libraries() = default;

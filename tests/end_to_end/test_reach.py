@@ -108,7 +108,13 @@ class Reach(DriverTest):
             self.assert_all_touched(*self.twins(way % "beside().c_str()"), "data", "twin")
 
     def test_those_that_open_none_pass_without_running_every_slow_case(self):
-        cases = self.cases("compare", *self.twins("sleep(2)", "->DenseRange(1, 500)"), *QUICK)
+        twins = self.twins("sleep(2)", "->DenseRange(1, 500)")
+        # As with conda, or with the archive's Google Benchmark, the runtimes are not the system's.
+        loaded = subprocess.check_output(["ldd", twins[0]], text=True)
+        for library in re.findall(r"/\S*/lib(?:stdc\+\+|benchmark)\.so\S*", loaded):
+            shutil.copy(library, self.folder)
+        env = {"LD_LIBRARY_PATH": str(self.folder)}
+        cases = self.cases("compare", *twins, *QUICK, "--max-time=60s", env=env)
         self.assertEqual({case["verdict"] for case in cases.values()}, {"unchanged"})
         self.assertGreater(sum("time" not in case for case in cases.values()), 490)
         (self.folder / "twins.json").write_text(json.dumps(self.stored))

@@ -89,7 +89,7 @@ class Launches(ProgramTest):
         self.assertNotIn("runs-apart", codes(cases["batches"]))
 
     def test_a_driver_without_its_library_runs_whole_launches(self):
-        self.driver = shutil.copy(self.driver, self.folder)
+        self.driver = shutil.copy(BUILD / "tare", self.folder)
         cases = self.compare("^(cost/input|first/table)")
         self.assertEqual(len(with_verdict(cases, "regressed")), 2)
         self.assertIn("whole-launches", codes(self.stored))

@@ -88,12 +88,10 @@ with_libcxx() {
   CMAKE_PREFIX_PATH=$prefix native "$1" "$prefix/bin/clang-libc++"
 }
 
-# in_debian_13 NAME FUNCTION [ARGUMENT...] runs this script again there, unless it is there.
+is_debian_13() { grep -q '^13' /etc/debian_version; }
+
+# in_debian_13 NAME runs this script again there.
 in_debian_13() {
-  if grep -q '^13' /etc/debian_version; then
-    "${@:2}"
-    return
-  fi
   local root=$top/roots/trixie-with-tools
   make_debian trixie "$root"
   sed -n 's/^deb /deb-src /p' "$root/etc/apt/sources.list" >"$root/etc/apt/sources.list.d/src.list"
@@ -154,8 +152,8 @@ try() {
   case $1 in
     gcc) native "$top/$1" g++-12 ;;
     clang) install_packages clang-16 libclang-rt-16-dev libomp-16-dev && native "$top/$1" clang++-16 ;;
-    debian-13) in_debian_13 "$1" native "$top/$1" g++ ;;
-    libc++) in_debian_13 "$1" with_libcxx "$top/$1" ;;
+    debian-13) if is_debian_13; then native "$top/$1" g++; else in_debian_13 "$1"; fi ;;
+    libc++) if is_debian_13; then with_libcxx "$top/$1"; else in_debian_13 "$1"; fi ;;
     package) package ;;
     gcc-newest) newest "$top/$1" g++ ;;
     clang-newest) newest "$top/$1" clang++ ;;

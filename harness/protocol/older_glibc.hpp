@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-// NOLINTNEXTLINE(readability-identifier-naming, readability-redundant-declaration): from 2.32
+// NOLINTNEXTLINE(*-identifier-naming, *-redundant-declaration, *-static-initializers): from 2.32
 extern "C" __attribute__((weak, visibility("default"))) char __libc_single_threaded;
 
 namespace tare::protocol {

@@ -299,7 +299,8 @@ Course follow(const std::vector<double>& values, double threshold, double alpha,
   const std::vector<double> earlier(values.begin(),
                                     values.end() - static_cast<std::ptrdiff_t>(length));
   const std::vector<double> leapt(values.begin() + std::ssize(earlier), values.end());
-  if (!course.steps.empty() && course.steps.back().index >= earlier.size()) return course;
+  // The fit may take the leap's first value for an outlier, and would then blame the next run.
+  if (std::ranges::count(course.steps, earlier.size(), &Shift::index) != 0) return course;
 
   course = fit_course(earlier, threshold, alpha, hints);
   if (course.stretches.empty())

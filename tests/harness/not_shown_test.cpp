@@ -187,8 +187,8 @@ TEST(Histories, ForgetABriefDipAndNotALostGain) {
 }
 
 TEST(Histories, FindWhatIsPlainAtTheirEnd) {
-  for (unsigned seed = 0; seed != 40; ++seed) {
-    const int count = 6 + static_cast<int>(seed);
+  for (unsigned seed = 0; seed != 400; ++seed) {
+    const int count = 6 + static_cast<int>(seed % 40);
     const int first = count - 2 - static_cast<int>(seed % 3);
     const auto expect = [&](Status status, const std::function<void(Case&)>& change) {
       const History history = history_of(count, seed, [&](int k, Case& item) {
@@ -196,10 +196,7 @@ TEST(Histories, FindWhatIsPlainAtTheirEnd) {
       });
       EXPECT_EQ(history.standing.gate->status, status) << seed;
       ASSERT_EQ(history.findings.size(), status == Status::passed ? 0U : 1U) << seed;
-      for (const HistoryFinding& finding : history.findings) {
-        EXPECT_LT(finding.last_before, first) << seed;
-        EXPECT_LE(finding.first_after - first, 1U) << seed;
-      }
+      for (const HistoryFinding& finding : history.findings) EXPECT_EQ(finding.first_after, first);
     };
     int turn = 0;
     expect(Status::regression, [&](Case& item) { item.head.time->value *= 10 + 5 * (++turn % 2); });

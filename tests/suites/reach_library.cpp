@@ -4,8 +4,10 @@
 
 long changed_in_library() { return 100 + WAYS_DIFFER; }
 long same_in_library() { return 100; }
-// Aligned, and so away from the string below, whose address might otherwise be meant for it.
-alignas(256) const std::array<long, 2> library_table = {100, 100 + WAYS_DIFFER};
+// Between two others, and so away from the string below, whose address might be meant for it.
+extern const std::array<long, 16> table_before = {1};
+const std::array<long, 2> library_table = {100, 100 + WAYS_DIFFER};
+extern const std::array<long, 16> table_after = {2};
 
 std::string beside_program(const char* name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);

@@ -53,14 +53,23 @@ std::int64_t time_taken_away(std::int64_t now) {
 
 /// In a trial. A program that spins on a clock may be calibrating another against it, and time that
 /// is hidden there would cancel the pauses in its cases. Or it may be timing, so this holds for one
-/// side only. A neighbour may take nearly all of a turn, which then tells nothing new.
-bool may_be_calibrating() {
+/// side only. A single pause there is enough, so a spin counts from its first reading, and until
+/// two turns have done some work without it: a neighbour or a virtual machine may take all of one.
+bool may_be_calibrating(std::int64_t now) {
   constexpr int spinning = 20;
   constexpr std::int64_t too_little_to_tell = 50'000;
-  static bool spins = false;
+  static int turns_to_tell = 0;
   const std::int64_t worked = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
-  spins = readings_in_turn.exchange(0) > spinning || (spins && worked < too_little_to_tell);
-  return spins && side == 0;
+  const std::int64_t idle = shared->has_fine_cpu_clock ? now - wall_at_start - worked : 0;
+  const int readings = readings_in_turn.exchange(0);
+  if (readings > spinning) {
+    turns_to_tell = 2;
+  } else if (turns_to_tell != 0 && worked >= too_little_to_tell) {
+    --turns_to_tell;
+  }
+  const bool has_just_read =
+      readings != 0 && read_clock(last_clock) - last_reading - idle < too_little_to_tell;
+  return side == 0 && (turns_to_tell != 0 || has_just_read);
 }
 
 void leave_turns() {
@@ -76,7 +85,7 @@ void end_turn(int) {
   const int saved = errno;
   if (own().owner != process || !own().is_in_case) {
     leave_turns();
-  } else if (is_trial() && may_be_calibrating()) {
+  } else if (is_trial() && may_be_calibrating(now)) {
     ++own().turns;
     begin_turn(std::nullopt);
   } else {

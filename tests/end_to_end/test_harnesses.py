@@ -43,6 +43,7 @@ class Patterns(DriverTest):
         for way, reason in [
             ("counter", "time-stamp counter"),
             ("counter CALIBRATE=once", "time-stamp counter"),
+            ("counter CALIBRATE=each", "time-stamp counter"),
             ("thread", "uses threads"),
             ("deadline", "it waits"),
             ("lock", "failed beside the other: exited with status 5"),
@@ -50,12 +51,6 @@ class Patterns(DriverTest):
             cases = self.cases("compare", home_made(WAY=way), home_made(WAY=way), CASES, *WIDE)
             self.assertEqual(with_verdict(cases, "unchanged"), ALL)
             self.assertIn(reason, said(cases["middle"]))
-
-    def test_a_counter_that_is_calibrated_for_each_case_is_mostly_noticed(self):
-        """On a busy machine, a few trials in a hundred miss it: see docs/harnesses.md."""
-        side = home_made(WAY="counter CALIBRATE=each")
-        tries = (self.cases("compare", side, side, CASES, *WIDE) for _ in range(3))
-        self.assertTrue(any("time-stamp counter" in said(cases["middle"]) for cases in tries))
 
     def test_turns_stay_out_of_what_is_reported(self):
         cases = self.cases("compare", home_made(WAY="spin"), home_made(WAY="spin"), CASES, *WIDE)

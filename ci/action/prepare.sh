@@ -8,10 +8,12 @@ source "$(dirname "$0")/../../scripts/setup.sh"
 
 checksum() { sha256sum | cut -c "1-$1"; }
 
+sources=$(sources_checksum)
+
 # Of all that a build of tare depends on.
 installation_key() {
   {
-    sources_checksum
+    echo "$sources"
     cat /etc/os-release
     uname -m
     c++ --version
@@ -28,7 +30,7 @@ unpack_release() {
     rm -rf "$1" && mkdir "$1"
     if GH_ENTERPRISE_TOKEN=$GH_TOKEN gh release download "$tag" --repo "${GITHUB_SERVER_URL#*://}/$SOURCE" \
       --pattern "tare-linux-$(uname -m).tar.gz" --output - | tar -xz -C "$1" --strip-components 1 &&
-      [[ $(<"$1/share/tare/sources") == $(sources_checksum) ]] && "$1/bin/tare" --version; then
+      [[ $(<"$1/share/tare/sources") == "$sources" ]] && "$1/bin/tare" --version; then
       return
     fi
   done 2>/dev/null
@@ -97,7 +99,7 @@ out=$RUNNER_TEMP/tare${name:+-$name}
 artifacts=$artifacts
 prefix=$prefix
 installed=$installed
-prefix-key=tare-installed-$(installation_key)
+prefix-key=tare-installed-$($installed || installation_key)
 builds=$RUNNER_TEMP/tare.builds
 builds-key=tare-builds-$(echo "$name $GPU $BUILD" | cat - /etc/os-release | checksum 16)-
 END

@@ -58,6 +58,9 @@ inline constexpr std::string_view arithmetic_mode = "fesetenv";
 struct File {
   std::string name;  ///< Empty for the executable.
   ElfTables tables;
+  /// A runtime is trusted wherever it lies, and not only in the system's folders: its state is no
+  /// case's data, and it uses no file by itself.
+  bool is_runtime = false;
 };
 
 struct Graph {

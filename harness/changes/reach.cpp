@@ -10,6 +10,7 @@
 #include "changes/tracer.hpp"
 #include "os/interrupt.hpp"
 #include "programs/files_used.hpp"
+#include "programs/libraries.hpp"
 
 namespace tare::changes {
 namespace {
@@ -20,7 +21,8 @@ struct Study {
     std::vector<File> files;
     for (const programs::Binary* binary : program.executable->own_files()) {
       const std::string name = files.empty() ? "" : binary->path().filename();
-      files.push_back({name, read_tables(mapped.emplace_back(*binary->file()).bytes())});
+      files.push_back({name, read_tables(mapped.emplace_back(*binary->file()).bytes()),
+                       programs::is_runtime(name)});
     }
     graph = make_graph(std::move(files));
     release_pages();

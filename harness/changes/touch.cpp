@@ -6,8 +6,6 @@
 #include <boost/regex.hpp>
 #include <unordered_map>
 
-#include "programs/libraries.hpp"
-
 namespace tare::changes {
 namespace {
 
@@ -57,12 +55,6 @@ bool matches(const Piece& piece, const boost::regex& pattern) {
 /// A framework's templates may hold the user's code inlined, and its other functions hold none.
 bool is_only_framework(const Piece& function) {
   return matches(function, of_framework) && readable(function).find('<') == std::string::npos;
-}
-
-/// A runtime is trusted wherever it lies, and not only in the system's folders: its state is no
-/// case's data, and it uses no file by itself.
-bool is_in_runtime(const Graph& graph, const Piece& piece) {
-  return piece.file != 0 && programs::is_runtime(graph.files[piece.file].name);
 }
 
 bool refers_to(const Graph& graph, const Piece& piece, const boost::regex& import) {
@@ -168,7 +160,7 @@ class Aftermath {
     for (const PieceId id : functions) {
       const Piece& function = graph_.pieces[id];
       if (!matches(function, allocator) && !is_only_framework(function) &&
-          !is_in_runtime(graph_, function))
+          !graph_.files[function.file].is_runtime)
         open.push_back(id);
     }
     while (!open.empty()) {
@@ -183,7 +175,7 @@ class Aftermath {
     std::erase_if(seen, [&](PieceId id) {
       const Piece& piece = graph_.pieces[id];
       return piece.kind != Kind::variable || matches(piece, library_variable) ||
-             matches(piece, of_framework) || is_in_runtime(graph_, piece);
+             matches(piece, of_framework) || graph_.files[piece.file].is_runtime;
     });
     return seen;
   }
@@ -199,7 +191,7 @@ class Aftermath {
 bool may_use_files(const Graph& graph) {
   return std::ranges::any_of(graph.pieces, [&](const Piece& piece) {
     return (refers_to(graph, piece, reaches_a_file) || refers_to(graph, piece, starts_a_program)) &&
-           !matches(piece, keeps_house) && !is_in_runtime(graph, piece);
+           !matches(piece, keeps_house) && !graph.files[piece.file].is_runtime;
   });
 }
 

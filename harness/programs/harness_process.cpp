@@ -61,9 +61,9 @@ void HarnessProcess::run(std::span<HarnessProcess* const> processes) {
     os::Process& first = running[0]->process_.value();
     const unsigned ready = first.wait(watched);
     const auto is_alive = [&](std::size_t k) {
-      const Output& output = running[k]->output;
+      const Output& printed = running[k]->output;
       return (ready >> 4 * k) % 16 != 0 && !running[k]->marks_.are_guessed &&
-             output.out.size() + output.err.size() + output.report.size() < longest_output;
+             printed.out.size() + printed.err.size() + printed.report.size() < longest_output;
     };
     if (is_alive(0) || is_alive(running.size() - 1)) first.restart_timeout();
     for (std::size_t k = 0; k != running.size(); ++k) running[k]->attend((ready >> 4 * k) % 8);

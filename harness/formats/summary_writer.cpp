@@ -27,6 +27,7 @@ std::string to_json(const Calibration& calibration) {
                {"false_alarms", calibration.rounds_with_alarm},
                {"trials", calibration.trials},
                {"inconclusive", calibration.inconclusive}};
+  if (calibration.left_out != 0) head["cases_left_out"] = calibration.left_out;
   for (std::size_t k = 0; k != calibration.caught.size(); ++k) {
     head["detected"].push_back(
         {{"ratio", Calibration::slowdowns[k]}, {"count", calibration.caught[k]}});

@@ -26,6 +26,7 @@ struct Calibration {
   };
 
   double threshold = 0;
+  std::size_t left_out = 0;  ///< Cases for which there was no time.
   std::size_t rounds = 0;
   std::size_t rounds_with_alarm = 0;
   std::size_t trials = 0;  ///< Cases, over all rounds.

@@ -34,11 +34,15 @@ std::string calibration_table(const Calibration& calibration, const Style& style
     rates.push_back(rate_row(fmt::format("slowdowns of {:.0f}% detected", percent),
                              calibration.caught[k], calibration.trials));
   }
+  std::string method =
+      "The suite was compared with itself; a slowdown is those same launches with one side's times "
+      "scaled.";
+  if (calibration.left_out != 0) {
+    method += " There was no time for " + counted(calibration.left_out, "case") +
+              ", which could add false alarms; give --max-time for more.";
+  }
   return tabulate(cases, style, 0) + '\n' + tabulate(rates, style, 0) + '\n' +
-         paragraph(
-             "The suite was compared with itself; a slowdown is those same launches with one "
-             "side's times scaled.",
-             style);
+         paragraph(method, style);
 }
 
 }  // namespace tare::report

@@ -143,6 +143,12 @@ void Experiment::require_cases() const {
   if (!any_selected_ && missing_.empty()) selection_.refuse();
 }
 
+void Experiment::keep_only(const std::set<std::string>& names) {
+  std::erase_if(suites_, [&](Suite& suite) {
+    return !suite.head.keep_only([&](const std::string& each) { return names.contains(each); });
+  });
+}
+
 const CaseInfo& Experiment::narrow_to(const std::string& name) {
   missing_.clear();
   std::vector<std::string> names;
@@ -162,9 +168,7 @@ const CaseInfo& Experiment::narrow_to(const std::string& name) {
     throw InputError(fmt::format("'{}' matches {} cases, such as {} and {}; name one", name,
                                  names.size(), names[0], names[1]));
   }
-  std::erase_if(suites_, [&](Suite& suite) {
-    return !suite.head.keep_only([&](const std::string& each) { return each == names[0]; });
-  });
+  keep_only({names[0]});
   suites_.resize(1);
   return suites_[0].head.cases[0].info;
 }

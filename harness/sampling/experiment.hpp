@@ -78,6 +78,9 @@ class Experiment {
   /// Throws InputError if the selection matches nothing, in any shard.
   void require_cases() const;
 
+  /// Drops the cases with any other name, and the suites that then have none.
+  void keep_only(const std::set<std::string>& names);
+
   /// Keeps only the case with this name, or the only one that it matches as a pattern. Throws
   /// InputError.
   const CaseInfo& narrow_to(const std::string& name);

@@ -1,4 +1,6 @@
 // `calibrate`: compares suites with themselves, to learn what this machine lets `compare` see.
+#include <random>
+
 #include "formats/result_files.hpp"
 #include "judge/calibration.hpp"
 #include "judge/evidence.hpp"
@@ -7,6 +9,29 @@
 #include "workflows/workflows.hpp"
 
 namespace tare::workflows {
+namespace {
+
+/// One round of a large suite can take an hour. A round of a few cases shows how many fit before
+/// the deadline, and so many are drawn at random.
+Experiment narrowed_to_fit(const Experiment& whole, double deadline, const sampling::Rules& rules,
+                           std::optional<std::uint64_t> seed, const sampling::Hooks& hooks) {
+  constexpr double few = 16;
+  std::vector<std::string> names;
+  for (const Case& item : whole.cases()) names.push_back(item.info.name);
+  const auto all = static_cast<double>(names.size());
+  if (all <= 2 * few) return whole;
+  std::ranges::shuffle(names, std::mt19937_64(sampling::new_run(seed).seed.value()));
+  const auto first = [&](double count) {
+    Experiment part = whole;
+    part.keep_only({names.begin(), names.begin() + std::lround(std::clamp(count, few, all))});
+    return part;
+  };
+  const Run trial = first(few).run(rules, seed, hooks);
+  if (!trial.complete) throw os::Interrupted();
+  return first(few * (deadline - hooks.clock.now()) / std::max(trial.seconds.value(), 1e-3));
+}
+
+}  // namespace
 
 Calibration calibrate(const CalibrateRequest& request, const Context& context) {
   Measuring measuring = request.measuring;
@@ -27,15 +52,19 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
                               .seconds = measuring.max_time.value_or(sampling::forever),
                               .window = measuring.window.value_or(tuning::short_window)};
 
-  Calibration result{threshold_for({}, Basis::paired, policy)};
-  const double deadline = os::now() + measuring.max_time.value_or(60);
-  for (double took = 0;
-       result.gate.passed() && result.rounds < request.rounds && os::now() + took < deadline;) {
-    const Run round = experiment.run(rules, measuring.seed, context.hooks);
+  const auto& now = context.hooks.clock.now;
+  const double deadline = now() + measuring.max_time.value_or(60);
+  const Experiment drawn =
+      narrowed_to_fit(experiment, deadline, rules, measuring.seed, context.hooks);
+  Calibration result{.threshold = threshold_for({}, Basis::paired, policy),
+                     .left_out = experiment.cases().size() - drawn.cases().size()};
+  double took = 0;
+  do {
+    const Run round = drawn.run(rules, measuring.seed, context.hooks);
     took = round.seconds.value();
     judge::add_round(result, round.cases, policy);
     result.gate = judge::calibration_gate(round, result.trials);
-  }
+  } while (result.gate.passed() && result.rounds < request.rounds && now() + took < deadline);
   if (request.json && result.gate.status != Status::interrupted)
     os::write_file(*request.json, formats::to_json(result));
   return result;

@@ -339,5 +339,21 @@ TEST_F(Workflows, ACalibrationCountsEachFalseAlarmAndEachMiss) {
   EXPECT_EQ(calibrate(asked, context_).gate.status, Status::unproven);
 }
 
+TEST_F(Workflows, ACalibrationOfAnySizeKeepsToItsTimeWithCasesThatAreFullyMeasured) {
+  for (const std::size_t points : {10, 20, 100, 400}) {
+    suites_.clear();
+    suites_.try_emplace("", points);
+    suite().set_up_seconds = 0.01;
+    CalibrateRequest asked;
+    asked.measuring.seed = points;
+    const double start = fake_now;
+    const Calibration result = calibrate(asked, context_);
+    EXPECT_NEAR(fake_now - start, 50, 20) << points;
+    EXPECT_EQ(result.cases.size() + result.left_out, 2 * points);
+    EXPECT_EQ(result.left_out != 0, points >= 100) << points;
+    EXPECT_EQ(result.caught.back(), result.trials) << points;
+  }
+}
+
 }  // namespace
 }  // namespace tare::testing::flows

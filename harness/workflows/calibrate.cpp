@@ -12,20 +12,22 @@ namespace tare::workflows {
 namespace {
 
 /// One round of a large suite can take an hour. A round of a few cases shows how many fit before
-/// the deadline, and so many are drawn at random.
-Experiment narrowed_to_fit(const Experiment& whole, double deadline, const sampling::Rules& rules,
+/// the deadline, and so many are drawn at random. That saves nothing where programs run whole.
+Experiment narrowed_to_fit(const Experiment& whole, double deadline, sampling::Rules rules,
                            std::optional<std::uint64_t> seed, const sampling::Hooks& hooks) {
   constexpr double few = 16;
   std::vector<std::string> names;
   for (const Case& item : whole.cases()) names.push_back(item.info.name);
   const auto all = static_cast<double>(names.size());
-  if (all <= 2 * few) return whole;
+  const auto runs_whole = [](const auto& program) { return program->framework->runs_whole; };
+  if (all <= 2 * few || std::ranges::any_of(whole.head().programs, runs_whole)) return whole;
   std::ranges::shuffle(names, std::mt19937_64(sampling::new_run(seed).seed.value()));
   const auto first = [&](double count) {
     Experiment part = whole;
     part.keep_only({names.begin(), names.begin() + std::lround(std::clamp(count, few, all))});
     return part;
   };
+  rules.seconds /= 2;
   const Run trial = first(few).run(rules, seed, hooks);
   if (!trial.complete) throw os::Interrupted();
   return first(few * (deadline - hooks.clock.now()) / std::max(trial.seconds.value(), 1e-3));
@@ -48,14 +50,16 @@ Calibration calibrate(const CalibrateRequest& request, const Context& context) {
     return Assessment{.verdict = {},
                       .need = has_enough ? Need() : Need{Urgency::doubt, Contrasts::change}};
   };
-  const sampling::Rules rules{.assess = assess,
-                              .seconds = measuring.max_time.value_or(sampling::forever),
-                              .window = measuring.window.value_or(tuning::short_window)};
+  sampling::Rules rules{.assess = assess,
+                        .seconds = measuring.max_time.value_or(sampling::forever),
+                        .window = measuring.window.value_or(tuning::short_window)};
 
   const auto& now = context.hooks.clock.now;
-  const double deadline = now() + measuring.max_time.value_or(60);
+  const double start = now();
+  const double deadline = start + measuring.max_time.value_or(60);
   const Experiment drawn =
       narrowed_to_fit(experiment, deadline, rules, measuring.seed, context.hooks);
+  rules.seconds_used = now() - start;
   Calibration result{.threshold = threshold_for({}, Basis::paired, policy),
                      .left_out = experiment.cases().size() - drawn.cases().size()};
   double took = 0;

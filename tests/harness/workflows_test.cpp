@@ -352,6 +352,10 @@ TEST_F(Workflows, ACalibrationOfAnySizeKeepsToItsTimeWithCasesThatAreFullyMeasur
     EXPECT_EQ(result.cases.size() + result.left_out, 2 * points);
     EXPECT_EQ(result.left_out != 0, points >= 100) << points;
     EXPECT_EQ(result.caught.back(), result.trials) << points;
+    asked.measuring.max_time = 5;
+    const double restart = fake_now;
+    EXPECT_NE(calibrate(asked, context_).trials, 0U) << points;
+    EXPECT_LT(fake_now - restart, 6) << points;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 #include <ranges>
+#include <span>
 
 #include "causes/blame.hpp"
 #include "model/numbers.hpp"
@@ -15,6 +16,8 @@ using namespace protocol::samples;
 
 /// A mechanism is named if it can account for so much of the gain.
 constexpr double least_share_of_gain = 0.2;
+/// Of a call's cost, at least so much of the gain must be in the callee itself.
+constexpr double least_share_in_callee = 0.05;
 
 struct CountedEvent {
   Event event;
@@ -36,6 +39,12 @@ Amount time_where(const std::function<bool(const Spot&)>& holds) {
 
 std::string innermost_name(const Spot& spot) {
   return spot.stack.empty() ? "" : spot.stack[0]->frame.function;
+}
+
+/// The innermost one that was not inlined, or else the outermost.
+std::string_view compiled_routine(std::span<const Step* const> steps) {
+  if (steps.empty()) return {};
+  return (*std::ranges::find(steps.begin(), steps.end() - 1, false, &Step::is_inlined))->routine;
 }
 
 /// The share of a side's time that is in blocks which have one of these hashes.
@@ -226,16 +235,24 @@ class Rules {
         }
         return std::size_t{0};
       };
-      const auto line = costly([&](const Spot& spot) {
+      const auto line = line_with_most_gain(time_where([&](const Spot& spot) {
         return call_in(spot) != 0 && !spot.is_in_system_call &&
                (!spot.instruction.is_in_loop || spot.stack[0]->owner == Owner::system);
-      });
-      if (!line) continue;
+      }));
+      if (!line || line->gain < least_share_in_callee * gain_) continue;
       const Stack& stack = line->spot->stack;
       const auto caller = stack.begin() + static_cast<std::ptrdiff_t>(call_in(*line->spot));
+      // Values must wait on the stack during a call, which can cost more than the callee does.
+      const std::string_view calling = compiled_routine({caller, stack.end()});
+      const auto on_stack = time_where([&](const Spot& spot) {
+        return spot.instruction.uses_stack && compiled_routine(spot.stack) == calling;
+      });
+      const double gain =
+          line->gain + std::max(0.0, total(head_, on_stack) - total(base_, on_stack));
+      if (gain < least_share_of_gain * gain_) continue;
       add(indirectly ? NoteCode::indirect_call : NoteCode::new_call, article(),
           name(Spot{{caller, stack.end()}}.to_blame()), (*std::prev(caller))->frame.function,
-          time_change(line->gain));
+          time_change(gain));
     }
   }
 

@@ -14,9 +14,10 @@ struct Instruction {
   std::string text = {};        ///< With the kinds of its operands, such as "vaddps ymm,ymm,mem".
   std::uint32_t operation = 0;  ///< Tells those apart whose text names only a group.
   bool is_atomic = false;
-  bool is_slow = false;    ///< It takes so long that those after it wait, as a division does.
-  bool is_vector = false;  ///< It computes on, or moves, several elements at once.
-  bool uses_memory = false;
+  bool is_slow = false;      ///< It takes so long that those after it wait, as a division does.
+  bool is_vector = false;    ///< It computes on, or moves, several elements at once.
+  bool uses_memory = false;  ///< Other than the stack.
+  bool uses_stack = false;
   bool repeats = false;  ///< Like `rep stosb`, which can be interrupted halfway.
   bool is_call = false;
   bool always_jumps = false;

@@ -86,6 +86,7 @@ std::vector<Instruction> decode_arm(std::string_view code, std::uint64_t address
          .is_slow = is_atomic || (group.traits & ArmGroup::slow) != 0,
          .is_vector = (group.traits & ArmGroup::vector) != 0 && !uses_stack,
          .uses_memory = accesses && !uses_stack,
+         .uses_stack = uses_stack,
          .is_call = word.is_call(),
          .always_jumps = !word.goes_on(),
          .target = word.is_branch() ? word.target(own).value_or(0) : 0,

@@ -49,6 +49,7 @@ Instruction describe(const ZydisDecodedInstruction& decoded, Operands operands,
     if (!kind.empty()) each.text += std::exchange(separator, ',') + kind;
     names_memory |= operand.type == ZYDIS_OPERAND_TYPE_MEMORY && word != "lea";
     each.uses_memory |= kind == "mem" && word != "lea";
+    each.uses_stack |= kind == "stack" && word != "lea";
     if (decoded.meta.branch_type == ZYDIS_BRANCH_TYPE_NONE) continue;
     if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
       ZydisCalcAbsoluteAddress(&decoded, &operand, address, &each.target);

@@ -98,6 +98,22 @@ TEST_F(Causes, EachKindIsNamedAtItsLineAndNoOther) {
   EXPECT_EQ(plus(spot({&system("invoke"), &kernel}, 100, {.text = "ret"})), Lines{"indirect-call"});
 }
 
+TEST_F(Causes, ANewCallOwnsWhatItsCallerNowSpendsOnTheStack) {
+  Step& kernel = step("kernel");
+  Step& other = step("other");
+  kernel.is_inlined = other.is_inlined = false;
+  const Spot plain = spot({&kernel}, 100);
+  const auto with = [&](double in_callee, const Step& spilling, bool uses_stack) {
+    return codes(profile({plain, spot({&other}, 1)}),
+                 profile({plain, spot({&system("read"), &kernel}, in_callee, {.text = "ret"}),
+                          spot({&spilling}, 500, {.text = "movaps", .uses_stack = uses_stack})}));
+  };
+  EXPECT_EQ(with(50, kernel, true), Lines{"new-call"});
+  EXPECT_EQ(with(5, kernel, true), Lines{"changed-code"});
+  EXPECT_EQ(with(50, kernel, false), Lines{"changed-code"});
+  EXPECT_EQ(with(50, other, true), Lines{"changed-code"});
+}
+
 TEST_F(Causes, TheSameLoopHasNoNewCallOrAtomicHoweverLongItTakes) {
   const Stack line = {&step("kernel")};
   const Instruction load{.text = "mov reg,mem", .uses_memory = true};

@@ -13,6 +13,6 @@
 
 long changed_in_library();
 long same_in_library();
-alignas(4096) extern const std::array<long, 2> library_table;
+alignas(256) extern const std::array<long, 2> library_table;
 
 std::string beside_program(const char* name);

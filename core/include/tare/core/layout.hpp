@@ -25,7 +25,8 @@ struct Mapping {
 
   TARE_INLINE constexpr Index stride(std::size_t r) const {
     Index step = 1;
-    for (std::size_t position = 0; position != Rank; ++position) {
+    // From the fastest dimension on, so that the strides of one view share their products.
+    for (std::size_t position = Rank; position-- != 0;) {
       if (position > dimension(r)) step *= extents[dimension(position)];
     }
     return step;

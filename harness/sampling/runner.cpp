@@ -11,6 +11,7 @@ bool Runner::start(std::size_t number, const PlannedPoint& point) {
   if (!launch_) {
     launch_ = allocates ? program_->launch_with_own_allocator() : program_->launch(nullptr);
     is_alone_ = needs_own;
+    has_own_allocator_ = allocates;
   }
   return has_gpu_ || !point.gpu;
 }
@@ -89,6 +90,10 @@ void Runner::check(std::size_t variant) {
     } else {
       checked_[each] = enter(each).check(each);
     }
+    // malloc maps a large block until it has seen one freed, and then grows its heap for the next.
+    // So a second call still pays for pages that the later ones find ready.
+    if (has_own_allocator_ && first_call(each) < tuning::slow_launch)
+      enter(each).slice(each, 1, programs::Start::cold);
   }
 }
 

@@ -90,6 +90,7 @@ class Runner {
   SharedByRunners& shared_;
   std::shared_ptr<programs::Launch> launch_;
   bool is_alone_ = false;
+  bool has_own_allocator_ = false;
   bool is_open_ = false;
   bool has_gpu_ = false;
   bool built_data_pinned_ = false;  ///< In this launch, whose thread pools may then be on one core.

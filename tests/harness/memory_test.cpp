@@ -84,6 +84,24 @@ TEST(Memory, NoPatternOfAllocationsRaisesAnAlarmByItself) {
   }
 }
 
+TEST(Memory, AHeapThatGrowsInTheSecondCallIsNoCostOfEveryCall) {
+  for (const double seconds : {20e-6, 1e-3, 8e-3, 60e-3}) {
+    for (unsigned seed = 0; seed != 6; ++seed) {
+      FakeSuite base(1, seed);
+      FakeSuite head(1, seed + 1000);
+      for (FakeSuite* side : {&base, &head}) {
+        side->seconds = seconds;
+        side->load_step = 0;
+        side->bytes_of_call = [](auto, auto&) { return 1e7; };
+      }
+      // The check makes the first call, and these are counted from the next.
+      head.slow_calls[1] = [](double calls) { return calls >= 1 ? 8 : 0; };
+      const Case item = (seed % 2 == 0 ? head.run({}, 8) : head.against(base))[1];
+      EXPECT_NEAR(item.head.time.value().value / 1e9 / seconds, 1, 0.1) << seconds << ", " << seed;
+    }
+  }
+}
+
 TEST(Memory, GrowthIsCaughtAlsoWhereItVaries) {
   for (unsigned seed = 0; seed != 10; ++seed) {
     EXPECT_EQ(verdict_on([](auto, auto&) { return 1e5; }, 1.2, seed), Verdict::regressed);

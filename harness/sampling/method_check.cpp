@@ -93,13 +93,17 @@ void MethodCheck::weigh(const Case& item, const Metric& metric) {
   const auto is_alike = [&](double brief) { return std::abs(std::log(brief) - own) < least; };
   const bool is_odd = change && std::abs(own - usual) > std::log(plain_ratio) &&
                       std::ranges::any_of(ratios, is_alike);
-  const Difference difference = is_odd                    ? Difference::none
+  // A cheaper method must show what the first long sample did, and not just some difference.
+  const bool misses_first = change && on_trial_ < last_resort_.value_or(on_trial_) &&
+                            std::abs(own - first_figure_) > std::log(plain_ratio);
+  const Difference difference = is_odd || misses_first    ? Difference::none
                                 : own > usual + tolerance ? Difference::higher
                                 : own < usual - tolerance ? Difference::lower
                                 : is_of_other_size        ? Difference::uneven_on_both_sides
                                                           : Difference::none;
   if (!last_resort_) {
     first_ = difference;
+    first_figure_ = own;
     // Running the earlier cases is costly. It is for a figure that would give another verdict, and
     // that no brief sample came near. Among more cases, noise alone gives figures that lie further
     // out.

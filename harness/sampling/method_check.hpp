@@ -48,6 +48,7 @@ class MethodCheck {
   std::optional<Sample> unweighed_;
   Method last_method_ = Method::at_length;
   Difference first_ = Difference::none;
+  double first_figure_ = 0;  ///< The logarithm of what the first long sample showed.
   /// The dearest method that is worth a trial, going by the first long sample.
   std::optional<Method> last_resort_;
   std::string reason_;

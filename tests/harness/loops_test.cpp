@@ -147,6 +147,19 @@ TEST(Loops, ACostThatFollowsAnotherCaseIsFoundWhateverLaunchesThatOneNeeds) {
   }
 }
 
+TEST(Loops, ASmallEffectOfLongLoopsDoesNotHideALargeOneOfEarlierCases) {
+  for (const double in_long : {0.8, 1.15, 2.0}) {
+    for (const LoopCase cost : {LoopCase{1, in_long, 1, 10}, {1, in_long, 1, 0.1}}) {
+      for (unsigned seed = 0; seed != 5; ++seed) {
+        const auto program = std::make_shared<FakeLoops>(2, seed);
+        program->cases = {{}, cost};
+        const double change = statistics::median(compare_loops(program).at(1).change_samples);
+        EXPECT_NEAR(change / in_long / cost.after_long_of_first, 1, 0.1) << in_long << ", " << seed;
+      }
+    }
+  }
+}
+
 TEST(Loops, AnEarlierCaseStillRunsAfterABusyMachineMadeItSeemDear) {
   for (int stalled = 2; stalled != 10; ++stalled) {
     const auto program = std::make_shared<FakeLoops>(2, 1);

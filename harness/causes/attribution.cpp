@@ -20,15 +20,12 @@ bool awaits_child(const Step* step) {
 /// belongs to the one before, or to a slow one just before that. That is not so for one that
 /// faulted or was halfway, and it cannot be told which came before a jump's target.
 Site culprit_before(Site next, const Sample& sample) {
-  constexpr int shadow_of_slow_one = 4;
   const Instruction* const instruction = next.instruction();
   if (sample.events[page_faults] != 0 || next.address == next.function().extent.start) return next;
   if (instruction == nullptr) return {next.file, next.address - 1};
-  if (instruction->starts_block || instruction->repeats) return {next.file, instruction->address};
-  for (const Instruction* each = instruction;
-       !each->starts_block && !(each - 1)->is_call && instruction - each != shadow_of_slow_one;) {
-    if ((--each)->is_slow) return {next.file, each->address};
-  }
+  if (instruction->repeats) return {next.file, instruction->address};
+  if (instruction->waits_for != 0) return {next.file, instruction->waits_for};
+  if (instruction->starts_block) return {next.file, instruction->address};
   return {next.file, (instruction - 1)->address};
 }
 

@@ -1,6 +1,7 @@
 #include "causes/machine_code.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -29,6 +30,35 @@ void follow_jumps(std::vector<Instruction>& instructions) {
   for (Instruction* target : targets) target->starts_block = true;
 }
 
+/// The jumps to each address.
+using Jumps = std::multimap<std::uint64_t, const Instruction*>;
+
+/// The slow instruction at most `steps` before `next`, on the first of the ways to it. It is 0
+/// unless all ways have one, since a way without may be the only one that runs.
+std::uint64_t slow_before(const Instruction* next, int steps, const Instruction* first,
+                          const Jumps& jumps) {
+  std::uint64_t found = 0;
+  const auto has_slow = [&](const Instruction* way) {
+    if (way->is_call) return false;
+    const auto slow = way->is_slow ? way->address : slow_before(way, steps - 1, first, jumps);
+    if (found == 0) found = slow;
+    return slow != 0;
+  };
+  if (steps == 0 || next == first || (!(next - 1)->always_jumps && !has_slow(next - 1))) return 0;
+  const auto [from, to] = jumps.equal_range(next->address);
+  return std::all_of(from, to, [&](const auto& jump) { return has_slow(jump.second); }) ? found : 0;
+}
+
+void mark_waits(std::vector<Instruction>& instructions) {
+  constexpr int shadow_of_slow_one = 4;
+  Jumps jumps;
+  for (const Instruction& each : instructions) {
+    if (each.target != 0 && !each.is_call) jumps.emplace(each.target, &each);
+  }
+  for (Instruction& each : instructions)
+    each.waits_for = slow_before(&each, shadow_of_slow_one, instructions.data(), jumps);
+}
+
 }  // namespace
 
 std::vector<Instruction> decode(programs::Machine machine, std::string_view code,
@@ -36,6 +66,7 @@ std::vector<Instruction> decode(programs::Machine machine, std::string_view code
   auto instructions =
       machine == programs::Machine::arm64 ? decode_arm(code, address) : decode_x86(code, address);
   follow_jumps(instructions);
+  mark_waits(instructions);
   return instructions;
 }
 

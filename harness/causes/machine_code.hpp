@@ -27,6 +27,8 @@ struct Instruction {
   /// A block is a row of instructions that nearly always run together.
   bool starts_block = false;
   bool is_in_loop = false;
+  /// The address of a slow instruction that comes shortly before it, if each way here has one.
+  std::uint64_t waits_for = 0;
 };
 
 /// `code` starts at `address`. Padding is left out.

@@ -226,6 +226,24 @@ TEST_F(Causes, InstructionsLoseTheirRegistersAndKeepTheirKinds) {
                           "xorps xmm,xmm L", "jnz L", "call reg B"}));
 }
 
+TEST_F(Causes, AnInstructionWaitsForADivisionOnlyIfEveryWayToItHasOne) {
+  const std::string divides = "\xf7\xf1";  // div ecx
+  const std::string moves = "\x89\xc8";    // mov eax,ecx
+  const std::string calls = "\xff\xd0";    // call rax
+  const auto after_either = [&](const std::string& one, const std::string& other, int later = 0) {
+    std::string code = "\x74\x04" + one + "\xeb\x02" + other;  // jz to the other, and jmp past it
+    for (int k = 0; k <= later; ++k) code += moves;
+    return decode(programs::Machine::x86_64, code, 0x100).back().waits_for;
+  };
+  EXPECT_EQ(after_either(divides, divides), 0x106);
+  EXPECT_EQ(after_either(divides, divides, 2), 0x106);
+  EXPECT_EQ(after_either(divides, divides, 4), 0);
+  for (const std::string& quick : {moves, calls}) {
+    EXPECT_EQ(after_either(divides, quick), 0);
+    EXPECT_EQ(after_either(quick, divides), 0);
+  }
+}
+
 TEST_F(Causes, NamesAreShortened) {
   EXPECT_EQ(short_name("std::array<int, 3ul> a::b<c<d>, 2>(int const&) [clone .isra.0]"), "a::b");
   EXPECT_EQ(short_name("_Znwm@GLIBCXX_3.4"), "operator new");

@@ -89,10 +89,6 @@ class Explain(DriverTest):
                 if family == "copied" and len(sides) == 1:
                     # The reference lacks the allocation two lines above as well.
                     right[number - 2] = lines[number - 3]
-                if family == "wrapped":
-                    # In some code, the samples land on the load that waits for the division.
-                    right[number + 4] = lines[number + 3]
-                    self.assertIn(f"inlined_grid.hpp:{number}", self.done.stdout)
                 named = re.search(rf"{function} \(\S*inlined_grid.hpp:(\d+)\)", said(found))
                 self.assertIn(named and int(named[1]), right, said(found))
                 self.assertIn(right[int(named[1])].strip(), self.done.stdout)

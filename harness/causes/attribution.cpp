@@ -18,7 +18,8 @@ bool awaits_child(const Step* step) {
 
 /// A signal is taken once the instruction that held the processor up has finished, so the time
 /// belongs to the one before, or to a slow one just before that. That is not so for one that
-/// faulted or was halfway, and it cannot be told which came before a jump's target.
+/// faulted or was halfway. Where branches join, it cannot be told which came before, unless each of
+/// them ends in a slow one.
 Site culprit_before(Site next, const Sample& sample) {
   const Instruction* const instruction = next.instruction();
   if (sample.events[page_faults] != 0 || next.address == next.function().extent.start) return next;

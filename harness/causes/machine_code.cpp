@@ -8,16 +8,19 @@
 namespace tare::causes {
 namespace {
 
+/// The jumps to each address.
+using Jumps = std::multimap<std::uint64_t, Instruction*>;
+
 /// A jump backwards is taken to close a loop. One that leaves its loop is seldom taken, and so ends
 /// no block.
-void follow_jumps(std::vector<Instruction>& instructions) {
+void mark_loops_and_blocks(std::vector<Instruction>& instructions, const Jumps& jumps) {
   std::vector<std::span<Instruction>> loops;
   std::vector<Instruction*> targets;
-  for (auto jump = instructions.begin(); jump != instructions.end(); ++jump) {
-    if (jump->is_call || jump->target < instructions[0].address) continue;
-    const auto to = std::ranges::lower_bound(instructions, jump->target, {}, &Instruction::address);
-    if (to != instructions.end()) targets.push_back(&*to);
-    if (to <= jump) loops.emplace_back(to, jump + 1);
+  for (const auto& [address, jump] : jumps) {
+    const auto to = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
+    if (address < instructions[0].address || to == instructions.end()) continue;
+    targets.push_back(&*to);
+    if (&*to <= jump) loops.emplace_back(&*to, jump + 1);
   }
   std::ranges::stable_sort(loops, {}, [](auto loop) { return loop.size(); });
   for (const std::span<Instruction> loop : loops) {
@@ -29,9 +32,6 @@ void follow_jumps(std::vector<Instruction>& instructions) {
   }
   for (Instruction* target : targets) target->starts_block = true;
 }
-
-/// The jumps to each address.
-using Jumps = std::multimap<std::uint64_t, const Instruction*>;
 
 /// The slow instruction at most `steps` before `next`, on the first of the ways to it. It is 0
 /// unless all ways have one, since a way without may be the only one that runs.
@@ -49,24 +49,20 @@ std::uint64_t slow_before(const Instruction* next, int steps, const Instruction*
   return std::all_of(from, to, [&](const auto& jump) { return has_slow(jump.second); }) ? found : 0;
 }
 
-void mark_waits(std::vector<Instruction>& instructions) {
-  constexpr int shadow_of_slow_one = 4;
-  Jumps jumps;
-  for (const Instruction& each : instructions) {
-    if (each.target != 0 && !each.is_call) jumps.emplace(each.target, &each);
-  }
-  for (Instruction& each : instructions)
-    each.waits_for = slow_before(&each, shadow_of_slow_one, instructions.data(), jumps);
-}
-
 }  // namespace
 
 std::vector<Instruction> decode(programs::Machine machine, std::string_view code,
                                 std::uint64_t address) {
   auto instructions =
       machine == programs::Machine::arm64 ? decode_arm(code, address) : decode_x86(code, address);
-  follow_jumps(instructions);
-  mark_waits(instructions);
+  Jumps jumps;
+  for (Instruction& each : instructions) {
+    if (each.target != 0 && !each.is_call) jumps.emplace(each.target, &each);
+  }
+  mark_loops_and_blocks(instructions, jumps);
+  constexpr int shadow_of_slow_one = 4;
+  for (Instruction& each : instructions)
+    each.waits_for = slow_before(&each, shadow_of_slow_one, instructions.data(), jumps);
   return instructions;
 }
 

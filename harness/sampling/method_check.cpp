@@ -31,7 +31,7 @@ void MethodCheck::count(Difference difference, int agreeing_lead) {
   ++counts_.at(static_cast<std::size_t>(difference));
   if (lead() > -agreeing_lead) {
     if (lead() >= tuning::doubting_lead || tries_ >= tuning::most_long_samples) found_ = on_trial_;
-  } else if (on_trial_ >= last_resort_.value_or(on_trial_)) {
+  } else if (!has_dearer_method()) {
     found_ = Method::brief;
   } else {
     on_trial_ = on_trial_ == Method::at_length ? Method::after_others : Method::in_full_run;
@@ -94,8 +94,8 @@ void MethodCheck::weigh(const Case& item, const Metric& metric) {
   const bool is_odd = change && std::abs(own - usual) > std::log(plain_ratio) &&
                       std::ranges::any_of(ratios, is_alike);
   // A cheaper method must show what the first long sample did, and not just some difference.
-  const bool misses_first = change && on_trial_ < last_resort_.value_or(on_trial_) &&
-                            std::abs(own - first_figure_) > std::log(plain_ratio);
+  const bool misses_first =
+      change && has_dearer_method() && std::abs(own - first_figure_) > std::log(plain_ratio);
   const Difference difference = is_odd || misses_first    ? Difference::none
                                 : own > usual + tolerance ? Difference::higher
                                 : own < usual - tolerance ? Difference::lower

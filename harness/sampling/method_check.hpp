@@ -39,6 +39,8 @@ class MethodCheck {
 
   void count(Difference difference, int agreeing_lead);
   int lead() const;
+  /// Whether one is left to try after the one on trial.
+  bool has_dearer_method() const { return on_trial_ < last_resort_.value_or(on_trial_); }
 
   double cases_;
   std::optional<Method> found_;
